@@ -1,0 +1,1 @@
+"""Builds the demo graphs from Unicode CLDR and The World Factbook."""

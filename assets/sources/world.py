@@ -1,0 +1,26 @@
+"""Builds the demo's world graph and its alignment task."""
+
+from pathlib import Path
+
+from .bilingual import write_alignment
+from .cldr import Cldr
+from .factbook import Factbook
+from .facts import Kind, entities_of, write_table
+from .naming import english_names
+
+
+def build_world(out: Path, cldr: Path = Path("/usr/share/unicode/cldr")) -> None:
+    """Write `facts.tsv` and `zh-en/` under `out`. The same sources give the same bytes."""
+    locale_data = Cldr(cldr)
+    factbook_facts = Factbook(locale_data.territories).facts()
+    cldr_facts = locale_data.facts(capitals={f.tail for f in factbook_facts if f.relation == "has capital"})
+
+    facts = cldr_facts | factbook_facts
+    entities = entities_of(facts)
+    names = english_names({entity: entity.name for entity in entities}, locale_data.countries)
+    if clashing := entities - names.keys():
+        raise ValueError(f"These entities cannot be told apart by name: {sorted(clashing)}")
+    write_table(out / "facts.tsv", ((names[head], relation, names[tail]) for head, relation, tail in facts))
+
+    between_countries = {f for f in factbook_facts if f.head.kind is f.tail.kind is Kind.COUNTRY}
+    write_alignment(out / "zh-en", cldr_facts | between_countries, locale_data.labels, locale_data.countries)
