@@ -1,0 +1,1 @@
+"""One script a page, each in screen order."""

@@ -1,0 +1,1 @@
+"""The demo: a world graph, three trained checkpoints, and the script that rebuilds them."""

@@ -1,0 +1,53 @@
+"""LinkLens's Python API. Only the names in `__all__` are public.
+
+They load on first use, so that importing the package, as `linklens --help` does, does not import torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import LinkLensError
+
+if TYPE_CHECKING:
+    from .api import (
+        Completions,
+        Evaluation,
+        Explanation,
+        Matches,
+        Model,
+        Report,
+        align,
+        complete,
+        evaluate,
+        explain,
+        inspect,
+        load,
+        train,
+    )
+
+__all__ = [
+    "Completions",
+    "Evaluation",
+    "Explanation",
+    "LinkLensError",
+    "Matches",
+    "Model",
+    "Report",
+    "align",
+    "complete",
+    "evaluate",
+    "explain",
+    "inspect",
+    "load",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(".api", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

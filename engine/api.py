@@ -1,0 +1,186 @@
+"""The public calls. Entities and relations are named by id, or by a label that is unique."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from .alignment.predictor import AlignmentPredictor
+from .checkpoint import require_writable
+from .device import choose_device
+from .errors import LinkLensError
+from .explanation.alignment import explain_match
+from .explanation.completion import explain_completion
+from .explanation.result import Explanation
+from .graph.dataset import Dataset, Report
+from .graph.layouts import read_dataset
+from .model import TASKS, Model, Summary, load_model, save_model
+from .ranking.completion import CompletionPredictor, Question
+from .ranking.results import Completions, Evaluation, Matches
+from .store.workspace import checkpoint_path
+from .training.loop import Trainer
+
+Location = str | os.PathLike[str]
+STORED_MAX_CANDIDATES = 1000  # a few-shot checkpoint's own metrics; full lists can take longer than training
+
+
+def inspect(*data: Location, links: Location | None = None, encoding: str | None = None) -> Report:
+    """Read the data as `train` would, and say what was read and what was skipped."""
+    return _read(data, links, encoding).report
+
+
+def train(
+    model: str,
+    *data: Location,
+    out: Location | None = None,
+    links: Location | None = None,
+    preset: str = "default",
+    settings: Mapping[str, object] | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    minutes: float | None = None,
+    dataset: str | None = None,
+    note: str = "",
+    encoding: str | None = None,
+    progress: bool = False,
+) -> Model:
+    """Train "fsrl", "kbgat" or "nmn", measure it on held-out data, and write it to `out` if that is given."""
+    if model not in TASKS:
+        raise LinkLensError(f"There is no model called {model!r}. Use {' or '.join(TASKS)}.")
+    task = TASKS[model]
+    if preset not in task.presets:
+        raise LinkLensError(f"There is no preset called {preset!r}. Use {' or '.join(task.presets)}.")
+    if minutes is not None and not minutes > 0:
+        raise LinkLensError(f"Training cannot take {minutes} minutes. Give more than 0.")
+    if not 0 <= seed < 2**63:
+        raise LinkLensError(f"The seed cannot be {seed}. Give a whole number from 0 to 2^63 - 1.")
+    chosen = task.presets[preset].changed(settings or {})
+    trainer = Trainer(chosen, choose_device(device), seed, minutes, progress)
+    if out is not None:
+        require_writable(Path(out), inputs=[Path(path) for path in (*data, links) if path])
+    read = _read(data, links, encoding)
+    trainer.tell(*read.report.warnings())
+    with trainer.seeded():
+        predictor = task.fit(read, chosen, trainer)
+    seconds = round(trainer.seconds, 1)
+    trainer.tell("Measuring on the test part.")
+    report = read.report
+    summary = Summary(
+        model=model,
+        dataset=dataset or report.name,
+        note=note,
+        entities=report.entities,
+        relations=report.relations,
+        triples=report.triples,
+        preset=preset,
+        seed=seed,
+        settings=asdict(chosen),
+        trained_on=trainer.device.type,
+        training_seconds=seconds,
+        curve=trainer.curve,
+        evaluation=predictor.evaluate(None, STORED_MAX_CANDIDATES),
+    )
+    trained = Model(summary, predictor)
+    if out is not None:
+        save_model(trained, Path(out))
+    return trained
+
+
+def load(checkpoint: Location, *, device: str = "auto") -> Model:
+    """Open a checkpoint file, or "demo:fsrl", "demo:kbgat" or "demo:nmn"."""
+    return load_model(checkpoint_path(os.fspath(checkpoint)), device)
+
+
+def evaluate(model: Model, *, shots: int | None = None, max_candidates: int | None = None) -> Evaluation:
+    """Every ranker's metrics on the test part. FSRL takes 3 shots and full candidate lists unless told."""
+    if model.summary.model != "fsrl" and (shots is not None or max_candidates is not None):
+        raise LinkLensError("--shots and --max-candidates apply to FSRL alone. Leave them out.")
+    _require_at_least("shots", shots, 1)
+    _require_at_least("max-candidates", max_candidates, 2)
+    evaluation = model.predictor.evaluate(shots, max_candidates)
+    if evaluation is None:
+        raise LinkLensError("This model's data was too small to hold a test part out. Train on more facts.")
+    return evaluation
+
+
+def complete(
+    model: Model,
+    *,
+    head: str | Sequence[str] = (),
+    tail: str | Sequence[str] = (),
+    relation: str | None = None,
+    references: Sequence[tuple[str, str]] = (),
+    top: int = 10,
+    ranker: str | None = None,
+) -> Completions:
+    """Rank all entities as tails for each `head`, or as heads for each `tail`. `top=0` keeps them all."""
+    predictor = _completer(model)
+    _require_at_least("top", top, 0)
+    if bool(head) == bool(tail):
+        raise LinkLensError("Give either --head, to ask for tails, or --tail, to ask for heads.")
+    names = head or tail
+    given = [predictor.graph.entities.find(name) for name in ([names] if isinstance(names, str) else names)]
+    topic = predictor.topic(relation, references)
+    return predictor.complete(topic, given, bool(tail), top, predictor.ranker_name(ranker))
+
+
+def align(model: Model, *, source: str | None = None, top: int = 1, ranker: str | None = None) -> Matches:
+    """The best targets for `source`, or for every source entity that is not a training seed."""
+    predictor = _aligner(model)
+    _require_at_least("top", top, 0)
+    number = None if source is None else predictor.pair.source.entities.find(source)
+    return predictor.align(number, top, predictor.ranker_name(ranker))
+
+
+def explain(
+    model: Model,
+    *,
+    head: str | None = None,
+    tail: str | None = None,
+    relation: str | None = None,
+    references: Sequence[tuple[str, str]] = (),
+    for_heads: bool = False,
+    source: str | None = None,
+    target: str | None = None,
+    without: Sequence[tuple[str, str, str]] = (),
+    top: int = 20,
+    ranker: str | None = None,
+) -> Explanation:
+    """What a completion (`head`, `tail`) or a match (`source`, `target`) rests on.
+
+    Gives each entity's `top` most attended facts (0 for all), after taking the facts in `without` out of what
+    the ranker reads. With `for_heads`, the head is explained as an answer for the tail.
+    """
+    _require_at_least("top", top, 0)
+    ranker = model.predictor.ranker_name(ranker)
+    if source is not None and target is not None and head is None and tail is None:
+        aligner = _aligner(model)
+        pair = aligner.pair.source.entities.find(source), aligner.pair.target.entities.find(target)
+        return explain_match(aligner, *pair, without, ranker, top)
+    if head is None or tail is None or source is not None or target is not None:
+        raise LinkLensError("Give --head and --tail for a completion, or --source and --target for a match.")
+    predictor = _completer(model)
+    given, answer = map(predictor.graph.entities.find, (tail, head) if for_heads else (head, tail))
+    question = Question(predictor.topic(relation, references), given, for_heads)
+    return explain_completion(predictor, question, answer, without, ranker, top)
+
+
+def _read(data: Sequence[Location], links: Location | None, encoding: str | None) -> Dataset:
+    return read_dataset([Path(path) for path in data], Path(links) if links else None, encoding)
+
+
+def _completer(model: Model) -> CompletionPredictor:
+    if not isinstance(model.predictor, CompletionPredictor):
+        raise LinkLensError("This is an NMN model, which matches entities. Use align, or --source and --target.")
+    return model.predictor
+
+
+def _aligner(model: Model) -> AlignmentPredictor:
+    if not isinstance(model.predictor, AlignmentPredictor):
+        raise LinkLensError(f"This {model.summary.model.upper()} model completes facts. Matching needs an NMN model.")
+    return model.predictor
+
+
+def _require_at_least(name: str, value: int | None, least: int) -> None:
+    if value is not None and value < least:
+        raise LinkLensError(f"--{name} cannot be {value}. Give {least} or more.")

@@ -1,0 +1,1 @@
+"""What a prediction rests on: attention, and the measured effect of each fact."""

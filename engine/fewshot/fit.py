@@ -1,0 +1,103 @@
+"""Training FSRL."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from ..graph.dataset import Dataset
+from ..graph.edges import directed
+from ..graph.graph import Graph, Part
+from ..graph.splits import split_relations
+from ..models.embeddings import ComplEx, complex_product
+from ..training.loop import Stage, Trainer
+from ..training.pretraining import pretrain
+from ..training.sampling import step_budget
+from .episodes import Episodes
+from .evaluate import measure, query_batches
+from .neighbours import NeighbourTable
+from .predictor import DEFAULT_SHOTS, FewShotPredictor
+from .rankers import FsrlRanker, build_network
+from .settings import FewShotSettings
+
+MARGIN = 5.0
+RECONSTRUCTION_WEIGHT = 1e-4
+VALIDATION_CANDIDATES = 500
+VALIDATION_QUERIES = 128  # for each relation
+
+
+def fit(dataset: Dataset, settings: FewShotSettings, trainer: Trainer) -> FewShotPredictor:
+    graph = split_relations(dataset.graph_for("fsrl"), trainer.seed)
+    training = FewShotTraining(graph, settings, trainer)
+    training.pretrain_vectors()
+    training.train()
+    training.derive_missing_relations()
+    return FewShotPredictor(graph, training.network, settings, trainer.device)
+
+
+class FewShotTraining:
+    def __init__(self, graph: Graph, settings: FewShotSettings, trainer: Trainer) -> None:
+        self.graph, self.settings, self.trainer = graph, settings, trainer
+        self.device = trainer.device
+        self.episodes = Episodes(graph, settings, trainer.seed, self.device)
+        self.network = build_network(graph, settings).to(self.device)
+        self.table = NeighbourTable(graph, graph.parts == Part.TRAIN, settings.neighbours, self.device)
+
+    def pretrain_vectors(self) -> None:
+        facts = directed(self.graph.part(Part.TRAIN))
+        # Numbered apart, so that which relations are held out cannot touch the random draws.
+        relations, facts[:, 1] = np.unique(facts[:, 1], return_inverse=True)
+        vectors = ComplEx(len(self.graph.entities), len(relations), self.settings.dim)
+        pretrain(vectors, facts, self.settings.pretraining_steps, self.trainer, 0.25)
+        encoder = self.network.neighbours
+        encoder.entity_vectors.copy_(_standardise(vectors.entities.detach()))
+        places = torch.as_tensor(relations, device=self.device)
+        encoder.relation_vectors[places] = _standardise(vectors.relations.detach())
+
+    def train(self) -> None:
+        settings = self.settings
+        steps = step_budget(settings.steps, self.episodes.num_pairs, settings.batch_size, settings.epochs)
+        self.trainer.run(self.network, Stage("FSRL", steps, self.loss, 1.0, self._validator()))
+
+    def loss(self, _: int) -> Tensor:
+        episode = self.episodes.draw()
+        groups = (episode.references, episode.queries, episode.rivals)
+        around = self.table.around(torch.cat([group.flatten() for group in groups]))
+        # The relation being taught must be as absent from the graph as a new one will be.
+        around = around._replace(present=around.present & (around.relations // 2 != episode.relation))
+        encoded = self.network.neighbours(around)[0].split([group.numel() for group in groups])
+        references, queries, rivals = (
+            vectors.view(*group.shape, -1) for vectors, group in zip(encoded, groups, strict=True)
+        )
+        summary = self.network.summarise(references)
+        right = self.network(queries[:, :1], queries[:, 1:], summary)
+        wrong = self.network(queries[:, :1], rivals, summary)
+        if self.settings.loss == "hinge":
+            ranking = ((MARGIN + wrong - right).relu() * episode.is_wrong).mean()
+        else:
+            scores = torch.cat([right, wrong.masked_fill(~episode.is_wrong, -torch.inf)], 1)
+            ranking = -(scores / self.settings.dim**0.5).log_softmax(1)[:, 0].mean()
+        return ranking + RECONSTRUCTION_WEIGHT * summary.reconstruction
+
+    def derive_missing_relations(self) -> None:
+        """Answers on a plain file read its held-out relations too, which pretraining may never have seen.
+
+        Each gets the vector that scores its facts highest under ComplEx: the sum of conj(h) ∘ t.
+        """
+        graph, encoder = self.graph, self.network.neighbours
+        missing = graph.readable & ~np.isin(graph.facts[:, 1], graph.part(Part.TRAIN)[:, 1])
+        head, relation, tail = torch.as_tensor(directed(graph.facts[missing]), device=self.device).T
+        products = complex_product(encoder.entity_vectors[head], encoder.entity_vectors[tail], conjugate_left=True)
+        encoder.relation_vectors += _standardise(torch.zeros_like(encoder.relation_vectors).index_add(0, relation, products))
+
+    def _validator(self) -> Callable[[], float] | None:
+        batches = list(query_batches(self.graph, Part.VALID, DEFAULT_SHOTS, VALIDATION_CANDIDATES, VALIDATION_QUERIES))
+        if not batches:
+            return None
+        return lambda: measure(FsrlRanker(self.network, self.table, self.device).grid, batches)["mrr"]
+
+
+def _standardise(vectors: Tensor) -> Tensor:
+    return F.layer_norm(vectors, vectors.shape[-1:], eps=1e-12)

@@ -1,0 +1,126 @@
+"""The rankers of few-shot completion: FSRL, and likeness to the example answers."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from ..graph.edges import Edges
+from ..graph.graph import Flags, Graph, Numbers
+from ..models.fsrl import FSRL
+from ..ranking.completion import Question
+from ..ranking.predictor import Trace
+from .neighbours import NeighbourTable
+from .settings import FewShotSettings
+
+PAIRS_PER_BLOCK = 2048
+ENTITIES_PER_BLOCK = 512
+
+
+def build_network(graph: Graph, settings: FewShotSettings) -> FSRL:
+    return FSRL(
+        len(graph.entities),
+        2 * len(graph.relations),
+        dim=settings.dim,
+        matching_steps=settings.matching_steps,
+        dropout=settings.dropout,
+        own_vector=settings.own_vector,
+    )
+
+
+def _references(question: Question) -> Numbers:
+    """As (given, answer): asking for heads is asking for the tails of the reversed pairs."""
+    return np.array([pair[::-1] if question.for_heads else pair for pair in question.topic.references])
+
+
+class FsrlRanker:
+    def __init__(self, network: FSRL, table: NeighbourTable, device: torch.device) -> None:
+        self.network = network
+        self.table = table
+        self.device = device
+
+    def grid(self, references: Numbers, given: Numbers, answers: Numbers, without: Sequence[int] = ()) -> Tensor:
+        """[given, answers]"""
+        encoded = self._encode_all(without) if without else self._intact
+        summary = self.network.summarise(encoded[self._tensor(references)])
+        heads = encoded[self._tensor(given), None]
+        blocks = encoded[self._tensor(answers)].split(max(1, PAIRS_PER_BLOCK // len(given)))
+        return torch.cat([self.network(heads, tails, summary) for tails in blocks], 1)
+
+    def scores(self, question: Question, without: Sequence[int] = ()) -> Tensor:
+        everyone = np.arange(len(self.table.facts))
+        return self.grid(_references(question), np.array([question.given]), everyone, without)[0]
+
+    def trace(self, question: Question, answer: int, without: Sequence[int] = ()) -> Trace:
+        ends = [question.given, answer]
+        around = self.table.around(self._tensor(np.append(ends, _references(question))), self._tensor(without))
+        encoded, attention = self.network.neighbours(around)
+        summary = self.network.summarise(encoded[2:].unflatten(0, (-1, 2)))
+        edges = self.table.edges.take(np.isin(self.table.edges.centre, ends))
+        weights = attention.cpu().numpy()[(edges.centre == answer).astype(int), edges.places()]
+        kept = edges.avoid(without)
+        score = float(self.network(encoded[0], encoded[1], summary))
+        return Trace(score, edges.take(kept), weights[kept, None, None], summary.weights.cpu().numpy())
+
+    @cached_property
+    def _intact(self) -> Tensor:
+        return self._encode_all(())
+
+    def _encode_all(self, without: Sequence[int]) -> Tensor:
+        blocks = torch.arange(len(self.table.facts), device=self.device).split(ENTITIES_PER_BLOCK)
+        removed = self._tensor(without) if without else None
+        return torch.cat([self.network.neighbours(self.table.around(block, removed))[0] for block in blocks])
+
+    def _tensor(self, numbers: Numbers | Sequence[int]) -> Tensor:
+        return torch.as_tensor(numbers, dtype=torch.int64, device=self.device)
+
+
+class LikenessRanker:
+    """Ignores who is asked about. Prefers the example answers, and entities with their relations and neighbours.
+
+    The score is the share of examples with this answer, plus the mean of two cosines to the example answers.
+    """
+
+    def __init__(self, graph: Graph, read: Flags, device: torch.device) -> None:
+        self.edges = Edges.of(graph.facts, read)
+        self.shape = (len(graph.entities), 2 * len(graph.relations))
+        self.device = device
+
+    def grid(self, references: Numbers, given: Numbers, answers: Numbers) -> Tensor:
+        return torch.as_tensor(_likeness(self._intact, references[:, 1], answers), device=self.device).expand(
+            len(given), -1
+        )
+
+    def scores(self, question: Question, without: Sequence[int] = ()) -> Tensor:
+        profiles = self._profiles(self.edges.take(self.edges.avoid(without))) if without else self._intact
+        likeness = _likeness(profiles, _references(question)[:, 1], np.arange(self.shape[0]))
+        return torch.as_tensor(likeness, device=self.device)
+
+    def trace(self, question: Question, answer: int, without: Sequence[int] = ()) -> Trace:
+        examples = _references(question)[:, 1]
+        edges = self.edges.take(np.isin(self.edges.centre, np.append(examples, answer)))
+        edges = edges.take(edges.avoid(without))
+        score = _likeness(self._profiles(edges), examples, np.array([answer]))[0]
+        return Trace(float(score), edges.take(edges.centre == answer))
+
+    @cached_property
+    def _intact(self) -> sparse.csr_array:
+        return self._profiles(self.edges)
+
+    def _profiles(self, edges: Edges) -> sparse.csr_array:
+        """A row for each entity: which relations it has, then which neighbours, each half of equal length."""
+        halves = []
+        for columns, width in ((edges.neighbour, self.shape[0]), (edges.relations[:, 0], self.shape[1])):
+            counts = sparse.csr_array((np.ones(len(edges)), (edges.centre, columns)), shape=(self.shape[0], width))
+            counts.data = np.log1p(counts.data)
+            length = np.sqrt(2 * counts.multiply(counts).sum(axis=1))
+            halves.append(sparse.diags_array(1 / np.maximum(length, 1e-9)) @ counts)
+        return sparse.csr_array(sparse.hstack(halves))
+
+
+def _likeness(profiles: sparse.csr_array, examples: Numbers, answers: Numbers) -> np.ndarray:
+    shared = (answers[:, None] == examples).mean(axis=1)
+    return (shared + profiles[answers] @ profiles[examples].mean(axis=0)).astype(np.float32)

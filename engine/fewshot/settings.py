@@ -1,0 +1,49 @@
+"""FSRL's settings and presets."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..errors import LinkLensError
+from ..training.settings import Settings, bounded
+
+
+@dataclass(frozen=True)
+class FewShotSettings(Settings):
+    steps: int = bounded(10_000, 1)
+    learning_rate: float = bounded(0.001, 0)
+    # softmax: each query against `negatives` shared rivals. hinge: the paper's, with one corrupted tail.
+    loss: Literal["softmax", "hinge"] = "softmax"
+    dim: int = bounded(100, 2)
+    neighbours: int = bounded(30, 1)
+    matching_steps: int = bounded(2, 1)
+    own_vector: bool = True
+    dropout: float = bounded(0.2, 0, 0.9)
+    pretraining_steps: int = bounded(2000, 1)
+    epochs: int = bounded(100, 1)  # ends a small graph's training before `steps` does
+    shots: int = bounded(5, 1)  # references in a training episode
+    vary_shots: bool = True  # draw from 1 to `shots` instead
+    background_tasks: bool = True  # the graph's own relations are episodes too, where the data brings tasks
+    batch_size: int = bounded(24, 1)
+    negatives: int = bounded(32, 2)
+
+    def __post_init__(self) -> None:
+        if self.dim % 2:
+            raise LinkLensError(f"dim is {self.dim}. Make it even: ComplEx vectors have two halves.")
+
+
+PRESETS = {
+    "quick": FewShotSettings(steps=2500, pretraining_steps=700, validations=6),
+    "default": FewShotSettings(),
+    "paper": FewShotSettings(
+        steps=50_000,
+        schedule="quartered",
+        loss="hinge",
+        own_vector=False,
+        dropout=0.5,
+        epochs=10_000,
+        shots=3,
+        vary_shots=False,
+        background_tasks=False,
+        batch_size=128,
+    ),
+}

@@ -1,0 +1,63 @@
+"""What reading a user's data gives: the graph or graphs, and a report on the reading."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from ..errors import LinkLensError
+from .graph import Graph, GraphPair
+from .table import SkippedLine
+
+
+@dataclass(frozen=True)
+class Report:
+    """What was read, and what was skipped. For two graphs, the counts are their sums."""
+
+    name: str
+    layout: str
+    entities: int
+    relations: int
+    triples: int
+    links: int
+    duplicates: int
+    skipped: list[SkippedLine]
+    notes: list[str]
+
+    def warnings(self) -> list[str]:
+        if not self.skipped:
+            return self.notes
+        first = self.skipped[0]
+        example = f"line {first.line} of {first.file}, because {first.reason}"
+        return [f"Lines skipped: {len(self.skipped):,}. The first is {example}.", *self.notes]
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame([vars(line) for line in self.skipped], columns=["file", "line", "reason"])
+
+
+@dataclass(frozen=True)
+class NameSources:
+    """What an alignment benchmark offers beside its labels."""
+
+    translations: dict[str, str] = field(default_factory=dict)  # by source identifier
+    vector_file: Path | None = None
+    vector_rows: list[int] = field(default_factory=list)  # each entity's row in that file
+
+
+@dataclass(frozen=True)
+class Dataset:
+    content: Graph | GraphPair
+    report: Report
+    names: NameSources = field(default_factory=NameSources)
+
+    def graph_for(self, model: str) -> Graph:
+        if isinstance(self.content, GraphPair):
+            raise LinkLensError(f"{model} trains on one graph, and this is two. Give one triple file, or train nmn.")
+        return self.content
+
+    def pair_for(self, model: str) -> GraphPair:
+        if isinstance(self.content, Graph):
+            raise LinkLensError(
+                f"{model} aligns two graphs, and this is one. Give LEFT RIGHT --links PAIRS, or an alignment folder."
+            )
+        return self.content

@@ -1,0 +1,91 @@
+"""Facts as the edges that models pass messages along.
+
+Each fact is two edges, one for each of its entities. Seen from its head, relation r is numbered 2r; seen
+from its tail, 2r + 1. Samples are drawn by hashing, so the same graph always gives the same ones, whatever
+the order of its rows and with nothing to store.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .graph import Flags, Numbers
+
+NONE = -1
+
+
+def directed(facts: Numbers) -> Numbers:
+    """[2 × facts, 3]: every fact from its head, then every fact from its tail."""
+    head, relation, tail = facts.T
+    return np.concatenate([np.stack([head, 2 * relation, tail], 1), np.stack([tail, 2 * relation + 1, head], 1)])
+
+
+@dataclass(frozen=True)
+class Edges:
+    """Sorted by centre, the entity that receives the message."""
+
+    centre: Numbers
+    neighbour: Numbers
+    relations: Numbers  # [edges, 2]; the second is NONE unless the edge is a two-hop path
+    facts: Numbers  # [edges, 2]: the numbers of the facts it stands on, likewise
+
+    @classmethod
+    def of(cls, facts: Numbers, read: Flags) -> "Edges":
+        centre, relation, neighbour = directed(facts[read]).T
+        none = np.full(len(centre), NONE)
+        numbers = np.tile(np.flatnonzero(read), 2)
+        edges = cls(centre, neighbour, np.stack([relation, none], 1), np.stack([numbers, none], 1))
+        return edges.take(np.lexsort((_scramble(centre, neighbour), relation, centre)))
+
+    def __len__(self) -> int:
+        return len(self.centre)
+
+    def take(self, which: Numbers | Flags) -> "Edges":
+        return Edges(*(getattr(self, column.name)[which] for column in fields(self)))
+
+    def avoid(self, facts: Sequence[int]) -> Flags:
+        """Which edges stand on none of these facts."""
+        return np.logical_not(np.isin(self.facts, facts).any(axis=1))
+
+    def places(self) -> Numbers:
+        """Each edge's position among its centre's edges."""
+        return np.arange(len(self)) - np.searchsorted(self.centre, self.centre)
+
+    def capped(self, limit: int) -> "Edges":
+        """At most `limit` edges an entity, its relations taking turns so that a rare one is not crowded out."""
+        group = self.centre * (self.relations[:, 0].max() + 1) + self.relations[:, 0]
+        turn = np.arange(len(self)) - np.searchsorted(group, group)
+        edges = self.take(np.lexsort((_scramble(self.centre, self.neighbour), turn, self.centre)))
+        return edges.take(edges.places() < limit)
+
+    def with_two_hop(self, limit: int) -> "Edges":
+        """Add at most `limit` two-step walks from each entity. Paths are never listed, so hubs cost nothing."""
+        degree = np.bincount(self.centre)
+        start = np.cumsum(degree) - degree
+        origin = np.repeat(np.flatnonzero(degree), limit)
+        draw = np.tile(np.arange(limit), np.count_nonzero(degree))
+
+        def step(entity: Numbers, salt: Numbers) -> Numbers:
+            return start[entity] + (_scramble(origin, salt) % degree[entity].astype(np.uint64)).astype(np.int64)
+
+        first = step(origin, 2 * draw)
+        second = step(self.neighbour[first], 2 * draw + 1)
+        walks = np.stack([first, second], 1)[self.neighbour[second] != origin]
+        walks = np.unique(walks, axis=0)
+        both = Edges(
+            np.concatenate([self.centre, self.centre[walks[:, 0]]]),
+            np.concatenate([self.neighbour, self.neighbour[walks[:, 1]]]),
+            np.concatenate([self.relations, self.relations[walks, 0]]),
+            np.concatenate([self.facts, self.facts[walks, 0]]),
+        )
+        return both.take(np.argsort(both.centre, kind="stable"))
+
+
+def _scramble(first: Numbers, second: Numbers) -> NDArray[np.uint64]:
+    """SplitMix64's mixing step. Unlike a random generator's stream, it cannot change with NumPy's version."""
+    bits = ((first.astype(np.uint64) << np.uint64(32)) | second.astype(np.uint64)) + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))

@@ -1,0 +1,106 @@
+"""A graph, and a pair of graphs to align, each with its split."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .vocabulary import Vocabulary
+
+Numbers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Vectors = NDArray[np.float32]
+
+
+class Part(IntEnum):
+    """What a fact, or a link between two graphs, is used for."""
+
+    TRAIN = 0
+    VALID = 1
+    TEST = 2
+    TASK = 3  # teaches FSRL as an example pair, but is no edge of its background graph
+    UNUSED = 4  # held out by the data's own split, where the task needs a split of another kind
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    entities: Vocabulary
+    relations: Vocabulary
+    facts: Numbers  # [facts, 3]: head, relation, tail. A row's position is the fact's number.
+    parts: Numbers  # [facts]
+    readable: Flags  # [facts]: what answers may read. Evaluation reads Part.TRAIN alone.
+    candidates: Numbers = field(default_factory=lambda: np.empty((0, 2), np.int64))  # relation, entity
+
+    @classmethod
+    def from_rows(
+        cls,
+        rows: Mapping[Part, Sequence[Sequence[str]]],
+        labels: Mapping[str, str],
+        relation_labels: Mapping[str, str],
+        *,
+        more_entities: Sequence[str] = (),
+        salt: str = "graph",
+        keep_order: bool = False,
+    ) -> "Graph":
+        """Number the rows. A repeated fact stays in the first part that holds it."""
+        every = [row for part in rows.values() for row in part]
+        heads, links, tails = ([row[column] for row in every] for column in range(3))
+        entities = Vocabulary.numbered("entity", [*heads, *tails, *more_entities], labels, salt)
+        relations = Vocabulary.numbered("relation", links, relation_labels, salt)
+        columns = ((entities, heads), (relations, links), (entities, tails))
+        facts = np.array([list(map(kind.number_of.__getitem__, names)) for kind, names in columns], np.int64).T
+        parts = np.repeat(np.array(list(rows), np.int64), [len(part) for part in rows.values()])
+        keys = (facts[:, 0] * len(relations) + facts[:, 1]) * len(entities) + facts[:, 2]
+        kept = np.unique(keys, return_index=True)[1]
+        # Held-out facts of a few-shot benchmark keep their order: the first ones are the references.
+        place = np.where(parts[kept] == Part.TRAIN, 0, kept if keep_order else 0)
+        kept = kept[np.lexsort((place, parts[kept]))]
+        return cls(entities, relations, facts[kept], parts[kept], parts[kept] == Part.TRAIN)
+
+    def part(self, *parts: Part) -> Numbers:
+        return self.facts[np.isin(self.parts, parts)]
+
+    def where(self, head: int | None = None, relation: int | None = None, tail: int | None = None) -> Numbers:
+        """The numbers of the facts that fit, in any part."""
+        fits = np.ones(len(self.facts), bool)
+        for column, value in enumerate((head, relation, tail)):
+            if value is not None:
+                fits &= self.facts[:, column] == value
+        return np.flatnonzero(fits)
+
+    def count_unseen(self, facts: Numbers) -> int:
+        """How many of the facts have an entity that no training fact has."""
+        return int((~np.isin(facts[:, [0, 2]], self.part(Part.TRAIN)[:, [0, 2]])).any(axis=1).sum())
+
+    def candidates_for(self, relation: int) -> Numbers:
+        """The benchmark's list of possible tails, or every entity where it has none."""
+        listed = self.candidates[self.candidates[:, 0] == relation, 1]
+        return listed if len(listed) else np.arange(len(self.entities))
+
+
+@dataclass(frozen=True, eq=False)
+class GraphPair:
+    source: Graph
+    target: Graph
+    links: Numbers  # [links, 2]: a source entity and its partner among the target entities
+    parts: Numbers  # [links]
+
+    def part(self, *parts: Part) -> Numbers:
+        return self.links[np.isin(self.parts, parts)]
+
+    @property
+    def offset(self) -> int:
+        """NMN sees one graph, in which the target's entities are numbered after the source's."""
+        return len(self.source.entities)
+
+    @property
+    def num_entities(self) -> int:
+        return self.offset + len(self.target.entities)
+
+    @cached_property
+    def joint_facts(self) -> Numbers:
+        shift = np.array([self.offset, len(self.source.relations), self.offset])
+        return np.concatenate([self.source.facts, self.target.facts + shift])

@@ -1,0 +1,110 @@
+"""Identifiers and labels, and finding one from what a person typed."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from urllib.parse import unquote
+
+import numpy as np
+import pandas as pd
+from rapidfuzz import fuzz, process
+
+from ..errors import LinkLensError
+
+
+def tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip()
+
+
+def default_label(identifier: str) -> str:
+    """An IRI's decoded local name; any other identifier is its own label."""
+    if not identifier.startswith(("http://", "https://")):
+        return identifier
+    # DBpedia's local names may hold a slash, as in resource/AC/DC.
+    _, is_resource, local = identifier.partition("/resource/")
+    if not is_resource:
+        local = identifier.rstrip("/#").replace("#", "/").rpartition("/")[2]
+    return tidy(unquote(local).replace("_", " ")) or identifier
+
+
+def did_you_mean(name: str, choices: Iterable[str], otherwise: str) -> str:
+    close = process.extract(name, list(choices), scorer=fuzz.ratio, processor=fold, limit=3, score_cutoff=60)
+    return f"Did you mean {' or '.join(repr(choice) for choice, _, _ in close)}?" if close else otherwise
+
+
+class Vocabulary:
+    """The entities, or the relations, of one graph. A position in it is the number that tensors use."""
+
+    def __init__(self, kind: str, ids: Sequence[str], labels: Sequence[str]) -> None:
+        self.kind = kind
+        self.ids = ids
+        self.labels = labels
+
+    @classmethod
+    def numbered(cls, kind: str, ids: Iterable[str], labels: Mapping[str, str], salt: str) -> "Vocabulary":
+        """Number by a hash of the identifier.
+
+        Benchmarks list partners on matching rows or under matching ids, so numbering by file order or by
+        sorting would let a tie broken by position leak the answer. Each side of a pair has its own salt.
+        """
+        unique = np.array(sorted(set(ids)), dtype=object)
+        hashes = pd.util.hash_array(unique, hash_key=salt.ljust(16), categorize=False)
+        ordered = unique[np.argsort(hashes, kind="stable")].tolist()
+        return cls(kind, ordered, [labels.get(name) or default_label(name) for name in ordered])
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def number_of(self) -> dict[str, int]:
+        return {identifier: number for number, identifier in enumerate(self.ids)}
+
+    def matches(self, name: str) -> list[int]:
+        """The one item with this identifier, or else all that carry it as their label."""
+        name = tidy(name)
+        return [self.number_of[name]] if name in self.number_of else self._by_label.get(name, [])
+
+    def find(self, name: str) -> int:
+        found = self.matches(name)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            some = ", ".join(repr(self.ids[number]) for number in found[:5])
+            raise LinkLensError(f"{name!r} is the label of more than one {self.kind}. Use an id: {some}.")
+        names = dict.fromkeys([*self.labels, *self.ids])
+        hint = did_you_mean(name, names, otherwise="Give an id or a label from the model's graph.")
+        raise LinkLensError(f"There is no {self.kind} called {name!r}. {hint}")
+
+    def display(self, number: int) -> str:
+        """The label, with the identifier added where the label alone is ambiguous."""
+        label = self.labels[number]
+        return label if len(self._by_label[label]) == 1 else f"{label} [{self.ids[number]}]"
+
+    def search(self, text: str, limit: int) -> list[int]:
+        """Labels that hold the text, whatever its case and accents, best first; else the nearest ones."""
+        wanted, folded = fold(text), self._folded_labels
+        holding = [number for number, label in enumerate(folded) if wanted in label]
+        holding.sort(key=lambda number: (not folded[number].startswith(wanted), len(folded[number])))
+        found = list(dict.fromkeys([*self.matches(text), *holding[:limit]]))
+        if not found:
+            near = process.extract(wanted, folded, scorer=fuzz.ratio, limit=limit, score_cutoff=60)
+            found = [int(number) for _, _, number in near]
+        return found[:limit]
+
+    @cached_property
+    def _by_label(self) -> dict[str, list[int]]:
+        numbers = defaultdict(list)
+        for number, label in enumerate(self.labels):
+            numbers[label].append(number)
+        return dict(numbers)
+
+    @cached_property
+    def _folded_labels(self) -> list[str]:
+        return [fold(label) for label in self.labels]
+
+
+def fold(text: str) -> str:
+    """Without case or accents."""
+    letters = unicodedata.normalize("NFKD", text.strip().casefold())
+    return letters if letters.isascii() else "".join(c for c in letters if not unicodedata.combining(c))

@@ -1,0 +1,35 @@
+"""The one evaluator: filtered ranks, and the figures made from them."""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor
+
+from .errors import LinkLensError
+
+Metrics = dict[str, float]
+
+
+def require_numbers(scores: Tensor) -> Tensor:
+    if scores.isnan().any():
+        raise LinkLensError("The model gave a score that is NaN. Train again with a lower learning_rate.")
+    return scores
+
+
+def filtered_ranks(scores: Tensor, answers: Tensor, excluded: Tensor | None = None) -> Tensor:
+    """The rank of each row's answer among its rivals. A tie gets the mean rank of its group.
+
+    scores: [queries, candidates]; answers: [queries], columns of `scores`;
+    excluded: [queries, candidates], true for other right answers, which are no rivals.
+    """
+    answers = answers[:, None]
+    own = require_numbers(scores).gather(1, answers)
+    rivals = torch.ones_like(scores, dtype=torch.bool) if excluded is None else ~excluded
+    rivals.scatter_(1, answers, False)
+    return 1 + ((scores > own) & rivals).sum(1) + ((scores == own) & rivals).sum(1) / 2
+
+
+def summarise(batches_of_ranks: Iterable[Tensor]) -> Metrics:
+    ranks = torch.cat(list(batches_of_ranks))
+    hits = {f"hits@{k}": float((ranks <= k).float().mean()) for k in (1, 3, 10)}
+    return {"mrr": float(ranks.reciprocal().mean()), **hits}

@@ -1,0 +1,1 @@
+"""The papers' networks: tensors in, tensors out."""

@@ -1,0 +1,119 @@
+"""NMN (Wu et al., ACL 2020): two entities match if they, and a sample of their neighbours, do.
+
+As in the authors' code, the GCN has no self loop and a diagonal W, so name similarity holds from the start.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from .operations import masked_softmax, rows, segment_softmax, segment_starts, weighted_sums
+
+SAMPLING_TEMPERATURE = 0.1
+
+
+class Adjacency(NamedTuple):
+    """Â: each pair of neighbours once in each direction."""
+
+    centre: Tensor  # [edges], ascending
+    neighbour: Tensor  # [edges]
+    weight: Tensor  # [edges]: 1 / √(degree × degree), or zero where the pair has been removed
+
+
+class Sample(NamedTuple):
+    neighbours: Tensor  # [..., sample size]
+    weights: Tensor  # [..., sample size]: each one's weight in the aggregation; zero for padding
+
+    def of(self, entities: Tensor) -> "Sample":
+        return Sample(rows(self.neighbours, entities), rows(self.weights, entities))
+
+
+class Comparison(NamedTuple):
+    """The two parts add up to the paper's distance."""
+
+    entity_distance: Tensor  # [...]
+    neighbourhood_distance: Tensor  # [...]
+    source_attention: Tensor  # [..., source sample, target sample]; rows sum to one
+    target_attention: Tensor  # [..., target sample, source sample]
+
+    @property
+    def distance(self) -> Tensor:
+        return self.entity_distance + self.neighbourhood_distance
+
+
+class HighwayLayer(nn.Module):
+    """z = ReLU(Â h W), T = σ(h W_T + b_T), h′ = T ⊙ z + (1 − T) ⊙ h"""
+
+    def __init__(self, dim: int) -> None:
+        super().__init__()
+        self.diagonal = nn.Parameter(torch.ones(dim))
+        self.gate = nn.Linear(dim, dim)
+
+    def forward(self, hidden: Tensor, graph: Adjacency) -> Tensor:
+        spread = weighted_sums(hidden, graph.neighbour, graph.weight, segment_starts(graph.centre, len(hidden)))
+        return torch.lerp(hidden, (spread * self.diagonal).relu(), self.gate(hidden).sigmoid())
+
+
+class NMN(nn.Module):
+    def __init__(self, names: Tensor, *, neighbourhood_dim: int, beta: float, matching_temperature: float, unit_length: bool) -> None:
+        """names: [entities of both graphs, dim], which training goes on to adjust."""
+        super().__init__()
+        dim = names.shape[1]
+        self.beta = beta
+        self.matching_temperature = matching_temperature
+        self.unit_length = unit_length
+        self.entities = nn.Parameter(names.clone())
+        self.layers = nn.ModuleList([HighwayLayer(dim), HighwayLayer(dim)])
+        self.sampler = nn.Parameter(torch.eye(dim))  # W_s
+        self.gate = nn.Parameter(torch.randn(2 * dim, 2 * dim) / (2 * dim) ** 0.5)  # W_gate
+        # Small, so that matching starts as a correction to the pretrained distance and does not swamp it.
+        self.output = nn.Parameter(torch.randn(2 * dim, neighbourhood_dim) * 0.1 / (2 * dim) ** 0.5)  # W_N
+
+    def encode(self, graph: Adjacency, entities: Tensor | None = None) -> Tensor:
+        """h for all entities, or for a part of the graph whose positions stand for `entities`."""
+        hidden = F.normalize(self.entities if entities is None else rows(self.entities, entities), dim=1)
+        for layer in self.layers:
+            hidden = layer(hidden, graph)
+        return F.normalize(hidden, dim=1) if self.unit_length else hidden
+
+    def sampling_weights(self, vectors: Tensor, graph: Adjacency) -> Tensor:
+        """p(j|i) = softmax(h_i W_s h_jᵀ) for each edge."""
+        queries = vectors @ self.sampler
+        blocks = zip(graph.centre.split(4096), graph.neighbour.split(4096), strict=True)
+        logits = torch.cat([(rows(queries, i) * rows(vectors, j)).sum(1, keepdim=True) for i, j in blocks])
+        return segment_softmax(logits / SAMPLING_TEMPERATURE, graph.centre, graph.weight > 0, len(vectors))[:, 0]
+
+    def gate_terms(self, vectors: Tensor) -> Tensor:
+        """[ĥ W_gate's term for p itself, its term for each q], as [entities, 2, 2 × dim].
+
+        ĥ_p = [h_p ‖ β(h_p − Σ a_pq h_q)] is linear in h, so the product is made once an entity, not once a pair.
+        """
+        for_vector, for_difference = self.gate.chunk(2)
+        both = torch.cat([for_vector + self.beta * for_difference, self.beta * for_difference], 1)
+        return (vectors @ both).unflatten(1, (2, -1))
+
+    def forward(
+        self, vectors: Tensor, gates: Tensor, pairs: tuple[Tensor, Tensor], samples: tuple[Sample, Sample]
+    ) -> Comparison:
+        """Compare sources with targets, which broadcast against each other. All numbers index `vectors`."""
+        ours, theirs = (rows(vectors, sample.neighbours) for sample in samples)
+        our_gates, their_gates = (rows(gates, sample.neighbours) for sample in samples)
+        similarity = ours @ theirs.mT / self.matching_temperature
+        our_attention = masked_softmax(similarity, samples[1].weights[..., None, :] > 0)
+        their_attention = masked_softmax(similarity.mT, samples[0].weights[..., None, :] > 0)
+        source = self._aggregate(ours, our_gates, samples[0].weights, our_attention, theirs, their_gates)
+        target = self._aggregate(theirs, their_gates, samples[1].weights, their_attention, ours, our_gates)
+        entity_distance = (rows(vectors, pairs[0]) - rows(vectors, pairs[1])).abs().sum(-1)
+        neighbourhood_distance = ((source - target) @ self.output).abs().sum(-1)
+        return Comparison(entity_distance, neighbourhood_distance, our_attention, their_attention)
+
+    def _aggregate(
+        self, own: Tensor, own_gates: Tensor, weights: Tensor, attention: Tensor, other: Tensor, other_gates: Tensor
+    ) -> Tensor:
+        """Σ σ(ĥ_p W_gate) ⊙ ĥ_p. Facing no neighbours at all, m_p is h_p: nothing matched it."""
+        difference = self.beta * (own - attention @ other)
+        for_vector, for_difference = (own_gates[..., 0, :] - attention @ other_gates[..., 1, :]).sigmoid().chunk(2, -1)
+        weights = weights[..., None, :]
+        return torch.cat([weights @ (for_vector * own), weights @ (for_difference * difference)], -1).squeeze(-2)

@@ -1,0 +1,84 @@
+"""A trained network together with its graph and its rankers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from ..checkpoint import Checkpoint
+from ..errors import LinkLensError
+from ..graph.edges import Edges
+from ..graph.graph import Graph, GraphPair, Vectors
+from ..graph.packing import Arrays, pack
+from .results import Evaluation
+
+BASELINE = "baseline"
+Ranker = TypeVar("Ranker")
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A score, with the edges that its forward pass read around the two entities."""
+
+    score: float
+    edges: Edges
+    attention: Vectors | None = None  # [edges, layers, num_heads]; None for a ranker that has none
+    reference_weights: Vectors | None = None  # FSRL's β
+
+
+class Predictor(ABC, Generic[Ranker]):
+    """Never changes once made, so users can share one. Removed facts are arguments to its rankers."""
+
+    name: ClassVar[str]
+
+    def __init__(self, content: Graph | GraphPair, network: nn.Module, device: torch.device) -> None:
+        self._content = content
+        self._network = network.to(device).eval().requires_grad_(False)
+        self.device = device
+
+    @property
+    def ranker_names(self) -> tuple[str, ...]:
+        """The default comes first."""
+        return (self.name, BASELINE)
+
+    def ranker_name(self, asked: str | None) -> str:
+        if asked is not None and asked not in self.ranker_names:
+            raise LinkLensError(f"This model has no ranker {asked!r}. Use {' or '.join(self.ranker_names)}.")
+        return asked or self.ranker_names[0]
+
+    @cached_property
+    def rankers(self) -> Mapping[str, Ranker]:
+        return self._answering_rankers()
+
+    @abstractmethod
+    def _answering_rankers(self) -> Mapping[str, Ranker]: ...
+
+    @abstractmethod
+    def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
+        """On the test part; None if the data was too small to have one."""
+
+    def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
+        """The text and tensors of its checkpoint."""
+        text, arrays = pack(self._content)
+        tensors = {f"data.{name}": torch.from_numpy(array) for name, array in arrays.items()}
+        return text, tensors | {f"weights.{name}": weight for name, weight in self._network.state_dict().items()}
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self: ...
+
+
+def stored_arrays(checkpoint: Checkpoint) -> Arrays:
+    return {name: tensor.numpy() for name, tensor in _section(checkpoint, "data.").items()}
+
+
+def stored_weights(checkpoint: Checkpoint) -> dict[str, Tensor]:
+    return _section(checkpoint, "weights.")
+
+
+def _section(checkpoint: Checkpoint, prefix: str) -> dict[str, Tensor]:
+    return {name.removeprefix(prefix): t for name, t in checkpoint.tensors.items() if name.startswith(prefix)}

@@ -1,0 +1,1 @@
+"""What outlives a run: the workspace and the decision log."""

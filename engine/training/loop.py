@@ -1,0 +1,147 @@
+"""The one training loop. A model gives it stages, each a loss and a way to validate."""
+
+import math
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import torch
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from torch import Tensor, nn
+
+from ..errors import LinkLensError
+from .settings import Settings
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    steps: int
+    loss: Callable[[int], Tensor]  # given the step's number
+    ends_at: float  # the share of a time limit that this stage and those before it may use
+    validate: Callable[[], float] | None = None  # higher is better; None where nothing is held out
+    parameters: Iterable[nn.Parameter] | None = None  # all of them, unless given
+    learning_rate: float | None = None  # the settings' own, unless given
+
+
+@dataclass(frozen=True)
+class Validation:
+    """A point on the learning curve."""
+
+    stage: str
+    step: int
+    seconds: float
+    loss: float
+    score: float
+
+
+class Trainer:
+    def __init__(
+        self, settings: Settings, device: torch.device, seed: int, minutes: float | None, progress: bool
+    ) -> None:
+        self.settings = settings
+        self.device = device
+        self.seed = seed
+        self.limit = math.inf if minutes is None else minutes * 60
+        self.progress = progress
+        self.curve: list[Validation] = []
+        self.started = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.started
+
+    def tell(self, *lines: str) -> None:
+        for line in lines if self.progress else ():
+            print(line, file=sys.stderr)
+
+    @contextmanager
+    def seeded(self) -> Iterator[None]:
+        """Draw from the seed, and leave the caller's random state as it was."""
+        with torch.random.fork_rng(devices=[self.device] if self.device.type == "cuda" else []):
+            torch.manual_seed(self.seed)
+            yield
+
+    def run(self, network: nn.Module, stage: Stage) -> None:
+        """Train, and leave the network in evaluation mode with the weights that validated best."""
+        rate = self.settings.learning_rate if stage.learning_rate is None else stage.learning_rate
+        optimiser = torch.optim.Adam(stage.parameters or network.parameters(), rate, fused=True)
+        began = self.seconds
+        allowed = max(self.limit * stage.ends_at - began, 1e-9)
+        best = _Best(network)
+        validated = 0
+        losses = []
+        with _progress_bar(stage, self.progress) as show:
+            done = 0.0
+            for step in range(stage.steps):
+                optimiser.param_groups[0]["lr"] = rate * self._decay(done, step)
+                network.train()
+                network.zero_grad()
+                loss = stage.loss(step)
+                loss.backward()
+                optimiser.step()
+                losses.append(loss.detach())
+                # Under a time limit, the schedule and the validations follow whichever runs out first.
+                done = min(1.0, max((step + 1) / stage.steps, (self.seconds - began) / allowed))
+                if int(done * self.settings.validations) > validated:
+                    validated = int(done * self.settings.validations)
+                    self._check(network, stage, step + 1, losses, best)
+                show(step + 1, best.score)
+                if done == 1 or best.misses >= self.settings.patience:
+                    break
+        best.restore()
+        network.eval()
+
+    def _decay(self, done: float, step: int) -> float:
+        if self.settings.schedule == "cosine":
+            return (1 + math.cos(math.pi * done)) / 2
+        return 0.25 ** (step // 10_000) if self.settings.schedule == "quartered" else 1.0
+
+    def _check(self, network: nn.Module, stage: Stage, step: int, losses: list[Tensor], best: "_Best") -> None:
+        loss = float(torch.stack(losses).mean())
+        losses.clear()
+        if not math.isfinite(loss):
+            raise LinkLensError(f"Training diverged in stage {stage.name!r}. Use a lower learning_rate.")
+        if stage.validate:
+            network.eval()
+            with torch.no_grad():
+                score = stage.validate()
+            self.curve.append(Validation(stage.name, step, round(self.seconds, 1), loss, score))
+            best.offer(score)
+
+
+class _Best:
+    def __init__(self, network: nn.Module) -> None:
+        self.network = network
+        self.score: float | None = None
+        self.misses = 0
+        self.weights: dict[str, Tensor] = {}
+
+    def offer(self, score: float) -> None:
+        self.misses = 0 if self.score is None or score > self.score else self.misses + 1
+        # On a tie the later weights win: a small validation set is soon perfect.
+        if self.score is None or score >= self.score:
+            self.score = score
+            self.weights = {name: weight.detach().clone() for name, weight in self.network.named_parameters()}
+
+    def restore(self) -> None:
+        self.network.load_state_dict(self.weights, strict=False)
+
+
+@contextmanager
+def _progress_bar(stage: Stage, visible: bool) -> Iterator[Callable[[int, float | None], None]]:
+    columns = [
+        TextColumn("{task.description:<20}"),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        TextColumn("{task.fields[best]}"),
+    ]
+    with Progress(*columns, console=Console(stderr=True), disable=not visible, refresh_per_second=4) as bar:
+        task = bar.add_task(stage.name, total=stage.steps, best="")
+        yield lambda step, best: bar.update(
+            task, completed=step, best="" if best is None else f"best validation MRR {best:.3f}"
+        )
