@@ -74,7 +74,7 @@ def train(
         triples=report.triples,
         preset=preset,
         seed=seed,
-        settings=asdict(chosen),
+        settings=asdict(predictor.settings),
         trained_on=trainer.device.type,
         training_seconds=seconds,
         curve=trainer.curve,
@@ -171,13 +171,17 @@ def _read(data: Sequence[Location], links: Location | None, encoding: str | None
 
 def _completer(model: Model) -> CompletionPredictor:
     if not isinstance(model.predictor, CompletionPredictor):
-        raise LinkLensError("This is an NMN model, which matches entities. Use align, or --source and --target.")
+        raise LinkLensError(
+            "This is an NMN model, which matches entities. Use align, or --source and --target."
+        )
     return model.predictor
 
 
 def _aligner(model: Model) -> AlignmentPredictor:
     if not isinstance(model.predictor, AlignmentPredictor):
-        raise LinkLensError(f"This {model.summary.model.upper()} model completes facts. Matching needs an NMN model.")
+        raise LinkLensError(
+            f"This {model.summary.model.upper()} model completes facts. Matching needs an NMN model."
+        )
     return model.predictor
 
 

@@ -47,10 +47,15 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
     text = bytearray(json.dumps(checkpoint.text, ensure_ascii=False).encode())
     tensors[_TEXT] = torch.frombuffer(text, dtype=torch.uint8)
     manifest = json.dumps({"format": FORMAT_VERSION, **checkpoint.manifest})
+    write_whole(path, safetensors.torch.save(tensors, {_MANIFEST: manifest}))
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Whatever interrupts this, the path holds either its old content or all of the new."""
     temporary = _temporary_beside(path)
     try:
         with temporary.open("wb") as file:
-            file.write(safetensors.torch.save(tensors, {_MANIFEST: manifest}))
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(path)

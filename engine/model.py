@@ -1,5 +1,6 @@
 """A trained model as users hold it, and its way to and from a checkpoint."""
 
+import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
@@ -8,8 +9,18 @@ from typing import Any, NamedTuple
 from .alignment import fit as alignment_fit
 from .alignment import settings as alignment_settings
 from .alignment.predictor import AlignmentPredictor
-from .checkpoint import Checkpoint, damaged, read_checkpoint, read_manifest, write_checkpoint
+from .checkpoint import (
+    Checkpoint,
+    damaged,
+    read_checkpoint,
+    read_manifest,
+    require_writable,
+    write_checkpoint,
+    write_whole,
+)
 from .device import choose_device
+from .errors import LinkLensError
+from .store.workspace import free_checkpoint_path
 from .fewshot import fit as fewshot_fit
 from .fewshot import settings as fewshot_settings
 from .fewshot.predictor import FewShotPredictor
@@ -74,6 +85,21 @@ def load_model(path: Path, device: str) -> Model:
         return Model(summary, TASKS[summary.model].predictor.restore(checkpoint, chosen))
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
         raise damaged(path) from error
+
+
+def add_to_workspace(name: str, content: bytes) -> str:
+    """Keep an uploaded checkpoint if it opens, and return its name there. Nothing is overwritten."""
+    path = free_checkpoint_path(name)
+    require_writable(path)
+    with tempfile.TemporaryDirectory() as folder:
+        trial = Path(folder) / path.name
+        write_whole(trial, content)
+        try:
+            load_model(trial, "cpu")
+        except LinkLensError as error:
+            raise LinkLensError(str(error).replace(str(trial), name)) from error
+    write_whole(path, content)
+    return path.stem
 
 
 def read_summary(path: Path) -> Summary:

@@ -1,5 +1,8 @@
 """Training NMN: the GCN on seed links, then matching, with the neighbour sampler in between."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -21,7 +24,9 @@ from .structure import Structure, edges_of, top_neighbours
 
 MIN_LINKS = 10
 CANDIDATE_TEMPERATURE = 0.1
-SAMPLER_NEIGHBOURS = 50  # the sampler's loss reads an entity's most likely neighbours; a hub's others weigh little
+SAMPLER_NEIGHBOURS = (
+    50  # the sampler's loss reads an entity's most likely neighbours; a hub's others weigh little
+)
 
 
 def fit(dataset: Dataset, settings: AlignmentSettings, trainer: Trainer) -> AlignmentPredictor:
@@ -36,6 +41,8 @@ def fit(dataset: Dataset, settings: AlignmentSettings, trainer: Trainer) -> Alig
     pair = split_links(pair, trainer.seed)
     # Rounded now as the checkpoint will round them, so that a reloaded model gives the same scores.
     names = torch.as_tensor(name_vectors(pair, dataset.names, settings, trainer.seed)).half().float()
+    # A checkpoint is for sharing, so it keeps a vector file's name and not where the file lay.
+    settings = replace(settings, names=Path(settings.names).name, dim=names.shape[1])
     training = AlignmentTraining(pair, names, settings, trainer)
     training.pretrain()
     training.train_matching()
@@ -47,6 +54,7 @@ class AlignmentTraining:
         self.pair, self.settings, self.trainer = pair, settings, trainer
         self.device = device = trainer.device
         self.network = build_network(names, settings).to(device)
+        self.network.entities.requires_grad_(settings.tune_names)
         self.structure = Structure(pair, device)
         self.graph = self.structure.adjacency()
         seeds = pair.part(Part.TRAIN)
@@ -62,7 +70,15 @@ class AlignmentTraining:
             return self._validate(DistanceRanker(self.network.encode(self.graph)))
 
         settings = self.settings
-        stage = Stage("NMN structure", settings.pretraining_steps, self.pretraining_loss, 0.7, validate, None, settings.pretraining_rate)
+        stage = Stage(
+            "NMN structure",
+            settings.pretraining_steps,
+            self.pretraining_loss,
+            0.7,
+            validate,
+            None,
+            settings.pretraining_rate,
+        )
         self.trainer.run(self.network, stage)
 
     def train_matching(self) -> None:
@@ -71,15 +87,21 @@ class AlignmentTraining:
 
         if not self.settings.end_to_end:
             self.frozen_vectors = self.network.encode(self.graph).detach()
-        self.trainer.run(self.network, Stage("NMN matching", self.settings.steps, self.matching_loss, 1.0, validate))
+        self.trainer.run(
+            self.network, Stage("NMN matching", self.settings.steps, self.matching_loss, 1.0, validate)
+        )
 
     def pretraining_loss(self, step: int) -> Tensor:
         vectors = self.network.encode(self.graph)
         if step % self.settings.refresh_every == 0:
-            self.negatives = self._nearest(NameRanker(vectors.detach()), self.seeds, self.settings.negatives)[0]
+            self.negatives = self._nearest(NameRanker(vectors.detach()), self.seeds, self.settings.negatives)[
+                0
+            ]
         # One lookup, because each makes a gradient the size of the whole table.
         looked_up = rows(vectors, torch.cat([self.seeds, *self.negatives], 1))
-        source, target, for_source, for_target = looked_up.split([1, 1, *(n.shape[1] for n in self.negatives)], 1)
+        source, target, for_source, for_target = looked_up.split(
+            [1, 1, *(n.shape[1] for n in self.negatives)], 1
+        )
         wrong = torch.cat([_l1(source, for_source), _l1(target, for_target)], 1)
         return self._hinge(_l1(source, target), wrong)
 
@@ -94,7 +116,9 @@ class AlignmentTraining:
             wrong_targets, wrong_sources = self._draw_candidates(vectors, seeds)
             graph = edges_of(self.graph, torch.cat([seeds, wrong_targets, wrong_sources], 1))
             priority = _with_gumbel_noise(network.sampling_weights(vectors, graph).log())
-            sample = top_neighbours(graph, priority, torch.ones_like(priority), settings.sample_size, len(vectors))
+            sample = top_neighbours(
+                graph, priority, torch.ones_like(priority), settings.sample_size, len(vectors)
+            )
         source, target = seeds[:, :1], seeds[:, 1:]
         for_source = self._compare(vectors, sample, source, torch.cat([target, wrong_targets], 1)).distance
         for_target = self._compare(vectors, sample, wrong_sources, target).distance
@@ -112,7 +136,8 @@ class AlignmentTraining:
         groups = (sources, targets, ours.neighbours, theirs.neighbours)
         read, places = torch.cat([group.flatten() for group in groups]).unique(return_inverse=True)
         sources, targets, our_places, their_places = (
-            part.view_as(group) for part, group in zip(places.split([g.numel() for g in groups]), groups, strict=True)
+            part.view_as(group)
+            for part, group in zip(places.split([g.numel() for g in groups]), groups, strict=True)
         )
         vectors = rows(vectors, read)
         samples = (Sample(our_places, ours.weights), Sample(their_places, theirs.weights))
@@ -121,17 +146,25 @@ class AlignmentTraining:
     def _draw_candidates(self, vectors: Tensor, seeds: Tensor) -> list[Tensor]:
         """Wrong partners for each side of the seeds, drawn by softmax(−distance)."""
         drawn = []
-        for entities, scores in zip(*self._nearest(DistanceRanker(vectors), seeds, self.settings.candidates), strict=True):
+        for entities, scores in zip(
+            *self._nearest(DistanceRanker(vectors), seeds, self.settings.candidates), strict=True
+        ):
             count = min(self.settings.training_candidates, entities.shape[1])
-            drawn.append(entities.gather(1, _with_gumbel_noise(scores / CANDIDATE_TEMPERATURE).topk(count).indices))
+            drawn.append(
+                entities.gather(1, _with_gumbel_noise(scores / CANDIDATE_TEMPERATURE).topk(count).indices)
+            )
         return drawn
 
-    def _nearest(self, ranker: AlignmentRanker, seeds: Tensor, count: int) -> tuple[list[Tensor], list[Tensor]]:
+    def _nearest(
+        self, ranker: AlignmentRanker, seeds: Tensor, count: int
+    ) -> tuple[list[Tensor], list[Tensor]]:
         """For the seeds' sources and then their targets: the other graph's nearest, bar the partner; and scores."""
         nearest, their_scores = [], []
         for side, other in ((0, 1), (1, 0)):
             entities, scores = ranker.best(seeds[:, side], self.sides[other], count + 1)
-            scores, kept = scores.masked_fill(entities == seeds[:, other, None], -torch.inf).topk(entities.shape[1] - 1)
+            scores, kept = scores.masked_fill(entities == seeds[:, other, None], -torch.inf).topk(
+                entities.shape[1] - 1
+            )
             nearest.append(entities.gather(1, kept))
             their_scores.append(scores)
         return nearest, their_scores

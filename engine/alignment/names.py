@@ -22,7 +22,10 @@ def name_vectors(pair: GraphPair, sources: NameSources, settings: AlignmentSetti
     if settings.names == "auto" and sources.vector_file:
         vectors = _benchmark_vectors(sources.vector_file, sources.vector_rows)
     elif settings.names in ("auto", "chars"):
-        names = [sources.translations.get(key) or label for key, label in zip(source.ids, source.labels, strict=True)]
+        names = [
+            sources.translations.get(key) or label
+            for key, label in zip(source.ids, source.labels, strict=True)
+        ]
         vectors = character_vectors([*names, *target.labels], settings.dim, seed)
     else:
         vectors = _table_vectors(Path(settings.names), [*source.ids, *target.ids])
@@ -50,12 +53,16 @@ def _benchmark_vectors(path: Path, rows: list[int]) -> Vectors:
     try:
         return np.array(json.loads(Reader().text(path)), np.float32)[rows, :]
     except (ValueError, TypeError, IndexError) as error:
-        raise LinkLensError(f"{path} must hold one row of numbers for each entity id. Or --set names=chars.") from error
+        raise LinkLensError(
+            f"{path} must hold one row of numbers for each entity id. Or --set names=chars."
+        ) from error
 
 
 def _table_vectors(path: Path, ids: Sequence[str]) -> Vectors:
     if not path.is_file():
-        raise LinkLensError(f"The setting names cannot be {str(path)!r}. Give chars, or the path of a vector file.")
+        raise LinkLensError(
+            f"The setting names cannot be {str(path)!r}. Give chars, or the path of a vector file."
+        )
     listed = Reader().mapping(path)
     if missing := [key for key in ids if key not in listed]:
         raise LinkLensError(
@@ -65,4 +72,6 @@ def _table_vectors(path: Path, ids: Sequence[str]) -> Vectors:
     try:
         return np.array([listed[key].split() for key in ids], np.float32)
     except ValueError as error:
-        raise LinkLensError(f"The vectors in {path} must be equally long, with spaces between the numbers.") from error
+        raise LinkLensError(
+            f"The vectors in {path} must be equally long, with spaces between the numbers."
+        ) from error

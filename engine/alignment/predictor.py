@@ -38,7 +38,7 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         self.pair = pair
         self.network = network
         self.names = names.to(device)
-        self.settings = settings
+        self.settings: AlignmentSettings = settings
         self.targets = torch.arange(pair.offset, pair.num_entities, device=device)
         self.calibrations = calibrations or {name: self._calibrate(name) for name in self.ranker_names}
 
@@ -49,7 +49,14 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         network = build_network(names, settings)
         network.load_state_dict(stored_weights(checkpoint))
         calibrations = {name: Calibration(**fit) for name, fit in checkpoint.text["calibrations"].items()}
-        return cls(unpack_pair(checkpoint.text, stored_arrays(checkpoint)), network, names, settings, device, calibrations)
+        return cls(
+            unpack_pair(checkpoint.text, stored_arrays(checkpoint)),
+            network,
+            names,
+            settings,
+            device,
+            calibrations,
+        )
 
     def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
         text, tensors = super().contents()
@@ -73,7 +80,16 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         ours, theirs = pair.source.entities, pair.target.entities
         columns = (column[:, : top or None].tolist() for column in (targets, scores, confidence))
         matches = [
-            Match(ours.ids[s], theirs.ids[t], ours.labels[s], theirs.labels[t], rank, score, chance, partner.get(s) == t)
+            Match(
+                ours.ids[s],
+                theirs.ids[t],
+                ours.labels[s],
+                theirs.labels[t],
+                rank,
+                score,
+                chance,
+                partner.get(s) == t,
+            )
             for s, *row in zip(sources.tolist(), *columns, strict=True)
             for rank, (t, score, chance) in enumerate(zip(*row, strict=True), 1)
         ]
@@ -86,20 +102,26 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         seen = np.isin(test + np.array([0, pair.offset]), pair.joint_facts[:, ::2]).all(axis=1)
 
         def setting(among: str, among_linked: bool, beside: Evaluation | None = None) -> Evaluation:
-            description = f"Rank of each test link's target among {among}, with {len(pair.part(Part.TRAIN)):,} seeds."
+            description = (
+                f"Rank of each test link's target among {among}, with {len(pair.part(Part.TRAIN)):,} seeds."
+            )
             results = {
                 name: measure(ranker, pair, test, self.settings.candidates, among_linked)
                 for name, ranker in self.rankers.items()
             }
             return Evaluation(Protocol(description, len(test), int((~seen).sum())), results, beside)
 
-        return setting("the test links' targets", True, setting(f"all {len(self.targets):,} target entities", False))
+        return setting(
+            "the test links' targets", True, setting(f"all {len(self.targets):,} target entities", False)
+        )
 
     def _answering_rankers(self) -> dict[str, AlignmentRanker]:
         return {self.name: self.nmn, BASELINE: NameRanker(self.names)}
 
     def _best(self, ranker: str, sources: Numbers, size: int) -> tuple[Numbers, np.ndarray]:
-        targets, scores = self.rankers[ranker].best(torch.as_tensor(sources, device=self.device), self.targets, size)
+        targets, scores = self.rankers[ranker].best(
+            torch.as_tensor(sources, device=self.device), self.targets, size
+        )
         return targets.cpu().numpy() - self.pair.offset, require_numbers(scores).cpu().numpy()
 
     def _calibrate(self, ranker: str) -> Calibration:

@@ -41,7 +41,9 @@ class AlignmentRanker(ABC):
     def rescore(self, sources: Tensor, candidates: Tensor) -> Tensor:
         """sources: [sources]; candidates and the result: [sources, candidates]."""
 
-    def shortlists(self, sources: Tensor, targets: Tensor, size: int) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+    def shortlists(
+        self, sources: Tensor, targets: Tensor, size: int
+    ) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
         """For each block of sources: cosines to all `targets`, the shortlist's places among them, its scores."""
         directions = F.normalize(self.vectors[targets], dim=1)
         for block in sources.split(SOURCES_PER_BLOCK):
@@ -138,7 +140,9 @@ class NmnRanker(AlignmentRanker):
     def sample(self) -> Sample:
         count, graph = self.structure.num_entities, self.graph
         if self._given_sample is None:
-            return top_neighbours(graph, self.sampling_weights, torch.ones_like(graph.weight), self.sample_size, count)
+            return top_neighbours(
+                graph, self.sampling_weights, torch.ones_like(graph.weight), self.sample_size, count
+            )
         neighbours, weights = self._given_sample
         cut = (graph.centre * count + graph.neighbour)[graph.weight == 0]
         keys = torch.arange(count, device=cut.device)[:, None] * count + neighbours
@@ -148,7 +152,11 @@ class NmnRanker(AlignmentRanker):
         count = max(1, PAIRS_PER_BLOCK // candidates.shape[1])
         scores = []
         for ours, block in zip(sources[:, None].split(count), candidates.split(count), strict=True):
-            scores.append(torch.cat([-self._compare(ours, some).distance for some in block.split(PAIRS_PER_BLOCK, 1)], 1))
+            scores.append(
+                torch.cat(
+                    [-self._compare(ours, some).distance for some in block.split(PAIRS_PER_BLOCK, 1)], 1
+                )
+            )
         return torch.cat(scores)
 
     def score(self, source: int, target: int) -> float:
@@ -158,11 +166,21 @@ class NmnRanker(AlignmentRanker):
         read = torch.cat([pair, sample.neighbours.flatten()]).unique()
         near = edges_of(self.graph, torch.cat([read, edges_of(self.graph, read).neighbour]))
         entities = torch.cat([read, near.neighbour, near.centre]).unique()
-        local = Adjacency(torch.searchsorted(entities, near.centre), torch.searchsorted(entities, near.neighbour), near.weight)
+        local = Adjacency(
+            torch.searchsorted(entities, near.centre),
+            torch.searchsorted(entities, near.neighbour),
+            near.weight,
+        )
         vectors = self.network.encode(local, entities)[torch.searchsorted(entities, read)]
-        ours, theirs = (Sample(torch.searchsorted(read, n.contiguous()), w) for n, w in zip(*sample, strict=True))
+        ours, theirs = (
+            Sample(torch.searchsorted(read, n.contiguous()), w) for n, w in zip(*sample, strict=True)
+        )
         places = torch.searchsorted(read, pair)
-        return -float(self.network(vectors, self.network.gate_terms(vectors), (places[0], places[1]), (ours, theirs)).distance)
+        return -float(
+            self.network(
+                vectors, self.network.gate_terms(vectors), (places[0], places[1]), (ours, theirs)
+            ).distance
+        )
 
     def trace(self, source: int, target: int) -> tuple[Trace, Matching]:
         pair = torch.tensor([source, target], device=self.structure.device)
@@ -182,7 +200,11 @@ class NmnRanker(AlignmentRanker):
         joined_by = structure.joined_by[shown]
         # The weight is the neighbour's, so the facts that lead to one neighbour share it.
         attention = self.sampling_weights.cpu().numpy()[joined_by] / np.bincount(joined_by)[joined_by]
-        trace = Trace(-float(comparison.distance), structure.edges.take(shown), attention.astype(np.float32)[:, None, None])
+        trace = Trace(
+            -float(comparison.distance),
+            structure.edges.take(shown),
+            attention.astype(np.float32)[:, None, None],
+        )
         return trace, matching
 
     @cached_property

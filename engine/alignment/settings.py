@@ -13,6 +13,7 @@ class AlignmentSettings(Settings):
     names: str = "auto"
     dim: int = bounded(300, 2)  # of character vectors; given vectors keep their own width
     unit_length: bool = True
+    tune_names: bool = True  # training adjusts each entity's own vector
     margin: float = bounded(1.0, 0)
     pretraining_steps: int = bounded(150, 1)
     pretraining_rate: float = bounded(0.005, 0)

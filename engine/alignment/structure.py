@@ -19,14 +19,18 @@ class Structure:
         self.device = device
         self.edges = Edges.of(facts, facts[:, 0] != facts[:, 2])
         # NMN ignores relations, so all the facts that join two entities are one edge of its adjacency.
-        keys, self.joined_by = np.unique(self.edges.centre * self.num_entities + self.edges.neighbour, return_inverse=True)
+        keys, self.joined_by = np.unique(
+            self.edges.centre * self.num_entities + self.edges.neighbour, return_inverse=True
+        )
         self.centre, self.neighbour = np.divmod(keys, self.num_entities)
 
     def adjacency(self, without: Sequence[int] = ()) -> Adjacency:
         present = np.bincount(self.joined_by[self.edges.avoid(without)], minlength=len(self.centre)) > 0
         degree = np.bincount(self.centre[present], minlength=self.num_entities).clip(1)
         weight = (present / np.sqrt(degree[self.centre] * degree[self.neighbour])).astype(np.float32)
-        return Adjacency(*(torch.as_tensor(part, device=self.device) for part in (self.centre, self.neighbour, weight)))
+        return Adjacency(
+            *(torch.as_tensor(part, device=self.device) for part in (self.centre, self.neighbour, weight))
+        )
 
 
 def edges_of(graph: Adjacency, centres: Tensor) -> Adjacency:
@@ -34,11 +38,16 @@ def edges_of(graph: Adjacency, centres: Tensor) -> Adjacency:
     return Adjacency(*(column[kept] for column in graph))
 
 
-def top_neighbours(graph: Adjacency, priority: Tensor, weights: Tensor, size: int, num_entities: int) -> Sample:
+def top_neighbours(
+    graph: Adjacency, priority: Tensor, weights: Tensor, size: int, num_entities: int
+) -> Sample:
     """For every entity, the `size` neighbours of highest priority, each with its edge's weight."""
     order = priority.argsort(descending=True, stable=True)
     order = order[graph.centre[order].argsort(stable=True)]
-    place = torch.arange(len(order), device=order.device) - segment_starts(graph.centre, num_entities)[graph.centre]
+    place = (
+        torch.arange(len(order), device=order.device)
+        - segment_starts(graph.centre, num_entities)[graph.centre]
+    )
     # The surplus lands in a spare last column, which is dropped.
     cell = (graph.centre, place.clamp_max(size))
     shape = (num_entities, size + 1)

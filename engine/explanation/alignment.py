@@ -7,14 +7,19 @@ import torch
 from ..alignment.predictor import AlignmentPredictor
 from ..alignment.rankers import AlignmentRanker, Matching
 from ..errors import LinkLensError
-from ..graph.graph import GraphPair
+from ..graph.graph import Graph, GraphPair
 from ..ranking.predictor import BASELINE
 from .result import Explanation, Fact, NeighbourPair, Side
 from .subgraph import Names, describe, find_fact, rank_of, subgraph
 
 
 def explain_match(
-    predictor: AlignmentPredictor, source: int, target: int, without: Sequence[Names], ranker_name: str, top: int
+    predictor: AlignmentPredictor,
+    source: int,
+    target: int,
+    without: Sequence[Names],
+    ranker_name: str,
+    top: int,
 ) -> Explanation:
     pair = predictor.pair
     ours, theirs = pair.source.entities, pair.target.entities
@@ -27,7 +32,9 @@ def explain_match(
     sources = torch.tensor([source], device=predictor.device)
 
     def rank(ranker: AlignmentRanker) -> int:
-        return rank_of(target, next(ranker.standings(sources, predictor.targets, predictor.settings.candidates))[0])
+        return rank_of(
+            target, next(ranker.standings(sources, predictor.targets, predictor.settings.candidates))[0]
+        )
 
     if ranker_name == BASELINE:
         names = predictor.rankers[BASELINE]
@@ -41,10 +48,14 @@ def explain_match(
 
     nmn = predictor.nmn.without(removed)
     trace, matching = nmn.trace(source, joint_target)
-    sides, edges, _ = subgraph(trace, centres, fact_of, lambda more: nmn.without(more).score(source, joint_target), top)
+    sides, edges, _ = subgraph(
+        trace, centres, fact_of, lambda more: nmn.without(more).score(source, joint_target), top
+    )
     parts = {"entity": -matching.entity_distance, "neighbourhood": -matching.neighbourhood_distance}
-    pairs = _neighbour_pairs(pair, matching)
-    return Explanation(ranker_name, trace.score, rank(nmn), sides, edges, neighbour_pairs=pairs, score_parts=parts)
+    pairs = _neighbour_pairs(pair, source, target, matching)
+    return Explanation(
+        ranker_name, trace.score, rank(nmn), sides, edges, neighbour_pairs=pairs, score_parts=parts
+    )
 
 
 def _find_in_either(pair: GraphPair, names: Names) -> list[int]:
@@ -62,7 +73,7 @@ def _find_in_either(pair: GraphPair, names: Names) -> list[int]:
     return found
 
 
-def _neighbour_pairs(pair: GraphPair, matching: Matching) -> list[NeighbourPair]:
+def _neighbour_pairs(pair: GraphPair, source: int, target: int, matching: Matching) -> list[NeighbourPair]:
     ours, theirs = pair.source.entities, pair.target.entities
     return [
         NeighbourPair(
@@ -72,7 +83,14 @@ def _neighbour_pairs(pair: GraphPair, matching: Matching) -> list[NeighbourPair]
             theirs.labels[q],
             float(matching.source_attention[row, column]),
             float(matching.target_attention[column, row]),
+            _relations_between(pair.source, source, p),
+            _relations_between(pair.target, target, q),
         )
         for row, p in enumerate(matching.source_sample)
         for column, q in enumerate(matching.target_sample - pair.offset)
     ]
+
+
+def _relations_between(graph: Graph, entity: int, neighbour: int) -> list[str]:
+    facts = [*graph.where(head=entity, tail=neighbour), *graph.where(head=neighbour, tail=entity)]
+    return list(dict.fromkeys(graph.relations.labels[relation] for relation in graph.facts[facts, 1]))

@@ -9,7 +9,12 @@ from .subgraph import Names, describe, find_fact, rank_of, subgraph
 
 
 def explain_completion(
-    predictor: CompletionPredictor, question: Question, answer: int, without: Sequence[Names], ranker_name: str, top: int
+    predictor: CompletionPredictor,
+    question: Question,
+    answer: int,
+    without: Sequence[Names],
+    ranker_name: str,
+    top: int,
 ) -> Explanation:
     graph, ranker = predictor.graph, predictor.rankers[ranker_name]
     ids, labels = graph.entities.ids, graph.entities.labels

@@ -67,6 +67,8 @@ class NeighbourPair:
     target_label: str
     attention: float  # the source neighbour's, over the target's sample
     reverse_attention: float
+    source_relations: list[str]  # the labels of the relations that join the source to its neighbour
+    target_relations: list[str]
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,9 @@ def find_fact(graph: Graph, names: Names) -> int:
     head, relation, tail = names
     found = graph.where(graph.entities.find(head), graph.relations.find(relation), graph.entities.find(tail))
     if not len(found):
-        raise LinkLensError(f"The graph has no fact {head!r} {relation!r} {tail!r} to remove. Check its direction.")
+        raise LinkLensError(
+            f"The graph has no fact {head!r} {relation!r} {tail!r} to remove. Check its direction."
+        )
     return int(found[0])
 
 
@@ -42,7 +44,10 @@ def subgraph(
     score_without: Callable[[Sequence[int]], float],
     top: int,
 ) -> tuple[list[Side], list[Edge], list[TwoHopEdge]]:
-    """Each centre's `top` most attended facts and two-hop edges. centres: side → number, id, label."""
+    """Each centre's `top` most attended facts, and the two-hop edges that rank among them.
+
+    centres: side → the entity's number, id and label.
+    """
     attention = trace.attention
     weight = np.zeros(len(trace.edges)) if attention is None else attention[:, -1].mean(axis=1)
     order = np.argsort(-weight, kind="stable")
@@ -54,11 +59,15 @@ def subgraph(
     for side, (centre, entity, label) in centres.items():
         own = order[trace.edges.centre[order] == centre]
         is_fact = trace.edges.facts[own, 1] == NONE
-        facts, paths = own[is_fact][: top or None], own[~is_fact][: top or None]
+        facts, paths = own[is_fact][: top or None], own[~is_fact]
+        if len(facts) < is_fact.sum():
+            paths = paths[weight[paths] > weight[facts[-1]]]
         for row in facts:
             number = int(trace.edges.facts[row, 0])
             mean, layers = (None, []) if attention is None else (float(weight[row]), attention[row].tolist())
-            edges.append(Edge(**vars(fact_of(number)), side=side, attention=mean, effect=effect(number), layers=layers))
+            edges.append(
+                Edge(**vars(fact_of(number)), side=side, attention=mean, effect=effect(number), layers=layers)
+            )
         for row in paths:
             assert attention is not None
             first, second = map(fact_of, trace.edges.facts[row].tolist())

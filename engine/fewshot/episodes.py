@@ -45,7 +45,9 @@ class Episodes:
             if not only_tasks:
                 self.tasks.append(_Task(2 * relation + 1, pairs.flip(1), None))
         if not self.tasks:
-            raise LinkLensError("FSRL learns from relations with several facts, and none here has two. Add facts.")
+            raise LinkLensError(
+                "FSRL learns from relations with several facts, and none here has two. Add facts."
+            )
         # A relation with a handful of pairs would be learned by heart if it came up as often as the rest.
         weights = np.array([min(len(task.pairs), 50) for task in self.tasks])
         self.chances = weights / weights.sum()

@@ -89,11 +89,17 @@ class FewShotTraining:
         graph, encoder = self.graph, self.network.neighbours
         missing = graph.readable & ~np.isin(graph.facts[:, 1], graph.part(Part.TRAIN)[:, 1])
         head, relation, tail = torch.as_tensor(directed(graph.facts[missing]), device=self.device).T
-        products = complex_product(encoder.entity_vectors[head], encoder.entity_vectors[tail], conjugate_left=True)
-        encoder.relation_vectors += _standardise(torch.zeros_like(encoder.relation_vectors).index_add(0, relation, products))
+        products = complex_product(
+            encoder.entity_vectors[head], encoder.entity_vectors[tail], conjugate_left=True
+        )
+        encoder.relation_vectors += _standardise(
+            torch.zeros_like(encoder.relation_vectors).index_add(0, relation, products)
+        )
 
     def _validator(self) -> Callable[[], float] | None:
-        batches = list(query_batches(self.graph, Part.VALID, DEFAULT_SHOTS, VALIDATION_CANDIDATES, VALIDATION_QUERIES))
+        batches = list(
+            query_batches(self.graph, Part.VALID, DEFAULT_SHOTS, VALIDATION_CANDIDATES, VALIDATION_QUERIES)
+        )
         if not batches:
             return None
         return lambda: measure(FsrlRanker(self.network, self.table, self.device).grid, batches)["mrr"]

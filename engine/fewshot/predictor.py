@@ -28,7 +28,7 @@ class FewShotPredictor(CompletionPredictor):
     def __init__(self, graph: Graph, network: FSRL, settings: FewShotSettings, device: torch.device) -> None:
         super().__init__(graph, network, device)
         self.network = network
-        self.settings = settings
+        self.settings: FewShotSettings = settings
 
     @classmethod
     def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self:
@@ -79,8 +79,12 @@ class FewShotPredictor(CompletionPredictor):
     def _shared_relation(self, pairs: Sequence[Pair]) -> int | None:
         """The narrowest relation that holds for every pair, whose facts can then be marked as known."""
         facts = self.graph.facts
-        shared = set.intersection(*(set(facts[self.graph.where(head=h, tail=t), 1].tolist()) for h, t in pairs))
-        return min(sorted(shared), key=lambda relation: len(self.graph.where(relation=relation)), default=None)
+        shared = set.intersection(
+            *(set(facts[self.graph.where(head=h, tail=t), 1].tolist()) for h, t in pairs)
+        )
+        return min(
+            sorted(shared), key=lambda relation: len(self.graph.where(relation=relation)), default=None
+        )
 
     def _answering_rankers(self) -> dict[str, FsrlRanker | LikenessRanker]:
         return self._rankers(self.graph.readable)

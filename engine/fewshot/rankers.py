@@ -42,7 +42,9 @@ class FsrlRanker:
         self.table = table
         self.device = device
 
-    def grid(self, references: Numbers, given: Numbers, answers: Numbers, without: Sequence[int] = ()) -> Tensor:
+    def grid(
+        self, references: Numbers, given: Numbers, answers: Numbers, without: Sequence[int] = ()
+    ) -> Tensor:
         """[given, answers]"""
         encoded = self._encode_all(without) if without else self._intact
         summary = self.network.summarise(encoded[self._tensor(references)])
@@ -56,7 +58,9 @@ class FsrlRanker:
 
     def trace(self, question: Question, answer: int, without: Sequence[int] = ()) -> Trace:
         ends = [question.given, answer]
-        around = self.table.around(self._tensor(np.append(ends, _references(question))), self._tensor(without))
+        around = self.table.around(
+            self._tensor(np.append(ends, _references(question))), self._tensor(without)
+        )
         encoded, attention = self.network.neighbours(around)
         summary = self.network.summarise(encoded[2:].unflatten(0, (-1, 2)))
         edges = self.table.edges.take(np.isin(self.table.edges.centre, ends))
@@ -114,7 +118,9 @@ class LikenessRanker:
         """A row for each entity: which relations it has, then which neighbours, each half of equal length."""
         halves = []
         for columns, width in ((edges.neighbour, self.shape[0]), (edges.relations[:, 0], self.shape[1])):
-            counts = sparse.csr_array((np.ones(len(edges)), (edges.centre, columns)), shape=(self.shape[0], width))
+            counts = sparse.csr_array(
+                (np.ones(len(edges)), (edges.centre, columns)), shape=(self.shape[0], width)
+            )
             counts.data = np.log1p(counts.data)
             length = np.sqrt(2 * counts.multiply(counts).sum(axis=1))
             halves.append(sparse.diags_array(1 / np.maximum(length, 1e-9)) @ counts)

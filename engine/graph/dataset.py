@@ -52,7 +52,9 @@ class Dataset:
 
     def graph_for(self, model: str) -> Graph:
         if isinstance(self.content, GraphPair):
-            raise LinkLensError(f"{model} trains on one graph, and this is two. Give one triple file, or train nmn.")
+            raise LinkLensError(
+                f"{model} trains on one graph, and this is two. Give one triple file, or train nmn."
+            )
         return self.content
 
     def pair_for(self, model: str) -> GraphPair:

@@ -19,7 +19,9 @@ NONE = -1
 def directed(facts: Numbers) -> Numbers:
     """[2 × facts, 3]: every fact from its head, then every fact from its tail."""
     head, relation, tail = facts.T
-    return np.concatenate([np.stack([head, 2 * relation, tail], 1), np.stack([tail, 2 * relation + 1, head], 1)])
+    return np.concatenate(
+        [np.stack([head, 2 * relation, tail], 1), np.stack([tail, 2 * relation + 1, head], 1)]
+    )
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,9 @@ class Edges:
         draw = np.tile(np.arange(limit), np.count_nonzero(degree))
 
         def step(entity: Numbers, salt: Numbers) -> Numbers:
-            return start[entity] + (_scramble(origin, salt) % degree[entity].astype(np.uint64)).astype(np.int64)
+            return start[entity] + (_scramble(origin, salt) % degree[entity].astype(np.uint64)).astype(
+                np.int64
+            )
 
         first = step(origin, 2 * draw)
         second = step(self.neighbour[first], 2 * draw + 1)
@@ -85,7 +89,9 @@ class Edges:
 
 def _scramble(first: Numbers, second: Numbers) -> NDArray[np.uint64]:
     """SplitMix64's mixing step. Unlike a random generator's stream, it cannot change with NumPy's version."""
-    bits = ((first.astype(np.uint64) << np.uint64(32)) | second.astype(np.uint64)) + np.uint64(0x9E3779B97F4A7C15)
+    bits = ((first.astype(np.uint64) << np.uint64(32)) | second.astype(np.uint64)) + np.uint64(
+        0x9E3779B97F4A7C15
+    )
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))

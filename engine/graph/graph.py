@@ -51,7 +51,9 @@ class Graph:
         entities = Vocabulary.numbered("entity", [*heads, *tails, *more_entities], labels, salt)
         relations = Vocabulary.numbered("relation", links, relation_labels, salt)
         columns = ((entities, heads), (relations, links), (entities, tails))
-        facts = np.array([list(map(kind.number_of.__getitem__, names)) for kind, names in columns], np.int64).T
+        facts = np.array(
+            [list(map(kind.number_of.__getitem__, names)) for kind, names in columns], np.int64
+        ).T
         parts = np.repeat(np.array(list(rows), np.int64), [len(part) for part in rows.values()])
         keys = (facts[:, 0] * len(relations) + facts[:, 1]) * len(entities) + facts[:, 2]
         kept = np.unique(keys, return_index=True)[1]

@@ -62,7 +62,9 @@ class _Layouts:
             Part.VALID: self._named("valid") or self._named("dev"),
             Part.TEST: self._named("test"),
         }
-        return self._graph(self.path, {part: self.reader.triples(file) for part, file in files.items() if file})
+        return self._graph(
+            self.path, {part: self.reader.triples(file) for part, file in files.items() if file}
+        )
 
     def _fewshot(self) -> Graph:
         rows = self._rows(self.path / "path_graph")
@@ -102,7 +104,9 @@ class _Layouts:
         relations = self.reader.mapping(self.path / f"rel_ids_{side}")
         rows = self.reader.triples(file)
         if unknown := next((key for row in rows for key in row[::2] if key not in iris), None):
-            raise LinkLensError(f"{file} uses the entity {unknown}, which ent_ids_{side} lacks. Add it there.")
+            raise LinkLensError(
+                f"{file} uses the entity {unknown}, which ent_ids_{side} lacks. Add it there."
+            )
         named = [[iris[head], relations.get(link, link), iris[tail]] for head, link, tail in rows]
         return self._graph(file, {Part.TRAIN: named}, more_entities=list(iris.values()), salt=f"side {side}")
 
@@ -110,7 +114,9 @@ class _Layouts:
         source, target = self._sides([self.path / "rel_triples_1", self.path / "rel_triples_2"])
         files = {Part.TEST: self.path / "ent_links"}
         if (fold := self.path / "721_5fold" / "1").is_dir():
-            files = {part: fold / f"{part.name.lower()}_links" for part in (Part.TRAIN, Part.VALID, Part.TEST)}
+            files = {
+                part: fold / f"{part.name.lower()}_links" for part in (Part.TRAIN, Part.VALID, Part.TEST)
+            }
         return read_links(self.reader, source, target, files)
 
     def _two_files(self, links: Path | None) -> GraphPair:
@@ -118,7 +124,9 @@ class _Layouts:
         return read_links(self.reader, source, target, {Part.UNUSED: links} if links else {})
 
     def _sides(self, files: Sequence[Path]) -> list[Graph]:
-        return [self._graph(file, self._rows(file), salt=f"side {side}") for side, file in enumerate(files, 1)]
+        return [
+            self._graph(file, self._rows(file), salt=f"side {side}") for side, file in enumerate(files, 1)
+        ]
 
     def _rows(self, file: Path) -> Rows:
         return {Part.TRAIN: self.reader.triples(file)}
@@ -132,7 +140,9 @@ class _Layouts:
         self.rows_read += sum(map(len, rows.values()))
         # Beside a lone file, label files would belong to something else, and `path / name` does not exist.
         labels = self.reader.mapping(self.path / "entity2text.txt")
-        return Graph.from_rows(rows, labels, self.reader.mapping(self.path / "relation2text.txt"), **numbering)
+        return Graph.from_rows(
+            rows, labels, self.reader.mapping(self.path / "relation2text.txt"), **numbering
+        )
 
     def _named(self, stem: str) -> Path | None:
         files = (file for file in sorted(self.path.iterdir()) if file.is_file())
@@ -150,7 +160,9 @@ class _Layouts:
     def _report(self, layout: str, content: Graph | GraphPair) -> Report:
         graphs = [content] if isinstance(content, Graph) else [content.source, content.target]
         triples = sum(len(graph.facts) for graph in graphs)
-        stems = [p.resolve().name if p.is_dir() else Path(p.name.removesuffix(".gz")).stem for p in self.paths]
+        stems = [
+            p.resolve().name if p.is_dir() else Path(p.name.removesuffix(".gz")).stem for p in self.paths
+        ]
         return Report(
             name="-".join(stems),
             layout=layout,

@@ -15,10 +15,15 @@ Arrays = Mapping[str, NDArray[Any]]
 def pack(content: Graph | GraphPair) -> tuple[dict[str, Any], Arrays]:
     text: dict[str, Any] = {}
     arrays: dict[str, NDArray[Any]] = {}
-    graphs = {"graph": content} if isinstance(content, Graph) else {"source": content.source, "target": content.target}
+    graphs = (
+        {"graph": content}
+        if isinstance(content, Graph)
+        else {"source": content.source, "target": content.target}
+    )
     for name, graph in graphs.items():
         text[name] = {
-            names.kind: {"ids": names.ids, "labels": names.labels} for names in (graph.entities, graph.relations)
+            names.kind: {"ids": names.ids, "labels": names.labels}
+            for names in (graph.entities, graph.relations)
         }
         arrays[f"{name}.facts"] = graph.facts.astype(np.int32)
         arrays[f"{name}.parts"] = graph.parts.astype(np.int8)
@@ -32,10 +37,14 @@ def pack(content: Graph | GraphPair) -> tuple[dict[str, Any], Arrays]:
 
 def unpack_graph(text: Mapping[str, Any], arrays: Arrays, name: str = "graph") -> Graph:
     entities, relations = (Vocabulary(kind, **text[name][kind]) for kind in ("entity", "relation"))
-    facts, parts, candidates = (arrays[f"{name}.{key}"].astype(np.int64) for key in ("facts", "parts", "candidates"))
+    facts, parts, candidates = (
+        arrays[f"{name}.{key}"].astype(np.int64) for key in ("facts", "parts", "candidates")
+    )
     return Graph(entities, relations, facts, parts, arrays[f"{name}.readable"], candidates)
 
 
 def unpack_pair(text: Mapping[str, Any], arrays: Arrays) -> GraphPair:
     source, target = (unpack_graph(text, arrays, side) for side in ("source", "target"))
-    return GraphPair(source, target, arrays["links.pairs"].astype(np.int64), arrays["links.parts"].astype(np.int64))
+    return GraphPair(
+        source, target, arrays["links.pairs"].astype(np.int64), arrays["links.parts"].astype(np.int64)
+    )

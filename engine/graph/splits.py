@@ -10,6 +10,7 @@ from .graph import Flags, Graph, GraphPair, Numbers, Part
 HELD_OUT_FACTS = 0.05
 HELD_OUT_RELATIONS = 0.12
 MIN_TASK_PAIRS = 8  # five references and a few queries
+MAX_TASK_PAIRS = 800
 BENCHMARK_SEEDS = 0.3
 HELD_OUT_LINKS = 0.1
 
@@ -17,7 +18,9 @@ HELD_OUT_LINKS = 0.1
 def split_facts(graph: Graph, seed: int) -> Graph:
     """About 90/5/5 for link prediction; parts that the data brings are kept."""
     if Part.TASK in graph.parts:
-        raise LinkLensError("This is a few-shot benchmark. Train fsrl on it, or kbgat on its path_graph file.")
+        raise LinkLensError(
+            "This is a few-shot benchmark. Train fsrl on it, or kbgat on its path_graph file."
+        )
     missing = [part for part in (Part.VALID, Part.TEST) if part not in graph.parts]
     order = np.random.default_rng(seed).permutation(np.flatnonzero(graph.parts == Part.TRAIN))
     facts = graph.facts[order]
@@ -42,6 +45,8 @@ def split_relations(graph: Graph, seed: int) -> Graph:
     parts = np.where(graph.parts[order] == Part.TRAIN, Part.TRAIN, Part.UNUSED)
     sizes = np.bincount(facts[parts == Part.TRAIN, 1])
     eligible = random.permutation(np.flatnonzero(sizes >= MIN_TASK_PAIRS))
+    # Holding out a large relation would take much of the graph away, so those are the last resort.
+    eligible = eligible[np.argsort(sizes[eligible] > MAX_TASK_PAIRS, kind="stable")]
     wanted = 2 * max(1, round(len(eligible) * HELD_OUT_RELATIONS)) if len(eligible) >= 3 else 0
     chosen = 0
     for relation in eligible:

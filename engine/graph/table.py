@@ -22,7 +22,20 @@ TRIPLE_COLUMNS: Columns = {"head": _FIRST, "relation": _MIDDLE, "tail": _LAST}
 LINK_COLUMNS: Columns = {"source": _FIRST, "target": _LAST}
 
 _OPENING_LINES = 50  # how far down a header may lie, and what the separator is judged by
-_NOT_TABLES = {".xlsx", ".xls", ".ods", ".zip", ".ttl", ".nt", ".nq", ".rdf", ".owl", ".xml", ".json", ".lens"}
+_NOT_TABLES = {
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".zip",
+    ".ttl",
+    ".nt",
+    ".nq",
+    ".rdf",
+    ".owl",
+    ".xml",
+    ".json",
+    ".lens",
+}
 _TSV_FIELD = re.compile(r'(?:^|\t)("(?:[^"]|"")*"(?=\t|$)|[^\t]*)')
 _SPREADSHEET_QUOTED = re.compile(r'"(?=.*(?:[,\t]|""))((?:[^"]|"")*)"')
 
@@ -59,7 +72,9 @@ class Reader:
         except UnicodeError as error:
             raise wrong_encoding from error
         except LookupError as error:
-            raise LinkLensError(f"There is no encoding called {self.encoding!r}. Try cp1252 or gbk.") from error
+            raise LinkLensError(
+                f"There is no encoding called {self.encoding!r}. Try cp1252 or gbk."
+            ) from error
         except (OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or error
             raise LinkLensError(f"Cannot read {path}: {cause}. Check the path and the file.") from error
@@ -90,7 +105,9 @@ class Reader:
                 if line < header_line and all(picked):
                     self.skip(path, line, "it is above the header")
             elif any(cells[width:]):
-                self.skip(path, line, f"it has {len(cells)} fields, not {width}; quote a name with a separator")
+                self.skip(
+                    path, line, f"it has {len(cells)} fields, not {width}; quote a name with a separator"
+                )
             elif not all(picked):
                 missing = [name for name, cell in zip(columns, picked, strict=True) if not cell]
                 self.skip(path, line, f"it has no {' and no '.join(missing)}")
@@ -135,7 +152,9 @@ def _separator(opening: list[str], needed: int) -> tuple[str, int]:
             widths = [line.count("\t") + 1 for line in opening]
         else:
             short = [line[: csv.field_size_limit()] for line in opening]
-            widths = [len(next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in short]
+            widths = [
+                len(next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in short
+            ]
         width, lines = (Counter(w for w in widths if w >= needed).most_common(1) or [(0, 0)])[0]
         return lines, width
 
@@ -183,7 +202,11 @@ def _find_header(path: Path, rows: list[_Row], columns: Columns) -> tuple[int, l
 
 
 def _position(names: list[str], name: str, aliases: set[str]) -> int | None:
-    for wanted in ({name}, aliases, {alias + end for alias in aliases for end in ("id", "name", "entity", "type")}):
+    for wanted in (
+        {name},
+        aliases,
+        {alias + end for alias in aliases for end in ("id", "name", "entity", "type")},
+    ):
         for at, candidate in enumerate(names):
             if candidate in wanted:
                 return at

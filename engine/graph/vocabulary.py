@@ -105,6 +105,6 @@ class Vocabulary:
 
 
 def fold(text: str) -> str:
-    """Without case or accents."""
-    letters = unicodedata.normalize("NFKD", text.strip().casefold())
+    """Without case, accents or typographic apostrophes."""
+    letters = unicodedata.normalize("NFKD", text.strip().casefold().replace("’", "'").replace("ʼ", "'"))
     return letters if letters.isascii() else "".join(c for c in letters if not unicodedata.combining(c))

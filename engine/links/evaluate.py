@@ -16,7 +16,9 @@ SCORES_PER_BATCH = 65_536  # small enough for ConvKB's dim × batch × entities 
 def measure(batch_scores: Callable[[Tensor, Tensor], Tensor], facts: Numbers, known: KnownFacts) -> Metrics:
     queries = directed(facts)
     queries = queries[queries[:, 1].argsort(kind="stable")]
-    batches = torch.as_tensor(queries, device=known.keys.device).split(max(1, SCORES_PER_BATCH // known.num_entities))
+    batches = torch.as_tensor(queries, device=known.keys.device).split(
+        max(1, SCORES_PER_BATCH // known.num_entities)
+    )
     return summarise(
         filtered_ranks(batch_scores(given, relation), answer, known.answers(given, relation))
         for given, relation, answer in (batch.T for batch in batches)

@@ -25,7 +25,9 @@ from .rankers import KbgatRanker, build_network, edge_tensors, message_edges
 from .settings import LinkSettings
 
 VALIDATION_FACTS = 1000
-MIN_BATCHES = 8  # a batch's own facts are hidden from the encoder, so a batch must be a small part of the graph
+MIN_BATCHES = (
+    8  # a batch's own facts are hidden from the encoder, so a batch must be a small part of the graph
+)
 ENCODER_NEGATIVES = 2
 DECODER_L2 = 1e-5
 
@@ -60,14 +62,18 @@ class LinkTraining:
 
     def start_from_transe(self) -> None:
         transe = TransE(len(self.graph.entities), 2 * len(self.graph.relations), self.settings.input_dim)
-        pretrain(transe, directed(self.graph.part(Part.TRAIN)), self.settings.pretraining_steps, self.trainer, 0.1)
+        pretrain(
+            transe, directed(self.graph.part(Part.TRAIN)), self.settings.pretraining_steps, self.trainer, 0.1
+        )
         self.network.load_state_dict(transe.state_dict(), strict=False)
 
     def train_jointly(self) -> None:
         self.trainer.run(self.network, Stage("KBGAT", self.steps, self.joint_loss, 1.0, self._validator()))
 
     def train_encoder(self) -> None:
-        self.trainer.run(self.network, Stage("KBGAT encoder", self.settings.encoder_epochs, self._encoder_loss, 0.55))
+        self.trainer.run(
+            self.network, Stage("KBGAT encoder", self.settings.encoder_epochs, self._encoder_loss, 0.55)
+        )
 
     def train_decoder(self) -> None:
         with torch.no_grad():
@@ -82,12 +88,16 @@ class LinkTraining:
             wrong = (F.softplus(scores[:, 1:]) * counted).mean()
             return F.softplus(-scores[:, 0]).mean() + wrong + DECODER_L2 / 2 * decoder.output.square().sum()
 
-        self.trainer.run(self.network, Stage("ConvKB", self.steps, loss, 1.0, self._validator(), decoder.parameters()))
+        self.trainer.run(
+            self.network, Stage("ConvKB", self.steps, loss, 1.0, self._validator(), decoder.parameters())
+        )
 
     def joint_loss(self, _: int) -> Tensor:
         picked = next(self.batches)
         given, relation, answer = self.queries[picked].T
-        entities, relations, _attention = self._encode_hiding(self.fact_numbers[picked % len(self.fact_numbers)])
+        entities, relations, _attention = self._encode_hiding(
+            self.fact_numbers[picked % len(self.fact_numbers)]
+        )
         asked = rows(entities, given), rows(relations, relation)
         others = rivals(len(entities), self.settings.negatives, self.device)
         decoder = self.network.decoder
@@ -114,17 +124,29 @@ class LinkTraining:
         entities, relations, _attention = self.network(self.edge_tensors)
         given, relation, answer = self.queries.T
         answers, counted = self._with_corruptions(given, relation, answer, ENCODER_NEGATIVES)
-        distance = ((rows(entities, given) + rows(relations, relation))[:, None] - rows(entities, answers)).abs().sum(2)
+        distance = (
+            ((rows(entities, given) + rows(relations, relation))[:, None] - rows(entities, answers))
+            .abs()
+            .sum(2)
+        )
         return ((distance[:, :1] - distance[:, 1:] + self.settings.margin).relu() * counted).mean()
 
-    def _with_corruptions(self, given: Tensor, relation: Tensor, answer: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    def _with_corruptions(
+        self, given: Tensor, relation: Tensor, answer: Tensor, count: int
+    ) -> tuple[Tensor, Tensor]:
         """The answer and `count` random entities; and which of those count, being no training answer."""
         drawn = torch.randint(len(self.graph.entities), (len(given), count), device=self.device)
-        return torch.cat([answer[:, None], drawn], 1), ~self.known.hold(given[:, None], relation[:, None], drawn)
+        return torch.cat([answer[:, None], drawn], 1), ~self.known.hold(
+            given[:, None], relation[:, None], drawn
+        )
 
     def _validator(self) -> Callable[[], float] | None:
-        valid = np.random.default_rng(self.trainer.seed).permutation(self.graph.part(Part.VALID))[:VALIDATION_FACTS]
+        valid = np.random.default_rng(self.trainer.seed).permutation(self.graph.part(Part.VALID))[
+            :VALIDATION_FACTS
+        ]
         if not len(valid):
             return None
         known = KnownFacts(self.graph, self.graph.part(Part.TRAIN, Part.VALID), self.device)
-        return lambda: measure(KbgatRanker(self.network, self.edges, self.device).batch_scores, valid, known)["mrr"]
+        return lambda: measure(KbgatRanker(self.network, self.edges, self.device).batch_scores, valid, known)[
+            "mrr"
+        ]

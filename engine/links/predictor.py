@@ -25,7 +25,7 @@ class LinkPredictor(CompletionPredictor):
     def __init__(self, graph: Graph, network: KBGAT, settings: LinkSettings, device: torch.device) -> None:
         super().__init__(graph, network, device)
         self.network = network
-        self.settings = settings
+        self.settings: LinkSettings = settings
 
     @classmethod
     def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self:

@@ -63,7 +63,9 @@ class KbgatRanker:
         reached = np.append(self.edges.neighbour[np.isin(self.edges.centre, ends)], ends)
         edges = self.edges.take(np.isin(self.edges.centre, reached))
         entities, relations, attention = self.network(edge_tensors(edges, self.device, without))
-        score = self.network.decoder(entities[ends[0]], relations[_directed_relation(question)], entities[answer])
+        score = self.network.decoder(
+            entities[ends[0]], relations[_directed_relation(question)], entities[answer]
+        )
         shown = np.isin(edges.centre, ends) & edges.avoid(without)
         return Trace(float(score), edges.take(shown), attention.cpu().numpy()[shown])
 

@@ -28,7 +28,9 @@ class LinkSettings(Settings):
 
     def __post_init__(self) -> None:
         if self.dim % self.num_heads:
-            raise LinkLensError(f"dim is {self.dim}. Make it a multiple of num_heads, which is {self.num_heads}.")
+            raise LinkLensError(
+                f"dim is {self.dim}. Make it a multiple of num_heads, which is {self.num_heads}."
+            )
 
 
 PRESETS = {

@@ -57,10 +57,16 @@ class ConvKB(nn.Module):
         def running_sum(terms: Tensor) -> Tensor:
             # A rising filter switches on at its kink. A falling one is on from the start and switches off.
             terms = (terms * self.output[:, None]).expand_as(offsets)
-            changes = torch.cat([(terms * falling).sum(2, keepdim=True), torch.where(falling, -terms, terms)], 2)
+            changes = torch.cat(
+                [(terms * falling).sum(2, keepdim=True), torch.where(falling, -terms, terms)], 2
+            )
             at = torch.cat([torch.zeros_like(places[..., :1]), places], 2)
             changes = changes * (at < count)
-            return terms.new_zeros(dim, len(head), count).scatter_add_(2, at.clamp_max(count - 1), changes).cumsum(2)
+            return (
+                terms.new_zeros(dim, len(head), count)
+                .scatter_add_(2, at.clamp_max(count - 1), changes)
+                .cumsum(2)
+            )
 
         pieces = torch.addcmul(running_sum(offsets), running_sum(slopes), tails.values[:, None])
         return pieces.gather(2, tails.places[:, None].expand_as(pieces)).sum(0)

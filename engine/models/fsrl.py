@@ -35,7 +35,9 @@ class NeighbourEncoder(nn.Module):
     entity_vectors: Tensor
     relation_vectors: Tensor
 
-    def __init__(self, num_entities: int, num_relations: int, dim: int, dropout: float, own_vector: bool) -> None:
+    def __init__(
+        self, num_entities: int, num_relations: int, dim: int, dropout: float, own_vector: bool
+    ) -> None:
         super().__init__()
         self.register_buffer("entity_vectors", torch.zeros(num_entities, dim))
         self.register_buffer("relation_vectors", torch.zeros(num_relations, dim))

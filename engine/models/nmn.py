@@ -52,12 +52,22 @@ class HighwayLayer(nn.Module):
         self.gate = nn.Linear(dim, dim)
 
     def forward(self, hidden: Tensor, graph: Adjacency) -> Tensor:
-        spread = weighted_sums(hidden, graph.neighbour, graph.weight, segment_starts(graph.centre, len(hidden)))
+        spread = weighted_sums(
+            hidden, graph.neighbour, graph.weight, segment_starts(graph.centre, len(hidden))
+        )
         return torch.lerp(hidden, (spread * self.diagonal).relu(), self.gate(hidden).sigmoid())
 
 
 class NMN(nn.Module):
-    def __init__(self, names: Tensor, *, neighbourhood_dim: int, beta: float, matching_temperature: float, unit_length: bool) -> None:
+    def __init__(
+        self,
+        names: Tensor,
+        *,
+        neighbourhood_dim: int,
+        beta: float,
+        matching_temperature: float,
+        unit_length: bool,
+    ) -> None:
         """names: [entities of both graphs, dim], which training goes on to adjust."""
         super().__init__()
         dim = names.shape[1]
@@ -83,7 +93,9 @@ class NMN(nn.Module):
         queries = vectors @ self.sampler
         blocks = zip(graph.centre.split(4096), graph.neighbour.split(4096), strict=True)
         logits = torch.cat([(rows(queries, i) * rows(vectors, j)).sum(1, keepdim=True) for i, j in blocks])
-        return segment_softmax(logits / SAMPLING_TEMPERATURE, graph.centre, graph.weight > 0, len(vectors))[:, 0]
+        return segment_softmax(logits / SAMPLING_TEMPERATURE, graph.centre, graph.weight > 0, len(vectors))[
+            :, 0
+        ]
 
     def gate_terms(self, vectors: Tensor) -> Tensor:
         """[ĥ W_gate's term for p itself, its term for each q], as [entities, 2, 2 × dim].
@@ -110,10 +122,20 @@ class NMN(nn.Module):
         return Comparison(entity_distance, neighbourhood_distance, our_attention, their_attention)
 
     def _aggregate(
-        self, own: Tensor, own_gates: Tensor, weights: Tensor, attention: Tensor, other: Tensor, other_gates: Tensor
+        self,
+        own: Tensor,
+        own_gates: Tensor,
+        weights: Tensor,
+        attention: Tensor,
+        other: Tensor,
+        other_gates: Tensor,
     ) -> Tensor:
         """Σ σ(ĥ_p W_gate) ⊙ ĥ_p. Facing no neighbours at all, m_p is h_p: nothing matched it."""
         difference = self.beta * (own - attention @ other)
-        for_vector, for_difference = (own_gates[..., 0, :] - attention @ other_gates[..., 1, :]).sigmoid().chunk(2, -1)
+        for_vector, for_difference = (
+            (own_gates[..., 0, :] - attention @ other_gates[..., 1, :]).sigmoid().chunk(2, -1)
+        )
         weights = weights[..., None, :]
-        return torch.cat([weights @ (for_vector * own), weights @ (for_difference * difference)], -1).squeeze(-2)
+        return torch.cat([weights @ (for_vector * own), weights @ (for_difference * difference)], -1).squeeze(
+            -2
+        )

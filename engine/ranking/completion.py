@@ -55,7 +55,9 @@ class CompletionPredictor(Predictor[CompletionRanker]):
     def topic(self, relation: str | None, references: Sequence[tuple[str, str]]) -> Topic:
         """Look the names up, and check that this model can answer such a question."""
 
-    def complete(self, topic: Topic, given: Sequence[int], for_heads: bool, top: int, ranker: str) -> Completions:
+    def complete(
+        self, topic: Topic, given: Sequence[int], for_heads: bool, top: int, ranker: str
+    ) -> Completions:
         ids = self.graph.entities.ids
         questions = [Question(topic, entity, for_heads) for entity in given]
         return Completions(
@@ -75,7 +77,9 @@ class CompletionPredictor(Predictor[CompletionRanker]):
             head, tail = (answer, question.given) if question.for_heads else (question.given, answer)
             known, held_out = answer in readable, not readable.get(answer, True)
             label = entities.labels[answer]
-            rows.append(Completion(entities.ids[head], entities.ids[tail], label, rank, score, known, held_out))
+            rows.append(
+                Completion(entities.ids[head], entities.ids[tail], label, rank, score, known, held_out)
+            )
         return rows
 
     def _known_answers(self, question: Question) -> dict[int, bool]:

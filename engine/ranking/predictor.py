@@ -34,6 +34,7 @@ class Predictor(ABC, Generic[Ranker]):
     """Never changes once made, so users can share one. Removed facts are arguments to its rankers."""
 
     name: ClassVar[str]
+    settings: Any  # the task's own frozen dataclass
 
     def __init__(self, content: Graph | GraphPair, network: nn.Module, device: torch.device) -> None:
         self._content = content
@@ -65,7 +66,9 @@ class Predictor(ABC, Generic[Ranker]):
         """The text and tensors of its checkpoint."""
         text, arrays = pack(self._content)
         tensors = {f"data.{name}": torch.from_numpy(array) for name, array in arrays.items()}
-        return text, tensors | {f"weights.{name}": weight for name, weight in self._network.state_dict().items()}
+        return text, tensors | {
+            f"weights.{name}": weight for name, weight in self._network.state_dict().items()
+        }
 
     @classmethod
     @abstractmethod

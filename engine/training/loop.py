@@ -100,7 +100,9 @@ class Trainer:
             return (1 + math.cos(math.pi * done)) / 2
         return 0.25 ** (step // 10_000) if self.settings.schedule == "quartered" else 1.0
 
-    def _check(self, network: nn.Module, stage: Stage, step: int, losses: list[Tensor], best: "_Best") -> None:
+    def _check(
+        self, network: nn.Module, stage: Stage, step: int, losses: list[Tensor], best: "_Best"
+    ) -> None:
         loss = float(torch.stack(losses).mean())
         losses.clear()
         if not math.isfinite(loss):

@@ -9,7 +9,16 @@ from ..errors import LinkLensError
 from ..graph.vocabulary import did_you_mean
 
 _Number = TypeVar("_Number", int, float)
-_TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_TRUTH = {
+    "true": True,
+    "yes": True,
+    "on": True,
+    "1": True,
+    "false": False,
+    "no": False,
+    "off": False,
+    "0": False,
+}
 
 
 def bounded(default: _Number, low: float, high: float = math.inf) -> _Number:

@@ -1,0 +1,173 @@
+"""The `linklens` command. Each command is one call of the Python API, so the options carry its names."""
+
+import json
+import sys
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from linklens import engine
+
+from . import terminal
+from .server import serve_app
+
+checkpoint_argument = click.argument("checkpoint", metavar="CKPT")
+data_argument = click.argument("data", nargs=-1, required=True)
+device_option = click.option("--device", default="auto", metavar="auto|cpu|cuda|mps", help="[default: auto]")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+ranker_option = click.option("--ranker", help="The model's own name (the default), or baseline.")
+relation_option = click.option("--relation", help="A relation of the graph.")
+reference_option = click.option(
+    "--reference",
+    "references",
+    nargs=2,
+    multiple=True,
+    metavar="HEAD TAIL",
+    help="An example pair, for FSRL. Repeats.",
+)
+links_option = click.option("--links", metavar="PAIRS", help="Known pairs between two triple files.")
+encoding_option = click.option("--encoding", help="The files' text encoding.  [default: UTF-8]")
+
+
+def top_option(default: int, what: str) -> Any:
+    return click.option("--top", default=default, show_default=True, help=f"{what}; 0 for all.")
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="linklens")
+def commands() -> None:
+    """Explore knowledge-graph predictions, and see what each one rests on.
+
+    With no command, opens the app. CKPT is a checkpoint file, or demo:fsrl, demo:kbgat or demo:nmn.
+    Name an entity or a relation by its id, or by a label that is unique.
+    """
+
+
+@commands.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", type=click.IntRange(1, 65535), help="[default: 8501, or the next free one]")
+@click.option(
+    "--read-only", is_flag=True, help="Take no uploads and store no decisions. Required off loopback."
+)
+def serve(host: str, port: int | None, read_only: bool) -> None:
+    """Open the app."""
+    serve_app(host, port, read_only)
+
+
+@commands.command()
+@data_argument
+@links_option
+@encoding_option
+@json_option
+def inspect(data: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Say what is read from DATA, and what is skipped."""
+    _show(engine.inspect(*data, **options), as_json, terminal.report)
+
+
+@commands.command()
+@click.argument("model", metavar="fsrl|kbgat|nmn")
+@data_argument
+@click.option("--out", required=True, metavar="FILE", help="The checkpoint to write, such as model.lens.")
+@links_option
+@click.option("--preset", default="default", metavar="quick|default|paper", help="[default: default]")
+@click.option("--seed", default=0, show_default=True)
+@device_option
+@click.option("--minutes", type=float, help="Fit the training steps into this time.")
+@click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change one setting. Repeats.")
+@click.option("--dataset", metavar="NAME", help="The name that decisions are kept under.  [default: DATA's]")
+@encoding_option
+@json_option
+def train(model: str, data: tuple[str, ...], changes: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Train on a triple file or a benchmark folder; for nmn, also on LEFT RIGHT with --links."""
+    if malformed := [change for change in changes if "=" not in change]:
+        raise engine.LinkLensError(f"--set {malformed[0]} has no value. Write --set KEY=VALUE.")
+    settings = {key.strip(): value for key, value in (change.split("=", 1) for change in changes)}
+    trained = engine.train(model, *data, settings=settings, progress=True, **options)
+    _show(trained.summary, as_json, lambda summary: terminal.trained(summary, options["out"]))
+
+
+@commands.command()
+@checkpoint_argument
+@click.option("--shots", type=int, help="FSRL: references for each relation.  [default: 3]")
+@click.option("--max-candidates", type=int, help="FSRL: rank among a sample of this size.  [default: all]")
+@device_option
+@json_option
+def evaluate(checkpoint: str, device: str, as_json: bool, **options: Any) -> None:
+    """Measure the model and its baseline on the test part."""
+    _show(engine.evaluate(engine.load(checkpoint, device=device), **options), as_json, terminal.evaluation)
+
+
+@commands.command()
+@checkpoint_argument
+@click.option("--head", multiple=True, help="Ask for this entity's tails. Repeats.")
+@click.option("--tail", multiple=True, help="Ask for this entity's heads. Repeats.")
+@relation_option
+@reference_option
+@top_option(10, "Answers for each entity")
+@ranker_option
+@device_option
+@json_option
+def complete(checkpoint: str, device: str, as_json: bool, **options: Any) -> None:
+    """Rank the entities that could complete a fact."""
+    _show(engine.complete(engine.load(checkpoint, device=device), **options), as_json, terminal.completions)
+
+
+@commands.command()
+@checkpoint_argument
+@click.option("--head")
+@click.option("--tail")
+@relation_option
+@reference_option
+@click.option("--for-heads", is_flag=True, help="Explain the head as an answer for the tail.")
+@click.option("--source", help="NMN: an entity of the first graph.")
+@click.option("--target", help="NMN: an entity of the second graph.")
+@click.option(
+    "--without", nargs=3, multiple=True, metavar="HEAD RELATION TAIL", help="Take a fact out. Repeats."
+)
+@top_option(20, "Most attended facts for each of the two entities")
+@ranker_option
+@device_option
+@json_option
+def explain(checkpoint: str, device: str, as_json: bool, **options: Any) -> None:
+    """Show the attention on, and the effect of, the facts behind a completion or a match."""
+    _show(engine.explain(engine.load(checkpoint, device=device), **options), as_json, terminal.explanation)
+
+
+@commands.command()
+@checkpoint_argument
+@click.option("--source", help="One entity of the first graph.  [default: all but the training seeds]")
+@top_option(1, "Targets for each source")
+@ranker_option
+@device_option
+@json_option
+def align(checkpoint: str, device: str, as_json: bool, **options: Any) -> None:
+    """Match the first graph's entities to the second's."""
+    _show(engine.align(engine.load(checkpoint, device=device), **options), as_json, terminal.matches)
+
+
+def _show(result: Any, as_json: bool, for_people: Any) -> None:
+    if as_json:
+        click.echo(json.dumps(asdict(result)))
+    else:
+        for_people(result)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments or arguments[0].partition("=")[0] in ("--host", "--port", "--read-only"):
+        arguments = ["serve", *arguments]
+    try:
+        commands.main(arguments, "linklens", standalone_mode=False)
+    except engine.LinkLensError as error:
+        terminal.error(str(error))
+        return 1
+    except click.UsageError as error:
+        terminal.error(
+            f"{error.format_message()} See {error.ctx.command_path if error.ctx else 'linklens'} --help."
+        )
+        return 2
+    except click.Abort:
+        terminal.error("Interrupted.")
+        return 130
+    return 0

@@ -1,0 +1,58 @@
+"""The checkpoints that the app offers, each loaded once for all users."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import streamlit as st
+
+from linklens import engine
+from linklens.engine.model import Summary, read_summary
+from linklens.engine.store.workspace import list_checkpoints
+
+LOADED_AT_ONCE = 5
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    path: Path
+    modified: int  # in the caches' keys, so that a retrained file is read again
+
+    def summary(self) -> Summary:
+        return _summary(self)
+
+    def load(self) -> engine.Model:
+        return _load(self)
+
+
+def entries() -> tuple[dict[str, Entry], list[str]]:
+    """The checkpoints that open, by name; and what is wrong with each of the others."""
+    usable, problems = {}, []
+    for name, path in list_checkpoints().items():
+        entry = Entry(name, path, path.stat().st_mtime_ns if path.exists() else 0)
+        try:
+            entry.summary()
+            usable[name] = entry
+        except engine.LinkLensError as error:
+            problems.append(str(error))
+    return usable, problems
+
+
+def find(name: str) -> Entry:
+    """Only by a listed name: a link cannot make the server open a path."""
+    usable, _ = entries()
+    if name not in usable:
+        raise engine.LinkLensError(
+            f"This workspace has no model called {name!r}. Load it on the Models page."
+        )
+    return usable[name]
+
+
+@st.cache_resource(max_entries=200, show_spinner=False)
+def _summary(entry: Entry) -> Summary:
+    return read_summary(entry.path)
+
+
+@st.cache_resource(max_entries=LOADED_AT_ONCE, show_spinner="Loading the model…")
+def _load(entry: Entry) -> engine.Model:
+    return engine.load(entry.path)

@@ -1,0 +1,101 @@
+"""The Plotly charts. Plotly reads tags in text, so names are escaped on their way in."""
+
+from collections.abc import Sequence
+from html import escape
+
+import plotly.graph_objects as go
+import streamlit as st
+from plotly.subplots import make_subplots
+
+from linklens.engine import Evaluation, Explanation
+from linklens.engine.explanation.result import Edge
+from linklens.engine.training.loop import Validation
+
+from .. import wording
+from .subgraphs import BRIDGE, NEUTRAL, SIDE_COLOURS
+
+LABEL_LENGTH = 44
+
+
+def attention_and_effect(explanation: Explanation, at: int) -> None:
+    """One entity's facts, most attended first, with each one's effect beside its attention."""
+    side = explanation.sides[at]
+    edges = [edge for edge in explanation.edges if edge.side == side.side]
+    if not edges:
+        return
+    rows = list(range(len(edges)))
+    columns = {"Effect on the score": ([edge.effect for edge in edges], BRIDGE, "+.3f")}
+    if side.attention_shown is not None:
+        columns = {"Attention": ([edge.attention or 0 for edge in edges], SIDE_COLOURS[at], ".1%"), **columns}
+    figure = make_subplots(
+        cols=len(columns), shared_yaxes=True, subplot_titles=list(columns), horizontal_spacing=0.06
+    )
+    for column, (name, (values, colour, style)) in enumerate(columns.items(), 1):
+        bar = go.Bar(
+            x=values,
+            y=rows,
+            name=name,
+            orientation="h",
+            marker_color=colour,
+            customdata=[_literal(wording.fact(edge)) for edge in edges],
+            hovertemplate=f"%{{customdata}}<br>{name}: %{{x:{style}}}<extra></extra>",
+        )
+        figure.add_trace(bar, row=1, col=column)
+        figure.update_xaxes(
+            tickformat="~%" if name == "Attention" else None,
+            nticks=4,
+            zeroline=True,
+            showgrid=True,
+            col=column,
+        )
+    names = [_literal(_seen_from(side.entity, edge), LABEL_LENGTH) for edge in edges]
+    figure.update_yaxes(tickvals=rows, ticktext=names, autorange="reversed", showgrid=False, zeroline=False)
+    figure.update_annotations(font_size=13)
+    _show(figure.update_layout(showlegend=False), 80 + 24 * len(edges), f"facts-{side.side}")
+
+
+def metrics(evaluation: Evaluation, key: str) -> None:
+    figure = go.Figure()
+    for name, results in evaluation.results.items():
+        figure.add_bar(
+            name=wording.ranker(name),
+            x=list(wording.METRICS.values()),
+            y=[results[metric] for metric in wording.METRICS],
+            marker_color=NEUTRAL if name == "baseline" else SIDE_COLOURS[0],
+            texttemplate="%{y:.3f}",
+            textposition="outside",
+            hoverinfo="skip",
+        )
+    _show(figure.update_yaxes(range=[0, 1.1]), 280, key)
+
+
+def learning_curve(curve: Sequence[Validation]) -> None:
+    figure = go.Figure()
+    for at, stage in enumerate(dict.fromkeys(point.stage for point in curve)):
+        points = [point for point in curve if point.stage == stage]
+        x, y = [point.seconds for point in points], [point.score for point in points]
+        figure.add_scatter(
+            name=_literal(stage), x=x, y=y, mode="lines+markers", line_color=SIDE_COLOURS[at % 2]
+        )
+    figure.update_layout(xaxis_title="Seconds of training", yaxis_title="Validation MRR", showlegend=True)
+    _show(figure, 280, "curve")
+
+
+def _seen_from(entity: str, edge: Edge) -> str:
+    if edge.head == entity:
+        return f"{edge.relation_label[-LABEL_LENGTH // 2 :]} → {edge.tail_label}"
+    return f"{edge.relation_label[-LABEL_LENGTH // 2 :]} ← {edge.head_label}"
+
+
+def _literal(content: str, length: int | None = None) -> str:
+    if length and len(content) > length:
+        content = f"{content[: length - 1]}…"
+    return escape(content, quote=False)
+
+
+def _show(figure: go.Figure, height: int, key: str) -> None:
+    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
+    figure.update_layout(
+        height=height, margin={"l": 0, "r": 10, "t": 30, "b": 0}, legend=legend, dragmode=False
+    )
+    st.plotly_chart(figure, key=key, config={"displayModeBar": False})

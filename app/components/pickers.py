@@ -1,0 +1,99 @@
+"""Widgets for choosing a model, a ranker, an entity or a relation. A choice goes into the page's link."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from linklens import engine
+from linklens.engine.graph.vocabulary import Vocabulary, fold
+
+from .. import wording
+from . import catalogue, link
+
+LISTED_WHOLE = (
+    5000  # a selectbox sends every option to the browser, so more than this are searched on the server
+)
+SEARCH_RESULTS = 50
+
+
+def model(kinds: Sequence[str]) -> catalogue.Entry:
+    usable = {name: entry for name, entry in catalogue.entries()[0].items() if entry.summary().model in kinds}
+    entry = catalogue.find(link.get("model") or next(iter(usable)))
+    if entry.name not in usable:
+        raise engine.LinkLensError(f"This page needs a {' or '.join(kinds).upper()} model. Choose another.")
+
+    def describe(name: str) -> str:
+        summary = usable[name].summary()
+        return f"{name} · {summary.model.upper()} on {summary.dataset}"
+
+    # Another model has other entities, so the rest of the link goes.
+    select(
+        "Model", list(usable), entry.name, describe, lambda name: st.query_params.from_dict({"model": name})
+    )
+    return entry
+
+
+def ranker(loaded: engine.Model) -> str:
+    st.session_state["ranker"] = chosen = loaded.predictor.ranker_name(link.get("ranker"))
+    st.segmented_control(
+        "Ranked by",
+        loaded.predictor.ranker_names,
+        format_func=wording.ranker,
+        key="ranker",
+        required=True,
+        on_change=lambda: link.update(ranker=st.session_state["ranker"]),
+        help=f"The baseline is {wording.BASELINES[loaded.summary.model]}.",
+    )
+    return chosen
+
+
+def select(
+    label: str,
+    options: Sequence[Any],
+    chosen: Any,
+    describe: Callable[[Any], str],
+    on_choice: Callable[[Any], None],
+    **appearance: Any,
+) -> None:
+    """A selectbox that shows `chosen`, and leaves it to `on_choice` to keep a new choice."""
+    key = f"select-{label}"
+    st.session_state[key] = chosen
+    st.selectbox(
+        label,
+        options,
+        index=None if chosen is None else 0,
+        format_func=describe,
+        key=key,
+        on_change=lambda: on_choice(st.session_state[key]),
+        **appearance,
+    )
+
+
+def item(
+    label: str,
+    names: Vocabulary,
+    chosen: str | None,
+    on_choice: Callable[[str | None], None],
+    **appearance: Any,
+) -> None:
+    """Choose an entity or a relation, by id."""
+    numbers: Sequence[int]
+    if len(names) <= LISTED_WHOLE:
+        numbers = sorted(range(len(names)), key=lambda number: fold(names.labels[number]))
+    else:
+        key = f"search-{label}"
+
+        def take_best() -> None:
+            if (typed := st.session_state[key]) and (best := names.search(typed, 1)):
+                on_choice(names.ids[best[0]])
+
+        hint = f"Search {len(names):,} names"
+        typed = st.text_input(label, key=key, type="search", placeholder=hint, on_change=take_best)
+        numbers = names.search(typed, SEARCH_RESULTS) if typed else []
+        appearance = {**appearance, "label_visibility": "collapsed"}
+        label = f"{label}: matches"
+    options = [names.ids[number] for number in numbers]
+    if chosen is not None and chosen not in options:
+        options.insert(0, chosen)
+    select(label, options, chosen, lambda key: names.display(names.number_of[key]), on_choice, **appearance)

@@ -1,0 +1,115 @@
+"""One source entity under review: its candidates, the evidence for one of them, and the decision."""
+
+import streamlit as st
+
+from linklens import engine
+from linklens.engine.graph.vocabulary import Vocabulary
+from linklens.engine.store.decisions import DecisionLog, Standing, Verdict
+from linklens.engine.store.workspace import database_path
+
+from ..server import is_read_only
+from . import link, subgraphs, text
+from .catalogue import Entry
+
+CANDIDATES = 5
+_TONES: dict[str, text.Tone] = {"accepted": "good", "rejected": "bad"}
+
+
+@st.cache_resource(show_spinner=False)
+def decision_log() -> DecisionLog:
+    return DecisionLog(database_path())
+
+
+def card(
+    entry: Entry,
+    targets: Vocabulary,
+    source: str,
+    ranker: str,
+    standings: dict[str, Standing],
+    following: str | None,
+) -> None:
+    model, standing = entry.load(), standings[source]
+    candidates = engine.align(model, source=source, top=CANDIDATES, ranker=ranker).matches
+    target = targets.ids[targets.find(link.get("target") or standing.accepted or candidates[0].target)]
+    # Another ranker, or a retrained model, may have had other candidates.
+    if all(match.target != target for match in candidates):
+        everyone = engine.align(model, source=source, top=0, ranker=ranker).matches
+        candidates += [match for match in everyone if match.target == target]
+    taken = {other.accepted for key, other in standings.items() if key != source}
+
+    text.headline(candidates[0].source_label, "is", targets.display(targets.number_of[target]))
+    _decision_buttons(model.summary.dataset, source, target, standing, following)
+    with st.container(gap=None):
+        for match in candidates:
+            verdict = standing.verdict_on(match.target) or ""
+            badges: dict[str, text.Tone] = {
+                verdict: _TONES.get(verdict, "plain"),
+                "in the given links" * match.known: "plain",
+                "accepted for another entity" * (match.target in taken): "bad",
+            }
+            with st.container(
+                horizontal=True, vertical_alignment="center", wrap=False, key=f"row-{match.rank}"
+            ):
+                chosen = match.target == target
+                name = targets.display(targets.number_of[match.target])
+                text.ranked_row(
+                    match.rank, name, badges, match.confidence, f"{match.confidence:.0%}", chosen=chosen
+                )
+                changes = {"source": source, "target": match.target}
+                st.button(
+                    "Compare",
+                    key=f"compare-{changes!r}",
+                    type="tertiary",
+                    disabled=chosen,
+                    on_click=link.update,
+                    kwargs=changes,
+                )
+    text.line(
+        "Percentages are confidence, calibrated on held-out links. What is left of 100% is the chance that "
+        "none of these is right.",
+        "note",
+    )
+
+    explanation = engine.explain(model, source=source, target=target, top=1)
+    if explanation.neighbour_pairs:
+        subgraphs.matching(explanation)
+        text.line(
+            "The neighbours that NMN sampled. A wider violet line is more cross-graph attention.", "note"
+        )
+    else:
+        text.line("One of the two has no neighbours, so there are no neighbourhoods to compare.", "note")
+    parameters = {"model": entry.name, "source": source, "target": target, "ranker": ranker}
+    st.page_link("pages/explain.py", label="Why? See each fact's effect", query_params=parameters)
+
+
+def _decision_buttons(
+    dataset: str, source: str, target: str, standing: Standing, following: str | None
+) -> None:
+    def decide(verdict: Verdict, seen_revision: int) -> None:
+        try:
+            decision_log().record(dataset, source, target, verdict, seen_revision)
+        except engine.LinkLensError as error:
+            st.session_state["not-saved"] = str(error)
+        link.update(source=source, target=target)
+
+    current = standing.verdict_on(target)
+    buttons: dict[str, Verdict] = {"Accept": "accepted", "Reject": "rejected", "Undo": "withdrawn"}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for label, verdict in buttons.items():
+            st.button(
+                label,
+                # The key names what was on screen, so that a late or repeated press cannot judge something else.
+                key=f"{verdict}-{(dataset, source, target, standing.revision)!r}",
+                type="primary" if verdict == "accepted" else "secondary",
+                disabled=is_read_only() or verdict == (current or "withdrawn"),
+                on_click=decide,
+                args=[verdict, standing.revision],
+            )
+        onward = {"source": following, "target": None}
+        st.button("Next undecided", disabled=following is None, on_click=link.update, kwargs=onward)
+        if is_read_only():
+            text.line("This app is read-only, so it stores no decisions.", "note")
+        elif current:
+            text.line(f"Saved as {current}.", "note")
+    if message := st.session_state.pop("not-saved", None):
+        text.problem(message)

@@ -1,0 +1,48 @@
+"""Showing users' text as text. Most Streamlit elements read Markdown, so names go through here instead."""
+
+from html import escape
+from typing import Literal
+
+import streamlit as st
+
+Tone = Literal["plain", "good", "bad"]
+
+
+def title(heading: str, how_to_read: str) -> None:
+    st.title(heading, anchor=False)
+    line(how_to_read, "lead")
+
+
+def line(content: str, style: Literal["text", "lead", "note"] = "text") -> None:
+    st.html(f'<p class="ll-{style}">{escape(content)}</p>')
+
+
+def problem(message: str) -> None:
+    st.html(f'<p class="ll-problem" role="alert">{escape(message)}</p>')
+
+
+def headline(first: str, link: str, second: str) -> None:
+    """Two entities, underlined in the colours that the figures give them."""
+    parts = {"first": first, "link": link, "second": second}
+    spans = " ".join(f'<bdi class="ll-{part}">{escape(content)}</bdi>' for part, content in parts.items())
+    st.html(f'<p class="ll-headline">{spans}</p>')
+
+
+def ranked_row(
+    rank: int,
+    name: str,
+    badges: dict[str, Tone],
+    fill: float,
+    value: str,
+    muted: bool = False,
+    chosen: bool = False,
+) -> None:
+    marks = "".join(
+        f'<span class="ll-badge ll-{tone}">{escape(badge)}</span>' for badge, tone in badges.items() if badge
+    )
+    st.html(
+        f'<div class="ll-row{" ll-muted" * muted}{" ll-chosen" * chosen}"><span class="ll-rank">{rank}</span>'
+        f'<span><bdi class="ll-name">{escape(name)}</bdi>{marks}</span>'
+        f'<div class="ll-bar"><div style="width: {fill:.0%}"></div></div>'
+        f'<span class="ll-value">{escape(value)}</span></div>'
+    )

@@ -1,0 +1,50 @@
+"""The prepared examples on the demo. Tests hold what each one says to the shipped checkpoints."""
+
+from dataclasses import dataclass
+
+Parameters = dict[str, str | list[str]]
+
+
+@dataclass(frozen=True)
+class Example:
+    tag: str
+    title: str
+    story: str
+    page: str
+    parameters: Parameters
+
+
+MISSING_LINKS = Example(
+    "KBGAT",
+    "What is missing?",
+    "Ask which countries Peru borders. The known neighbours are marked, and the rest are the model's suggestions.",
+    "complete",
+    {"model": "demo:kbgat", "relation": "borders", "given": "Peru"},
+)
+FEW_EXAMPLES = Example(
+    "FSRL",
+    "Teach it by example",
+    "Give three pairs such as Japan → Japanese, and no name for the relation. Then ask what fits Peru.",
+    "complete",
+    {
+        "model": "demo:fsrl",
+        "ref_head": ["Japan", "Brazil", "Egypt"],
+        "ref_tail": ["Japanese", "Portuguese", "Arabic"],
+        "given": "Peru",
+    },
+)
+TWO_LANGUAGES = Example(
+    "NMN",
+    "Match across languages",
+    "Find 秘鲁 in an English graph, see which of its neighbours agree, and accept or reject the match.",
+    "align",
+    {"model": "demo:nmn", "source": "秘鲁"},
+)
+A_FAILURE = Example(
+    "A failure",
+    "See it be wrong",
+    "KBGAT's best new neighbour for Peru is Argentina, which it does not touch. Look at what that rests on.",
+    "explain",
+    {"model": "demo:kbgat", "relation": "borders", "head": "Peru", "tail": "Argentina"},
+)
+EXAMPLES = [MISSING_LINKS, FEW_EXAMPLES, TWO_LANGUAGES, A_FAILURE]

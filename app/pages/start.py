@@ -1,0 +1,44 @@
+"""Start: what LinkLens does, and a prepared example of each thing."""
+
+import streamlit as st
+
+from linklens.app.components import text
+from linklens.app.examples import EXAMPLES
+
+text.title(
+    "LinkLens",
+    "Ask a knowledge graph what it is missing, and see what each answer rests on. "
+    "The examples run on a built-in graph of the world's countries, languages, currencies and trade.",
+)
+st.space("xsmall")
+
+for column, example in zip(st.columns(len(EXAMPLES), border=True), EXAMPLES, strict=True):
+    with column, st.container(height="stretch", vertical_alignment="distribute"):
+        with st.container(gap="xsmall"):
+            st.badge(example.tag, color="orange" if example is EXAMPLES[-1] else "primary")
+            st.subheader(example.title, anchor=False)
+            text.line(example.story)
+        if st.button("Open", key=f"open-{example.tag}", type="primary", width="stretch"):
+            st.switch_page(f"pages/{example.page}.py", query_params=example.parameters)
+
+st.space("xsmall")
+reading, own_data = st.columns(2, gap="large")
+with reading:
+    st.subheader("How to read the answers", anchor=False)
+    st.markdown(
+        "- **Every model has a baseline** that is one click away. Trust a model where it does better.\n"
+        "- **Attention** shows which facts an entity is built from. It is not, by itself, a reason.\n"
+        "- **Effect** is measured: a fact is taken out, and the prediction is scored again."
+    )
+with own_data:
+    st.subheader("Use your own graph", anchor=False)
+    st.markdown(
+        "Train on a CSV or TSV file of head, relation and tail, then load the result on the Models page."
+    )
+    st.code("linklens train kbgat facts.csv --preset quick --out mine.lens", language=None, wrap_lines=True)
+
+text.line(
+    "Demo data: Unicode CLDR (© Unicode, Inc.) and the CIA's World Factbook. Its Chinese and English graphs "
+    "come from the same facts, and the difference between them is made by sampling.",
+    "note",
+)

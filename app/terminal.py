@@ -1,0 +1,129 @@
+"""Results as tables for people at a terminal."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from . import wording
+
+if TYPE_CHECKING:
+    from linklens.engine import Completions, Evaluation, Explanation, Matches, Report
+    from linklens.engine.model import Summary
+
+SKIPPED_LINES_SHOWN = 20
+_NUMERIC = {"Line", "Rank", "Score", "Confidence", "Attention", "Effect", "Weight", *wording.METRICS.values()}
+
+
+def error(message: str) -> None:
+    Console(stderr=True).print(_literal(f"Error: {message}"), soft_wrap=True)
+
+
+def report(result: Report) -> None:
+    links = f", {result.links:,} links" if result.links else ""
+    _say(f"{result.name} ({result.layout}): {wording.size(result)}{links}.")
+    _say(f"Duplicates dropped: {result.duplicates:,}. Lines skipped: {len(result.skipped):,}.", *result.notes)
+    shown = result.skipped[:SKIPPED_LINES_SHOWN]
+    _table(["File", "Line", "Skipped because"], ((line.file, line.line, line.reason) for line in shown))
+    if len(shown) < len(result.skipped):
+        _say("--json lists all the skipped lines.")
+
+
+def trained(summary: Summary, out: str) -> None:
+    _say(
+        f"Trained {summary.model} on {summary.dataset} in {summary.training_seconds:.0f} s ({summary.trained_on})."
+    )
+    if summary.evaluation:
+        evaluation(summary.evaluation)
+    _say(
+        wording.verdict(summary),
+        f"Wrote {out}. To explore it, run `linklens` and load it on the Models page.",
+    )
+
+
+def evaluation(result: Evaluation) -> None:
+    _say(str(result.protocol))
+    rows = (
+        [name, *(f"{metrics[key]:.3f}" for key in wording.METRICS)]
+        for name, metrics in result.results.items()
+    )
+    _table(["Ranker", *wording.METRICS.values()], rows)
+    if result.open_setting:
+        evaluation(result.open_setting)
+
+
+def completions(result: Completions) -> None:
+    _say(f"Ranked by {result.ranker}" + (f", for {result.relation}." if result.relation else "."))
+    if result.references:
+        _say("References: " + "; ".join(f"{head} → {tail}" for head, tail in result.references))
+    # Where ids are opaque, the labels are what a person reads.
+    labelled = any(row.label not in (row.head, row.tail) for row in result.completions)
+    rows = (
+        [row.rank, row.head, row.tail, *[row.label] * labelled, f"{row.score:.3f}", wording.status(row)]
+        for row in result.completions
+    )
+    _table(["Rank", "Head", "Tail", *["Label"] * labelled, "Score", "In the data"], rows)
+
+
+def matches(result: Matches) -> None:
+    _say(f"Ranked by {result.ranker}.")
+    rows = (
+        [
+            row.source_label,
+            row.rank,
+            row.target_label,
+            f"{row.score:.3f}",
+            f"{row.confidence:.0%}",
+            "known" * row.known,
+        ]
+        for row in result.matches
+    )
+    _table(["Source", "Rank", "Target", "Score", "Confidence", "In the links"], rows)
+
+
+def explanation(result: Explanation) -> None:
+    _say(f"Rank {result.rank:,} with score {result.score:.3f}, by {result.ranker}.")
+    for side in result.sides:
+        _say(wording.coverage(side))
+        rows = (
+            [
+                wording.fact(edge),
+                "" if edge.attention is None else f"{edge.attention:.1%}",
+                f"{edge.effect:+.3f}",
+            ]
+            for edge in result.edges
+            if edge.side == side.side
+        )
+        _table(["Fact", "Attention", "Effect"], rows)
+    _table(
+        ["Reference", "Weight"],
+        ([f"{r.head_label} → {r.tail_label}", f"{r.weight:.1%}"] for r in result.references),
+    )
+    _say(wording.EFFECT)
+
+
+def _literal(value: object) -> Text:
+    """A name is never markup, and cannot send the terminal a control sequence."""
+    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: repr(control[0])[1:-1], str(value)))
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
+        Console().print(_literal(line), soft_wrap=True)
+
+
+def _table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD)
+    for column in columns:
+        table.add_column(column, justify="right" if column in _NUMERIC else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(_literal, row))
+    if table.rows:
+        console = Console()
+        (console if console.is_terminal else Console(width=400)).print(table)

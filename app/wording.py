@@ -1,0 +1,53 @@
+"""The sentences that the terminal and the pages share. All plain text."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from linklens.engine import Report
+    from linklens.engine.explanation.result import Fact, Side
+    from linklens.engine.model import Summary
+    from linklens.engine.ranking.results import Completion
+
+METRICS = {"mrr": "MRR", "hits@1": "Hits@1", "hits@3": "Hits@3", "hits@10": "Hits@10"}
+BASELINES = {
+    "fsrl": "entities like the example answers, whoever is asked about",
+    "kbgat": "the relation's most frequent answers, whoever is asked about",
+    "nmn": "names alone",
+}
+EFFECT = (
+    "Effect is the score with a fact minus the score without it. "
+    "Nothing is retrained, so the learned vectors still remember a removed fact."
+)
+
+
+def ranker(name: str) -> str:
+    return name.capitalize() if name == "baseline" else name.upper()
+
+
+def size(data: Report | Summary) -> str:
+    return f"{data.entities:,} entities, {data.relations:,} relations, {data.triples:,} facts"
+
+
+def status(completion: Completion) -> str:
+    return "known, held out" if completion.held_out else "known" if completion.known else ""
+
+
+def fact(stored: Fact) -> str:
+    return f"{stored.head_label} → {stored.relation_label} → {stored.tail_label}"
+
+
+def coverage(side: Side) -> str:
+    if not side.facts_read:
+        return f"{side.label}: this ranker reads none of its facts."
+    share = "" if side.attention_shown is None else f", {side.attention_shown:.0%} of its attention"
+    return f"{side.label}: {side.facts_shown:,} of the {side.facts_read:,} facts read{share}."
+
+
+def verdict(summary: Summary) -> str:
+    if summary.evaluation is None:
+        return "The data was too small to hold a test part out, so this model has not been measured."
+    own, baseline = (summary.evaluation.results[name]["mrr"] for name in (summary.model, "baseline"))
+    outcome = "beats" if own > baseline else "does not beat"
+    return f"{summary.model.upper()} {outcome} its baseline ({BASELINES[summary.model]}): MRR {own:.3f} against {baseline:.3f}."
