@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -30,7 +31,7 @@ links_option = click.option("--links", metavar="PAIRS", help="Known pairs betwee
 encoding_option = click.option("--encoding", help="The files' text encoding.  [default: UTF-8]")
 
 
-def top_option(default: int, what: str) -> Any:
+def top_option(default: int, what: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     return click.option("--top", default=default, show_default=True, help=f"{what}; 0 for all.")
 
 
@@ -146,7 +147,7 @@ def align(checkpoint: str, device: str, as_json: bool, **options: Any) -> None:
     _show(engine.align(engine.load(checkpoint, device=device), **options), as_json, terminal.matches)
 
 
-def _show(result: Any, as_json: bool, for_people: Any) -> None:
+def _show(result: Any, as_json: bool, for_people: Callable[[Any], None]) -> None:
     if as_json:
         click.echo(json.dumps(asdict(result)))
     else:

@@ -17,7 +17,7 @@ class Example:
 MISSING_LINKS = Example(
     "KBGAT",
     "What is missing?",
-    "Ask which countries Peru borders. The known neighbours are marked, and the rest are the model's suggestions.",
+    "Ask which countries Peru borders. Known neighbours are marked, and the rest are suggestions.",
     "complete",
     {"model": "demo:kbgat", "relation": "borders", "given": "Peru"},
 )

@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import socket
+from functools import cache
 from pathlib import Path
 
 from linklens.engine import LinkLensError
@@ -31,7 +32,7 @@ def serve_app(host: str, port: int | None, read_only: bool) -> None:
     # Or a deep link that is the server's first request runs its script from pages/ without main.py around it.
     PagesManager.uses_pages_directory = False
     # Streamlit asks an outside host for this machine's address, to print it and to judge foreign origins.
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
     # On loopback, a fixed list of names stops a web page from reaching the app by DNS rebinding.
     allowed = dict.fromkeys(["localhost", "127.0.0.1", "::1", host]) if local else ["*"]
     options = [f"--server.address={host}", *(f"--server.allowedHosts={name}" for name in allowed)]

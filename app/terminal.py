@@ -36,9 +36,7 @@ def report(result: Report) -> None:
 
 
 def trained(summary: Summary, out: str) -> None:
-    _say(
-        f"Trained {summary.model} on {summary.dataset} in {summary.training_seconds:.0f} s ({summary.trained_on})."
-    )
+    _say(f"Trained {summary.model} on {summary.dataset} in {summary.training_seconds:.0f} s.")
     if summary.evaluation:
         evaluation(summary.evaluation)
     _say(

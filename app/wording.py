@@ -26,6 +26,10 @@ def ranker(name: str) -> str:
     return name.capitalize() if name == "baseline" else name.upper()
 
 
+def shortened(label: str, length: int) -> str:
+    return label if len(label) <= length else f"{label[: length - 1]}…"
+
+
 def size(data: Report | Summary) -> str:
     return f"{data.entities:,} entities, {data.relations:,} relations, {data.triples:,} facts"
 
@@ -50,4 +54,5 @@ def verdict(summary: Summary) -> str:
         return "The data was too small to hold a test part out, so this model has not been measured."
     own, baseline = (summary.evaluation.results[name]["mrr"] for name in (summary.model, "baseline"))
     outcome = "beats" if own > baseline else "does not beat"
-    return f"{summary.model.upper()} {outcome} its baseline ({BASELINES[summary.model]}): MRR {own:.3f} against {baseline:.3f}."
+    figures = f"MRR {own:.3f} against {baseline:.3f}"
+    return f"{summary.model.upper()} {outcome} its baseline ({BASELINES[summary.model]}): {figures}."

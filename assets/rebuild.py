@@ -21,11 +21,20 @@ PARTS = ("world", "kbgat", "fsrl", "nmn")
 NAME_ENCODER = "sentence-transformers/LaBSE"
 NAME_DIM = 192
 SAMPLING_NOTE = (
-    "The names are CLDR's real Chinese and English ones. Both graphs come from the same facts: the difference "
-    "between them, and the entities without a partner, are made by sampling."
+    "The names are CLDR's real Chinese and English ones. Both graphs come from the same facts: the "
+    "difference between them, and the entities without a partner, are made by sampling."
 )
-# Smaller than the defaults where that keeps the whole demo under 12 MB.
-SETTINGS: dict[str, dict[str, object]] = {"kbgat": {}, "fsrl": {"dim": 64}, "nmn": {}}
+SETTINGS: dict[str, dict[str, object]] = {
+    "kbgat": {
+        "steps": 1500,
+        "learning_rate": 0.01,
+        "dropout": 0.1,
+        "decoder_dropout": 0.05,
+        "negatives": 128,
+    },
+    "fsrl": {"dim": 64, "pretraining_steps": 60, "steps": 1500},  # 64-d keeps the whole demo under 12 MB
+    "nmn": {},
+}
 
 
 def write_name_vectors(path: Path) -> None:

@@ -9,21 +9,11 @@ from typing import TYPE_CHECKING, Any
 from .errors import LinkLensError
 
 if TYPE_CHECKING:
-    from .api import (
-        Completions,
-        Evaluation,
-        Explanation,
-        Matches,
-        Model,
-        Report,
-        align,
-        complete,
-        evaluate,
-        explain,
-        inspect,
-        load,
-        train,
-    )
+    from .api import align, complete, evaluate, explain, inspect, load, train
+    from .explanation.result import Explanation
+    from .graph.dataset import Report
+    from .model import Model
+    from .ranking.results import Completions, Evaluation, Matches
 
 __all__ = [
     "Completions",

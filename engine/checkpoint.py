@@ -67,9 +67,7 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def read_manifest(path: Path) -> dict[str, Any]:
     if not path.is_file():
-        raise LinkLensError(
-            f"There is no checkpoint file at {path}. Check the path, or use demo:fsrl, demo:kbgat or demo:nmn."
-        )
+        raise LinkLensError(f"There is no checkpoint file at {path}. Check the path, or try demo:kbgat.")
     try:
         with path.open("rb") as file:
             begins_as_ours = f'"{_MANIFEST}"'.encode() in file.read(64)

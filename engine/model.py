@@ -20,7 +20,6 @@ from .checkpoint import (
 )
 from .device import choose_device
 from .errors import LinkLensError
-from .store.workspace import free_checkpoint_path
 from .fewshot import fit as fewshot_fit
 from .fewshot import settings as fewshot_settings
 from .fewshot.predictor import FewShotPredictor
@@ -30,6 +29,7 @@ from .links import settings as links_settings
 from .links.predictor import LinkPredictor
 from .ranking.predictor import Predictor
 from .ranking.results import Evaluation
+from .store.workspace import free_checkpoint_path
 from .training.loop import Trainer, Validation
 from .training.settings import Settings
 

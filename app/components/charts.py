@@ -14,7 +14,7 @@ from linklens.engine.training.loop import Validation
 from .. import wording
 from .subgraphs import BRIDGE, NEUTRAL, SIDE_COLOURS
 
-LABEL_LENGTH = 44
+LABEL_LENGTH = 24
 
 
 def attention_and_effect(explanation: Explanation, at: int) -> None:
@@ -48,7 +48,7 @@ def attention_and_effect(explanation: Explanation, at: int) -> None:
             showgrid=True,
             col=column,
         )
-    names = [_literal(_seen_from(side.entity, edge), LABEL_LENGTH) for edge in edges]
+    names = [_literal(_seen_from(side.entity, edge)) for edge in edges]
     figure.update_yaxes(tickvals=rows, ticktext=names, autorange="reversed", showgrid=False, zeroline=False)
     figure.update_annotations(font_size=13)
     _show(figure.update_layout(showlegend=False), 80 + 24 * len(edges), f"facts-{side.side}")
@@ -82,14 +82,13 @@ def learning_curve(curve: Sequence[Validation]) -> None:
 
 
 def _seen_from(entity: str, edge: Edge) -> str:
-    if edge.head == entity:
-        return f"{edge.relation_label[-LABEL_LENGTH // 2 :]} → {edge.tail_label}"
-    return f"{edge.relation_label[-LABEL_LENGTH // 2 :]} ← {edge.head_label}"
+    arrow, neighbour = ("→", edge.tail_label) if edge.head == entity else ("←", edge.head_label)
+    return f" {arrow} ".join(
+        wording.shortened(part, LABEL_LENGTH) for part in (edge.relation_label, neighbour)
+    )
 
 
-def _literal(content: str, length: int | None = None) -> str:
-    if length and len(content) > length:
-        content = f"{content[: length - 1]}…"
+def _literal(content: str) -> str:
     return escape(content, quote=False)
 
 

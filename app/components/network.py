@@ -1,6 +1,6 @@
 """Showing a pyvis network in the page.
 
-pyvis's own HTML fetches from a CDN and can write tooltips as markup, so only its data and its script are used.
+pyvis's own HTML fetches from a CDN and can write tooltips as markup, so only its data and script are used.
 """
 
 from functools import cache

@@ -37,7 +37,7 @@ def card(
         candidates += [match for match in everyone if match.target == target]
     taken = {other.accepted for key, other in standings.items() if key != source}
 
-    text.headline(candidates[0].source_label, "is", targets.display(targets.number_of[target]))
+    text.headline(candidates[0].source_label, "↔", targets.display(targets.number_of[target]))
     _decision_buttons(model.summary.dataset, source, target, standing, following)
     with st.container(gap=None):
         for match in candidates:
@@ -98,7 +98,7 @@ def _decision_buttons(
         for label, verdict in buttons.items():
             st.button(
                 label,
-                # The key names what was on screen, so that a late or repeated press cannot judge something else.
+                # The key names what was on screen, so a late or repeated press cannot judge anything else.
                 key=f"{verdict}-{(dataset, source, target, standing.revision)!r}",
                 type="primary" if verdict == "accepted" else "secondary",
                 disabled=is_read_only() or verdict == (current or "withdrawn"),

@@ -9,11 +9,12 @@ Tone = Literal["plain", "good", "bad"]
 
 
 def title(heading: str, how_to_read: str) -> None:
-    st.title(heading, anchor=False)
-    line(how_to_read, "lead")
+    with st.container(gap=None):
+        st.title(heading, anchor=False)
+        line(how_to_read, "lead")
 
 
-def line(content: str, style: Literal["text", "lead", "note"] = "text") -> None:
+def line(content: str, style: Literal["text", "lead", "note", "columns"] = "text") -> None:
     st.html(f'<p class="ll-{style}">{escape(content)}</p>')
 
 

@@ -60,13 +60,16 @@ with browse:
         return standing.verdict_on(target) or ("another target" if standing.accepted else "")
 
     st.dataframe(
-        matches.assign(decision=list(map(decision, listed, matches.target))),
+        matches.assign(
+            confidence=(matches.confidence * 100).round(),
+            decision=list(map(decision, listed, matches.target)),
+        ),
         column_order=["source_label", "target_label", "confidence", "decision"],
         column_config={
             "source_label": st.column_config.TextColumn("Source", width=110),
             "target_label": st.column_config.TextColumn("Best target", width=130),
             "confidence": st.column_config.ProgressColumn(
-                "Confidence", format="percent", min_value=0, max_value=1, width=110
+                "Confidence", format="%d%%", min_value=0, max_value=100, width=110
             ),
             "decision": st.column_config.TextColumn("Decision", width=80),
         },
@@ -79,7 +82,7 @@ with browse:
     accepted = sum(standing.accepted is not None for standing in standings.values())
     rejected = sum(len(standing.rejected) for standing in standings.values())
     text.line(
-        f"{len(listed):,} listed, training seeds aside. Saved so far: {accepted:,} accepted, {rejected:,} rejected.",
+        f"{len(listed):,} listed, seeds aside. Saved: {accepted:,} accepted, {rejected:,} rejected.",
         "note",
     )
     if model.summary.note:

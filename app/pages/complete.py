@@ -36,7 +36,7 @@ with question:
             references.keep(references.suggested(predictor, number))
 
     if not link.get("relation") and not (few_shot and link.get("given")):
-        choose_relation(relations.ids[np.bincount(graph.facts[:, 1]).argmax()])
+        choose_relation(relations.ids[int(np.bincount(graph.facts[:, 1]).argmax())])
     relation = relations.ids[relations.find(named)] if (named := link.get("relation")) else None
     pickers.item(
         "Relation", relations, relation, choose_relation, placeholder="Your own, or pick one to start from"
@@ -85,6 +85,7 @@ with answers:
 
         best, last = result.completions[0].score, result.completions[-1].score
         with st.container(gap=None):
+            text.line("Score", "columns")
             for row in result.completions:
                 with st.container(
                     horizontal=True, vertical_alignment="center", wrap=False, key=f"row-{row.rank}"
@@ -102,7 +103,8 @@ with answers:
             )
 
         notes = [
-            f"Ranked by {wording.ranker(ranker)} among {len(entities):,} entities. Scores order the answers; they are not probabilities."
+            f"Ranked by {wording.ranker(ranker)} among {len(entities):,} entities.",
+            "Scores order the answers; they are not probabilities.",
         ]
         if result.relation and not relation:
             shared = relations.labels[relations.find(result.relation)]

@@ -48,14 +48,16 @@ with heading, st.container(gap="xsmall"):
         back = {key: value for key, value in link.current().items() if key not in ("head", "tail")}
         back["given"] = result.sides[for_heads].entity
     else:
-        text.headline(first.label, "is", second.label)
+        text.headline(first.label, "↔", second.label)
         back_page, back = "pages/align.py", link.current()
-    parts = " and ".join(f"{value:.2f} for the {part}" for part, value in result.score_parts.items())
+    score = f"{result.score:.2f}"
+    if result.score_parts:
+        score += ": " + " and ".join(
+            f"{value:.2f} for the {part}" for part, value in result.score_parts.items()
+        )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.page_link(back_page, label="← All answers", query_params=back)
-        text.line(
-            f"Rank {result.rank:,} by {wording.ranker(ranker)}, with score {result.score:.2f}{f': {parts}' * bool(parts)}."
-        )
+        text.line(f"Rank {result.rank:,} by {wording.ranker(ranker)}, with score {score}.")
 
 if result.neighbour_pairs:
     st.subheader("How the neighbourhoods match", anchor=False)

@@ -70,8 +70,9 @@ with st.container(border=True):
         st.download_button("Download", entry.path.read_bytes, entry.path.name, on_click="ignore")
     text.line(wording.verdict(summary), "lead")
     text.line(
-        f"{wording.size(summary)}. Trained in {summary.training_seconds:,.0f} s on {summary.trained_on.upper()}, "
-        f"with preset {summary.preset} and seed {summary.seed}. {summary.note}",
+        f"{wording.size(summary)}. Trained in {summary.training_seconds:,.0f} s "
+        f"on {summary.trained_on.upper()}, with preset {summary.preset} and seed {summary.seed}. "
+        f"{summary.note}",
         "note",
     )
 

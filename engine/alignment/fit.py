@@ -158,7 +158,7 @@ class AlignmentTraining:
     def _nearest(
         self, ranker: AlignmentRanker, seeds: Tensor, count: int
     ) -> tuple[list[Tensor], list[Tensor]]:
-        """For the seeds' sources and then their targets: the other graph's nearest, bar the partner; and scores."""
+        """The nearest wrong partners, and their scores, for the seeds' sources and then their targets."""
         nearest, their_scores = [], []
         for side, other in ((0, 1), (1, 0)):
             entities, scores = ranker.best(seeds[:, side], self.sides[other], count + 1)

@@ -44,11 +44,13 @@ class AlignmentRanker(ABC):
     def shortlists(
         self, sources: Tensor, targets: Tensor, size: int
     ) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
-        """For each block of sources: cosines to all `targets`, the shortlist's places among them, its scores."""
+        """By block of sources: cosines to all `targets`, the shortlist's places among them, its scores."""
         directions = F.normalize(self.vectors[targets], dim=1)
         for block in sources.split(SOURCES_PER_BLOCK):
             cosines = F.normalize(self.vectors[block], dim=1) @ directions.T
-            places = cosines.topk(min(size, len(targets))).indices
+            places = (
+                cosines.topk(min(size, len(targets))).indices.sort().values
+            )  # so that ties keep one order
             yield cosines, places, self.rescore(block, targets[places])
 
     def best(self, sources: Tensor, targets: Tensor, size: int) -> tuple[Tensor, Tensor]:
@@ -59,7 +61,7 @@ class AlignmentRanker(ABC):
         return candidates.gather(1, order), scores
 
     def standings(self, sources: Tensor, targets: Tensor, size: int) -> Iterator[Tensor]:
-        """For each block of sources, values that order all `targets`: the shortlist, then the rest by cosine."""
+        """By block of sources, values that order all `targets`: the shortlist, then the rest by cosine."""
         for cosines, places, scores in self.shortlists(sources, targets, size):
             yield (cosines - 2 + scores.amin(1, keepdim=True)).scatter(1, places, scores)
 

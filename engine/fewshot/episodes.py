@@ -17,7 +17,7 @@ class Episode(NamedTuple):
     references: Tensor  # [shots, 2]
     queries: Tensor  # [queries, 2]
     rivals: Tensor  # [rivals], shared by the queries; or [queries, 1] for the hinge loss
-    is_wrong: Tensor  # [queries, rivals]: false where a rival happens to be right
+    weights: Tensor  # [queries, rivals]: how many wrong tails a rival stands for; none if it is right
 
 
 class _Task(NamedTuple):
@@ -61,12 +61,22 @@ class Episodes:
         queries = pairs[shots:]
         if settings.loss == "hinge":
             rivals = self._candidates(task, len(queries))[:, None]
+            stands_for = torch.ones_like(rivals)
         else:
-            # The relation's other tails are of the right kind, so telling them apart takes the head.
-            hard = self._pick(task.pairs[:, 1], settings.negatives // 2)
-            rivals = torch.cat([hard, self._candidates(task, settings.negatives - len(hard))])
+            rivals, stands_for = self._shared_rivals(task)
         is_right = self.known.hold(queries[:, :1], queries.new_full((1,), task.relation), rivals)
-        return Episode(task.relation // 2, pairs[:shots], queries, rivals, ~is_right)
+        return Episode(task.relation // 2, pairs[:shots], queries, rivals, stands_for * ~is_right)
+
+    def _shared_rivals(self, task: _Task) -> tuple[Tensor, Tensor]:
+        """Half from the relation's own tails, which only the head can tell apart; half from all candidates.
+
+        Each is weighted by the inverse of its chance to be drawn. Unweighted, a frequent tail would be a
+        rival as often as it is an answer, and the model would unlearn that it is likely.
+        """
+        half, tails = self.settings.negatives // 2, task.pairs[:, 1]
+        rivals = torch.cat([self._pick(tails, half), self._candidates(task, half)])
+        pool = self.num_entities if task.candidates is None else len(task.candidates)
+        return rivals, 1 / (half * ((rivals[:, None] == tails).float().mean(1) + 1 / pool))
 
     def _candidates(self, task: _Task, count: int) -> Tensor:
         if task.candidates is None:

@@ -43,6 +43,8 @@ class FewShotTraining:
         self.device = trainer.device
         self.episodes = Episodes(graph, settings, trainer.seed, self.device)
         self.network = build_network(graph, settings).to(self.device)
+        if settings.agreement_start:
+            self.network.pairs.start_from_agreement()
         self.table = NeighbourTable(graph, graph.parts == Part.TRAIN, settings.neighbours, self.device)
 
     def pretrain_vectors(self) -> None:
@@ -75,10 +77,15 @@ class FewShotTraining:
         right = self.network(queries[:, :1], queries[:, 1:], summary)
         wrong = self.network(queries[:, :1], rivals, summary)
         if self.settings.loss == "hinge":
-            ranking = ((MARGIN + wrong - right).relu() * episode.is_wrong).mean()
+            ranking = ((MARGIN + wrong - right).relu() * episode.weights).mean()
         else:
-            scores = torch.cat([right, wrong.masked_fill(~episode.is_wrong, -torch.inf)], 1)
-            ranking = -(scores / self.settings.dim**0.5).log_softmax(1)[:, 0].mean()
+            # The head is a rival too: it agrees with itself best, and a sample would rarely hold it.
+            wrong = torch.cat([wrong, self.network(queries[:, :1], queries[:, :1], summary)], 1)
+            weights = torch.cat([episode.weights, episode.queries[:, :1] != episode.queries[:, 1:]], 1)
+            scale = self.settings.dim**-0.5
+            ranking = (
+                -torch.cat([right * scale, wrong * scale + weights.log()], 1).log_softmax(1)[:, 0].mean()
+            )
         return ranking + RECONSTRUCTION_WEIGHT * summary.reconstruction
 
     def derive_missing_relations(self) -> None:

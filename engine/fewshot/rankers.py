@@ -83,7 +83,7 @@ class FsrlRanker:
 
 
 class LikenessRanker:
-    """Ignores who is asked about. Prefers the example answers, and entities with their relations and neighbours.
+    """Prefers the example answers, and entities with their relations and neighbours, whoever is asked about.
 
     The score is the share of examples with this answer, plus the mean of two cosines to the example answers.
     """

@@ -10,14 +10,15 @@ from ..training.settings import Settings, bounded
 @dataclass(frozen=True)
 class FewShotSettings(Settings):
     steps: int = bounded(10_000, 1)
-    learning_rate: float = bounded(0.001, 0)
+    learning_rate: float = bounded(0.0005, 0)
     # softmax: each query against `negatives` shared rivals. hinge: the paper's, with one corrupted tail.
     loss: Literal["softmax", "hinge"] = "softmax"
     dim: int = bounded(100, 2)
     neighbours: int = bounded(30, 1)
     matching_steps: int = bounded(2, 1)
     own_vector: bool = True
-    dropout: float = bounded(0.2, 0, 0.9)
+    agreement_start: bool = True
+    dropout: float = bounded(0.1, 0, 0.9)
     pretraining_steps: int = bounded(2000, 1)
     epochs: int = bounded(100, 1)  # ends a small graph's training before `steps` does
     shots: int = bounded(5, 1)  # references in a training episode
@@ -38,7 +39,9 @@ PRESETS = {
         steps=50_000,
         schedule="quartered",
         loss="hinge",
+        learning_rate=0.001,
         own_vector=False,
+        agreement_start=False,
         dropout=0.5,
         epochs=10_000,
         shots=3,

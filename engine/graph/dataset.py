@@ -60,6 +60,6 @@ class Dataset:
     def pair_for(self, model: str) -> GraphPair:
         if isinstance(self.content, Graph):
             raise LinkLensError(
-                f"{model} aligns two graphs, and this is one. Give LEFT RIGHT --links PAIRS, or an alignment folder."
+                f"{model} aligns two graphs, not one. Give LEFT RIGHT --links PAIRS, or an alignment folder."
             )
         return self.content

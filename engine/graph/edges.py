@@ -56,14 +56,14 @@ class Edges:
         return np.arange(len(self)) - np.searchsorted(self.centre, self.centre)
 
     def capped(self, limit: int) -> "Edges":
-        """At most `limit` edges an entity, its relations taking turns so that a rare one is not crowded out."""
+        """At most `limit` edges an entity, its relations taking turns so that a rare one gets in."""
         group = self.centre * (self.relations[:, 0].max() + 1) + self.relations[:, 0]
         turn = np.arange(len(self)) - np.searchsorted(group, group)
         edges = self.take(np.lexsort((_scramble(self.centre, self.neighbour), turn, self.centre)))
         return edges.take(edges.places() < limit)
 
     def with_two_hop(self, limit: int) -> "Edges":
-        """Add at most `limit` two-step walks from each entity. Paths are never listed, so hubs cost nothing."""
+        """Add at most `limit` two-step walks an entity. Paths are never listed, so hubs cost nothing."""
         degree = np.bincount(self.centre)
         start = np.cumsum(degree) - degree
         origin = np.repeat(np.flatnonzero(degree), limit)

@@ -98,10 +98,11 @@ class LinkTraining:
         entities, relations, _attention = self._encode_hiding(
             self.fact_numbers[picked % len(self.fact_numbers)]
         )
-        asked = rows(entities, given), rows(relations, relation)
+        entities = F.dropout(entities, self.settings.decoder_dropout)
+        asked = rows(entities, given), F.dropout(rows(relations, relation), self.settings.decoder_dropout)
         others = rivals(len(entities), self.settings.negatives, self.device)
         decoder = self.network.decoder
-        # The given entity is always a rival: its own vector is the nearest, and a sample would rarely hold it.
+        # The given entity is always a rival: it is nearest to itself, and a sample would rarely hold it.
         scores = torch.cat(
             [
                 decoder(*asked, torch.stack([rows(entities, answer), asked[0]])).T,

@@ -38,7 +38,7 @@ class LinkPredictor(CompletionPredictor):
     def topic(self, relation: str | None, references: Sequence[tuple[str, str]]) -> Topic:
         if references or relation is None:
             raise LinkLensError(
-                "KBGAT completes a relation that it knows. Give --relation alone; reference pairs need an FSRL model."
+                "KBGAT completes known relations. Give --relation alone; references need an FSRL model."
             )
         return Topic(self.graph.relations.find(relation))
 

@@ -10,7 +10,7 @@ from ..training.settings import Settings, bounded
 @dataclass(frozen=True)
 class LinkSettings(Settings):
     steps: int = bounded(2000, 1)
-    learning_rate: float = bounded(0.01, 0)
+    learning_rate: float = bounded(0.005, 0)
     # joint: encoder and decoder together, with a softmax over rivals. two-stage: the paper's two losses.
     recipe: Literal["joint", "two-stage"] = "joint"
     input_dim: int = bounded(64, 2)
@@ -18,11 +18,12 @@ class LinkSettings(Settings):
     num_heads: int = bounded(2, 1)
     num_filters: int = bounded(16, 2)
     two_hop: int = bounded(8, 0)  # at most this many two-hop edges an entity
-    dropout: float = bounded(0.1, 0, 0.9)
+    dropout: float = bounded(0.2, 0, 0.9)
+    decoder_dropout: float = bounded(0.15, 0, 0.9)  # joint only
     pretraining_steps: int = bounded(300, 1)
     epochs: int = bounded(150, 1)  # ends a small graph's training before `steps` does
-    batch_size: int = bounded(512, 1)
-    negatives: int = bounded(256, 1)
+    batch_size: int = bounded(384, 1)
+    negatives: int = bounded(192, 1)
     encoder_epochs: int = bounded(3000, 1)  # two-stage only
     margin: float = bounded(1.0, 0)  # two-stage only
 

@@ -43,8 +43,9 @@ class NeighbourEncoder(nn.Module):
         self.register_buffer("relation_vectors", torch.zeros(num_relations, dim))
         self.logit = _attention_logit(2 * dim, dim)
         self.dropout = nn.Dropout(dropout)
-        # Without its own vector, an entity ties with any other that has the same neighbours.
-        self.own = nn.Parameter(torch.eye(dim) * 0.5) if own_vector else None
+        # The paper's f ties entities that have the same neighbours, and hardly tells a city from a currency.
+        # These weigh in the entity's own vector, and its attended relations' vectors, inside the tanh.
+        self.own = nn.Parameter(torch.cat([torch.eye(dim) / 2, torch.eye(dim)])) if own_vector else None
 
     def forward(self, around: Neighbourhoods) -> tuple[Tensor, Tensor]:
         """f as [entities, dim], and α as [entities, neighbours]."""
@@ -53,18 +54,35 @@ class NeighbourEncoder(nn.Module):
         attention = masked_softmax(self.logit(torch.cat([relations, neighbours], -1)), around.present)
         summed = (attention[:, None] @ neighbours).squeeze(1)
         if self.own is not None:
-            summed = summed + self.dropout(rows(self.entity_vectors, around.entity)) @ self.own
+            itself = self.dropout(rows(self.entity_vectors, around.entity))
+            summed = summed + torch.cat([itself, (attention[:, None] @ relations).squeeze(1)], 1) @ self.own
         return summed.tanh(), attention
 
 
 class PairEncoder(nn.Module):
-    """E = LayerNorm(x + W₂ ReLU(W₁ x)) for x = [f(h) ‖ f(t)]. Heads and tails broadcast against each other."""
+    """E = LayerNorm(x + W₂ ReLU(W₁ x)) for x = [f(h) ‖ f(t)]. Heads and tails broadcast."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.expand = nn.Linear(width, 2 * width)
         self.contract = nn.Linear(2 * width, width)
         self.norm = nn.LayerNorm(width)
+
+    @torch.no_grad()
+    def start_from_agreement(self) -> None:
+        """Set the weights so that E's first half is (|h + t| − |h − t|) / 4, how far head and tail agree.
+
+        Left to itself the block learns the training relations by heart and a new one hardly depends on the
+        head. From this start, E · s asks whether a pair agrees in the dimensions where the references do.
+        """
+        identity = torch.eye(self.contract.out_features // 2, device=self.contract.weight.device)
+        sums = identity.new_tensor([[1, 1], [-1, -1], [1, -1], [-1, 1]])
+        # The four ReLUs also add up to h, which is taken off to cancel the residual's.
+        agreement, head = identity.new_tensor([[1, 1, -1, -1], [1, -1, 1, -1]])
+        first_half = torch.stack([agreement / 4 - head / 2, torch.zeros_like(head)])
+        for layer, pattern in ((self.expand, sums), (self.contract, first_half)):
+            layer.weight.copy_(torch.kron(pattern, identity))
+            layer.bias.zero_()
 
     def forward(self, head: Tensor, tail: Tensor) -> Tensor:
         for_head, for_tail = self.expand.weight.chunk(2, 1)

@@ -68,7 +68,7 @@ class NMN(nn.Module):
         matching_temperature: float,
         unit_length: bool,
     ) -> None:
-        """names: [entities of both graphs, dim], which training goes on to adjust."""
+        """names: [entities of both graphs, dim], the vectors that entities start from."""
         super().__init__()
         dim = names.shape[1]
         self.beta = beta
@@ -100,7 +100,7 @@ class NMN(nn.Module):
     def gate_terms(self, vectors: Tensor) -> Tensor:
         """[ĥ W_gate's term for p itself, its term for each q], as [entities, 2, 2 × dim].
 
-        ĥ_p = [h_p ‖ β(h_p − Σ a_pq h_q)] is linear in h, so the product is made once an entity, not once a pair.
+        ĥ_p = [h_p ‖ β(h_p − Σ a_pq h_q)] is linear in h, so this is once an entity, not once a pair.
         """
         for_vector, for_difference = self.gate.chunk(2)
         both = torch.cat([for_vector + self.beta * for_difference, self.beta * for_difference], 1)

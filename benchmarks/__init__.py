@@ -1,0 +1,1 @@
+"""Measurements of quality, time and memory. No test depends on them."""

@@ -1,0 +1,145 @@
+import json
+import socket
+import subprocess
+import sys
+
+import pytest
+from graphs import BRIEF, TINY, twin_graphs, write_rows
+
+from linklens.app.cli import main
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def answer(run):
+    """The command's JSON, having checked that its form for people prints too."""
+
+    def answer(*arguments):
+        code, for_people, _ = run(*arguments)
+        assert code == 0
+        assert for_people.strip()
+        return json.loads(run(*arguments, "--json")[1])
+
+    return answer
+
+
+def test_inspect(answer, tmp_path):
+    report = answer("inspect", write_rows(tmp_path / "facts.tsv", ["arb", "cr", "brc"]))
+    assert (report["entities"], report["relations"], report["triples"]) == (3, 1, 2)
+    assert report["skipped"] == [{"file": "facts.tsv", "line": 2, "reason": "it has no tail"}]
+
+
+def test_train_then_evaluate(answer, data, kind, tmp_path):
+    changes = [f"--set={key}={value}" for key, value in (TINY[kind] | BRIEF).items()]
+    out = tmp_path / "new" / "model.lens"
+    summary = answer(
+        "train", kind, data[kind], "--out", out, "--preset=quick", "--minutes=2", "--dataset=mine", *changes
+    )
+    evaluation = answer("evaluate", out)
+    assert (summary["dataset"], summary["settings"]["steps"]) == ("mine", BRIEF["steps"])
+    assert evaluation["results"] == summary["evaluation"]["results"]
+    assert evaluation["results"].keys() == {kind, "baseline"}
+    assert evaluation["protocol"]["queries"] > 0
+
+
+def test_complete_takes_repeated_heads_and_references(answer, models, checkpoints):
+    references = ["--reference", "person 1", "team 1", "--reference", "person 2", "team 2"]
+    result = answer(
+        "complete", checkpoints["fsrl"], "--head", "person 3", "--head", "person 4", *references, "--top", 2
+    )
+    assert [(row["head"], row["rank"]) for row in result["completions"]] == [
+        (f"person {n}", r) for n in (3, 4) for r in (1, 2)
+    ]
+    assert result["completions"][0].keys() >= {"head", "tail", "label", "rank", "score", "known"}
+    assert len(result["references"]) == 2
+
+
+def test_explain_without_a_fact(answer, models, checkpoints):
+    command = [
+        "explain",
+        checkpoints["kbgat"],
+        "--head",
+        "person 3",
+        "--tail",
+        "team 3",
+        "--relation",
+        "has team",
+    ]
+    before = answer(*command)
+    edge = before["edges"][0]
+    after = answer(*command, "--without", edge["head"], edge["relation"], edge["tail"])
+    assert before["score"] - after["score"] == pytest.approx(edge["effect"], abs=1e-4)
+
+
+def test_align_then_explain(answer, models, checkpoints):
+    source = twin_graphs()[2][5][0]
+    [best, _] = answer("align", checkpoints["nmn"], "--source", source, "--top", 2)["matches"]
+    explanation = answer("explain", checkpoints["nmn"], "--source", source, "--target", best["target"])
+    assert 0 <= best["confidence"] <= 1
+    assert sum(explanation["score_parts"].values()) == pytest.approx(best["score"], abs=1e-4)
+    assert {edge["side"] for edge in explanation["edges"]} == {"source", "target"}
+
+
+def test_names_print_as_typed(run, tmp_path):
+    facts = write_rows(
+        tmp_path / "odd.tsv", [("[bold]a[/bold]", "r", ":smile:"), ("\x1b[2J", "r", "[/oops]")]
+    )
+    run("train", "kbgat", facts, "--out", tmp_path / "odd.lens", "--set=steps=1", "--set=pretraining_steps=1")
+    _, output, _ = run("complete", tmp_path / "odd.lens", "--head", ":smile:", "--relation", "r")
+    assert all(name in output for name in ("[bold]a[/bold]", ":smile:", "[/oops]", r"\x1b[2J"))
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("complete demo:kbgat --head Peur --relation borders", "Did you mean 'Peru'"),
+        ("complete demo:kbgat --head Peru --relation border", "Did you mean 'borders'"),
+        ("complete demo:kbgat --head Peru --reference Peru Chile", "need an FSRL model"),
+        ("complete demo:kbgat --relation borders", "Give either --head"),
+        ("complete demo:kbgat --head Peru --relation borders --top -1", "--top cannot be -1"),
+        ("complete demo:kbgat --head Peru --relation borders --ranker best", "Use kbgat or baseline"),
+        ("complete demo:fsrl --head Peru", "FSRL needs examples"),
+        ("complete demo:nmn --head Peru --relation borders", "Use align"),
+        (
+            "explain demo:kbgat --head Peru --tail Chile --relation borders --without Peru borders Japan",
+            "has no fact",
+        ),
+        ("explain demo:nmn --source 秘鲁", "--source and --target"),
+        ("align demo:fsrl", "needs an NMN model"),
+        ("evaluate demo:kbgat --shots 3", "FSRL alone"),
+        ("evaluate absent.lens", "no checkpoint file at absent.lens"),
+        ("evaluate demo:transe", "no demo called"),
+        ("evaluate demo:kbgat --device tpu", "Use auto, cpu, cuda or mps"),
+        ("train kbgat facts.tsv", "Missing option '--out'"),
+        ("train kbgat facts.tsv --out m.lens --set dim", "KEY=VALUE"),
+        ("train kbgat facts.tsv --out m.lens --minutes 0", "more than 0"),
+        ("--host 0.0.0.0", "Add --read-only"),
+    ],
+)
+def test_a_mistake_gets_one_line(run, command, message):
+    code, output, error = run(*command.split())
+    assert code != 0
+    assert output == ""
+    assert error.count("\n") == 1
+    assert message in error
+
+
+def test_a_port_in_use_gets_one_line(run):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        code, _, error = run("serve", "--port", taken.getsockname()[1])
+    assert code == 1
+    assert "Choose another --host or --port" in error
+
+
+def test_help_imports_neither_torch_nor_streamlit():
+    script = "import sys; from linklens.app.cli import main; main(['--help']); "
+    script += "sys.exit(bool({'torch', 'streamlit'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=False).returncode == 0

@@ -1,0 +1,58 @@
+"""The real server on loopback, and Chromium with every outside request blocked."""
+
+import os
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from serving import running_app
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        on_path = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+        found = next(filter(None, on_path), playwright.chromium.executable_path)
+        if not Path(found).exists():
+            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+            give_up("No Chromium: install it, or run `.venv/bin/playwright install chromium`.")
+        browser = playwright.chromium.launch(executable_path=found)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture(scope="session")
+def app(browser, tmp_path_factory):
+    with running_app(tmp_path_factory.mktemp("workspace")) as url:
+        yield url
+
+
+@pytest.fixture
+def open_page(browser):
+    outside, errors = [], []
+
+    def loopback_only(route):
+        if urlsplit(route.request.url).hostname == "127.0.0.1":
+            route.continue_()
+        else:
+            outside.append(route.request.url)
+            route.abort()
+
+    def open_page(url):
+        context = contexts.enter_context(browser.new_context(viewport={"width": 1366, "height": 1000}))
+        context.route("**/*", loopback_only)
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(error.message))
+        page.goto(url)
+        contexts.callback(lambda: errors.extend(page.get_by_test_id("stException").all_inner_texts()))
+        return page
+
+    with ExitStack() as contexts:
+        yield open_page
+    assert outside == []
+    assert errors == []

@@ -1,0 +1,61 @@
+"""The package as users install it, away from the checkout."""
+
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+from serving import running_app
+
+pytestmark = pytest.mark.browser
+ROOT = Path(__file__).parents[2]
+
+
+def run(*command, cwd):
+    return subprocess.run(
+        [str(part) for part in command], cwd=cwd, check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
+
+
+@pytest.fixture
+def repository(tmp_path):
+    """The working tree's files, committed to a repository of their own."""
+    copy = tmp_path / "repository"
+    ignored = shutil.ignore_patterns(".venv", ".git", "build", "*.egg-info", "__pycache__", ".*_cache")
+    shutil.copytree(ROOT, copy, ignore=ignored)
+    run("git", "init", "-q", cwd=copy)
+    run("git", "add", ".", cwd=copy)
+    run("git", "-c", "user.name=Test", "-c", "user.email=test@example.org", "commit", "-qm", "Test", cwd=copy)
+    return copy
+
+
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_an_installed_copy_answers_and_opens(route, repository, tmp_path, open_page):
+    environment = tmp_path / "environment"
+    venv.create(environment, symlinks=True)
+    python, command = environment / "bin" / "python", environment / "bin" / "linklens"
+    package = f"git+{repository.as_uri()}"
+    if route == "wheel":
+        run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, cwd=repository)
+        [package] = tmp_path.glob("*.whl")
+    # The dependencies are borrowed. A plain path does not bring the checkout's editable install along.
+    [packages] = environment.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    options = ["--no-deps", "--no-build-isolation", "--ignore-installed"]
+    run(python, "-m", "pip", "install", *options, package, cwd=tmp_path)
+    shutil.rmtree(repository)
+
+    assert str(packages) in run(python, "-c", "import linklens.engine as e; print(e.__file__)", cwd=tmp_path)
+    assert not {"app", "engine", "assets"} & {path.name for path in packages.iterdir()}
+    assert "Chile" in run(
+        command, "complete", "demo:kbgat", "--head", "Peru", "--relation", "borders", cwd=tmp_path
+    )
+    with running_app(tmp_path / "workspace", command=command) as url:
+        page = open_page(f"{url}/explain")
+        expect(page.locator(".frame canvas")).to_be_visible()
+        expect(page.get_by_role("link", name="Models")).to_be_visible()
+        expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(251, 251, 249)")

@@ -1,0 +1,43 @@
+import pytest
+import torch
+from graphs import TINY, club_facts, write_rows, write_twins
+from hypothesis import settings
+
+from linklens import engine
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+# The tests' tensors are tiny, and a second thread only waits for the first.
+torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    monkeypatch.setenv("LINKLENS_WORKSPACE", str(tmp_path / "workspace"))
+    torch.manual_seed(0)
+
+
+@pytest.fixture(scope="session")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    club = write_rows(folder / "club.tsv", club_facts())
+    return {"kbgat": club, "fsrl": club, "nmn": write_twins(folder / "twins")}
+
+
+@pytest.fixture(scope="session")
+def checkpoints(tmp_path_factory):
+    return {name: tmp_path_factory.mktemp("checkpoints") / f"{name}.lens" for name in TINY}
+
+
+@pytest.fixture(scope="session")
+def models(data, checkpoints):
+    """One trained model of each kind. Asking for this also writes `checkpoints`."""
+    return {
+        name: engine.train(name, data[name], out=checkpoints[name], settings=TINY[name], device="cpu")
+        for name in TINY
+    }
+
+
+@pytest.fixture(params=list(TINY))
+def kind(request):
+    return request.param

@@ -1,0 +1,113 @@
+import csv
+import gzip
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from linklens.engine import LinkLensError
+from linklens.engine.graph.table import Reader
+from linklens.engine.graph.vocabulary import tidy
+
+FACTS = [["Oslo", "in", "Norway"], ["Tromsø", "in", "Norway"], ["Norway", "near", "Sweden"]]
+CLEAN = "Oslo,in,Norway\nTromsø,in,Norway\nNorway,near,Sweden\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="facts.csv", encoding=None):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        read.reader = Reader(encoding)
+        return read.reader.triples(tmp_path / name)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(CLEAN.replace(",", separator) for separator in (",", ";", "\t", "|", " ", " , ")),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\n\n,,\n"),
+        CLEAN.replace("\n", ",,\n"),
+        "".join(f",{line}\n" for line in CLEAN.split()),
+        "\ufeff" + CLEAN,
+        "HEAD,Relation, tail \n" + CLEAN,
+        "Nordic places, 2024\n\nSubject;Predicate;Object\n" + CLEAN.replace(",", ";"),
+        "source_id,connection,target_id\n" + CLEAN,
+        "h,r,t\n" + CLEAN + "h,r,t\n",
+        ",tail,head,relation,weight\n0,Norway,Oslo,in,1\n1,Norway,Tromsø,in,\n2,Sweden,Norway,near,1\n",
+        "".join("\t".join(f'"{cell}"' for cell in fact) + "\n" for fact in FACTS),
+    ],
+)
+def test_a_table_as_people_save_it_reads_as_a_clean_one(read, content):
+    assert read(content) == FACTS
+    assert read.reader.skipped == []
+
+
+def test_gzip(read):
+    assert read(gzip.compress(CLEAN.encode()), "facts.csv.gz") == FACTS
+
+
+def test_names_that_look_like_values_stay_as_typed(read):
+    names = ["NA", "nan", "null", "None", "007", "7", "7.0", "1e3", "TRUE"]
+    assert [head for head, _, _ in read("".join(f"{name}\tis\tcode\n" for name in names))] == names
+
+
+def test_one_name_in_two_unicode_forms_is_one_name(read):
+    assert read("Zu\u0308rich,near,Z\u00fcrich\n") == [["Zürich", "near", "Zürich"]]
+
+
+def test_in_a_tsv_a_quote_is_part_of_the_name_unless_a_spreadsheet_put_it_there(read):
+    content = '"Help!"\tis\t7" disc\n"Open\tis\tx\n"Cash, J."\tis\t"a ""b"""\n"c\td"\tis\te\n'
+    expected = [['"Help!"', '7" disc'], ['"Open', "x"], ["Cash, J.", 'a "b"'], ["c\td", "e"]]
+    assert [fact[::2] for fact in read(content)] == expected
+
+
+def test_bad_lines_are_reported_by_number(read):
+    assert read("a,r,b\nc,r,\n\nd,r\ne,r,f\ng,r,Smith, J\ni,r,j\n") == [list("arb"), list("erf"), list("irj")]
+    assert [(line.line, line.reason[:15]) for line in read.reader.skipped] == [
+        (2, "it has no tail"),
+        (4, "it has no tail"),
+        (6, "it has 4 fields"),
+    ]
+
+
+def test_a_first_line_that_may_be_an_unknown_header_is_pointed_out(read):
+    read("Ort,Bezug,Land\n" + CLEAN * 2)
+    assert "Line 1 of facts.csv was read as a fact but may be a header" in read.reader.notes[0]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+def test_another_encoding_is_named_as_the_cause_and_can_be_given(read, encoding):
+    with pytest.raises(LinkLensError, match="--encoding"):
+        read(CLEAN.encode(encoding))
+    assert read(CLEAN.encode(encoding), encoding=encoding) == FACTS
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "message"),
+    [
+        ("1,a,r,b\n2,c,r,d\n", "facts.csv", "4 columns and no header"),
+        ('a,r,b\n"c,r,d\ne,r,f\n', "facts.csv", "Line 2 .* unclosed quote"),
+        ("<a> <r> <b> .\n", "facts.nt", "not a text table"),
+        (b"not gzip", "facts.csv.gz", "Cannot read"),
+    ],
+)
+def test_what_cannot_be_read_safely_is_refused(read, content, name, message):
+    with pytest.raises(LinkLensError, match=message):
+        read(content, name)
+
+
+NAMES = st.text("ab 7,;|\"'=北é", min_size=1, max_size=6).map(tidy).filter(bool)
+
+
+@given(st.lists(st.lists(NAMES, min_size=3, max_size=3), min_size=1, max_size=6), st.sampled_from(",;\t"))
+def test_what_a_spreadsheet_writes_comes_back(tmp_path_factory, facts, separator):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([["head", "relation", "tail"], *facts])
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    path.write_bytes(text.getvalue().encode())
+    assert Reader().triples(path) == facts

@@ -1,0 +1,99 @@
+import pytest
+import torch
+from agreement import assert_same_values_and_gradients, randomised
+from torch.nn import functional as F
+
+from linklens.engine.models.convkb import ConvKB, SortedTails
+from linklens.engine.models.kbgat import KBGAT, EdgeTensors
+
+ENTITIES, RELATIONS, EDGES = 9, 4, 40
+
+
+@pytest.fixture
+def edges():
+    """One- and two-hop edges, some hidden. The last entity receives none."""
+    relations = torch.randint(RELATIONS, (EDGES, 2))
+    relations[::2, 1] = -1
+    centre = torch.randint(ENTITIES - 1, (EDGES,)).sort().values
+    return EdgeTensors(
+        centre, torch.randint(ENTITIES, (EDGES,)), relations, (torch.rand(EDGES) < 0.8) & (centre > 0)
+    )
+
+
+@pytest.fixture
+def network():
+    return randomised(KBGAT(ENTITIES, RELATIONS, input_dim=5, dim=6, num_heads=2, num_filters=3, dropout=0.3))
+
+
+def plain_layer(layer, h, g, edges):
+    """c = W₁[h_i ‖ h_j ‖ g_k], α = softmax(LeakyReLU(w₂ · c)), Σ α c: one edge at a time."""
+    by_head, attention = [], torch.zeros(EDGES, len(layer.attend), dtype=h.dtype)
+    for head, w2 in enumerate(layer.attend):
+        w1 = torch.cat(list(layer.project[:, head])).T
+        sums = []
+        for i in range(ENTITIES):
+            own = [e for e in range(EDGES) if edges.centre[e] == i and edges.present[e]]
+            if not own:
+                sums.append(torch.zeros(len(w1), dtype=h.dtype))
+                continue
+            paths = [sum(g[k] for k in edges.relations[e] if k >= 0) for e in own]
+            c = torch.stack(
+                [
+                    w1 @ torch.cat([h[i], h[edges.neighbour[e]], path])
+                    for e, path in zip(own, paths, strict=True)
+                ]
+            )
+            alpha = F.leaky_relu(c @ w2, 0.2).softmax(0)
+            attention[own, head] = alpha.detach()
+            sums.append(alpha @ c)
+        by_head.append(torch.stack(sums))
+    return by_head, attention
+
+
+def plain_convkb(decoder, h, g, t):
+    image = torch.stack([h, g, t], -1)[:, None] * decoder.gain
+    features = F.conv2d(image, decoder.filters[:, None, None], decoder.bias).relu()
+    return features.flatten(1) @ decoder.output.T.flatten()
+
+
+def test_encoder_matches_the_equations(network, edges):
+    h, g = F.normalize(network.entities, dim=1), network.relations
+    first, first_attention = plain_layer(network.first, h, g, edges)
+    second, second_attention = plain_layer(
+        network.second, F.elu(torch.cat(first, 1)), g @ network.relation_map, edges
+    )
+    plain = F.normalize(h @ network.residual + F.elu(torch.stack(second).mean(0)), dim=1)
+
+    encoding = network(edges)
+
+    weights = [weight for name, weight in network.named_parameters() if not name.startswith("decoder")]
+    assert_same_values_and_gradients(encoding.entities, plain, weights)
+    torch.testing.assert_close(encoding.attention, torch.stack([first_attention, second_attention], 1))
+
+
+def test_attention_sums_to_one_and_hidden_edges_get_none(network, edges):
+    attention = network(edges).attention
+    totals = torch.zeros(ENTITIES, 2, 2).double().index_add(0, edges.centre, attention)
+    receivers = edges.centre[edges.present].unique()
+    torch.testing.assert_close(totals[receivers], torch.ones_like(totals[receivers]))
+    assert not attention[~edges.present].any()
+
+
+@pytest.mark.parametrize("num_filters", [2, 7, 50])
+def test_both_convkb_forms_match_a_convolution(num_filters):
+    decoder = randomised(ConvKB(6, num_filters))
+    h, g, tails = (torch.randn(rows, 6, dtype=torch.double, requires_grad=True) for rows in (4, 4, 11))
+    plain = torch.stack([plain_convkb(decoder, h, g, tail.expand(4, -1)) for tail in tails], 1)
+    inputs = [h, g, tails, *decoder.parameters()]
+
+    assert_same_values_and_gradients(decoder.score_tails(h, g, SortedTails.of(tails)), plain, inputs)
+    assert_same_values_and_gradients(decoder(h[:, None], g[:, None], tails), plain, inputs)
+
+
+def test_scoring_all_tails_copes_with_a_flat_filter_and_equal_values():
+    decoder = randomised(ConvKB(6, 4))
+    decoder.filters.data[2, 2] = 0
+    h, g, tails = torch.randn(3, 5, 6).double()
+    tails[3] = tails[0]
+    scores = decoder.score_tails(h, g, SortedTails.of(tails))
+    torch.testing.assert_close(scores, decoder(h[:, None], g[:, None], tails))

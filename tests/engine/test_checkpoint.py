@@ -1,0 +1,81 @@
+import io
+import os
+
+import pytest
+import safetensors.torch
+import torch
+
+from linklens import engine
+from linklens.engine import checkpoint
+from linklens.engine.model import add_to_workspace
+from linklens.engine.store.workspace import checkpoints_folder
+
+
+@pytest.fixture
+def good(models, checkpoints):
+    return checkpoints["kbgat"]
+
+
+def pickled():
+    file = io.BytesIO()
+    torch.save({"weight": torch.ones(2)}, file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"a\tb\tc\n", pickled(), safetensors.torch.save({"w": torch.ones(2)})]
+)
+def test_a_foreign_file_is_named_as_such(tmp_path, content):
+    (tmp_path / "other.lens").write_bytes(content)
+    with pytest.raises(engine.LinkLensError, match="is not a LinkLens checkpoint"):
+        engine.load(tmp_path / "other.lens")
+
+
+@pytest.mark.parametrize("kept", [100, 5000, -1])
+def test_a_truncated_file_is_named_as_such(good, tmp_path, kept):
+    (tmp_path / "cut.lens").write_bytes(good.read_bytes()[:kept])
+    with pytest.raises(engine.LinkLensError, match="truncated or damaged"):
+        engine.load(tmp_path / "cut.lens")
+
+
+def test_a_file_that_lacks_a_weight_is_damaged(good, tmp_path):
+    stored = checkpoint.read_checkpoint(good)
+    del stored.tensors["weights.residual"]
+    checkpoint.write_checkpoint(tmp_path / "lacking.lens", stored)
+    with pytest.raises(engine.LinkLensError, match="truncated or damaged"):
+        engine.load(tmp_path / "lacking.lens")
+
+
+def test_a_newer_format_asks_for_an_upgrade(good, tmp_path):
+    stored = checkpoint.read_checkpoint(good)
+    stored.manifest["format"] += 1
+    checkpoint.write_checkpoint(tmp_path / "newer.lens", stored)
+    with pytest.raises(engine.LinkLensError, match="Upgrade"):
+        engine.load(tmp_path / "newer.lens")
+
+
+def test_a_failed_write_leaves_the_old_file_whole_and_no_litter(good, tmp_path, monkeypatch):
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    path = tmp_path / "model.lens"
+    path.write_bytes(b"old")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(engine.LinkLensError, match="No space left"):
+        checkpoint.write_checkpoint(path, checkpoint.read_checkpoint(good))
+    assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [("model.lens", b"old")]
+
+
+def test_training_will_not_write_over_its_data(data):
+    with pytest.raises(engine.LinkLensError, match="is the data itself"):
+        engine.train("kbgat", data["kbgat"], out=data["kbgat"])
+
+
+def test_uploads_stay_in_the_workspace_and_overwrite_nothing(good):
+    names = [
+        add_to_workspace(name, good.read_bytes()) for name in ("mine.lens", "mine.lens", "../../up.lens")
+    ]
+    with pytest.raises(engine.LinkLensError, match=r"^notes\.txt is not a LinkLens checkpoint"):
+        add_to_workspace("notes.txt", b"hello")
+    assert names == ["mine", "mine-2", "up"]
+    assert {file.name for file in checkpoints_folder().iterdir()} == {f"{name}.lens" for name in names}

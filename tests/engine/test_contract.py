@@ -1,0 +1,132 @@
+"""What holds for all three models."""
+
+import json
+import random
+from dataclasses import asdict
+
+import pandas as pd
+import pytest
+import torch
+from graphs import BRIEF, TINY, answers, club_facts, question, write_rows
+
+from linklens import engine
+from linklens.engine.ranking.completion import Question
+from linklens.engine.training.loop import Trainer
+
+
+def weights(model):
+    return model.predictor.network.state_dict()
+
+
+def test_a_planted_pattern_is_learned_and_the_baseline_misses_it(models, kind):
+    results = models[kind].summary.evaluation.results
+    assert results[kind]["mrr"] > results["baseline"]["mrr"] + 0.1
+
+
+def test_a_reloaded_model_is_the_same(models, checkpoints, kind):
+    reloaded = engine.load(checkpoints[kind], device="cpu")
+    assert reloaded.summary == models[kind].summary
+    assert engine.evaluate(reloaded).results == models[kind].summary.evaluation.results
+    for ranker in (kind, "baseline"):
+        pd.testing.assert_frame_equal(answers(reloaded, ranker=ranker), answers(models[kind], ranker=ranker))
+
+
+def test_a_seed_gives_the_same_weights_twice_and_another_gives_others(data, kind):
+    settings = TINY[kind] | BRIEF
+    first, again, other = (
+        engine.train(kind, data[kind], settings=settings, seed=s, device="cpu") for s in (1, 1, 2)
+    )
+    torch.testing.assert_close(weights(first), weights(again), rtol=0, atol=0)
+    with pytest.raises(AssertionError):
+        torch.testing.assert_close(weights(first), weights(other))
+
+
+@pytest.mark.parametrize("kind", ["kbgat", "fsrl"])
+def test_the_order_of_rows_does_not_matter(data, kind, tmp_path):
+    shuffled = write_rows(tmp_path / "shuffled.tsv", random.Random(0).sample(club_facts(), len(club_facts())))
+    trained = (
+        engine.train(kind, path, settings=TINY[kind] | BRIEF, device="cpu") for path in (data[kind], shuffled)
+    )
+    torch.testing.assert_close(*map(weights, trained), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("preset", ["quick", "default", "paper"])
+def test_every_weight_gets_a_gradient(data, kind, preset, monkeypatch):
+    reached, run = {}, Trainer.run
+
+    def watch(trainer, network, stage):
+        for name, weight in network.named_parameters():
+            if weight.requires_grad:
+                key = f"{type(network).__name__}.{name}"
+                reached.setdefault(key, False)
+                weight.register_hook(
+                    lambda grad, key=key: reached.update({key: reached[key] or bool(grad.any())})
+                )
+        run(trainer, network, stage)
+
+    monkeypatch.setattr(Trainer, "run", watch)
+    # β needs two references to choose between, and a hinge has no gradient once its margin is met.
+    own = {"kbgat": {"encoder_epochs": 2}, "fsrl": {"vary_shots": False}, "nmn": {"margin": 20}}
+    settings = TINY[kind] | BRIEF | own[kind]
+    engine.train(kind, data[kind], preset=preset, settings=settings, device="cpu")
+    assert len(reached) >= 9
+    assert [name for name in reached if not reached[name]] == []
+
+
+@pytest.mark.parametrize("use_baseline", [False, True])
+def test_an_explanation_has_the_score_and_rank_of_its_answer(models, kind, use_baseline):
+    model, ranker = models[kind], "baseline" if use_baseline else kind
+    ranked = answers(model, ranker=ranker)
+    assert ranked["rank"].tolist() == list(range(1, len(ranked) + 1))
+    assert ranked.score.is_monotonic_decreasing
+    end = "target" if kind == "nmn" else "tail"
+    for row in ranked.iloc[[0, 7]].itertuples():
+        explanation = engine.explain(model, **question(model) | {end: getattr(row, end)}, ranker=ranker)
+        assert (explanation.rank, explanation.score) == (row.rank, pytest.approx(row.score, abs=1e-4))
+
+
+@pytest.mark.parametrize(
+    ("kind", "ranker"),
+    [("kbgat", "kbgat"), ("kbgat", "baseline"), ("fsrl", "fsrl"), ("fsrl", "baseline"), ("nmn", "nmn")],
+)
+def test_an_effect_is_what_removing_the_fact_does(models, kind, ranker):
+    model, asked = models[kind], question(models[kind]) | {"ranker": ranker}
+    explanation = engine.explain(model, **asked, top=15)
+    assert any(abs(edge.effect) > 1e-3 for edge in explanation.edges)
+    for edge in explanation.edges:
+        fact = (edge.head, edge.relation, edge.tail)
+        after = engine.explain(model, **asked, without=[fact], top=5)
+        assert explanation.score - after.score == pytest.approx(edge.effect, abs=1e-4)
+        assert fact not in [(other.head, other.relation, other.tail) for other in after.edges]
+    assert engine.explain(model, **asked, top=15) == explanation
+
+
+@pytest.mark.parametrize("kind", ["kbgat", "fsrl"])
+@pytest.mark.parametrize("for_heads", [False, True])
+def test_the_local_score_equals_a_rescoring_of_the_whole_graph(models, kind, for_heads):
+    predictor = models[kind].predictor
+    given, answer = map(predictor.graph.entities.find, ("person 3", "team 3")[:: -1 if for_heads else 1])
+    asked = Question(predictor.topic("has team", ()), given, for_heads)
+    removed = [*predictor.graph.where(head=given)[:3], *predictor.graph.where(tail=answer)[:4], 0, 1]
+    for ranker in predictor.rankers.values():
+        whole = ranker.scores(asked, removed)[answer].item()
+        assert ranker.trace(asked, answer, removed).score == pytest.approx(whole, abs=1e-4)
+
+
+def test_each_entitys_attention_sums_to_one(models, kind):
+    explanation = engine.explain(models[kind], **question(models[kind]), top=0)
+    for side in explanation.sides:
+        edges = [edge for edge in explanation.edges + explanation.two_hop_edges if edge.side == side.side]
+        assert sum(edge.attention for edge in edges) == pytest.approx(1, abs=1e-5)
+        assert side.facts_shown == side.facts_read > 0
+    assert len(explanation.to_frame()) == len(explanation.edges)
+    json.dumps(asdict(explanation), allow_nan=False)
+
+
+def test_an_entity_stripped_of_all_its_facts_still_has_a_score(models, kind):
+    model, asked = models[kind], question(models[kind])
+    facts = [(edge.head, edge.relation, edge.tail) for edge in engine.explain(model, **asked, top=0).edges]
+    stripped = engine.explain(model, **asked, without=facts)
+    assert stripped.edges == stripped.two_hop_edges == stripped.neighbour_pairs == []
+    assert stripped.rank >= 1
+    json.dumps(asdict(stripped), allow_nan=False)

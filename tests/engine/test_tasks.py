@@ -1,0 +1,177 @@
+"""What is particular to each task: its protocol, its baseline, and what its answers may read."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+import torch
+from graphs import BRIEF, TINY, club_facts, twin_graphs, write_rows, write_twins
+
+from linklens import engine
+from linklens.engine.alignment.confidence import Calibration
+from linklens.engine.fewshot.evaluate import query_batches
+from linklens.engine.graph.graph import Part
+
+
+def train(kind, *data, **options):
+    return engine.train(
+        kind, *data, settings=TINY[kind] | BRIEF | options.pop("settings", {}), device="cpu", **options
+    )
+
+
+def assert_same_weights(first, second):
+    torch.testing.assert_close(
+        first.predictor.network.state_dict(), second.predictor.network.state_dict(), rtol=0, atol=0
+    )
+
+
+def link_benchmark(folder, test):
+    facts = [fact for fact in random.Random(0).sample(club_facts(), len(club_facts())) if fact != HELD_OUT]
+    for name, rows in {"train": facts[30:], "valid": facts[:30], "test": test}.items():
+        write_rows(folder / f"{name}.txt", rows)
+    return folder
+
+
+def fewshot_benchmark(folder, test_relation="has song"):
+    tasks = {"train": ["has food"], "dev": ["has colour"], "test": [test_relation]}
+    facts = [(h, test_relation if r == "has song" else r, t) for h, r, t in club_facts()]
+    write_rows(folder / "path_graph", [fact for fact in facts if [fact[1]] not in tasks.values()])
+    for name, relations in tasks.items():
+        (folder / f"{name}_tasks.json").write_text(
+            json.dumps({r: [f for f in facts if f[1] == r] for r in relations})
+        )
+    return folder
+
+
+HELD_OUT = ("person 3", "has team", "team 3")
+
+
+def test_kbgat_never_sees_the_test_file(tmp_path):
+    other = [("person 4", "has team", "team 1"), ("person 5", "knows", "person 6")]
+    assert_same_weights(
+        *(train("kbgat", link_benchmark(tmp_path / str(n), t)) for n, t in enumerate([[HELD_OUT], other]))
+    )
+
+
+def test_fsrl_never_sees_the_test_relations(tmp_path):
+    first, second = (train("fsrl", fewshot_benchmark(tmp_path / name, name)) for name in ("has song", "hums"))
+    asked = {"head": "person 3", "references": [("person 1", "town 1")], "top": 0}
+    assert engine.complete(first, **asked).completions == engine.complete(second, **asked).completions
+
+
+def test_nmn_never_sees_the_test_links(tmp_path):
+    links = twin_graphs()[2]
+    for name, test in {"a": links[40:70], "b": links[70:]}.items():
+        for part, rows in {"train": links[:30], "valid": links[30:40], "test": test}.items():
+            write_rows(write_twins(tmp_path / name) / "721_5fold" / "1" / f"{part}_links", rows)
+    assert_same_weights(train("nmn", tmp_path / "a"), train("nmn", tmp_path / "b"))
+
+
+def test_a_benchmarks_held_out_fact_is_marked_and_not_read(tmp_path):
+    model = train("kbgat", link_benchmark(tmp_path, [HELD_OUT]))
+    ranked = engine.complete(model, head="person 3", relation="has team", top=0).to_frame()
+    assert ranked[ranked.known][["tail", "held_out"]].to_numpy().tolist() == [["team 3", True]]
+    edges = engine.explain(model, head="person 3", relation="has team", tail="team 3", top=0).edges
+    assert HELD_OUT not in [(edge.head, edge.relation, edge.tail) for edge in edges]
+
+
+@pytest.mark.parametrize("kind", ["kbgat", "fsrl"])
+def test_a_plain_files_answers_read_its_test_facts_too(models, kind):
+    graph = models[kind].predictor.graph
+    head, relation, tail = graph.part(Part.TEST)[0]
+    fact = {
+        "head": graph.entities.ids[head],
+        "relation": graph.relations.ids[relation],
+        "tail": graph.entities.ids[tail],
+    }
+    edges = engine.explain(models[kind], **fact, top=0).edges
+    assert fact in [{"head": edge.head, "relation": edge.relation, "tail": edge.tail} for edge in edges]
+
+
+def test_the_link_baseline_counts_answers_in_each_direction(models):
+    asked = {"relation": "from", "ranker": "baseline", "top": 0}
+    tails = engine.complete(models["kbgat"], head="person 1", **asked).to_frame().set_index("tail").score
+    heads = engine.complete(models["kbgat"], tail="town 2", **asked).to_frame().set_index("head")
+    assert (tails["town 4"], tails["team 4"]) == (5, 0)
+    assert (heads.score["town 4"], heads.score["team 4"]) == (0, 1)
+    assert set(heads[heads.known].index) == {"team 2", "language 2", "food 2", "colour 2", "song 2"}
+
+
+def test_the_fewshot_baseline_ignores_the_head_and_finds_the_right_kind(models):
+    references = [("person 1", "team 1"), ("person 2", "team 2")]
+    result = engine.complete(
+        models["fsrl"], head=["person 3", "song 5"], references=references, ranker="baseline", top=8
+    )
+    tails = [row.tail for row in result.completions]
+    assert tails[:8] == tails[8:]
+    assert set(tails[:2]) == {"team 1", "team 2"}
+    assert [(row.head, row.tail) for row in result.completions if row.known] == [("person 3", "team 3")]
+    assert result.relation == "has team"
+
+
+def test_a_repeated_reference_counts_once(models):
+    pair = ("person 1", "team 1")
+    once, twice = (engine.complete(models["fsrl"], head="person 3", references=[pair] * n) for n in (1, 2))
+    assert once == twice
+
+
+def test_a_fewshot_benchmarks_first_pairs_are_its_references_and_a_cap_counts_the_answer(tmp_path):
+    graph = train("fsrl", fewshot_benchmark(tmp_path)).predictor.graph
+    batches = list(query_batches(graph, Part.TEST, shots=2, max_candidates=20))
+    assert [[graph.entities.ids[e] for e in pair] for pair in batches[0].references] == [
+        ["person 0", "song 0"],
+        ["person 1", "song 1"],
+    ]
+    assert sum(len(batch.facts) for batch in batches) == 94
+    assert {rivals for batch in batches for rivals in (~batch.excluded).sum(1)} <= {18, 19}
+
+
+@pytest.mark.parametrize("kind", ["kbgat", "fsrl"])
+def test_a_graph_too_small_to_split_trains_and_says_that_it_is_unmeasured(kind, tmp_path):
+    model = train(
+        kind, write_rows(tmp_path / "tiny.tsv", [("a", "r", "b"), ("c", "r", "d"), ("e", "r", "f")])
+    )
+    assert len(engine.complete(model, head="a", relation="r", top=0).completions) == 6
+    assert model.summary.evaluation is None
+    with pytest.raises(engine.LinkLensError, match="too small"):
+        engine.evaluate(model)
+
+
+def test_align_covers_every_source_but_the_seeds_with_chances_that_sum_to_at_most_one(models):
+    pair = models["nmn"].predictor.pair
+    matches = engine.align(models["nmn"], top=0).to_frame()
+    seeds = {pair.source.entities.ids[source] for source in pair.part(Part.TRAIN)[:, 0]}
+    assert set(matches.source) == set(pair.source.entities.ids) - seeds
+    assert matches.groupby("source").confidence.sum().max() <= 1
+    best = matches[matches["rank"] == 1]
+    assert best[best.known].confidence.mean() > best[~best.known].confidence.mean()
+
+
+def test_calibration_recovers_the_chances_that_made_the_data():
+    draw = np.random.default_rng(0)
+    scores = draw.normal(size=(4000, 6)).astype(np.float32)
+    is_partner = np.eye(6, dtype=bool)[draw.integers(6, size=4000)]
+    scores[is_partner] += 2.5
+    calibration = Calibration.fit(scores, is_partner)
+    # Fresh sources, a fifth of them with no partner, as the fit assumes.
+    is_partner[:800] = False
+    confidence = calibration.confidence(draw.normal(size=(4000, 6)) + 2.5 * is_partner)
+    for low, high in ((0.2, 0.5), (0.5, 0.8), (0.8, 1)):
+        band = (confidence > low) & (confidence <= high)
+        assert is_partner[band].mean() == pytest.approx(confidence[band].mean(), abs=0.05)
+
+
+def test_nmn_trains_on_two_files_with_the_users_own_vectors(tmp_path):
+    left, right, links = twin_graphs()
+    files = [write_rows(tmp_path / f"{name}.tsv", rows) for name, rows in (("left", left), ("right", right))]
+    ids = {entity for fact in left + right for entity in fact[::2]}
+    vectors = np.random.default_rng(0).normal(size=(120, 10))
+    names = write_rows(
+        tmp_path / "own.tsv", [(key, " ".join(map(str, vectors[int(key.split("/")[3])]))) for key in ids]
+    )
+    model = train("nmn", *files, links=write_rows(tmp_path / "links.tsv", links), settings={"names": names})
+    assert model.summary.evaluation.results["baseline"]["hits@1"] == 1
+    assert (model.summary.dataset, model.summary.settings["names"]) == ("left-right", "own.tsv")
+    with pytest.raises(engine.LinkLensError, match="at least 10 known pairs"):
+        train("nmn", *files)

@@ -1,0 +1,85 @@
+"""Small generated graphs with patterns planted in them, and settings that train on them in a moment."""
+
+import random
+
+from linklens import engine
+
+TINY = {
+    "kbgat": {
+        "steps": 120,
+        "pretraining_steps": 40,
+        "dim": 16,
+        "input_dim": 16,
+        "num_filters": 4,
+        "validations": 2,
+    },
+    "fsrl": {"steps": 150, "pretraining_steps": 60, "dim": 16, "learning_rate": 0.005, "validations": 2},
+    "nmn": {
+        "steps": 8,
+        "pretraining_steps": 15,
+        "dim": 48,
+        "candidates": 20,
+        "refresh_every": 4,
+        "validations": 2,
+    },
+}
+BRIEF = {"steps": 4, "pretraining_steps": 4}
+GROUPS = 8
+
+
+def club_facts():
+    """People in groups. A person's town, team, language and so on follow from their group."""
+    facts = []
+    for person in range(96):
+        group = person % GROUPS
+        for kind in ("town", "team", "language", "food", "colour", "song"):
+            facts.append((f"person {person}", f"has {kind}", f"{kind} {group}"))
+        facts.append((f"person {person}", "knows", f"person {(person + GROUPS) % 96}"))
+    for group in range(GROUPS):
+        kinds = ("team", "language", "food", "colour", "song")
+        facts += [(f"{kind} {group}", "from", f"town {group}") for kind in kinds]
+    return facts
+
+
+def twin_graphs():
+    """Two samples of one graph. Each name is borne by two entities, so names alone are half right."""
+    draw = random.Random(0)
+    names = ["".join(draw.choices("abcdefghijklmnopqrstuvwxyz", k=8)) for _ in range(60)]
+    edges = [(a, b) for a in range(120) for b in draw.sample(range(120), 3) if a != b]
+    left, right = (
+        [f"http://{side}.example/{n}/{names[n // 2]}" for n in range(120)] for side in ("left", "right")
+    )
+    sides = [
+        [(ids[a], relation, ids[b]) for a, b in edges if draw.random() < 0.9]
+        for ids, relation in ((left, "near"), (right, "close to"))
+    ]
+    return *sides, list(zip(left, right, strict=True))[:110]
+
+
+def write_rows(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join("\t".join(row) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def write_twins(folder):
+    left, right, links = twin_graphs()
+    for name, rows in {"rel_triples_1": left, "rel_triples_2": right, "ent_links": links}.items():
+        write_rows(folder / name, rows)
+    return folder
+
+
+def question(model):
+    """Arguments to `explain` that suit the model."""
+    if model.summary.model == "nmn":
+        source, target = twin_graphs()[2][5]
+        return {"source": source, "target": target}
+    return {"head": "person 3", "relation": "has team", "tail": "team 3"}
+
+
+def answers(model, **options):
+    """The ranked answers to that question, as a DataFrame."""
+    asked = question(model)
+    if "source" in asked:
+        return engine.align(model, source=asked["source"], top=20, **options).to_frame()
+    return engine.complete(model, head=asked["head"], relation=asked["relation"], top=0, **options).to_frame()
