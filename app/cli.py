@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import click
@@ -17,7 +18,9 @@ checkpoint_argument = click.argument("checkpoint", metavar="CKPT")
 data_argument = click.argument("data", nargs=-1, required=True)
 device_option = click.option("--device", default="auto", metavar="auto|cpu|cuda|mps", help="[default: auto]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-ranker_option = click.option("--ranker", help="The model's own name (the default), or baseline.")
+ranker_option = click.option(
+    "--ranker", help="fsrl, kbgat or nmn; baseline; or combined, an FSRL model's default."
+)
 relation_option = click.option("--relation", help="A relation of the graph.")
 reference_option = click.option(
     "--reference",
@@ -27,6 +30,14 @@ reference_option = click.option(
     metavar="HEAD TAIL",
     help="An example pair, for FSRL. Repeats.",
 )
+wrong_option = click.option(
+    "--wrong",
+    nargs=2,
+    multiple=True,
+    metavar="HEAD TAIL",
+    help="A pair that does not fit, for FSRL. Repeats.",
+)
+saved_option = click.option("--saved", metavar="NAME", help="A relation saved in the app, for FSRL.")
 links_option = click.option("--links", metavar="PAIRS", help="Known pairs between two triple files.")
 encoding_option = click.option("--encoding", help="The files' text encoding.  [default: UTF-8]")
 
@@ -103,15 +114,31 @@ def evaluate(checkpoint: str, device: str, as_json: bool, **options: Any) -> Non
 @checkpoint_argument
 @click.option("--head", multiple=True, help="Ask for this entity's tails. Repeats.")
 @click.option("--tail", multiple=True, help="Ask for this entity's heads. Repeats.")
+@click.option(
+    "--likely-heads", type=int, metavar="N", help="Ask about N heads like the references'; 0 for all."
+)
 @relation_option
 @reference_option
+@wrong_option
+@saved_option
 @top_option(10, "Answers for each entity")
+@click.option(
+    "--out", type=Path, metavar="FILE", help="Also write a table (.csv), or the new facts as triples (.tsv)."
+)
 @ranker_option
 @device_option
 @json_option
-def complete(checkpoint: str, device: str, as_json: bool, **options: Any) -> None:
+def complete(checkpoint: str, device: str, out: Path | None, as_json: bool, **options: Any) -> None:
     """Rank the entities that could complete a fact."""
-    _show(engine.complete(engine.load(checkpoint, device=device), **options), as_json, terminal.completions)
+    from . import downloads  # here, because --help must not wait for torch
+
+    model = engine.load(checkpoint, device=device)
+    if out:
+        downloads.check_destination(out, options["relation"] or options["saved"])
+    result = engine.complete(model, **options)
+    if out:
+        downloads.write_completions(out, model, result, Path(checkpoint).name)
+    _show(result, as_json, terminal.completions)
 
 
 @commands.command()
@@ -120,6 +147,8 @@ def complete(checkpoint: str, device: str, as_json: bool, **options: Any) -> Non
 @click.option("--tail")
 @relation_option
 @reference_option
+@wrong_option
+@saved_option
 @click.option("--for-heads", is_flag=True, help="Explain the head as an answer for the tail.")
 @click.option("--source", help="NMN: an entity of the first graph.")
 @click.option("--target", help="NMN: an entity of the second graph.")

@@ -40,7 +40,7 @@ def trained(summary: Summary, out: str) -> None:
     if summary.evaluation:
         evaluation(summary.evaluation)
     _say(
-        wording.verdict(summary),
+        *filter(None, [wording.verdict(summary), summary.note]),
         f"Wrote {out}. To explore it, run `linklens` and load it on the Models page.",
     )
 
@@ -62,11 +62,20 @@ def completions(result: Completions) -> None:
         _say("References: " + "; ".join(f"{head} → {tail}" for head, tail in result.references))
     # Where ids are opaque, the labels are what a person reads.
     labelled = any(row.label not in (row.head, row.tail) for row in result.completions)
+    reasoned = any(row.reason for row in result.completions)
+    others = [name for row in result.completions[:1] for name in row.ranks if name != result.ranker]
+    columns = ["Rank", "Head", "Tail", *["Label"] * labelled, "Score", *map(wording.rank_by, others)]
     rows = (
-        [row.rank, row.head, row.tail, *[row.label] * labelled, f"{row.score:.3f}", wording.status(row)]
+        [
+            *(row.rank, row.head, row.tail, *[row.label] * labelled, f"{row.score:.3f}"),
+            *(row.ranks[name] for name in others),
+            wording.status(row),
+            *[row.reason] * reasoned,
+        ]
         for row in result.completions
     )
-    _table(["Rank", "Head", "Tail", *["Label"] * labelled, "Score", "In the data"], rows)
+    _table([*columns, "In the data", *["Reason"] * reasoned], rows)
+    _say(*result.notes)
 
 
 def matches(result: Matches) -> None:
@@ -86,9 +95,12 @@ def matches(result: Matches) -> None:
 
 
 def explanation(result: Explanation) -> None:
-    _say(f"Rank {result.rank:,} with score {result.score:.3f}, by {result.ranker}.")
-    for side in result.sides:
-        _say(wording.coverage(side))
+    _say(wording.standing(result), *(path.words for path in result.paths))
+    headings = {side.side: wording.coverage(side) for side in result.sides}
+    if any(edge.side == "path" for edge in result.edges):
+        headings["path"] = "Other facts on those paths."
+    for side, heading in headings.items():
+        _say(heading)
         rows = (
             [
                 wording.fact(edge),
@@ -96,7 +108,7 @@ def explanation(result: Explanation) -> None:
                 f"{edge.effect:+.3f}",
             ]
             for edge in result.edges
-            if edge.side == side.side
+            if edge.side == side
         )
         _table(["Fact", "Attention", "Effect"], rows)
     _table(
@@ -119,7 +131,11 @@ def _say(*lines: str) -> None:
 def _table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(box=box.SIMPLE_HEAD)
     for column in columns:
-        table.add_column(column, justify="right" if column in _NUMERIC else "left", overflow="fold")
+        table.add_column(
+            column,
+            justify="right" if column in _NUMERIC or column.endswith(" rank") else "left",
+            overflow="fold",
+        )
     for row in rows:
         table.add_row(*map(_literal, row))
     if table.rows:

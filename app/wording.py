@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from linklens.engine import Report
+    from linklens.engine import Explanation, Report
     from linklens.engine.explanation.result import Fact, Side
     from linklens.engine.model import Summary
     from linklens.engine.ranking.results import Completion
@@ -16,6 +16,7 @@ BASELINES = {
     "kbgat": "the relation's most frequent answers, whoever is asked about",
     "nmn": "names alone",
 }
+COMBINED = "Combined adds the paths and neighbourhoods that the examples share to the model's score. "
 EFFECT = (
     "Effect is the score with a fact minus the score without it. "
     "Nothing is retrained, so the learned vectors still remember a removed fact."
@@ -23,7 +24,21 @@ EFFECT = (
 
 
 def ranker(name: str) -> str:
-    return name.capitalize() if name == "baseline" else name.upper()
+    return name.upper() if name in BASELINES else name.capitalize()
+
+
+def rank_by(name: str) -> str:
+    return f"{ranker(name)} rank"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def standing(result: Explanation) -> str:
+    parts = " and ".join(f"{value:.2f} for the {part}" for part, value in result.score_parts.items())
+    score = f"{result.score:.2f}: {parts}" if parts else f"{result.score:.2f}"
+    return f"Rank {result.rank:,} by {ranker(result.ranker)}, with score {score}."
 
 
 def shortened(label: str, length: int) -> str:
@@ -55,4 +70,6 @@ def verdict(summary: Summary) -> str:
     own, baseline = (summary.evaluation.results[name]["mrr"] for name in (summary.model, "baseline"))
     outcome = "beats" if own > baseline else "does not beat"
     figures = f"MRR {own:.3f} against {baseline:.3f}"
-    return f"{summary.model.upper()} {outcome} its baseline ({BASELINES[summary.model]}): {figures}."
+    combined = summary.evaluation.results.get("combined")
+    more = f" Combined with the evidence, it reaches {combined['mrr']:.3f}." if combined else ""
+    return f"{summary.model.upper()} {outcome} its baseline ({BASELINES[summary.model]}): {figures}.{more}"

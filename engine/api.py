@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from .alignment.predictor import AlignmentPredictor
@@ -12,12 +12,16 @@ from .errors import LinkLensError
 from .explanation.alignment import explain_match
 from .explanation.completion import explain_completion
 from .explanation.result import Explanation
+from .fewshot.predictor import FewShotPredictor
 from .graph.dataset import Dataset, Report
 from .graph.layouts import read_dataset
+from .graph.vocabulary import tidy
 from .model import TASKS, Model, Summary, load_model, save_model
-from .ranking.completion import CompletionPredictor, Question
+from .ranking.completion import CompletionPredictor, NamedPairs, Question, Topic
 from .ranking.results import Completions, Evaluation, Matches
-from .store.workspace import checkpoint_path
+from .store.database import Database
+from .store.relations import RelationLog
+from .store.workspace import checkpoint_path, database_path
 from .training.loop import Trainer
 
 Location = str | os.PathLike[str]
@@ -68,7 +72,7 @@ def train(
     summary = Summary(
         model=model,
         dataset=dataset or report.name,
-        note=note,
+        note=" ".join([note, *predictor.notes]).strip(),
         entities=report.entities,
         relations=report.relations,
         triples=report.triples,
@@ -110,17 +114,31 @@ def complete(
     tail: str | Sequence[str] = (),
     relation: str | None = None,
     references: Sequence[tuple[str, str]] = (),
+    wrong: Sequence[tuple[str, str]] = (),
+    saved: str | None = None,
+    likely_heads: int | None = None,
     top: int = 10,
     ranker: str | None = None,
 ) -> Completions:
-    """Rank all entities as tails for each `head`, or as heads for each `tail`. `top=0` keeps them all."""
+    """Rank all entities as tails for each `head`, or as heads for each `tail`. `top=0` keeps them all.
+
+    FSRL also takes `wrong` examples; a relation `saved` in the app, to which other examples add; and, in
+    place of `head`, up to `likely_heads` entities (0 for all) that are like the references' heads.
+    """
     predictor = _completer(model)
     _require_at_least("top", top, 0)
-    if bool(head) == bool(tail):
-        raise LinkLensError("Give either --head, to ask for tails, or --tail, to ask for heads.")
+    _require_at_least("likely-heads", likely_heads, 0)
+    if bool(head) + bool(tail) + (likely_heads is not None) != 1:
+        raise LinkLensError("Give either --head or --likely-heads, to ask for tails, or --tail, for heads.")
     names = head or tail
     given = [predictor.graph.entities.find(name) for name in ([names] if isinstance(names, str) else names)]
-    topic = predictor.topic(relation, references)
+    topic = _topic(model, relation, references, wrong, saved)
+    if likely_heads is not None:
+        if not isinstance(predictor, FewShotPredictor):
+            raise LinkLensError(
+                "--likely-heads goes by reference pairs, so it needs an FSRL model. Give --head."
+            )
+        given = predictor.likely_given(topic, False)[: likely_heads or None]
     return predictor.complete(topic, given, bool(tail), top, predictor.ranker_name(ranker))
 
 
@@ -139,6 +157,8 @@ def explain(
     tail: str | None = None,
     relation: str | None = None,
     references: Sequence[tuple[str, str]] = (),
+    wrong: Sequence[tuple[str, str]] = (),
+    saved: str | None = None,
     for_heads: bool = False,
     source: str | None = None,
     target: str | None = None,
@@ -161,12 +181,27 @@ def explain(
         raise LinkLensError("Give --head and --tail for a completion, or --source and --target for a match.")
     predictor = _completer(model)
     given, answer = map(predictor.graph.entities.find, (tail, head) if for_heads else (head, tail))
-    question = Question(predictor.topic(relation, references), given, for_heads)
+    question = Question(_topic(model, relation, references, wrong, saved), given, for_heads)
     return explain_completion(predictor, question, answer, without, ranker, top)
 
 
 def _read(data: Sequence[Location], links: Location | None, encoding: str | None) -> Dataset:
     return read_dataset([Path(path) for path in data], Path(links) if links else None, encoding)
+
+
+def _topic(
+    model: Model, relation: str | None, right: NamedPairs, wrong: NamedPairs, saved: str | None
+) -> Topic:
+    predictor = _completer(model)
+    if saved is None:
+        return predictor.topic(relation, right, wrong)
+    stored, notes = (
+        RelationLog(Database(database_path())).find(model.summary.dataset, saved).within(predictor.graph)
+    )
+    topic = predictor.topic(
+        relation or stored.relation, [*stored.references, *right], [*stored.wrong, *wrong]
+    )
+    return replace(topic, name=topic.name or tidy(saved), notes=(*topic.notes, *notes))
 
 
 def _completer(model: Model) -> CompletionPredictor:

@@ -1,6 +1,6 @@
 """The Plotly charts. Plotly reads tags in text, so names are escaped on their way in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 
 import plotly.graph_objects as go
@@ -15,6 +15,8 @@ from .. import wording
 from .subgraphs import BRIDGE, NEUTRAL, SIDE_COLOURS
 
 LABEL_LENGTH = 24
+WRONG = "#d9534f"
+RANKER_COLOURS = {"baseline": NEUTRAL, "combined": BRIDGE, "evidence": SIDE_COLOURS[1]}
 
 
 def attention_and_effect(explanation: Explanation, at: int) -> None:
@@ -61,7 +63,7 @@ def metrics(evaluation: Evaluation, key: str) -> None:
             name=wording.ranker(name),
             x=list(wording.METRICS.values()),
             y=[results[metric] for metric in wording.METRICS],
-            marker_color=NEUTRAL if name == "baseline" else SIDE_COLOURS[0],
+            marker_color=RANKER_COLOURS.get(name, SIDE_COLOURS[0]),
             texttemplate="%{y:.3f}",
             textposition="outside",
             hoverinfo="skip",
@@ -79,6 +81,33 @@ def learning_curve(curve: Sequence[Validation]) -> None:
         )
     figure.update_layout(xaxis_title="Seconds of training", yaxis_title="Validation MRR", showlegend=True)
     _show(figure, 280, "curve")
+
+
+def pair_map(groups: Mapping[str, Sequence[tuple[str, float, float]]]) -> None:
+    """Four groups of labelled points, from the background to the references."""
+    markers = [
+        {"color": NEUTRAL, "size": 6, "opacity": 0.5},
+        {"color": SIDE_COLOURS[0], "size": 11},
+        {"color": WRONG, "size": 12, "symbol": "x"},
+        {"color": BRIDGE, "size": 16, "symbol": "star"},
+    ]
+    figure = go.Figure()
+    for (name, points), marker in zip(groups.items(), markers, strict=True):
+        if points:
+            labels, x, y = zip(*points, strict=True)
+            figure.add_scatter(
+                name=name,
+                x=x,
+                y=y,
+                text=list(map(_literal, labels)),
+                mode="markers+text" if "symbol" in marker else "markers",
+                textposition="top center",
+                marker=marker,
+                cliponaxis=False,
+                hovertemplate="%{text}<extra></extra>",
+            )
+    hidden = {"showticklabels": False, "showgrid": False, "zeroline": False}
+    _show(figure.update_layout(xaxis=hidden, yaxis=hidden), 480, "pairs")
 
 
 def _seen_from(entity: str, edge: Edge) -> str:

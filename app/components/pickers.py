@@ -43,7 +43,8 @@ def ranker(loaded: engine.Model) -> str:
         key="ranker",
         required=True,
         on_change=lambda: link.update(ranker=st.session_state["ranker"]),
-        help=f"The baseline is {wording.BASELINES[loaded.summary.model]}.",
+        help=f"{wording.COMBINED * ('combined' in loaded.predictor.ranker_names)}"
+        f"The baseline is {wording.BASELINES[loaded.summary.model]}.",
     )
     return chosen
 
@@ -96,4 +97,4 @@ def item(
     options = [names.ids[number] for number in numbers]
     if chosen is not None and chosen not in options:
         options.insert(0, chosen)
-    select(label, options, chosen, lambda key: names.display(names.number_of[key]), on_choice, **appearance)
+    select(label, options, chosen, names.label_of, on_choice, **appearance)

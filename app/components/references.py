@@ -1,60 +1,103 @@
-"""Editing the reference pairs that teach FSRL a relation."""
+"""Editing the examples that teach a relation, and seeing how well each reference fits the others."""
+
+from collections.abc import Callable
 
 import streamlit as st
 
-from linklens.engine.fewshot.predictor import DEFAULT_SHOTS, FewShotPredictor
+from linklens.engine.fewshot import references as analysis
+from linklens.engine.graph.pasted import pasted_pairs
 
-from . import link, pickers, text
+from . import actions, pickers, text
+from .asking import Asking, Pair
 
-Pairs = list[tuple[str, str]]
-
-
-def from_link() -> Pairs:
-    return link.pairs("ref_head", "ref_tail")
-
-
-def suggested(predictor: FewShotPredictor, relation: int) -> Pairs:
-    ids = predictor.graph.entities.ids
-    return [(ids[head], ids[tail]) for head, tail in predictor.example_pairs(relation)[:DEFAULT_SHOTS]]
+ODD_RANK = 10  # a reference is marked if it ranks below this, and ODD_RATIO times lower than the middle one
+ODD_RATIO = 5
 
 
-def keep(pairs: Pairs) -> None:
-    link.update(ref_head=[head for head, _ in pairs], ref_tail=[tail for _, tail in pairs])
-
-
-def editor(predictor: FewShotPredictor) -> Pairs:
-    entities = predictor.graph.entities
-    pairs = [
-        (entities.ids[entities.find(head)], entities.ids[entities.find(tail)]) for head, tail in from_link()
-    ]
-    pairs = list(dict.fromkeys(pairs))
+def editor(asking: Asking) -> Callable[[], None]:
+    """Returns a call that fills in the held-out ranks. They take a ranking each, so the answers go first."""
+    assert asking.few_shot
     with st.container(border=True, gap="xsmall", key="references"):
-        st.markdown("**Reference pairs**")
-        for pair in pairs:
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                text.line(" → ".join(entities.display(entities.number_of[entity]) for entity in pair))
-                others = [other for other in pairs if other != pair]
-                st.button("Remove", key=f"remove-{pair!r}", type="tertiary", on_click=keep, args=[others])
+        st.markdown(
+            "**Reference pairs**",
+            help="β is a pair's weight in FSRL. Its rank is where it comes when only the other pairs teach.",
+        )
+        places = [_row(asking, pair) for pair in asking.references]
+        if asking.wrong:
+            st.markdown("**Wrong examples**")
+            for pair in asking.wrong:
+                _row(asking, pair).html(text.example(asking.in_words(pair), "", wrong=True))
+        _adding(asking)
+        actions.show_refusal("references")
+    weights = analysis.weights(asking.few_shot, asking.topic, asking.for_heads) if places else []
+    for place, pair, weight in zip(places, asking.references, weights, strict=True):
+        place.html(text.example(asking.in_words(pair), f"β {weight:.0%}"))
 
-        draft = st.session_state.setdefault("new-pair", {})
-        for end in ("head", "tail"):
-            if draft.get(end) not in entities.number_of:
-                draft[end] = None
-        for column, end in zip(st.columns(2, gap="xsmall"), ("head", "tail"), strict=True):
-            with column:
-                pickers.item(
-                    f"New {end}",
-                    entities,
-                    draft[end],
-                    lambda entity, end=end: draft.update({end: entity}),  # type: ignore[misc]
-                    placeholder=end.capitalize(),
-                    label_visibility="collapsed",
-                )
+    def fill_in_ranks() -> None:
+        if len(places) < 2:
+            return
+        ranks = [_held_out_rank(asking, at) for at in range(len(places))]
+        limit = max(ODD_RANK, ODD_RATIO * sorted(ranks)[(len(ranks) - 1) // 2])
+        for place, pair, weight, rank in zip(places, asking.references, weights, ranks, strict=True):
+            fit = f"β {weight:.0%} · rank {rank:,} when held out"
+            place.html(text.example(asking.in_words(pair), fit, odd=rank > limit))
 
-        def add(pair: tuple[str, str]) -> None:
-            keep([*pairs, pair])
-            draft.clear()
+    return fill_in_ranks
 
-        new = (draft["head"], draft["tail"])
-        st.button("Add pair", on_click=add, args=[new], disabled=None in new, width="stretch")
-    return pairs
+
+@st.cache_resource(max_entries=1000, show_spinner=False)
+def _held_out_rank(asking: Asking, at: int) -> int:
+    assert asking.few_shot
+    return analysis.held_out_rank(asking.few_shot, asking.topic, at, asking.for_heads, asking.ranker)
+
+
+def _row(asking: Asking, pair: Pair) -> st.delta_generator.DeltaGenerator:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        place = st.empty()
+        st.button(
+            "Remove", key=f"remove-{pair!r}", type="tertiary", on_click=asking.teach, args=[(), (), [pair]]
+        )
+    return place
+
+
+def _adding(asking: Asking) -> None:
+    entities = asking.graph.entities
+    draft = st.session_state.setdefault("new-pair", {})
+    for column, end in zip(st.columns(2, gap="xsmall"), ("head", "tail"), strict=True):
+        if draft.get(end) not in entities.number_of:
+            draft[end] = None
+        with column:
+            pickers.item(
+                f"New {end}",
+                entities,
+                draft[end],
+                lambda entity, end=end: draft.update({end: entity}),  # type: ignore[misc]
+                placeholder=end.capitalize(),
+                label_visibility="collapsed",
+            )
+
+    def add(pairs: list[Pair]) -> None:
+        asking.teach(pairs)
+        if repeated := [pair for at, pair in enumerate(pairs) if pair in (*asking.references, *pairs[:at])]:
+            st.session_state["repeated"] = (
+                f"{asking.in_words(repeated[0])} was there already, and counts once."
+            )
+
+    def add_chosen(pair: Pair) -> None:
+        add([pair])
+        draft.clear()
+
+    def add_pasted() -> None:
+        add(pasted_pairs(st.session_state["pasted"], entities))
+        st.session_state["pasted"] = ""
+
+    new = (draft["head"], draft["tail"])
+    add_button = actions.reporting_at("references", add_chosen)
+    st.button("Add pair", on_click=add_button, args=[new], disabled=None in new, width="stretch")
+    with st.expander("Paste pairs"), st.form("paste", border=False):
+        st.text_area(
+            "A pair on each line", key="pasted", placeholder="head → tail, or two spreadsheet columns"
+        )
+        st.form_submit_button("Add these", on_click=actions.reporting_at("references", add_pasted))
+    if repeated := st.session_state.pop("repeated", None):
+        text.line(repeated, "note")

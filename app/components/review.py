@@ -4,20 +4,14 @@ import streamlit as st
 
 from linklens import engine
 from linklens.engine.graph.vocabulary import Vocabulary
-from linklens.engine.store.decisions import DecisionLog, Standing, Verdict
-from linklens.engine.store.workspace import database_path
+from linklens.engine.store.decisions import Standing, Verdict
 
 from ..server import is_read_only
-from . import link, subgraphs, text
+from . import actions, link, store, subgraphs, text
 from .catalogue import Entry
 
 CANDIDATES = 5
 _TONES: dict[str, text.Tone] = {"accepted": "good", "rejected": "bad"}
-
-
-@st.cache_resource(show_spinner=False)
-def decision_log() -> DecisionLog:
-    return DecisionLog(database_path())
 
 
 def card(
@@ -30,14 +24,14 @@ def card(
 ) -> None:
     model, standing = entry.load(), standings[source]
     candidates = engine.align(model, source=source, top=CANDIDATES, ranker=ranker).matches
-    target = targets.ids[targets.find(link.get("target") or standing.accepted or candidates[0].target)]
+    target = targets.identify(link.get("target") or standing.accepted or candidates[0].target)
     # Another ranker, or a retrained model, may have had other candidates.
     if all(match.target != target for match in candidates):
         everyone = engine.align(model, source=source, top=0, ranker=ranker).matches
         candidates += [match for match in everyone if match.target == target]
     taken = {other.accepted for key, other in standings.items() if key != source}
 
-    text.headline(candidates[0].source_label, "↔", targets.display(targets.number_of[target]))
+    text.headline(candidates[0].source_label, "↔", targets.label_of(target))
     _decision_buttons(model.summary.dataset, source, target, standing, following)
     with st.container(gap=None):
         for match in candidates:
@@ -51,7 +45,7 @@ def card(
                 horizontal=True, vertical_alignment="center", wrap=False, key=f"row-{match.rank}"
             ):
                 chosen = match.target == target
-                name = targets.display(targets.number_of[match.target])
+                name = targets.label_of(match.target)
                 text.ranked_row(
                     match.rank, name, badges, match.confidence, f"{match.confidence:.0%}", chosen=chosen
                 )
@@ -86,11 +80,8 @@ def _decision_buttons(
     dataset: str, source: str, target: str, standing: Standing, following: str | None
 ) -> None:
     def decide(verdict: Verdict, seen_revision: int) -> None:
-        try:
-            decision_log().record(dataset, source, target, verdict, seen_revision)
-        except engine.LinkLensError as error:
-            st.session_state["not-saved"] = str(error)
         link.update(source=source, target=target)
+        store.decisions().record(dataset, source, target, verdict, seen_revision)
 
     current = standing.verdict_on(target)
     buttons: dict[str, Verdict] = {"Accept": "accepted", "Reject": "rejected", "Undo": "withdrawn"}
@@ -102,7 +93,7 @@ def _decision_buttons(
                 key=f"{verdict}-{(dataset, source, target, standing.revision)!r}",
                 type="primary" if verdict == "accepted" else "secondary",
                 disabled=is_read_only() or verdict == (current or "withdrawn"),
-                on_click=decide,
+                on_click=actions.reporting_at("decision", decide),
                 args=[verdict, standing.revision],
             )
         onward = {"source": following, "target": None}
@@ -111,5 +102,4 @@ def _decision_buttons(
             text.line("This app is read-only, so it stores no decisions.", "note")
         elif current:
             text.line(f"Saved as {current}.", "note")
-    if message := st.session_state.pop("not-saved", None):
-        text.problem(message)
+    actions.show_refusal("decision")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from linklens.engine import Explanation
-from linklens.engine.explanation.result import Fact
+from linklens.engine.explanation.result import Edge, Fact
 
 from .. import wording
 from .figure import ColumnFigure
@@ -38,6 +38,13 @@ def neighbours(explanation: Explanation) -> None:
     figure = ColumnFigure()
     for at, side in enumerate(explanation.sides):
         figure.node(centres[at], side.label, 1 + 2 * at, SIDE_COLOURS[at], main=True)
+    for fact in (fact for path in explanation.paths for fact in path.facts):
+        figure.node(node(0, fact.head), fact.head_label, 2, BRIDGE)
+        figure.node(node(0, fact.tail), fact.tail_label, 2, BRIDGE)
+    for edge in explanation.edges:
+        if edge.side == "path":
+            ends = node(0, edge.head), node(0, edge.tail)
+            figure.edge(*ends, BRIDGE, 1.5, _tooltip(edge), edge.relation_label, "to")
     readers = {(node(link.centre, link.neighbour), link.centre) for link in links}
     strongest = max((link.attention or 0 for link in links), default=0)
     for link in links:
@@ -84,13 +91,13 @@ def _links(explanation: Explanation) -> list[_Link]:
     place = {side.side: (at, side.entity) for at, side in enumerate(explanation.sides)}
     links = []
     for edge in explanation.edges:
-        centre, entity = place[edge.side]
-        attention = "" if edge.attention is None else f"attention {edge.attention:.1%}, "
-        tooltip = f"{wording.fact(edge)}\n{attention}effect {edge.effect:+.3f}"
-        arrow = "to" if edge.head == entity else "from"
-        links.append(
-            _Link(centre, *_other_end(edge, entity), edge.relation_label, tooltip, edge.attention, arrow)
-        )
+        if edge.side in place:
+            centre, entity = place[edge.side]
+            arrow = "to" if edge.head == entity else "from"
+            neighbour = _other_end(edge, entity)
+            links.append(
+                _Link(centre, *neighbour, edge.relation_label, _tooltip(edge), edge.attention, arrow)
+            )
     for path in explanation.two_hop_edges:
         centre, entity = place[path.side]
         middle, middle_label = _other_end(path.first, entity)
@@ -106,6 +113,11 @@ def _links(explanation: Explanation) -> list[_Link]:
             )
         )
     return sorted(links, key=lambda link: -(link.attention or 0))
+
+
+def _tooltip(edge: Edge) -> str:
+    attention = "" if edge.attention is None else f"attention {edge.attention:.1%}, "
+    return f"{wording.fact(edge)}\n{attention}effect {edge.effect:+.3f}"
 
 
 def _other_end(fact: Fact, entity: str) -> tuple[str, str]:

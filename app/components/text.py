@@ -1,5 +1,6 @@
 """Showing users' text as text. Most Streamlit elements read Markdown, so names go through here instead."""
 
+from collections.abc import Sequence
 from html import escape
 from typing import Literal
 
@@ -14,7 +15,7 @@ def title(heading: str, how_to_read: str) -> None:
         line(how_to_read, "lead")
 
 
-def line(content: str, style: Literal["text", "lead", "note", "columns"] = "text") -> None:
+def line(content: str, style: Literal["text", "lead", "note", "notice"] = "text") -> None:
     st.html(f'<p class="ll-{style}">{escape(content)}</p>')
 
 
@@ -37,13 +38,24 @@ def ranked_row(
     value: str,
     muted: bool = False,
     chosen: bool = False,
+    details: Sequence[str] = (),
 ) -> None:
     marks = "".join(
         f'<span class="ll-badge ll-{tone}">{escape(badge)}</span>' for badge, tone in badges.items() if badge
     )
+    below = "".join(f'<span class="ll-detail">{escape(detail)}</span>' for detail in details if detail)
     st.html(
         f'<div class="ll-row{" ll-muted" * muted}{" ll-chosen" * chosen}"><span class="ll-rank">{rank}</span>'
         f'<span><bdi class="ll-name">{escape(name)}</bdi>{marks}</span>'
         f'<div class="ll-bar"><div style="width: {fill:.0%}"></div></div>'
-        f'<span class="ll-value">{escape(value)}</span></div>'
+        f'<span class="ll-value">{escape(value)}</span>{below}</div>'
+    )
+
+
+def example(pair: str, fit: str, wrong: bool = False, odd: bool = False) -> str:
+    """As HTML, for a place that is filled later."""
+    mark = '<span class="ll-badge ll-bad">odd one out</span>' * odd
+    return (
+        f'<div><bdi class="ll-{"wrong" if wrong else "reference"}">{escape(pair)}</bdi>{mark}'
+        f'<div class="ll-detail">{escape(fit)}</div></div>'
     )

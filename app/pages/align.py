@@ -5,7 +5,7 @@ import streamlit as st
 
 from linklens import engine
 from linklens.app import examples
-from linklens.app.components import catalogue, link, pickers, review, text
+from linklens.app.components import catalogue, link, pickers, review, store, text
 from linklens.engine.alignment.predictor import AlignmentPredictor
 
 ORDERS = {"Most confident first": False, "Least confident first": True}
@@ -31,7 +31,7 @@ with browse:
         ranker = pickers.ranker(model)
     assert isinstance(model.predictor, AlignmentPredictor)
     sources, targets = model.predictor.pair.source.entities, model.predictor.pair.target.entities
-    standings = review.decision_log().standings(model.summary.dataset)
+    standings = store.decisions().standings(model.summary.dataset)
 
     matches = best_matches(entry, ranker)
     decided = {source for source, standing in standings.items() if standing.accepted or standing.rejected}
@@ -93,7 +93,7 @@ with detail:
     if named is None:
         text.line("No match fits this search.", "lead")
     else:
-        source = sources.ids[sources.find(named)]
+        source = sources.identify(named)
         place = listed.index(source) + 1 if source in listed else 0
         waiting = (
             other for other in listed[place:] + listed[:place] if other not in decided and other != source

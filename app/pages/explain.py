@@ -6,7 +6,8 @@ import streamlit as st
 
 from linklens import engine
 from linklens.app import examples, wording
-from linklens.app.components import catalogue, charts, link, pickers, references, subgraphs, text
+from linklens.app.components import catalogue, charts, link, pickers, subgraphs, text
+from linklens.app.components.asking import Asking, linked_examples
 from linklens.engine.ranking.completion import CompletionPredictor
 
 FACTS_SHOWN = (5, 10, 20)
@@ -30,34 +31,27 @@ heading, controls = st.columns([3, 2], vertical_alignment="bottom")
 with controls, st.container(horizontal=True, horizontal_alignment="right"):
     top = st.segmented_control("Facts for each", FACTS_SHOWN, default=FACTS_SHOWN[1], required=True)
     ranker = pickers.ranker(model)
+references, wrong = linked_examples()
 result = explain(
-    entry, **question, references=references.from_link(), for_heads=for_heads, top=top, ranker=ranker
+    entry, **question, references=references, wrong=wrong, for_heads=for_heads, top=top, ranker=ranker
 )
 first, second = result.sides
 
 with heading, st.container(gap="xsmall"):
     if isinstance(model.predictor, CompletionPredictor):
-        relations = model.predictor.graph.relations
-        named = question["relation"]
-        text.headline(
-            first.label,
-            f"→ {relations.labels[relations.find(named)] if named else 'like the references'} →",
-            second.label,
-        )
+        text.headline(first.label, f"→ {Asking.from_link(entry).relation_label} →", second.label)
         back_page = "pages/complete.py"
         back = {key: value for key, value in link.current().items() if key not in ("head", "tail")}
         back["given"] = result.sides[for_heads].entity
     else:
         text.headline(first.label, "↔", second.label)
         back_page, back = "pages/align.py", link.current()
-    score = f"{result.score:.2f}"
-    if result.score_parts:
-        score += ": " + " and ".join(
-            f"{value:.2f} for the {part}" for part, value in result.score_parts.items()
-        )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.page_link(back_page, label="← All answers", query_params=back)
-        text.line(f"Rank {result.rank:,} by {wording.ranker(ranker)}, with score {score}.")
+        text.line(wording.standing(result))
+
+for path in result.paths:
+    text.line(path.words, "notice")
 
 if result.neighbour_pairs:
     st.subheader("How the neighbourhoods match", anchor=False)
@@ -67,13 +61,10 @@ if result.neighbour_pairs:
 
 if result.edges:
     subgraphs.neighbours(result)
-    legend = [
-        "Wider lines get more attention."
-        if result.edges[0].attention is not None
-        else "The baseline has no attention."
-    ]
+    legend = ["Wider lines get more attention." if ranker != "baseline" else "The baseline has no attention."]
     legend += ["Dashed lines are two-hop paths."] * bool(result.two_hop_edges)
-    legend += ["Violet neighbours are shared."] * (first.side == "head")
+    legend += ["Violet lines lie on the paths above."] * any(edge.side == "path" for edge in result.edges)
+    legend += ["Violet neighbours tie the two together."] * (first.side == "head")
     text.line(" ".join([*legend, "Point at a line for its numbers."]), "note")
 
 for at, (column, side) in enumerate(zip(st.columns(2, gap="large"), result.sides, strict=True)):

@@ -3,9 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from linklens import engine
 from linklens.app import wording
-from linklens.app.components import catalogue, charts, link, pickers, text
+from linklens.app.components import actions, catalogue, charts, link, pickers, text
 from linklens.app.server import is_read_only
 from linklens.engine.model import TASKS, add_to_workspace
 from linklens.engine.store.workspace import checkpoints_folder
@@ -20,17 +19,15 @@ def overview(entry: catalogue.Entry) -> dict[str, object]:
         "Data": summary.dataset,
         "Facts": summary.triples,
         "MRR": results.get(summary.model, {}).get("mrr"),
+        "Combined MRR": results.get("combined", {}).get("mrr"),
         "Baseline MRR": results.get("baseline", {}).get("mrr"),
     }
 
 
 def keep_upload(key: str) -> None:
     if upload := st.session_state[key]:
-        try:
-            link.update(model=add_to_workspace(upload.name, upload.getvalue()))
-        except engine.LinkLensError as error:
-            st.session_state["not-loaded"] = str(error)
         st.session_state["uploads"] = key  # a new key empties the widget
+        link.update(model=add_to_workspace(upload.name, upload.getvalue()))
 
 
 text.title(
@@ -40,7 +37,7 @@ entries, problems = catalogue.entries()
 listing, loading = st.columns([2, 1], gap="large")
 
 with listing:
-    formats = {"Facts": "localized", "MRR": "%.3f", "Baseline MRR": "%.3f"}
+    formats = {"Facts": "localized", "MRR": "%.3f", "Combined MRR": "%.3f", "Baseline MRR": "%.3f"}
     config = {name: st.column_config.NumberColumn(format=style) for name, style in formats.items()}
     st.dataframe(
         pd.DataFrame(map(overview, entries.values())), column_config=config, hide_index=True, placeholder="–"
@@ -54,10 +51,12 @@ with loading:
     else:
         key = f"upload-{hash(st.session_state.get('uploads'))}"
         st.file_uploader(
-            "Load a checkpoint made by `linklens train`", key=key, on_change=keep_upload, args=[key]
+            "Load a checkpoint made by `linklens train`",
+            key=key,
+            on_change=actions.reporting_at("upload", keep_upload),
+            args=[key],
         )
-        if message := st.session_state.pop("not-loaded", None):
-            text.problem(message)
+        actions.show_refusal("upload")
         text.line(f"Or put it in {checkpoints_folder()}", "note")
 
 with st.container(border=True):

@@ -1,10 +1,10 @@
-"""Explaining a completion by FSRL, KBGAT or their baselines."""
+"""Explaining a completion by any ranker of FSRL or KBGAT."""
 
 from collections.abc import Sequence
 from functools import partial
 
 from ..ranking.completion import CompletionPredictor, Question
-from .result import Explanation, Reference
+from .result import Explanation, Path, Reference
 from .subgraph import Names, describe, find_fact, rank_of, subgraph
 
 
@@ -33,4 +33,7 @@ def explain_completion(
         weighted = zip(question.topic.references, trace.reference_weights.tolist(), strict=True)
         references = [Reference(ids[h], ids[t], labels[h], labels[t], weight) for (h, t), weight in weighted]
     rank = rank_of(answer, ranker.scores(question, removed))
-    return Explanation(ranker_name, trace.score, rank, sides, edges, two_hop_edges, references)
+    paths = [Path(path.words, [describe(graph, fact) for fact in path.facts]) for path in trace.paths]
+    return Explanation(
+        ranker_name, trace.score, rank, sides, edges, two_hop_edges, references, [], trace.score_parts, paths
+    )

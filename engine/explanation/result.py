@@ -19,9 +19,9 @@ class Fact:
 
 @dataclass(frozen=True)
 class Edge(Fact):
-    """A stored fact that one of the two entities reads."""
+    """A stored fact that one of the two entities reads, or that lies on a path between them."""
 
-    side: str  # head or tail; source or target
+    side: str  # head or tail; source or target; or path, for a fact that only a path uses
     attention: float | None  # the last layer's, as the mean of its heads; None for a ranker without attention
     effect: float  # the score with the fact, minus the score without it
     layers: list[list[float]]  # attention by layer, then by head
@@ -34,6 +34,12 @@ class TwoHopEdge:
     second: Fact
     attention: float
     layers: list[list[float]]
+
+
+@dataclass(frozen=True)
+class Path:
+    words: str
+    facts: list[Fact]
 
 
 @dataclass(frozen=True)
@@ -81,7 +87,8 @@ class Explanation:
     two_hop_edges: list[TwoHopEdge] = field(default_factory=list)  # KBGAT
     references: list[Reference] = field(default_factory=list)  # FSRL
     neighbour_pairs: list[NeighbourPair] = field(default_factory=list)  # NMN
-    score_parts: dict[str, float] = field(default_factory=dict)  # NMN: entity and neighbourhood
+    score_parts: dict[str, float] = field(default_factory=dict)  # that add up to the score
+    paths: list[Path] = field(default_factory=list)  # combined
 
     def to_frame(self) -> pd.DataFrame:
         return frame_of(Edge, self.edges)

@@ -44,7 +44,7 @@ def subgraph(
     score_without: Callable[[Sequence[int]], float],
     top: int,
 ) -> tuple[list[Side], list[Edge], list[TwoHopEdge]]:
-    """Each centre's `top` most attended facts, and the two-hop edges that rank among them.
+    """Each centre's `top` most attended facts, the two-hop edges that rank among them, and the paths' facts.
 
     centres: side → the entity's number, id and label.
     """
@@ -55,6 +55,7 @@ def subgraph(
     intact = score_without([])
     effect = cache(lambda fact: intact - score_without([fact]))
 
+    on_paths = [fact for path in trace.paths for fact in path.facts]
     sides, edges, two_hop_edges = [], [], []
     for side, (centre, entity, label) in centres.items():
         own = order[trace.edges.centre[order] == centre]
@@ -62,6 +63,8 @@ def subgraph(
         facts, paths = own[is_fact][: top or None], own[~is_fact]
         if len(facts) < is_fact.sum():
             paths = paths[weight[paths] > weight[facts[-1]]]
+            rest = own[is_fact][top:]
+            facts = np.append(facts, rest[np.isin(trace.edges.facts[rest, 0], on_paths)])
         for row in facts:
             number = int(trace.edges.facts[row, 0])
             mean, layers = (None, []) if attention is None else (float(weight[row]), attention[row].tolist())
@@ -74,4 +77,9 @@ def subgraph(
             two_hop_edges.append(TwoHopEdge(side, first, second, float(weight[row]), attention[row].tolist()))
         share = None if attention is None else float(weight[facts].sum() + weight[paths].sum())
         sides.append(Side(side, entity, label, int(is_fact.sum()), len(facts), share))
+    edges += [
+        Edge(**vars(fact_of(number)), side="path", attention=None, effect=effect(number), layers=[])
+        for number in dict.fromkeys(on_paths)
+        if number not in trace.edges.facts[:, 0]
+    ]
     return sides, edges, two_hop_edges

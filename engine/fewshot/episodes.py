@@ -55,7 +55,7 @@ class Episodes:
     def draw(self) -> Episode:
         settings = self.settings
         task = self.tasks[self.random.choice(len(self.tasks), p=self.chances)]
-        shots = int(self.random.integers(1, settings.shots + 1)) if settings.vary_shots else settings.shots
+        shots = int((settings.shots + 1) ** self.random.random()) if settings.vary_shots else settings.shots
         shots = min(shots, len(task.pairs) - 1)
         pairs = task.pairs[torch.randperm(len(task.pairs), device=self.device)[: shots + settings.batch_size]]
         queries = pairs[shots:]

@@ -1,5 +1,6 @@
 """Filtered ranks of the tails of held-out relations, each taught by its first few pairs."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -11,6 +12,9 @@ from ..graph.graph import Flags, Graph, Numbers, Part
 from ..metrics import Metrics, filtered_ranks, summarise
 
 QUERIES_PER_BATCH = 32
+
+# References, heads and candidates → each ranker's scores, as [heads, candidates].
+Grids = Callable[[Numbers, Numbers, Numbers], dict[str, Tensor]]
 
 
 @dataclass(frozen=True)
@@ -45,12 +49,12 @@ def query_batches(
             yield Batch(facts[:shots, ::2], batch, candidates, right | ~np.isin(candidates, rivals))
 
 
-def measure(grid: Callable[[Numbers, Numbers, Numbers], Tensor], batches: list[Batch]) -> Metrics:
-    def ranks(batch: Batch) -> Tensor:
+def measure(grids: Grids, batches: list[Batch]) -> dict[str, Metrics]:
+    ranks = defaultdict(list)
+    for batch in batches:
         heads, row = np.unique(batch.facts[:, 0], return_inverse=True)
-        scores = grid(batch.references, heads, batch.candidates)
         columns = (row, np.searchsorted(batch.candidates, batch.facts[:, 2]), batch.excluded)
-        rows, answers, excluded = (torch.as_tensor(column, device=scores.device) for column in columns)
-        return filtered_ranks(scores[rows], answers, excluded)
-
-    return summarise(map(ranks, batches))
+        for name, scores in grids(batch.references, heads, batch.candidates).items():
+            rows, answers, excluded = (torch.as_tensor(column, device=scores.device) for column in columns)
+            ranks[name].append(filtered_ranks(scores[rows], answers, excluded))
+    return {name: summarise(found) for name, found in ranks.items()}

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..evidence.fit import EvidenceTraining
+from ..evidence.weigher import Weigher
 from ..graph.dataset import Dataset
 from ..graph.edges import directed
 from ..graph.graph import Graph, Part
@@ -18,9 +20,10 @@ from ..training.sampling import step_budget
 from .episodes import Episodes
 from .evaluate import measure, query_batches
 from .neighbours import NeighbourTable
-from .predictor import DEFAULT_SHOTS, FewShotPredictor
+from .predictor import FewShotPredictor
 from .rankers import FsrlRanker, build_network
 from .settings import FewShotSettings
+from .topics import DEFAULT_SHOTS
 
 MARGIN = 5.0
 RECONSTRUCTION_WEIGHT = 1e-4
@@ -33,8 +36,9 @@ def fit(dataset: Dataset, settings: FewShotSettings, trainer: Trainer) -> FewSho
     training = FewShotTraining(graph, settings, trainer)
     training.pretrain_vectors()
     training.train()
+    weigher = training.train_weigher()
     training.derive_missing_relations()
-    return FewShotPredictor(graph, training.network, settings, trainer.device)
+    return FewShotPredictor(graph, training.network, weigher, settings, trainer.device)
 
 
 class FewShotTraining:
@@ -52,7 +56,7 @@ class FewShotTraining:
         # Numbered apart, so that which relations are held out cannot touch the random draws.
         relations, facts[:, 1] = np.unique(facts[:, 1], return_inverse=True)
         vectors = ComplEx(len(self.graph.entities), len(relations), self.settings.dim)
-        pretrain(vectors, facts, self.settings.pretraining_steps, self.trainer, 0.25)
+        pretrain(vectors, facts, self.settings.pretraining_steps, self.trainer, 0.2)
         encoder = self.network.neighbours
         encoder.entity_vectors.copy_(_standardise(vectors.entities.detach()))
         places = torch.as_tensor(relations, device=self.device)
@@ -61,7 +65,16 @@ class FewShotTraining:
     def train(self) -> None:
         settings = self.settings
         steps = step_budget(settings.steps, self.episodes.num_pairs, settings.batch_size, settings.epochs)
-        self.trainer.run(self.network, Stage("FSRL", steps, self.loss, 1.0, self._validator()))
+        self.trainer.run(self.network, Stage("FSRL", steps, self.loss, 0.65, self._validator()))
+
+    def train_weigher(self) -> Weigher:
+        weigher = Weigher(self.settings.read_names).to(self.device)
+        training = EvidenceTraining(self.graph, weigher, self.trainer)
+        training.train(self.settings.evidence_episodes, 0.95)
+        fsrl, scale = FsrlRanker(self.network, self.table, self.device), self.settings.dim**-0.5
+        weight = training.weigh_in(lambda *asked: scale * fsrl.grid(*asked), self.settings.evidence_episodes)
+        weigher.model_weight.fill_(scale * weight)
+        return weigher
 
     def loss(self, _: int) -> Tensor:
         episode = self.episodes.draw()
@@ -109,7 +122,12 @@ class FewShotTraining:
         )
         if not batches:
             return None
-        return lambda: measure(FsrlRanker(self.network, self.table, self.device).grid, batches)["mrr"]
+
+        def validate() -> float:
+            ranker = FsrlRanker(self.network, self.table, self.device)
+            return measure(lambda *asked: {"fsrl": ranker.grid(*asked)}, batches)["fsrl"]["mrr"]
+
+        return validate
 
 
 def _standardise(vectors: Tensor) -> Tensor:

@@ -1,59 +1,104 @@
-"""A trained FSRL with its graph."""
+"""A trained FSRL with its graph, and the weights of the evidence beside it."""
 
 from collections.abc import Sequence
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ..checkpoint import Checkpoint
 from ..errors import LinkLensError
-from ..graph.graph import Flags, Graph, Part
+from ..evidence.combined import CombinedRanker
+from ..evidence.reasons import best_reasons, rules_in_words
+from ..evidence.weigher import Weigher
+from ..graph.graph import Flags, Graph, Numbers, Part
 from ..graph.packing import unpack_graph
 from ..models.fsrl import FSRL
-from ..ranking.completion import CompletionPredictor, Pair, Topic
-from ..ranking.predictor import BASELINE, stored_arrays, stored_weights
-from ..ranking.results import Evaluation, Protocol
+from ..ranking.completion import CompletionPredictor, CompletionRanker, NamedPairs, Question, Standings, Topic
+from ..ranking.predictor import BASELINE, COMBINED, stored_arrays, stored_weights
+from ..ranking.results import Evaluation, Protocol, Rule
 from .evaluate import measure, query_batches
 from .neighbours import NeighbourTable
 from .rankers import FsrlRanker, LikenessRanker, build_network
 from .settings import FewShotSettings
+from .topics import DEFAULT_SHOTS, find_topic
 
-DEFAULT_SHOTS = 3
+WITHOUT_FSRL = "evidence"  # measured beside the rankers: `combined` with FSRL's score left out
+
+
+class Rankers:
+    """Over one set of facts. `combined` is made of the other scores, so they are computed together."""
+
+    def __init__(self, predictor: "FewShotPredictor", read: Flags) -> None:
+        graph, device = predictor.graph, predictor.device
+        table = NeighbourTable(graph, read, predictor.settings.neighbours, device)
+        self.fsrl = FsrlRanker(predictor.network, table, device)
+        self.combined = CombinedRanker(self.fsrl, graph, read, predictor.weigher, device)
+        self.baseline = LikenessRanker(graph, read, device)
+
+    def standings(self, question: Question) -> Standings:
+        fsrl = self.fsrl.scores(question)
+        part = self.combined.model_part(fsrl)
+        combined = self.combined.evidence_part(question) + part
+        return Standings({COMBINED: combined, "fsrl": fsrl, BASELINE: self.baseline.scores(question)}, part)
+
+    def grids(self, references: Numbers, heads: Numbers, tails: Numbers) -> dict[str, Tensor]:
+        fsrl = self.fsrl.grid(references, heads, tails)
+        evidence = self.combined.evidence_grid(Topic(None, tuple(map(tuple, references))), heads, tails)
+        return {
+            COMBINED: evidence + self.combined.model_part(fsrl),
+            WITHOUT_FSRL: evidence,
+            "fsrl": fsrl,
+            BASELINE: self.baseline.grid(references, heads, tails),
+        }
 
 
 class FewShotPredictor(CompletionPredictor):
     name = "fsrl"
 
-    def __init__(self, graph: Graph, network: FSRL, settings: FewShotSettings, device: torch.device) -> None:
+    def __init__(
+        self, graph: Graph, network: FSRL, weigher: Weigher, settings: FewShotSettings, device: torch.device
+    ) -> None:
         super().__init__(graph, network, device)
         self.network = network
+        self.weigher = weigher.to(device).eval().requires_grad_(False)
         self.settings: FewShotSettings = settings
 
     @classmethod
     def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self:
         graph = unpack_graph(checkpoint.text, stored_arrays(checkpoint))
         settings = FewShotSettings(**checkpoint.manifest["settings"])
-        network = build_network(graph, settings)
+        network, weigher = build_network(graph, settings), Weigher(settings.read_names)
         network.load_state_dict(stored_weights(checkpoint))
-        return cls(graph, network, settings, device)
+        weigher.load_state_dict(stored_weights(checkpoint, "weigher"))
+        return cls(graph, network, weigher, settings, device)
 
-    def topic(self, relation: str | None, references: Sequence[tuple[str, str]]) -> Topic:
-        find = self.graph.entities.find
-        pairs = tuple(dict.fromkeys((find(head), find(tail)) for head, tail in references))
-        if relation is not None:
-            number = self.graph.relations.find(relation)
-            return Topic(number, pairs or tuple(self.example_pairs(number)[:DEFAULT_SHOTS]))
-        if not pairs:
-            raise LinkLensError("FSRL needs examples. Give --reference HEAD TAIL a few times, or --relation.")
-        return Topic(self._shared_relation(pairs), pairs)
+    def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
+        text, tensors = super().contents()
+        return text, tensors | self.weigher.state_dict(prefix="weigher.")
 
-    def example_pairs(self, relation: int) -> list[Pair]:
-        """The relation's pairs. Those that bring a new head come first, as they make better references."""
-        pairs = self.graph.facts[self.graph.where(relation=relation)][:, ::2]
-        repeats = np.ones(len(pairs), bool)
-        repeats[np.unique(pairs[:, 0], return_index=True)[1]] = False
-        return [(head, tail) for head, tail in pairs[repeats.argsort(kind="stable")].tolist()]
+    @property
+    def ranker_names(self) -> tuple[str, ...]:
+        return (COMBINED, self.name, BASELINE)
+
+    @property
+    def notes(self) -> list[str]:
+        if self.weigher.learned:
+            return []
+        return ["This graph has too few relations to learn from, so the evidence has its default weights."]
+
+    @cached_property
+    def answering(self) -> Rankers:
+        return Rankers(self, self.graph.readable)
+
+    def topic(self, relation: str | None, references: NamedPairs, wrong: NamedPairs = ()) -> Topic:
+        return find_topic(self.graph, relation, references, wrong)
+
+    def likely_given(self, topic: Topic, for_heads: bool) -> list[int]:
+        """The entities worth asking about, which are those like the references' own."""
+        return self.answering.combined.evidence(topic, for_heads).likeness.likely_heads().tolist()
 
     def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
         if Part.TEST not in self.graph.parts:
@@ -70,28 +115,21 @@ class FewShotPredictor(CompletionPredictor):
             f"{shots}-shot on {len(np.unique(queries[:, 1]))} relations never trained on: "
             f"filtered rank of each tail among {among}."
         )
-        rankers = self._rankers(self.graph.parts == Part.TRAIN)
         return Evaluation(
             Protocol(description, len(queries), self.graph.count_unseen(queries), shots, max_candidates),
-            {name: measure(ranker.grid, batches) for name, ranker in rankers.items()},
+            measure(Rankers(self, self.graph.parts == Part.TRAIN).grids, batches),
         )
 
-    def _shared_relation(self, pairs: Sequence[Pair]) -> int | None:
-        """The narrowest relation that holds for every pair, whose facts can then be marked as known."""
-        facts = self.graph.facts
-        shared = set.intersection(
-            *(set(facts[self.graph.where(head=h, tail=t), 1].tolist()) for h, t in pairs)
-        )
-        return min(
-            sorted(shared), key=lambda relation: len(self.graph.where(relation=relation)), default=None
-        )
+    def _answering_rankers(self) -> dict[str, CompletionRanker]:
+        rankers = self.answering
+        return {COMBINED: rankers.combined, self.name: rankers.fsrl, BASELINE: rankers.baseline}
 
-    def _answering_rankers(self) -> dict[str, FsrlRanker | LikenessRanker]:
-        return self._rankers(self.graph.readable)
+    def _standings(self, question: Question) -> Standings:
+        return self.answering.standings(question)
 
-    def _rankers(self, read: Flags) -> dict[str, FsrlRanker | LikenessRanker]:
-        table = NeighbourTable(self.graph, read, self.settings.neighbours, self.device)
-        return {
-            self.name: FsrlRanker(self.network, table, self.device),
-            BASELINE: LikenessRanker(self.graph, read, self.device),
-        }
+    def _rules(self, topic: Topic, for_heads: bool) -> list[Rule]:
+        return rules_in_words(self.graph, self.answering.combined.evidence(topic, for_heads), for_heads)
+
+    def _reasons(self, question: Question, answers: Sequence[int]) -> list[str]:
+        evidence = self.answering.combined.evidence(question.topic, question.for_heads)
+        return best_reasons(self.graph, evidence, question.given, answers)

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ..graph.edges import Edges
 from ..graph.graph import Flags, Graph, Numbers
-from ..models.fsrl import FSRL
+from ..models.fsrl import FSRL, Modules
 from ..ranking.completion import Question
 from ..ranking.predictor import Trace
 from .neighbours import NeighbourTable
@@ -25,15 +25,14 @@ def build_network(graph: Graph, settings: FewShotSettings) -> FSRL:
         len(graph.entities),
         2 * len(graph.relations),
         dim=settings.dim,
-        matching_steps=settings.matching_steps,
         dropout=settings.dropout,
         own_vector=settings.own_vector,
+        modules=Modules(*(getattr(settings, name) for name in Modules._fields)),
     )
 
 
 def _references(question: Question) -> Numbers:
-    """As (given, answer): asking for heads is asking for the tails of the reversed pairs."""
-    return np.array([pair[::-1] if question.for_heads else pair for pair in question.topic.references])
+    return question.topic.right_pairs(question.for_heads)
 
 
 class FsrlRanker:
@@ -55,6 +54,13 @@ class FsrlRanker:
     def scores(self, question: Question, without: Sequence[int] = ()) -> Tensor:
         everyone = np.arange(len(self.table.facts))
         return self.grid(_references(question), np.array([question.given]), everyone, without)[0]
+
+    def reference_weights(self, references: Numbers) -> list[float]:
+        return self.network.summarise(self._intact[self._tensor(references)]).weights.tolist()
+
+    def pair_vectors(self, pairs: Numbers) -> Tensor:
+        """E: [pairs, width]"""
+        return self.network.pairs(*self._intact[self._tensor(pairs)].unbind(1))
 
     def trace(self, question: Question, answer: int, without: Sequence[int] = ()) -> Trace:
         ends = [question.given, answer]

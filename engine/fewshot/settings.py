@@ -15,17 +15,24 @@ class FewShotSettings(Settings):
     loss: Literal["softmax", "hinge"] = "softmax"
     dim: int = bounded(100, 2)
     neighbours: int = bounded(30, 1)
-    matching_steps: int = bounded(2, 1)
+    # The paper's five ablations.
+    neighbour_attention: bool = True
+    autoencoder: bool = True
+    reference_attention: bool = True
+    decoder: bool = True
+    matching_steps: int = bounded(2, 0)
     own_vector: bool = True
     agreement_start: bool = True
     dropout: float = bounded(0.1, 0, 0.9)
     pretraining_steps: int = bounded(2000, 1)
     epochs: int = bounded(100, 1)  # ends a small graph's training before `steps` does
-    shots: int = bounded(5, 1)  # references in a training episode
-    vary_shots: bool = True  # draw from 1 to `shots` instead
+    shots: int = bounded(20, 1)  # references in a training episode
+    vary_shots: bool = True  # draw from 1 to `shots` instead, small numbers most often
     background_tasks: bool = True  # the graph's own relations are episodes too, where the data brings tasks
     batch_size: int = bounded(24, 1)
     negatives: int = bounded(32, 2)
+    evidence_episodes: int = bounded(800, 1)  # that the combined ranker's weights learn from
+    read_names: bool = True  # how alike two labels are spelled counts as evidence
 
     def __post_init__(self) -> None:
         if self.dim % 2:
@@ -33,7 +40,7 @@ class FewShotSettings(Settings):
 
 
 PRESETS = {
-    "quick": FewShotSettings(steps=2500, pretraining_steps=700, validations=6),
+    "quick": FewShotSettings(steps=2500, pretraining_steps=700, validations=6, evidence_episodes=100),
     "default": FewShotSettings(),
     "paper": FewShotSettings(
         steps=50_000,

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import LinkLensError
+from .export import unguarded
 
 # Each column's name, and the headers that people give it.
 Columns = dict[str, set[str]]
@@ -95,12 +96,16 @@ class Reader:
         """Each usable row's line number, and its cells in the order of `columns`."""
         if _NOT_TABLES & {suffix.lower() for suffix in Path(path.name.removesuffix(".gz")).suffixes[-1:]}:
             raise LinkLensError(f"{path} is not a text table. Save it as CSV or TSV: {', '.join(columns)}.")
-        rows = [row for row in _rows(path, self.text(path), len(columns)) if any(row[1])]
+        return self.parse(path, self.text(path), columns)
+
+    def parse(self, path: Path, text: str, columns: Columns) -> list[_Row]:
+        """Likewise, for text at hand. `path` only names it in messages."""
+        rows = [row for row in _rows(path, text, len(columns)) if any(row[1])]
         header_line, header, positions = _find_header(path, rows, columns)
         width = max(len(header), max(positions) + 1)
         usable = []
         for line, cells in rows:
-            picked = [cells[at] if at < len(cells) else "" for at in positions]
+            picked = [unguarded(cells[at]) if at < len(cells) else "" for at in positions]
             if line <= header_line or cells == header:
                 if line < header_line and all(picked):
                     self.skip(path, line, "it is above the header")

@@ -76,6 +76,13 @@ class Vocabulary:
         hint = did_you_mean(name, names, otherwise="Give an id or a label from the model's graph.")
         raise LinkLensError(f"There is no {self.kind} called {name!r}. {hint}")
 
+    def identify(self, name: str) -> str:
+        return self.ids[self.find(name)]
+
+    def label_of(self, identifier: str) -> str:
+        """An identifier from elsewhere, such as a stored decision's, stands for itself."""
+        return self.display(self.number_of[identifier]) if identifier in self.number_of else identifier
+
     def display(self, number: int) -> str:
         """The label, with the identifier added where the label alone is ambiguous."""
         label = self.labels[number]

@@ -1,6 +1,5 @@
 """A trained KBGAT with its graph."""
 
-from collections.abc import Sequence
 from typing import Self
 
 import torch
@@ -10,7 +9,7 @@ from ..errors import LinkLensError
 from ..graph.graph import Flags, Graph, Part
 from ..graph.packing import unpack_graph
 from ..models.kbgat import KBGAT
-from ..ranking.completion import CompletionPredictor, Topic
+from ..ranking.completion import CompletionPredictor, NamedPairs, Topic
 from ..ranking.known import KnownFacts
 from ..ranking.predictor import BASELINE, stored_arrays, stored_weights
 from ..ranking.results import Evaluation, Protocol
@@ -35,12 +34,12 @@ class LinkPredictor(CompletionPredictor):
         network.load_state_dict(stored_weights(checkpoint))
         return cls(graph, network, settings, device)
 
-    def topic(self, relation: str | None, references: Sequence[tuple[str, str]]) -> Topic:
-        if references or relation is None:
+    def topic(self, relation: str | None, references: NamedPairs, wrong: NamedPairs = ()) -> Topic:
+        if references or wrong or relation is None:
             raise LinkLensError(
-                "KBGAT completes known relations. Give --relation alone; references need an FSRL model."
+                "KBGAT completes known relations. Give --relation alone; examples need an FSRL model."
             )
-        return Topic(self.graph.relations.find(relation))
+        return Topic(self.graph.relations.find(relation), name=self.graph.relations.identify(relation))
 
     def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
         test = self.graph.part(Part.TEST)

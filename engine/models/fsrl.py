@@ -24,6 +24,16 @@ class ReferenceSet(NamedTuple):
     reconstruction: Tensor  # L_re
 
 
+class Modules(NamedTuple):
+    """Switch one off for the paper's ablation of it. A mean takes the place of an attention."""
+
+    neighbour_attention: bool = True
+    autoencoder: bool = True
+    reference_attention: bool = True
+    decoder: bool = True
+    matching_steps: int = 2  # with none, the score is E · s
+
+
 def _attention_logit(in_dim: int, dim: int) -> nn.Sequential:
     """uᵀ tanh(W x + b)"""
     return nn.Sequential(nn.Linear(in_dim, dim), nn.Tanh(), nn.Linear(dim, 1, bias=False), nn.Flatten(-2))
@@ -36,12 +46,12 @@ class NeighbourEncoder(nn.Module):
     relation_vectors: Tensor
 
     def __init__(
-        self, num_entities: int, num_relations: int, dim: int, dropout: float, own_vector: bool
+        self, num_entities: int, num_relations: int, dim: int, dropout: float, own_vector: bool, attend: bool
     ) -> None:
         super().__init__()
         self.register_buffer("entity_vectors", torch.zeros(num_entities, dim))
         self.register_buffer("relation_vectors", torch.zeros(num_relations, dim))
-        self.logit = _attention_logit(2 * dim, dim)
+        self.logit = _attention_logit(2 * dim, dim) if attend else None
         self.dropout = nn.Dropout(dropout)
         # The paper's f ties entities that have the same neighbours, and hardly tells a city from a currency.
         # These weigh in the entity's own vector, and its attended relations' vectors, inside the tanh.
@@ -51,7 +61,8 @@ class NeighbourEncoder(nn.Module):
         """f as [entities, dim], and α as [entities, neighbours]."""
         neighbours = self.dropout(rows(self.entity_vectors, around.neighbours))
         relations = rows(self.relation_vectors, around.relations)
-        attention = masked_softmax(self.logit(torch.cat([relations, neighbours], -1)), around.present)
+        logits = self.logit(torch.cat([relations, neighbours], -1)) if self.logit else 0 * relations[..., 0]
+        attention = masked_softmax(logits, around.present)
         summed = (attention[:, None] @ neighbours).squeeze(1)
         if self.own is not None:
             itself = self.dropout(rows(self.entity_vectors, around.entity))
@@ -93,25 +104,29 @@ class PairEncoder(nn.Module):
 class ReferenceAggregator(nn.Module):
     """A recurrent autoencoder over the references: m′ = m + E, β = softmax(uᵀ tanh(W m′ + b)), s = Σ β m′."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, modules: Modules) -> None:
         super().__init__()
-        self.encoder = nn.LSTMCell(width, width)
-        self.decoder = nn.LSTMCell(width, width)
-        self.logit = _attention_logit(width, width // 2)
+        self.encoder = nn.LSTMCell(width, width) if modules.autoencoder else None
+        self.decoder = nn.LSTMCell(width, width) if modules.autoencoder and modules.decoder else None
+        attend = modules.autoencoder and modules.reference_attention
+        self.logit = _attention_logit(width, width // 2) if attend else None
 
     def forward(self, pairs: Tensor) -> ReferenceSet:
         """pairs: [references, width], for any number of references."""
-        state, encoded = None, []
-        for pair in pairs.split(1):
-            state = self.encoder(pair, state)
-            encoded.append(state[0])
-        decoded = [encoded[-1]]
-        for _ in encoded:
-            state = self.decoder(decoded[-1], state)
-            decoded.append(state[0])
-        reconstruction = (torch.cat(decoded[1:]) - pairs.flip(0)).square().sum()
-        hidden = torch.cat(encoded) + pairs
-        weights = self.logit(hidden).softmax(0)
+        hidden, reconstruction = pairs, pairs.new_zeros(())
+        if self.encoder:
+            state, encoded = None, []
+            for pair in pairs.split(1):
+                state = self.encoder(pair, state)
+                encoded.append(state[0])
+            hidden = torch.cat(encoded) + pairs
+        if self.decoder:
+            decoded = [encoded[-1]]
+            for _ in encoded:
+                state = self.decoder(decoded[-1], state)
+                decoded.append(state[0])
+            reconstruction = (torch.cat(decoded[1:]) - pairs.flip(0)).square().sum()
+        weights = (self.logit(hidden) if self.logit else pairs.new_zeros(len(pairs))).softmax(0)
         return ReferenceSet(weights @ hidden, weights, reconstruction)
 
 
@@ -150,15 +165,17 @@ class FSRL(nn.Module):
         num_relations: int,
         *,
         dim: int,
-        matching_steps: int,
         dropout: float,
         own_vector: bool,
+        modules: Modules,
     ) -> None:
         super().__init__()
-        self.neighbours = NeighbourEncoder(num_entities, num_relations, dim, dropout, own_vector)
+        self.neighbours = NeighbourEncoder(
+            num_entities, num_relations, dim, dropout, own_vector, modules.neighbour_attention
+        )
         self.pairs = PairEncoder(2 * dim)
-        self.aggregator = ReferenceAggregator(2 * dim)
-        self.matcher = Matcher(2 * dim, matching_steps)
+        self.aggregator = ReferenceAggregator(2 * dim, modules)
+        self.matcher = Matcher(2 * dim, modules.matching_steps) if modules.matching_steps else None
 
     def summarise(self, references: Tensor) -> ReferenceSet:
         """references: [references, 2, dim], the encoded head and tail of each."""
@@ -166,4 +183,5 @@ class FSRL(nn.Module):
 
     def forward(self, head: Tensor, tail: Tensor, references: ReferenceSet) -> Tensor:
         """head, tail: [..., dim], encoded, broadcasting against each other. Returns [...]."""
-        return self.matcher(self.pairs(head, tail), references.summary)
+        query = self.pairs(head, tail)
+        return self.matcher(query, references.summary) if self.matcher else query @ references.summary

@@ -2,19 +2,22 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Protocol
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..graph.graph import Graph
+from ..graph.graph import Graph, Numbers
 from ..metrics import require_numbers
-from .predictor import Predictor, Trace
-from .results import Completion, Completions
+from .predictor import COMBINED, Predictor, Trace
+from .results import Completion, Completions, Rule
 
 Pair = tuple[int, int]
+NamedPairs = Sequence[tuple[str, str]]
+REASONS_GIVEN = 1000  # for each given entity
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,21 @@ class Topic:
 
     relation: int | None
     references: tuple[Pair, ...] = ()
+    wrong: tuple[Pair, ...] = ()
+    own_facts: tuple[int, ...] = ()  # those that the references are, where the user named their relation
+    name: str | None = field(default=None, compare=False)  # that new facts go under
+    notes: tuple[str, ...] = field(default=(), compare=False)
+
+    def right_pairs(self, for_heads: bool) -> Numbers:
+        return _as_asked(self.references, for_heads)
+
+    def wrong_pairs(self, for_heads: bool) -> Numbers:
+        return _as_asked(self.wrong, for_heads)
+
+
+def _as_asked(pairs: Sequence[Pair], for_heads: bool) -> Numbers:
+    """As (given, answer): asking for heads is asking for the tails of the reversed pairs."""
+    return np.array([pair[::-1] if for_heads else pair for pair in pairs], np.int64).reshape(-1, 2)
 
 
 @dataclass(frozen=True)
@@ -30,6 +48,12 @@ class Question:
     topic: Topic
     given: int
     for_heads: bool = False  # the given entity is the tail
+
+
+@dataclass(frozen=True)
+class Standings:
+    scores: dict[str, Tensor]  # by ranker: [entities]
+    model_part: Tensor | None = None  # of the combined score
 
 
 class CompletionRanker(Protocol):
@@ -50,9 +74,12 @@ class CompletionPredictor(Predictor[CompletionRanker]):
     def __init__(self, graph: Graph, network: nn.Module, device: torch.device) -> None:
         super().__init__(graph, network, device)
         self.graph = graph
+        self._has_facts = (
+            np.bincount(graph.facts[graph.readable, ::2].ravel(), minlength=len(graph.entities)) > 0
+        )
 
     @abstractmethod
-    def topic(self, relation: str | None, references: Sequence[tuple[str, str]]) -> Topic:
+    def topic(self, relation: str | None, references: NamedPairs, wrong: NamedPairs = ()) -> Topic:
         """Look the names up, and check that this model can answer such a question."""
 
     def complete(
@@ -60,29 +87,65 @@ class CompletionPredictor(Predictor[CompletionRanker]):
     ) -> Completions:
         ids = self.graph.entities.ids
         questions = [Question(topic, entity, for_heads) for entity in given]
+        notes = [*self.notes, *topic.notes, *self._about_lone_entities(topic, given)]
+        if topic.wrong and ranker != COMBINED:
+            notes.append("Only the combined ranker learns from wrong examples.")
         return Completions(
             ranker,
             None if topic.relation is None else self.graph.relations.ids[topic.relation],
+            topic.name,
             [(ids[head], ids[tail]) for head, tail in topic.references],
             [row for question in questions for row in self._answers(question, top, ranker)],
+            self._rules(topic, for_heads),
+            notes,
         )
 
+    def _standings(self, question: Question) -> Standings:
+        return Standings({name: ranker.scores(question) for name, ranker in self.rankers.items()})
+
+    def _rules(self, topic: Topic, for_heads: bool) -> list[Rule]:
+        return []
+
+    def _reasons(self, question: Question, answers: Sequence[int]) -> list[str]:
+        return []
+
     def _answers(self, question: Question, top: int, ranker: str) -> list[Completion]:
-        entities = self.graph.entities
-        scores = self.rankers[ranker].scores(question)
-        order = best_first(scores)[: top or None]
-        readable = self._known_answers(question)
+        ids, labels = self.graph.entities.ids, self.graph.entities.labels
+        standings = self._standings(question)
+        orders = {name: best_first(scores) for name, scores in standings.scores.items()}
+        order = orders[ranker][: top or None]
+        answers, readable = order.tolist(), self.known_answers(question)
+        columns = zip_longest(
+            answers,
+            standings.scores[ranker][order].tolist(),
+            torch.stack([other.argsort()[order] + 1 for other in orders.values()], 1).tolist(),
+            standings.model_part[order].tolist()
+            if ranker == COMBINED and standings.model_part is not None
+            else [],
+            self._reasons(question, answers[:REASONS_GIVEN]),
+        )
         rows = []
-        for rank, (answer, score) in enumerate(zip(order.tolist(), scores[order].tolist(), strict=True), 1):
+        for rank, (answer, score, ranks, model_part, reason) in enumerate(columns, 1):
             head, tail = (answer, question.given) if question.for_heads else (question.given, answer)
             known, held_out = answer in readable, not readable.get(answer, True)
-            label = entities.labels[answer]
+            by_ranker = dict(zip(orders, ranks, strict=True))
             rows.append(
-                Completion(entities.ids[head], entities.ids[tail], label, rank, score, known, held_out)
+                Completion(
+                    ids[head],
+                    ids[tail],
+                    labels[answer],
+                    rank,
+                    score,
+                    known,
+                    held_out,
+                    by_ranker,
+                    model_part,
+                    reason or "",
+                )
             )
         return rows
 
-    def _known_answers(self, question: Question) -> dict[int, bool]:
+    def known_answers(self, question: Question) -> dict[int, bool]:
         """The answers that the data holds, and whether the model can read each one's fact."""
         if question.topic.relation is None:
             return {}
@@ -90,3 +153,11 @@ class CompletionPredictor(Predictor[CompletionRanker]):
         facts = self.graph.facts
         found = np.flatnonzero((facts[:, 1] == question.topic.relation) & (facts[:, given] == question.given))
         return dict(zip(facts[found, asked].tolist(), self.graph.readable[found].tolist(), strict=True))
+
+    def _about_lone_entities(self, topic: Topic, given: Sequence[int]) -> list[str]:
+        named = dict.fromkeys([*given, *(entity for pair in topic.references for entity in pair)])
+        return [
+            f"The model reads no fact about {self.graph.entities.labels[entity]}, so it has little to go on."
+            for entity in named
+            if not self._has_facts[entity]
+        ]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -17,7 +17,14 @@ from ..graph.packing import Arrays, pack
 from .results import Evaluation
 
 BASELINE = "baseline"
+COMBINED = "combined"
 Ranker = TypeVar("Ranker")
+
+
+@dataclass(frozen=True)
+class TracedPath:
+    words: str
+    facts: list[int]
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,8 @@ class Trace:
     edges: Edges
     attention: Vectors | None = None  # [edges, layers, num_heads]; None for a ranker that has none
     reference_weights: Vectors | None = None  # FSRL's β
+    score_parts: dict[str, float] = field(default_factory=dict)
+    paths: list[TracedPath] = field(default_factory=list)  # from the given entity to the answer
 
 
 class Predictor(ABC, Generic[Ranker]):
@@ -45,6 +54,11 @@ class Predictor(ABC, Generic[Ranker]):
     def ranker_names(self) -> tuple[str, ...]:
         """The default comes first."""
         return (self.name, BASELINE)
+
+    @property
+    def notes(self) -> list[str]:
+        """What a user should know about this model as a whole."""
+        return []
 
     def ranker_name(self, asked: str | None) -> str:
         if asked is not None and asked not in self.ranker_names:
@@ -79,8 +93,8 @@ def stored_arrays(checkpoint: Checkpoint) -> Arrays:
     return {name: tensor.numpy() for name, tensor in _section(checkpoint, "data.").items()}
 
 
-def stored_weights(checkpoint: Checkpoint) -> dict[str, Tensor]:
-    return _section(checkpoint, "weights.")
+def stored_weights(checkpoint: Checkpoint, section: str = "weights") -> dict[str, Tensor]:
+    return _section(checkpoint, f"{section}.")
 
 
 def _section(checkpoint: Checkpoint, prefix: str) -> dict[str, Tensor]:

@@ -21,14 +21,30 @@ class Completion:
     score: float
     known: bool  # the user's data holds the fact, in any split
     held_out: bool  # known, but neither trained on nor read by the model
+    ranks: dict[str, int]  # under each ranker
+    model_part: float | None  # how much of a `combined` score comes from the paper's model
+    reason: str  # the best plain evidence, whichever ranker is in use; empty far down a long list
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A relation path that joins reference pairs."""
+
+    path: str
+    support: int  # the references that it joins
+    wrong: int  # the wrong examples that it joins
+    confidence: float  # of the answers that it gives the references' heads, the share that are references
 
 
 @dataclass(frozen=True)
 class Completions:
     ranker: str
     relation: str | None  # the one asked for, or else the one that all the references share
+    name: str | None  # what new facts go under: the relation asked for, or else the saved one's name
     references: list[tuple[str, str]]
     completions: list[Completion]
+    rules: list[Rule]
+    notes: list[str]  # what a reader should know before trusting these answers
 
     def to_frame(self) -> pd.DataFrame:
         return frame_of(Completion, self.completions)

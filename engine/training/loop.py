@@ -13,7 +13,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from torch import Tensor, nn
 
 from ..errors import LinkLensError
-from .settings import Settings
+from .settings import Schedule, Settings
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Stage:
     validate: Callable[[], float] | None = None  # higher is better; None where nothing is held out
     parameters: Iterable[nn.Parameter] | None = None  # all of them, unless given
     learning_rate: float | None = None  # the settings' own, unless given
+    schedule: Schedule | None = None  # likewise
+    weight_decay: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,9 @@ class Trainer:
     def run(self, network: nn.Module, stage: Stage) -> None:
         """Train, and leave the network in evaluation mode with the weights that validated best."""
         rate = self.settings.learning_rate if stage.learning_rate is None else stage.learning_rate
-        optimiser = torch.optim.Adam(stage.parameters or network.parameters(), rate, fused=True)
+        optimiser = torch.optim.AdamW(
+            stage.parameters or network.parameters(), rate, weight_decay=stage.weight_decay, fused=True
+        )
         began = self.seconds
         allowed = max(self.limit * stage.ends_at - began, 1e-9)
         best = _Best(network)
@@ -77,7 +81,9 @@ class Trainer:
         with _progress_bar(stage, self.progress) as show:
             done = 0.0
             for step in range(stage.steps):
-                optimiser.param_groups[0]["lr"] = rate * self._decay(done, step)
+                optimiser.param_groups[0]["lr"] = rate * _decay(
+                    stage.schedule or self.settings.schedule, done, step
+                )
                 network.train()
                 network.zero_grad()
                 loss = stage.loss(step)
@@ -95,11 +101,6 @@ class Trainer:
         best.restore()
         network.eval()
 
-    def _decay(self, done: float, step: int) -> float:
-        if self.settings.schedule == "cosine":
-            return (1 + math.cos(math.pi * done)) / 2
-        return 0.25 ** (step // 10_000) if self.settings.schedule == "quartered" else 1.0
-
     def _check(
         self, network: nn.Module, stage: Stage, step: int, losses: list[Tensor], best: "_Best"
     ) -> None:
@@ -113,6 +114,12 @@ class Trainer:
                 score = stage.validate()
             self.curve.append(Validation(stage.name, step, round(self.seconds, 1), loss, score))
             best.offer(score)
+
+
+def _decay(schedule: Schedule, done: float, step: int) -> float:
+    if schedule == "cosine":
+        return (1 + math.cos(math.pi * done)) / 2
+    return 0.25 ** (step // 10_000) if schedule == "quartered" else 1.0
 
 
 class _Best:

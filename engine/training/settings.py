@@ -8,6 +8,7 @@ from typing import Any, Literal, Self, TypeVar, get_args, get_origin
 from ..errors import LinkLensError
 from ..graph.vocabulary import did_you_mean
 
+Schedule = Literal["cosine", "constant", "quartered"]
 _Number = TypeVar("_Number", int, float)
 _TRUTH = {
     "true": True,
@@ -31,7 +32,7 @@ class Settings:
 
     steps: int = bounded(1000, 1)
     learning_rate: float = bounded(0.001, 0)
-    schedule: Literal["cosine", "constant", "quartered"] = "cosine"
+    schedule: Schedule = "cosine"
     validations: int = bounded(12, 1)  # in each stage
     patience: int = bounded(5, 1)  # validations without a new best before a stage stops
 

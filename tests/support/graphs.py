@@ -13,7 +13,14 @@ TINY = {
         "num_filters": 4,
         "validations": 2,
     },
-    "fsrl": {"steps": 150, "pretraining_steps": 60, "dim": 16, "learning_rate": 0.005, "validations": 2},
+    "fsrl": {
+        "steps": 150,
+        "pretraining_steps": 60,
+        "dim": 16,
+        "learning_rate": 0.005,
+        "validations": 2,
+        "evidence_episodes": 12,
+    },
     "nmn": {
         "steps": 8,
         "pretraining_steps": 15,

@@ -1,0 +1,118 @@
+"""What the Complete page is asking: a model, a relation and its examples, as its link holds them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from linklens import engine
+from linklens.engine.fewshot.predictor import FewShotPredictor
+from linklens.engine.graph.graph import Graph
+from linklens.engine.ranking.completion import CompletionPredictor, Topic
+from linklens.engine.ranking.predictor import COMBINED
+from linklens.engine.ranking.results import Completion
+
+from . import link
+from .catalogue import Entry
+
+Pair = tuple[str, str]
+
+
+def linked_examples() -> tuple[list[Pair], list[Pair]]:
+    """The references, and the wrong examples."""
+    return link.pairs("ref_head", "ref_tail"), link.pairs("wrong_head", "wrong_tail")
+
+
+def link_examples(references: Sequence[Pair], wrong: Sequence[Pair]) -> None:
+    for sort, pairs in (("ref", references), ("wrong", wrong)):
+        link.update(**{f"{sort}_head": [h for h, _ in pairs], f"{sort}_tail": [t for _, t in pairs]})
+
+
+@dataclass(frozen=True)
+class Asking:
+    """All by identifier. Equal ones get equal answers, so it serves as a cache's key."""
+
+    entry: Entry
+    relation: str | None
+    references: tuple[Pair, ...]
+    wrong: tuple[Pair, ...]
+    for_heads: bool
+    ranker: str
+
+    @classmethod
+    def from_link(cls, entry: Entry) -> Self:
+        ranker = entry.load().predictor.ranker_name(link.get("ranker"))
+        asking = cls(entry, None, (), (), link.get("ask") == "heads", ranker)
+        entities, relation = asking.graph.entities, link.get("relation")
+        references, wrong = (
+            tuple(dict.fromkeys((entities.identify(head), entities.identify(tail)) for head, tail in pairs))
+            for pairs in linked_examples()
+        )
+        relation = asking.graph.relations.identify(relation) if relation else None
+        return replace(asking, relation=relation, references=references, wrong=wrong)
+
+    @property
+    def predictor(self) -> CompletionPredictor:
+        predictor = self.entry.load().predictor
+        assert isinstance(predictor, CompletionPredictor)
+        return predictor
+
+    @property
+    def few_shot(self) -> FewShotPredictor | None:
+        return self.predictor if isinstance(self.predictor, FewShotPredictor) else None
+
+    @property
+    def graph(self) -> Graph:
+        return self.predictor.graph
+
+    @property
+    def dataset(self) -> str:
+        return self.entry.summary().dataset
+
+    @property
+    def topic(self) -> Topic:
+        return self.predictor.topic(self.relation, self.references, self.wrong)
+
+    @property
+    def fact_relation(self) -> str | None:
+        """What accepted facts go under: the graph's relation, or else the name that the user invented."""
+        return self.relation or link.get("name")
+
+    @property
+    def relation_label(self) -> str:
+        return self.graph.relations.label_of(self.fact_relation or "like the references")
+
+    def answer_of(self, row: Completion) -> str:
+        return row.head if self.for_heads else row.tail
+
+    def is_new(self, row: Completion) -> bool:
+        """For an invented relation, "known" is about another one that its references happen to share."""
+        return not (row.known and self.relation)
+
+    def in_words(self, pair: Pair) -> str:
+        return " → ".join(map(self.graph.entities.label_of, pair))
+
+    def complete(self, given: Sequence[str], top: int) -> engine.Completions:
+        return engine.complete(
+            self.entry.load(),
+            head=() if self.for_heads else given,
+            tail=given if self.for_heads else (),
+            relation=self.relation,
+            references=self.references,
+            wrong=self.wrong,
+            top=top,
+            ranker=self.ranker,
+        )
+
+    def teach(
+        self, right: Sequence[Pair] = (), wrong: Sequence[Pair] = (), drop: Sequence[Pair] = ()
+    ) -> None:
+        """Change the link's examples, unless the model would refuse them. A pair's last verdict stands."""
+        references = [
+            pair for pair in dict.fromkeys([*self.references, *right]) if pair not in (*wrong, *drop)
+        ]
+        mistakes = [pair for pair in dict.fromkeys([*self.wrong, *wrong]) if pair not in (*right, *drop)]
+        if references:
+            self.predictor.topic(self.relation, references, mistakes)
+        link_examples(references, mistakes)
+        if wrong:
+            link.update(ranker=COMBINED)  # the only one that learns from them

@@ -1,0 +1,101 @@
+"""Running a relation for many entities at once, then accepting or downloading the answers."""
+
+import pandas as pd
+import streamlit as st
+
+from linklens.engine import LinkLensError
+from linklens.engine.graph.pasted import pasted_entities
+from linklens.engine.ranking.results import Completion
+
+from .. import downloads, wording
+from ..server import is_read_only
+from . import accepted, actions, text
+from .asking import Asking
+
+ENTITIES_PER_UPDATE = 4
+MAX_ANSWERS = 50
+
+
+def runner(asking: Asking) -> None:
+    end = "tail" if asking.for_heads else "head"
+    entities = asking.graph.entities
+    likely = asking.few_shot.likely_given(asking.topic, asking.for_heads) if asking.few_shot else []
+    with st.form("run", border=False):
+        typed = st.text_area(
+            f"{end.capitalize()}s, one on each line",
+            placeholder=f"Leave empty for the likely {end}s: those like the references'" if likely else None,
+        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            top = st.number_input("Answers for each", 1, MAX_ANSWERS, 3, width=150)
+            if likely:
+                label = f"Likely {end}s, of {len(likely):,}"
+                likely = likely[: st.number_input(label, 1, len(likely), len(likely), width=190)]
+            pressed = st.form_submit_button("Run", type="primary")
+    if pressed:
+        try:
+            given = pasted_entities(typed, entities) or [entities.ids[number] for number in likely]
+            _run(asking, given, top)
+        except LinkLensError as error:
+            text.problem(str(error))
+    asked, rows, wanted = st.session_state.get("last-run", (None, [], 0))
+    if asked == asking and rows:
+        _results(asking, rows, wanted)
+
+
+def _run(asking: Asking, given: list[str], top: int) -> None:
+    """Any press ends a script's run, so the answers are kept as they come."""
+    if not given:
+        raise LinkLensError("There is nothing to run. Name an entity on each line.")
+    rows: list[Completion] = []
+    st.session_state["last-run"] = (asking, rows, len(given))
+    place = st.empty()
+    with place.container(horizontal=True, vertical_alignment="center", wrap=False):
+        bar = st.progress(0.0)
+        st.button("Stop")
+    for start in range(0, len(given), ENTITIES_PER_UPDATE):
+        bar.progress(start / len(given), f"{start:,} of {len(given):,}")
+        rows += asking.complete(given[start : start + ENTITIES_PER_UPDATE], top).completions
+    place.empty()
+
+
+def _results(asking: Asking, rows: list[Completion], wanted: int) -> None:
+    entities, relation = asking.graph.entities, asking.fact_relation
+    chosen = set(accepted.facts(asking))
+    table = pd.DataFrame(
+        {
+            "Head": entities.label_of(row.head),
+            "Tail": entities.label_of(row.tail),
+            "Rank": row.rank,
+            "Score": round(row.score, 2),
+            "Status": "accepted" if (row.head, relation, row.tail) in chosen else wording.status(row),
+            "Reason": row.reason,
+        }
+        for row in rows
+    )
+    # A selection is only a position, so each different list gets a table of its own.
+    key = f"run-{hash(tuple((row.head, row.tail) for row in rows))}"
+    order = [column for column in table if column != "Reason" or asking.few_shot]
+    selection = st.dataframe(table, column_order=order, hide_index=True, key=key, on_select="rerun")
+    selected = [rows[at] for at in selection["selection"]["rows"]]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Accept selected",
+            disabled=not selected or is_read_only(),
+            on_click=actions.reporting_at("run", accepted.decide),
+            args=[asking, [(row.head, row.tail) for row in selected if asking.is_new(row)], True],
+        )
+        table_file = downloads.completions_csv(
+            rows, entities, relation or "", asking.ranker, asking.entry.name
+        )
+        st.download_button("Download CSV", table_file, "completions.csv", on_click="ignore")
+        st.download_button(
+            "Download triples",
+            downloads.triples_tsv((row.head, relation or "", row.tail) for row in rows if asking.is_new(row)),
+            "completions.tsv",
+            on_click="ignore",
+            disabled=relation is None,
+            help="The answers that the data lacks." if relation else "Give the relation a name first.",
+        )
+        done = sum(row.rank == 1 for row in rows)
+        text.line(f"{wording.count(len(rows), 'answer')} for {done:,} of {wanted:,} asked about.", "note")
+    actions.show_refusal("run")

@@ -1,0 +1,61 @@
+"""What the references have in common: the paths that join them, and where answers lie among them."""
+
+import pandas as pd
+import streamlit as st
+
+from linklens.engine.fewshot.references import pair_map
+
+from . import answers, charts, text
+from .asking import Asking
+
+BEST_MAPPED = 10
+
+
+def rules(asking: Asking, given: str) -> None:
+    found = answers.ranked(asking, given).rules
+    if not found:
+        text.line(
+            "No path of up to three steps joins a reference pair, so the evidence is likeness alone.", "lead"
+        )
+        return
+    text.line(
+        "The paths that join your references, best first. Confidence is about the share of a path's answers, "
+        "for the references, that are themselves references.",
+        "note",
+    )
+    table = pd.DataFrame(
+        {
+            "Path": rule.path,
+            "Support": f"{rule.support} of {len(asking.references)}",
+            "Confidence": round(100 * rule.confidence),
+            **({"Wrong examples": rule.wrong} if asking.wrong else {}),
+        }
+        for rule in found
+    )
+    bar = st.column_config.ProgressColumn(format="%d%%", min_value=0, max_value=100, width=120)
+    st.dataframe(
+        table, column_config={"Confidence": bar}, hide_index=True, height=460 if len(found) > 12 else "auto"
+    )
+
+
+def scatter(asking: Asking, given: str) -> None:
+    assert asking.few_shot
+    examples = {*asking.references, *asking.wrong}
+    rows = [row for row in answers.ranked(asking, given).completions if (row.head, row.tail) not in examples]
+    candidates = [(row.head, row.tail) for row in rows]
+    groups = {
+        "Lower answers": candidates[BEST_MAPPED:],
+        "Best answers": candidates[:BEST_MAPPED],
+        "Wrong examples": list(asking.wrong),
+        "References": list(asking.references),
+    }
+    pairs = [pair for group in reversed(groups.values()) for pair in group]
+    places = dict(zip(pairs, pair_map(asking.few_shot, pairs, asking.for_heads), strict=True))
+    charts.pair_map(
+        {name: [(asking.in_words(pair), *places[pair]) for pair in group] for name, group in groups.items()}
+    )
+    text.line(
+        "Each point is a pair as FSRL encodes it, flattened to two dimensions. Near pairs look alike to it; "
+        "the axes have no meaning of their own.",
+        "note",
+    )

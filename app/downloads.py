@@ -1,0 +1,56 @@
+"""Completions and accepted facts as files, for the command line and the pages alike."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from linklens.engine import Completions, LinkLensError, Model
+from linklens.engine.checkpoint import require_writable, write_whole
+from linklens.engine.graph.export import table_text
+from linklens.engine.graph.vocabulary import Vocabulary
+from linklens.engine.ranking.completion import CompletionPredictor
+from linklens.engine.ranking.results import Completion
+
+COLUMNS = "head relation tail head_label tail_label rank score known reason ranker checkpoint"
+
+
+def completions_csv(
+    rows: Iterable[Completion], entities: Vocabulary, relation: str, ranker: str, checkpoint: str
+) -> bytes:
+    def cells(row: Completion) -> list[object]:
+        labels = [entities.label_of(end) for end in (row.head, row.tail)]
+        outcome = [row.rank, round(row.score, 4), row.known, row.reason]
+        return [row.head, relation, row.tail, *labels, *outcome, ranker, checkpoint]
+
+    # Without the byte-order mark, Excel would not read it as UTF-8.
+    return table_text([COLUMNS.split(), *map(cells, rows)], ",").encode("utf-8-sig")
+
+
+def triples_tsv(facts: Iterable[tuple[str, str, str]]) -> bytes:
+    """With no header, so that it can be appended to a training file."""
+    return table_text(facts, "\t").encode()
+
+
+def check_destination(path: Path, relation: str | None) -> None:
+    if path.suffix.lower() not in (".csv", ".tsv"):
+        raise LinkLensError(f"Cannot write {path}. End its name in .csv for a table, or .tsv for triples.")
+    if path.suffix.lower() == ".tsv" and not relation:
+        raise LinkLensError("Triples need the relation's name. Give --relation or --saved, or write a .csv.")
+    if path.exists():
+        raise LinkLensError(f"{path} is there already. Choose another name, or remove it.")
+    require_writable(path)
+
+
+def write_completions(path: Path, model: Model, result: Completions, checkpoint: str) -> None:
+    assert isinstance(model.predictor, CompletionPredictor)
+    entities, rows, relation = model.predictor.graph.entities, result.completions, result.name or ""
+    if path.suffix.lower() == ".csv":
+        write_whole(path, completions_csv(rows, entities, relation, result.ranker, checkpoint))
+    else:
+        write_whole(
+            path,
+            triples_tsv(
+                (row.head, relation, row.tail)
+                for row in rows
+                if not (row.known and relation == result.relation)
+            ),
+        )

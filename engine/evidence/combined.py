@@ -1,0 +1,84 @@
+"""The `combined` ranker: the evidence's score, plus the paper's model's at its weight."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..graph.graph import Flags, Graph, Numbers
+from ..ranking.completion import CompletionRanker, Question, Topic
+from ..ranking.predictor import Trace
+from .features import Evidence
+from .likeness import EVERYONE, Likeness, Which
+from .reasons import paths_to
+from .view import Layout
+from .weigher import Weigher
+
+TOPICS_KEPT = 4
+CANDIDATES_PER_BLOCK = 8192
+CALLED_WRONG = 100.0  # puts a wrong example's own answer below all the others
+
+
+class CombinedRanker:
+    def __init__(
+        self, model: CompletionRanker, graph: Graph, read: Flags, weigher: Weigher, device: torch.device
+    ) -> None:
+        self.model = model
+        self.graph = graph
+        self.layout = Layout(graph, read)
+        self.weigher = weigher
+        self.device = device
+        self.evidence = lru_cache(TOPICS_KEPT)(self._gather)
+
+    def model_part(self, model_scores: Tensor) -> Tensor:
+        return self.weigher.model_weight * model_scores
+
+    def evidence_grid(self, topic: Topic, given: Numbers, answers: Numbers) -> Tensor:
+        """[given, answers]"""
+        return self._weigh(self.evidence(topic, False), given, answers, ())
+
+    def evidence_part(
+        self, question: Question, without: Sequence[int] = (), among: Which = EVERYONE
+    ) -> Tensor:
+        evidence = self.evidence(question.topic, question.for_heads)
+        return self._weigh(evidence, np.array([question.given]), among, without)[0]
+
+    def scores(self, question: Question, without: Sequence[int] = ()) -> Tensor:
+        return self.evidence_part(question, without) + self.model_part(self.model.scores(question, without))
+
+    def trace(self, question: Question, answer: int, without: Sequence[int] = ()) -> Trace:
+        trace = self.model.trace(question, answer, without)
+        parts = {
+            "evidence": float(self.evidence_part(question, without, np.array([answer]))),
+            "model": float(self.weigher.model_weight) * trace.score,
+        }
+        evidence = self.evidence(question.topic, question.for_heads)
+        paths = paths_to(self.graph, evidence, question.given, answer, without)
+        return replace(trace, score=sum(parts.values()), score_parts=parts, paths=paths)
+
+    def _gather(self, topic: Topic, for_heads: bool) -> Evidence:
+        # A rule never counts an example's own fact as its evidence.
+        view = self.layout.whole.without(np.array(topic.own_facts, np.int64))
+        return Evidence.gather(view, topic.right_pairs(for_heads), topic.wrong_pairs(for_heads))
+
+    def _weigh(self, evidence: Evidence, given: Numbers, answers: Which, without: Sequence[int]) -> Tensor:
+        context = torch.as_tensor(evidence.context, device=self.device)
+        if without:
+            # The rules and the context stay as they were, like any other weight.
+            evidence = replace(
+                evidence, likeness=Likeness(evidence.view.without(np.array(without)), evidence.right)
+            )
+        entities, wrong = np.arange(self.layout.size)[answers], evidence.wrong
+        rows = []
+        for head, features in zip(given, evidence.features(given, answers), strict=True):
+            blocks = torch.as_tensor(features.T, device=self.device).split(CANDIDATES_PER_BLOCK)
+            called_wrong = torch.as_tensor(
+                np.isin(entities, wrong[wrong[:, 0] == head, 1]), device=self.device
+            )
+            rows.append(
+                torch.cat([self.weigher(block, context) for block in blocks]) - CALLED_WRONG * called_wrong
+            )
+        return torch.stack(rows)

@@ -1,0 +1,254 @@
+"""What example pairs say about each candidate answer, as numbers of about 0 to 1."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..graph.graph import Flags, Numbers, Vectors
+from .likeness import EVERYONE, Likeness, Which, cosines, rows_of
+from .paths import MAX_STEPS, follow
+from .rules import Rules, Tally
+from .view import View
+
+# Every feature, in order, with the weight that it has until training changes it.
+DEFAULT_WEIGHTS = {
+    # The candidate beside the example answers, whoever is asked about
+    "is an example": 1.0,
+    "share of examples": 2.0,
+    "degree": 1.0,
+    "kind": 5.0,
+    "best kind": 2.0,
+    "company": 1.0,
+    "best company": 0.0,
+    "beside their kind": 0.0,
+    "1 step from tails": 0.0,
+    "2 steps from tails": 1.0,
+    "3 steps from tails": 1.0,
+    "1 step from heads": 0.0,
+    "2 steps from heads": 0.0,
+    "3 steps from heads": 0.0,
+    "beside the heads' kind": 0.0,
+    "beside the heads' company": 1.0,
+    "of the heads' kind": -1.0,
+    "where rules arrive": 0.0,
+    # Beside the wrong answers
+    "is a wrong example": -1.5,
+    "wrong kind": 0.0,
+    "wrong company": -1.0,
+    # The head beside the example heads
+    "head's degree": 0.0,
+    "head's kind": 0.0,
+    "head is an example": 0.0,
+    "votes by company": 0.5,
+    "votes by kind": 0.0,
+    "company by company": 1.0,
+    # The candidate beside the head
+    "is the head": -10.0,
+    "kind of the head": 0.0,
+    "company of the head": 1.0,
+    "spelling": 2.0,
+    "facts between": 0.5,
+    "shared neighbours": 0.0,
+    "1 step away": 1.0,
+    "2 steps away": 1.0,
+    "3 steps away": 1.0,
+    "through a head": 0.0,
+    "through a tail": 0.0,
+    "through a peer": 1.0,
+    # The rules that lead from the head to the candidate
+    "rule of 1": 3.0,
+    "rule of 2": 3.0,
+    "rule of 3": 1.5,
+    "any rule": 0.5,
+    "support": 1.5,
+    "rules": 0.0,
+    "aim": 1.5,
+    "aim of backed rules": 1.5,
+    "wrong rule": -2.0,
+}
+HEADS_PER_BLOCK = 8
+
+Columns = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Pairs are (given, answer). A head is the given entity, whichever end of the fact that is."""
+
+    likeness: Likeness
+    rules: Rules
+    wrong: Numbers  # [pairs, 2]
+
+    @classmethod
+    def gather(cls, view: View, right: Numbers, wrong: Numbers) -> "Evidence":
+        return cls(Likeness(view, right), Rules.mine(view, right, wrong), wrong)
+
+    @property
+    def view(self) -> View:
+        return self.likeness.view
+
+    @property
+    def right(self) -> Numbers:
+        return self.likeness.examples
+
+    @cached_property
+    def tally(self) -> Tally:
+        return self.rules.tally(np.ones(len(self.right), bool))
+
+    def features(self, heads: Numbers, answers: Which = EVERYONE) -> Iterator[Vectors]:
+        """For each head, [features, answers]."""
+        reading = _Reading(self, np.ones(len(self.right), bool), answers)
+        for start in range(0, len(heads), HEADS_PER_BLOCK):
+            block = heads[start : start + HEADS_PER_BLOCK]
+            for head, *reach in zip(block.tolist(), *self.view.reach(block), strict=True):
+                yield reading.table(head, reach)
+
+    @cached_property
+    def context(self) -> Vectors:
+        """What sort of relation this is: the examples' mean features, each judged by the others; and K."""
+        places = np.arange(len(self.right))
+        tables = [
+            _Reading(self, places != at, np.array([tail])).table(head, reach)
+            for at, (head, tail), *reach in zip(places, self.right, *self.likeness.head_reach, strict=True)
+        ]
+        return np.append(np.mean(tables, axis=0), np.log(len(places)) / 3).astype(np.float32)
+
+
+class _Reading:
+    """The features of some candidates, going by some of the examples."""
+
+    def __init__(self, evidence: Evidence, used: Flags, answers: Which) -> None:
+        self.evidence, self.used, self.answers = evidence, used, answers
+        self.view, self.likeness = evidence.view, evidence.likeness
+        self.size = self.view.layout.size
+        self.entities = np.arange(self.size)[answers]
+        self.share = (used / max(used.sum(), 1)).astype(np.float32)
+        self.tally = evidence.rules.tally(used)
+        self.links = rows_of(self.view.links, answers)
+        self.like_heads = (self.share @ self.likeness.head_kind) ** 2
+        self.like_tails = (self.share @ self.likeness.tail_kind) ** 2
+        self.for_any_head = self._beside_examples()
+
+    def table(self, head: int, reach: list[Vectors]) -> Vectors:
+        columns = self.for_any_head | self._by_like_heads(head) | self._beside_head(head, reach)
+        columns |= self._by_rules(head)
+        table = np.empty((len(columns), len(self.entities)), np.float32)
+        for row, name in enumerate(DEFAULT_WEIGHTS):
+            table[row] = columns[name]
+        return table
+
+    def _beside_examples(self) -> Columns:
+        view, likeness, answers = self.view, self.likeness, self.answers
+
+        def mean(table: Vectors) -> Vectors:
+            return self.share @ table[:, answers]
+
+        def best(table: Vectors) -> Vectors:
+            return table[:, answers][self.used].max(0, initial=0)
+
+        def steps(reach: list[Vectors], origin: str) -> Columns:
+            names = ("1 step", "2 steps", "3 steps")
+            return {f"{n} from {origin}": _log_chance(mean(at)) for n, at in zip(names, reach, strict=True)}
+
+        rules, wrong_tails = self.evidence.rules, self.evidence.wrong[:, 1]
+        arrival = np.zeros(view.layout.num_relations, np.float32)
+        np.maximum.at(
+            arrival, rules.paths[np.arange(len(rules.paths)), rules.steps - 1] ^ 1, self.tally.confidence
+        )
+        share = self._votes(self.share)
+        return {
+            "is an example": share > 0,
+            "share of examples": share,
+            "degree": _log_count(view.degree[answers]),
+            "kind": mean(likeness.tail_kind),
+            "best kind": best(likeness.tail_kind),
+            "company": np.sqrt(mean(likeness.tail_company)),
+            "best company": best(likeness.tail_company),
+            "beside their kind": mean(likeness.beside_tail_kind),
+            **steps(likeness.tail_reach, "tails"),
+            **steps(likeness.head_reach, "heads"),
+            "beside the heads' kind": _log_count(10 * mean(likeness.beside_head_kind)),
+            "beside the heads' company": _log_count(30 * mean(likeness.beside_head_company)),
+            "of the heads' kind": mean(likeness.head_kind),
+            "where rules arrive": _log_count(10 * (rows_of(view.relation_counts, answers) @ arrival)),
+            "is a wrong example": np.isin(self.entities, wrong_tails),
+            "wrong kind": cosines(view.kinds, wrong_tails, answers).max(0, initial=0),
+            "wrong company": cosines(view.company, wrong_tails, answers).max(0, initial=0),
+        }
+
+    def _by_like_heads(self, head: int) -> Columns:
+        likeness = self.likeness
+        kind, company = likeness.head_kind[:, head] * self.share, likeness.head_company[:, head] * self.share
+        return {
+            "head's degree": _log_count(self.view.degree[head]),
+            "head's kind": kind.sum(),
+            "head is an example": np.array(head in self.evidence.right[self.used, 0]),
+            "votes by company": np.sqrt(self._votes(company) * self.used.sum()),
+            "votes by kind": self._votes(kind),
+            "company by company": np.sqrt(company @ likeness.tail_company[:, self.answers]),
+        }
+
+    def _beside_head(self, head: int, reach: list[Vectors]) -> Columns:
+        view, answers, start = self.view, self.answers, np.array([head])
+        own = view.layout.around(start)[1]
+        between = np.bincount(view.layout.edges.neighbour[own[view.present[own]]], minlength=self.size)
+        peers = reach[1] * self.like_heads  # entities of the heads' kind that share neighbours with this one
+        peers[head] = 0
+        return {
+            "is the head": self.entities == head,
+            "kind of the head": cosines(view.kinds, start, answers)[0],
+            "company of the head": np.sqrt(cosines(view.company, start, answers)[0]),
+            "spelling": cosines(view.layout.spelling, start, answers)[0],
+            "facts between": np.log1p(between[answers], dtype=np.float32),
+            "shared neighbours": _log_count(5 * (self.links @ ((reach[0] > 0) / np.log(2 + view.degree)))),
+            "1 step away": _log_chance(reach[0][answers]),
+            "2 steps away": _log_chance(reach[1][answers]),
+            "3 steps away": _log_chance(reach[2][answers]),
+            "through a head": _log_chance(self.links @ (reach[0] * self.like_heads)),
+            "through a tail": _log_chance(self.links @ (reach[0] * self.like_tails)),
+            "through a peer": _log_chance(self.links @ (peers / max(peers.sum(), 1e-9))),
+        }
+
+    def _by_rules(self, head: int) -> Columns:
+        rules, tally = self.evidence.rules, self.tally
+        walks = follow(self.view, np.array([head]), rules.paths)
+        keys, which = np.unique(walks.rule * self.size + walks.end, return_inverse=True)
+        rule, chance = keys // self.size, np.bincount(which, walks.chance)
+        reached, end = np.unique(keys % self.size, return_inverse=True)
+        confidence, support, wrong_hits = tally.confidence[rule], tally.support[rule], rules.wrong_hits[rule]
+
+        def best(values: np.ndarray) -> Vectors:
+            result = np.zeros(len(reached), np.float32)
+            np.maximum.at(result, end, values)
+            return result
+
+        def total(values: np.ndarray) -> np.ndarray:
+            return np.bincount(end, values, len(reached))
+
+        lengths = range(1, MAX_STEPS + 1)
+        columns = {
+            **{f"rule of {n}": np.sqrt(best(confidence * (rules.steps[rule] == n))) for n in lengths},
+            "any rule": 1 - np.exp(total(np.log1p(-confidence))),
+            "support": best(support) / max(self.used.sum(), 1),
+            "rules": _log_count(total(support)),
+            "aim": _log_chance(total(tally.aim[rule] * chance)),
+            "aim of backed rules": _log_chance(total(tally.aim[rule] * chance * (support > 1))),
+            "wrong rule": best(wrong_hits / (wrong_hits + support).clip(1)),
+        }
+        table = np.zeros((len(columns), self.size), np.float32)
+        table[:, reached] = list(columns.values())
+        return dict(zip(columns, table[:, self.answers], strict=True))
+
+    def _votes(self, weights: Vectors) -> Vectors:
+        """Each example gives its weight to its own answer."""
+        return np.bincount(self.evidence.right[:, 1], weights, self.size)[self.answers].astype(np.float32)
+
+
+def _log_count(count: np.ndarray) -> Vectors:
+    return np.log1p(count) / 5
+
+
+def _log_chance(chance: np.ndarray) -> Vectors:
+    return np.log1p(1e4 * chance) / 9

@@ -1,0 +1,87 @@
+"""Finding the relation paths that join pairs of entities, and following them from other entities.
+
+A walk's chance is that of taking it when each step picks among its relation's edges at random. Walks under
+MIN_CHANCE are never made, so a rule yields at most 1 / MIN_CHANCE walks from an entity, however large its
+hubs. No walk visits an entity twice.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..graph.edges import NONE
+from ..graph.graph import Numbers, Vectors
+from .view import View, ranges
+
+MAX_STEPS = 3
+MIN_CHANCE = 1 / 1500
+MAX_MIDDLE_EDGES = 50_000
+
+
+class Walks(NamedTuple):
+    start: Numbers  # [walks]: a position among the starts
+    rule: Numbers  # [walks]: a position among the rules
+    end: Numbers  # [walks]: an entity
+    chance: Vectors  # [walks]
+    edges: Numbers  # [walks, MAX_STEPS], padded with NONE
+
+
+def follow(view: View, starts: Numbers, rules: Numbers) -> Walks:
+    """Every walk from every start by every rule. rules: [rules, MAX_STEPS] relations, padded with NONE."""
+    layout, neighbour = view.layout, view.layout.edges.neighbour
+    start, rule = np.divmod(np.arange(len(starts) * len(rules)), max(len(rules), 1))
+    walks = Walks(start, rule, starts[start], np.ones(len(rule), np.float32), np.full((len(rule), 3), NONE))
+    finished = []
+    for step in range(MAX_STEPS):
+        parent, edge = layout.along(walks.end, rules[walks.rule, step], walks.chance / MIN_CHANCE)
+        kept = view.present[edge] & (neighbour[edge] != starts[walks.start[parent]])
+        for earlier in range(step):
+            kept &= neighbour[edge] != neighbour[walks.edges[parent, earlier]]
+        walks, edge = _take(walks, parent[kept]), edge[kept]
+        walks.edges[:, step] = edge
+        walks = walks._replace(end=neighbour[edge], chance=(walks.chance / layout.fan_out[edge]).astype("f"))
+        goes_on = (rules != NONE).sum(1)[walks.rule] > step + 1
+        finished.append(_take(walks, ~goes_on))
+        walks = _take(walks, goes_on)
+    return Walks(*map(np.concatenate, zip(*finished, strict=True)))
+
+
+def joining(view: View, head: int, tail: int) -> tuple[Numbers, Vectors]:
+    """The relations of the walks from head to tail, as [walks, MAX_STEPS], and their chances.
+
+    The search runs from both ends. At a hub it keeps the likeliest edges, so it may miss a faint path.
+    """
+    layout, neighbour = view.layout, view.layout.edges.neighbour
+    first, backwards = (_end_edges(view, end) for end in (head, tail))
+    direct, first = first[neighbour[first] == tail], first[neighbour[first] != tail]
+    first = first[view.degree[neighbour[first]].cumsum() <= MAX_MIDDLE_EDGES]
+    before, second = layout.around(neighbour[first])
+    kept = (
+        view.present[second] & (neighbour[second] != head) & (neighbour[second] != neighbour[first[before]])
+    )
+    two = np.stack([first[before], second], 1)[kept]
+
+    last = layout.reverse[backwards[np.argsort(neighbour[backwards], kind="stable")]]
+    low, high = (
+        np.searchsorted(layout.edges.centre[last], neighbour[two[:, 1]], at) for at in ("left", "right")
+    )
+    before, third = ranges(low, high - low)
+    found = [direct[:, None], two[neighbour[two[:, 1]] == tail], np.column_stack([two[before], last[third]])]
+
+    chance = np.concatenate([1 / layout.fan_out[edges].prod(1) for edges in found])
+    padded = [
+        np.pad(layout.relation[e], [(0, 0), (0, MAX_STEPS - e.shape[1])], constant_values=NONE) for e in found
+    ]
+    return np.concatenate(padded)[chance >= MIN_CHANCE], chance[chance >= MIN_CHANCE]
+
+
+def _end_edges(view: View, entity: int) -> Numbers:
+    """The entity's edges, those to the least connected neighbours first."""
+    layout = view.layout
+    edges = layout.around(np.array([entity]))[1]
+    edges = edges[view.present[edges] & (layout.edges.neighbour[edges] != entity)]
+    return edges[np.argsort(view.degree[layout.edges.neighbour[edges]], kind="stable")]
+
+
+def _take(walks: Walks, which: np.ndarray) -> Walks:
+    return Walks(*(column[which] for column in walks))

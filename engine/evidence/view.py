@@ -1,0 +1,116 @@
+"""A graph laid out for walking, and cheap views of it with some facts hidden."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from ..graph.edges import Edges
+from ..graph.graph import Flags, Graph, Numbers, Vectors
+from ..graph.vocabulary import fold
+
+
+def ranges(starts: Numbers, counts: Numbers) -> tuple[Numbers, Numbers]:
+    """Every position in every range, as which range it is in and the position."""
+    owner = np.repeat(np.arange(len(starts)), counts)
+    return owner, np.arange(len(owner)) + (starts - counts.cumsum() + counts)[owner]
+
+
+class _Table:
+    """A sparse table with a row for each entity, in which each edge counts towards one cell."""
+
+    def __init__(self, rows: Numbers, columns: Numbers, shape: tuple[int, int]) -> None:
+        self.shape = shape
+        self.keys, self.cell_of, self.sizes = np.unique(
+            rows * shape[1] + columns, return_inverse=True, return_counts=True
+        )
+        self.rows, self.columns = (part.astype(np.int32) for part in np.divmod(self.keys, shape[1]))
+        self.starts = np.searchsorted(self.rows, np.arange(shape[0] + 1)).astype(np.int32)
+        rarity = np.log(1 + shape[0] / np.bincount(self.columns, minlength=shape[1]).clip(1))
+        self.rarity = rarity.astype(np.float32)[self.columns]
+
+    def counts(self, present: Flags) -> Vectors:
+        return (self.sizes - np.bincount(self.cell_of[~present], minlength=len(self.keys))).astype(np.float32)
+
+    def holding(self, values: Vectors) -> sparse.csr_array:
+        return sparse.csr_array((values, self.columns, self.starts), shape=self.shape)
+
+    def profiles(self, present: Flags) -> sparse.csr_array:
+        """TF-IDF rows of unit length, so that a product of two is a cosine."""
+        values = np.log1p(self.counts(present)) * self.rarity
+        length = np.sqrt(np.bincount(self.rows, values**2, self.shape[0])).astype(np.float32)
+        return self.holding(values / length.clip(1e-9)[self.rows])
+
+
+class Layout:
+    """Relations are directed here: 2r leads from head to tail, and 2r + 1 back."""
+
+    def __init__(self, graph: Graph, read: Flags) -> None:
+        self.size, self.num_relations = len(graph.entities), 2 * len(graph.relations)
+        self._labels = graph.entities.labels
+        self.edges = edges = Edges.of(graph.facts, read)
+        self.relation, self.fact = edges.relations[:, 0].copy(), edges.facts[:, 0].copy()
+        self.by_relation = _Table(edges.centre, self.relation, (self.size, self.num_relations))
+        self.by_neighbour = _Table(edges.centre, edges.neighbour, (self.size, self.size))
+        # How many ways an edge's relation leads on from its centre. Hiding a fact does not change it.
+        self.fan_out = self.by_relation.sizes[self.by_relation.cell_of]
+        twins = np.argsort(2 * self.fact + self.relation % 2).reshape(-1, 2)
+        self.reverse = np.empty(len(edges), np.int64)  # the same fact's other edge
+        self.reverse[twins] = twins[:, ::-1]
+        self._first_of_entity = np.searchsorted(edges.centre, np.arange(self.size + 1))
+        self._first_of_cell = self.by_relation.sizes.cumsum() - self.by_relation.sizes
+
+    @cached_property
+    def spelling(self) -> sparse.csr_array:
+        """The labels' character trigrams, as profiles."""
+        names = [f" {fold(label).replace('_', ' ')} " for label in self._labels]
+        letters = np.frombuffer("".join(names).encode("utf-32-le"), np.uint32).astype(np.int64)
+        lengths = np.array([len(name) for name in names])
+        entity, at = ranges(lengths.cumsum() - lengths, lengths - 2)
+        grams, gram = np.unique(
+            letters[at] << 42 | letters[at + 1] << 21 | letters[at + 2], return_inverse=True
+        )
+        return _Table(entity, gram, (self.size, len(grams))).profiles(np.ones(len(gram), bool))
+
+    def around(self, entities: Numbers) -> tuple[Numbers, Numbers]:
+        """All their edges, as a position in `entities` and an edge number."""
+        first = self._first_of_entity[entities]
+        return ranges(first, self._first_of_entity[entities + 1] - first)
+
+    def along(self, entities: Numbers, relations: Numbers, max_fan_out: Vectors) -> tuple[Numbers, Numbers]:
+        """Likewise, but only by each one's relation, and none where there would be too many."""
+        table, keys = self.by_relation, entities * self.num_relations + relations
+        cell = np.searchsorted(table.keys, keys).clip(max=len(table.keys) - 1)
+        sizes = table.sizes[cell]
+        return ranges(
+            self._first_of_cell[cell], sizes * ((table.keys[cell] == keys) & (sizes <= max_fan_out))
+        )
+
+    @cached_property
+    def whole(self) -> "View":
+        return View(self, np.ones(len(self.edges), bool))
+
+
+class View:
+    def __init__(self, layout: Layout, present: Flags) -> None:
+        self.layout = layout
+        self.present = present
+        self.relation_counts = layout.by_relation.holding(layout.by_relation.counts(present))
+        self.kinds = layout.by_relation.profiles(present)
+        self.company = layout.by_neighbour.profiles(present)
+        self.links = layout.by_neighbour.holding(layout.by_neighbour.counts(present).clip(max=1))
+        self.degree = self.links @ np.ones(layout.size, np.float32)
+
+    def without(self, facts: Numbers) -> "View":
+        return View(self.layout, self.present & ~np.isin(self.layout.fact, facts)) if len(facts) else self
+
+    def reach(self, starts: Numbers) -> list[Vectors]:
+        """Where a random walk from each start is after one, two and three steps: [starts, entities] each."""
+        degree = self.degree.clip(1)[:, None]
+        reach = [self.links[starts].toarray().T / degree[starts].T]
+        for _ in range(2):
+            onward = reach[-1] / degree
+            # A walk that is back at its start would only repeat the first step.
+            onward[starts, np.arange(len(starts))] = 0
+            reach.append(self.links @ onward)
+        return [np.ascontiguousarray(step.T) for step in reach]

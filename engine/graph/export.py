@@ -1,0 +1,22 @@
+"""Writing tables that a spreadsheet shows as text, and that the reader reads back unchanged."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+# An apostrophe keeps a spreadsheet from running a cell. A name that already has one there gets another.
+_FORMULA = re.compile(r"'*[=+\-@]")
+
+
+def table_text(rows: Iterable[Sequence[object]], separator: str) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    writer.writerows(
+        [f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row] for row in rows
+    )
+    return text.getvalue()
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell, 1) else cell

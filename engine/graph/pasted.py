@@ -1,0 +1,32 @@
+"""Entities and pairs as a person types or pastes them. One bad line refuses all: none is lost unseen."""
+
+import re
+from pathlib import Path
+
+from ..errors import LinkLensError
+from .table import LINK_COLUMNS, Reader
+from .vocabulary import Vocabulary
+
+
+def pasted_pairs(text: str, entities: Vocabulary) -> list[tuple[str, str]]:
+    """Ids, from two columns of a table or from lines such as `Japan → Japanese`."""
+    reader = Reader()
+    table = "\n".join(re.sub(r" *(→|->) *", "\t", line) for line in text.splitlines())
+    rows = reader.parse(Path("The pasted text"), table, LINK_COLUMNS) if table.strip() else []
+    if reader.skipped or not rows:
+        cause = f"Line {reader.skipped[0].line} is no pair" if reader.skipped else "There is no pair to add"
+        raise LinkLensError(f"{cause}. Write each pair on a line of its own, all alike, as head → tail.")
+    return [(_find(head, line, entities), _find(tail, line, entities)) for line, (head, tail) in rows]
+
+
+def pasted_entities(text: str, entities: Vocabulary) -> list[str]:
+    """Ids, from a name on each line."""
+    lines = enumerate(text.splitlines(), 1)
+    return list(dict.fromkeys(_find(name.strip(), line, entities) for line, name in lines if name.strip()))
+
+
+def _find(name: str, line: int, entities: Vocabulary) -> str:
+    try:
+        return entities.identify(name)
+    except LinkLensError as error:
+        raise LinkLensError(f"Line {line}: {error}") from error

@@ -1,0 +1,77 @@
+"""The relations that users have taught and saved, and the facts that they have accepted."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import sqlalchemy as sql
+
+from ..errors import LinkLensError
+from ..graph.graph import Graph
+from ..graph.vocabulary import did_you_mean, tidy
+from .database import Database, log_table, text_columns
+
+Fact = tuple[str, str, str]
+
+# A definition of null deletes the name.
+_RELATIONS = log_table("saved_relations", *text_columns("name"), sql.Column("definition", sql.JSON))
+_FACTS = log_table("fact_decisions", *text_columns("head", "relation", "tail", "verdict"))
+
+
+@dataclass(frozen=True)
+class SavedRelation:
+    """By identifier, so that it outlives retraining."""
+
+    relation: str | None  # the graph's own relation that it started from
+    references: list[tuple[str, str]]
+    wrong: list[tuple[str, str]]
+
+    def within(self, graph: Graph) -> tuple["SavedRelation", list[str]]:
+        """Without what a newer export of the graph has dropped, and a note on that."""
+        gone = {name for pair in self.references + self.wrong for name in pair} - set(graph.entities.ids)
+        right, wrong = (
+            [pair for pair in pairs if gone.isdisjoint(pair)] for pairs in (self.references, self.wrong)
+        )
+        relation = self.relation if self.relation in graph.relations.ids else None
+        note = f"Left out the saved pairs with {', '.join(sorted(gone))}, which this model's graph lacks."
+        return SavedRelation(relation, right, wrong), [note] * bool(gone)
+
+
+class RelationLog:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def save(self, dataset: str, name: str, relation: SavedRelation) -> None:
+        if not tidy(name) or not relation.references:
+            raise LinkLensError("A saved relation needs a name and at least one reference pair.")
+        self.database.append(_RELATIONS, dataset, [{"name": tidy(name), "definition": asdict(relation)}])
+
+    def delete(self, dataset: str, name: str) -> None:
+        """Its accepted facts stay."""
+        self.database.append(_RELATIONS, dataset, [{"name": name, "definition": None}])
+
+    def saved(self, dataset: str) -> dict[str, SavedRelation]:
+        latest = {entry.name: entry.definition for entry in self.database.entries(_RELATIONS, dataset)}
+        return {
+            name: SavedRelation(
+                kept["relation"], *([(h, t) for h, t in kept[sort]] for sort in ("references", "wrong"))
+            )
+            for name, kept in sorted(latest.items())
+            if kept
+        }
+
+    def find(self, dataset: str, name: str) -> SavedRelation:
+        saved = self.saved(dataset)
+        if tidy(name) not in saved:
+            hint = did_you_mean(name, saved, otherwise="Save it on the app's Complete page first.")
+            raise LinkLensError(f"The dataset {dataset!r} has no saved relation called {name!r}. {hint}")
+        return saved[tidy(name)]
+
+    def decide(self, dataset: str, facts: Sequence[Fact], accepted: bool) -> None:
+        verdict = "accepted" if accepted else "withdrawn"
+        entries = [{"head": h, "relation": r, "tail": t, "verdict": verdict} for h, r, t in facts]
+        self.database.append(_FACTS, dataset, entries)
+
+    def accepted(self, dataset: str) -> list[Fact]:
+        entries = self.database.entries(_FACTS, dataset)
+        latest = {(entry.head, entry.relation, entry.tail): entry.verdict for entry in entries}
+        return [fact for fact, verdict in latest.items() if verdict == "accepted"]
