@@ -74,7 +74,7 @@ def _results(asking: Asking, rows: list[Completion], wanted: int) -> None:
     )
     # A selection is only a position, so each different list gets a table of its own.
     key = f"run-{hash(tuple((row.head, row.tail) for row in rows))}"
-    order = [column for column in table if column != "Reason" or asking.few_shot]
+    order = [column for column in table.columns if column != "Reason" or asking.few_shot]
     selection = st.dataframe(table, column_order=order, hide_index=True, key=key, on_select="rerun")
     selected = [rows[at] for at in selection["selection"]["rows"]]
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -48,7 +48,7 @@ def best_reasons(graph: Graph, evidence: Evidence, given: int, answers: Sequence
             nearest = labels[examples[alike.argmax()]]
             options.append((0.05 * alike.max(), f"Has facts like those of {nearest}, an example's answer"))
         if (walk := best_walk.get(answer)) is not None:
-            options.append((strengths[walks.rule[walk]], _walk(graph, evidence, given, walks, walk)))
+            options.append((float(strengths[walks.rule[walk]]), _walk(graph, evidence, given, walks, walk)))
         return max(options)[1]
 
     return list(map(reason, answers))
@@ -70,7 +70,7 @@ def paths_to(
 
 def _strengths(evidence: Evidence) -> Vectors:
     tally = evidence.tally
-    return np.sqrt(tally.confidence) * tally.support / len(evidence.right)
+    return np.sqrt(tally.confidence) * tally.support / np.float32(len(evidence.right))
 
 
 def _walks_best_first(evidence: Evidence, given: int) -> tuple[Walks, Numbers]:

@@ -24,7 +24,7 @@ def held_out_rank(predictor: FewShotPredictor, topic: Topic, at: int, for_heads:
     return 1 + int(np.isin(order[: (order == answer).argmax()], right, invert=True).sum())
 
 
-def pair_map(predictor: FewShotPredictor, pairs: NamedPairs, for_heads: bool) -> list[list[float]]:
+def pair_map(predictor: FewShotPredictor, pairs: NamedPairs, for_heads: bool) -> list[tuple[float, float]]:
     """FSRL's pair vectors on their first two principal components."""
     numbers = np.array(
         [list(map(predictor.graph.entities.find, pair[:: -1 if for_heads else 1])) for pair in pairs]
@@ -33,4 +33,4 @@ def pair_map(predictor: FewShotPredictor, pairs: NamedPairs, for_heads: bool) ->
     left, sizes, _ = torch.linalg.svd(vectors - vectors.mean(0), full_matrices=False)
     points = (left * sizes)[:, :2].numpy()
     # A component's sign is arbitrary. Fixing it by the first pair keeps the map from flipping between views.
-    return (points * np.where(points[0] < 0, -1, 1)).tolist()
+    return [(x, y) for x, y in (points * np.where(points[0] < 0, -1, 1)).tolist()]

@@ -46,7 +46,7 @@ def test_train_then_evaluate(answer, data, kind, tmp_path):
     evaluation = answer("evaluate", out)
     assert (summary["dataset"], summary["settings"]["steps"]) == ("mine", BRIEF["steps"])
     assert evaluation["results"] == summary["evaluation"]["results"]
-    assert evaluation["results"].keys() == {kind, "baseline"}
+    assert evaluation["results"].keys() == {kind, "baseline", *["combined", "evidence"] * (kind == "fsrl")}
     assert evaluation["protocol"]["queries"] > 0
 
 

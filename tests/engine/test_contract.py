@@ -7,15 +7,22 @@ from dataclasses import asdict
 import pandas as pd
 import pytest
 import torch
-from graphs import BRIEF, TINY, answers, club_facts, question, write_rows
+from graphs import BRIEF, TINY, answers, club_facts, question, trade_facts, write_rows
 
 from linklens import engine
 from linklens.engine.ranking.completion import Question
 from linklens.engine.training.loop import Trainer
 
+# Those that read facts.
+RANKERS = [
+    *(("kbgat", ranker) for ranker in ("kbgat", "baseline")),
+    *(("fsrl", ranker) for ranker in ("combined", "fsrl", "baseline")),
+    ("nmn", "nmn"),
+]
+
 
 def weights(model):
-    return model.predictor.network.state_dict()
+    return model.predictor.contents()[1]
 
 
 def test_a_planted_pattern_is_learned_and_the_baseline_misses_it(models, kind):
@@ -27,7 +34,7 @@ def test_a_reloaded_model_is_the_same(models, checkpoints, kind):
     reloaded = engine.load(checkpoints[kind], device="cpu")
     assert reloaded.summary == models[kind].summary
     assert engine.evaluate(reloaded).results == models[kind].summary.evaluation.results
-    for ranker in (kind, "baseline"):
+    for ranker in reloaded.predictor.ranker_names:
         pd.testing.assert_frame_equal(answers(reloaded, ranker=ranker), answers(models[kind], ranker=ranker))
 
 
@@ -51,7 +58,7 @@ def test_the_order_of_rows_does_not_matter(data, kind, tmp_path):
 
 
 @pytest.mark.parametrize("preset", ["quick", "default", "paper"])
-def test_every_weight_gets_a_gradient(data, kind, preset, monkeypatch):
+def test_every_weight_gets_a_gradient(data, kind, preset, monkeypatch, tmp_path):
     reached, run = {}, Trainer.run
 
     def watch(trainer, network, stage):
@@ -68,14 +75,16 @@ def test_every_weight_gets_a_gradient(data, kind, preset, monkeypatch):
     # β needs two references to choose between, and a hinge has no gradient once its margin is met.
     own = {"kbgat": {"encoder_epochs": 2}, "fsrl": {"vary_shots": False}, "nmn": {"margin": 20}}
     settings = TINY[kind] | BRIEF | own[kind]
-    engine.train(kind, data[kind], preset=preset, settings=settings, device="cpu")
+    source = write_rows(tmp_path / "trade.tsv", trade_facts()) if kind == "fsrl" else data[kind]
+    engine.train(kind, source, preset=preset, settings=settings, device="cpu")
+    assert ("Weigher.output" in reached) == (kind == "fsrl")
     assert len(reached) >= 9
     assert [name for name in reached if not reached[name]] == []
 
 
-@pytest.mark.parametrize("use_baseline", [False, True])
-def test_an_explanation_has_the_score_and_rank_of_its_answer(models, kind, use_baseline):
-    model, ranker = models[kind], "baseline" if use_baseline else kind
+@pytest.mark.parametrize(("kind", "ranker"), [*RANKERS, ("nmn", "baseline")])
+def test_an_explanation_has_the_score_and_rank_of_its_answer(models, kind, ranker):
+    model = models[kind]
     ranked = answers(model, ranker=ranker)
     assert ranked["rank"].tolist() == list(range(1, len(ranked) + 1))
     assert ranked.score.is_monotonic_decreasing
@@ -85,10 +94,7 @@ def test_an_explanation_has_the_score_and_rank_of_its_answer(models, kind, use_b
         assert (explanation.rank, explanation.score) == (row.rank, pytest.approx(row.score, abs=1e-4))
 
 
-@pytest.mark.parametrize(
-    ("kind", "ranker"),
-    [("kbgat", "kbgat"), ("kbgat", "baseline"), ("fsrl", "fsrl"), ("fsrl", "baseline"), ("nmn", "nmn")],
-)
+@pytest.mark.parametrize(("kind", "ranker"), RANKERS)
 def test_an_effect_is_what_removing_the_fact_does(models, kind, ranker):
     model, asked = models[kind], question(models[kind]) | {"ranker": ranker}
     explanation = engine.explain(model, **asked, top=15)

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 import torch
-from graphs import BRIEF, TINY, answers, question
+from graphs import BRIEF, TINY, answers, question, trade_facts, write_rows
 from pretend_device import DEVICE, PretendDevice, WrongDevice
 
 from linklens import engine
@@ -28,11 +28,19 @@ def test_every_tensor_is_made_on_the_models_device(data, kind, preset, tmp_path,
     model = engine.load(tmp_path / "model.lens")
     assert {weight.device for weight in model.predictor.network.parameters()} == {DEVICE}
     [edge, *_] = engine.explain(model, **question(model), top=1).edges
-    for ranker in (kind, "baseline"):
+    for ranker in model.predictor.ranker_names:
         answers(model, ranker=ranker)
         engine.explain(
             model, **question(model), without=[(edge.head, edge.relation, edge.tail)], top=1, ranker=ranker
         )
+
+
+def test_the_evidence_weights_train_on_the_models_device(tmp_path, pretend_device):
+    model = engine.train(
+        "fsrl", write_rows(tmp_path / "trade.tsv", trade_facts()), settings=TINY["fsrl"] | BRIEF
+    )
+    assert model.predictor.weigher.learned
+    assert {weight.device for weight in model.predictor.weigher.parameters()} == {DEVICE}
 
 
 def test_that_check_catches_a_tensor_made_on_the_cpu(data, monkeypatch, pretend_device):

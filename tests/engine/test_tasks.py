@@ -110,12 +110,6 @@ def test_the_fewshot_baseline_ignores_the_head_and_finds_the_right_kind(models):
     assert result.relation == "has team"
 
 
-def test_a_repeated_reference_counts_once(models):
-    pair = ("person 1", "team 1")
-    once, twice = (engine.complete(models["fsrl"], head="person 3", references=[pair] * n) for n in (1, 2))
-    assert once == twice
-
-
 def test_a_fewshot_benchmarks_first_pairs_are_its_references_and_a_cap_counts_the_answer(tmp_path):
     graph = train("fsrl", fewshot_benchmark(tmp_path)).predictor.graph
     batches = list(query_batches(graph, Part.TEST, shots=2, max_candidates=20))

@@ -48,6 +48,20 @@ def club_facts():
     return facts
 
 
+def trade_facts():
+    """Enough relations for the evidence to learn from. A firm's goods are those of the firm that it owns."""
+    draw, facts = random.Random(0), []
+    for line in range(6):
+        for firm in range(20):
+            owned, good = f"firm {draw.randrange(20, 80)}", f"good {draw.randrange(60)}"
+            facts += [
+                (f"firm {firm}", f"owns {line}", owned),
+                (owned, f"makes {line}", good),
+                (f"firm {firm}", f"sells {line}", good),
+            ]
+    return facts
+
+
 def twin_graphs():
     """Two samples of one graph. Each name is borne by two entities, so names alone are half right."""
     draw = random.Random(0)

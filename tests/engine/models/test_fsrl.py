@@ -4,13 +4,15 @@ from agreement import assert_same_values_and_gradients, randomised
 from torch import nn
 from torch.nn import functional as F
 
-from linklens.engine.models.fsrl import FSRL, Neighbourhoods, PairEncoder
+from linklens.engine.models.fsrl import FSRL, Modules, Neighbourhoods, PairEncoder
 
 ENTITIES, DIM, WIDTH = 12, 4, 8
 
 
-def build(own_vector=True, steps=2):
-    network = randomised(FSRL(ENTITIES, 5, dim=DIM, matching_steps=steps, dropout=0.5, own_vector=own_vector))
+def build(own_vector=True, **modules):
+    network = randomised(
+        FSRL(ENTITIES, 5, dim=DIM, dropout=0.5, own_vector=own_vector, modules=Modules(**modules))
+    )
     network.neighbours.entity_vectors.normal_()
     network.neighbours.relation_vectors.normal_()
     return network
@@ -30,6 +32,8 @@ def around():
 
 
 def plain_attention(logit, items):
+    if logit is None:
+        return torch.ones(len(items)).double() / len(items)
     w, _, u, _ = logit
     return torch.stack([u.weight[0] @ torch.tanh(w.weight @ item + w.bias) for item in items]).softmax(0)
 
@@ -53,12 +57,14 @@ def plain_pair(network, around, h, t):
 
 
 def plain_set(aggregator, pairs):
+    reconstruction = torch.zeros(()).double()
+    if aggregator.encoder is None:
+        return torch.stack(pairs).mean(0), reconstruction
     state, m = (torch.zeros(WIDTH).double(),) * 2, []
     for pair in pairs:
         state = aggregator.encoder(pair, state)
         m.append(state[0])
-    reconstruction = 0
-    for pair in reversed(pairs):
+    for pair in reversed(pairs) if aggregator.decoder else ():
         state = aggregator.decoder(state[0], state)
         reconstruction += (state[0] - pair).square().sum()
     hidden = torch.stack(m) + torch.stack(pairs)
@@ -67,6 +73,8 @@ def plain_set(aggregator, pairs):
 
 def plain_score(matcher, query, s):
     """With the paper's full-width cell, whose unread half holds noise."""
+    if matcher is None:
+        return query @ s
 
     def widened(half):
         gates = half.unflatten(0, (4, WIDTH))
@@ -86,9 +94,29 @@ def plain_score(matcher, query, s):
     return g @ s
 
 
-@pytest.mark.parametrize(("own_vector", "steps", "shots"), [(True, 2, 3), (False, 2, 2), (True, 3, 5)])
-def test_fsrl_matches_the_equations(around, own_vector, steps, shots):
-    network = build(own_vector, steps)
+ABLATIONS = [
+    ({"neighbour_attention": False}, {"neighbours.logit"}),
+    ({"autoencoder": False}, {"aggregator.encoder", "aggregator.decoder", "aggregator.logit"}),
+    ({"reference_attention": False}, {"aggregator.logit"}),
+    ({"decoder": False}, {"aggregator.decoder"}),
+    ({"matching_steps": 0}, {"matcher.from_query", "matcher.from_state", "matcher.from_summary"}),
+]
+
+
+@pytest.mark.parametrize(("change", "gone"), ABLATIONS)
+def test_an_ablation_takes_out_its_module_alone(change, gone):
+    whole, ablated = (
+        {".".join(key.split(".")[:2]) for key in n.state_dict()} for n in (build(), build(**change))
+    )
+    assert whole - ablated == gone
+
+
+@pytest.mark.parametrize(
+    ("changes", "shots"),
+    [({}, 3), ({"own_vector": False}, 2), ({"matching_steps": 3}, 20), *((c, 3) for c, _ in ABLATIONS)],
+)
+def test_fsrl_matches_the_equations(around, changes, shots):
+    network = build(**changes)
     references = torch.randint(ENTITIES, (shots, 2))
     s, reconstruction = plain_set(
         network.aggregator, [plain_pair(network, around, h, t) for h, t in references]

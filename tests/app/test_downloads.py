@@ -1,0 +1,91 @@
+import csv
+import json
+
+import pytest
+from graphs import club_facts
+
+from linklens.app.cli import main
+from linklens.app.downloads import triples_tsv
+from linklens.engine.graph.layouts import read_dataset
+from linklens.engine.store.database import Database
+from linklens.engine.store.relations import RelationLog, SavedRelation
+from linklens.engine.store.workspace import database_path
+
+
+@pytest.fixture
+def run_saved(models, checkpoints):
+    saved = SavedRelation(None, [(f"person {n}", f"team {n}") for n in range(3)], [("person 4", "team 4")])
+    RelationLog(Database(database_path())).save("club", "=plays for", saved)
+    return lambda *more: main(
+        ["complete", str(checkpoints["fsrl"]), "--saved", "=plays for", *map(str, more)]
+    )
+
+
+def test_a_saved_relation_runs_from_the_command_line_with_further_examples(run_saved, capsys):
+    heads = ["--head", "person 4", "--head", "person 5", "--head", "person 6"]
+    assert run_saved(*heads, "--wrong", "person 6", "team 6", "--top", 0, "--json") == 0
+    rank = {
+        (row["head"], row["tail"]): row["rank"] for row in json.loads(capsys.readouterr().out)["completions"]
+    }
+    assert [rank[f"person {n}", f"team {n}"] for n in (4, 5, 6)] == [144, 1, 144]
+
+
+def test_answers_are_written_as_a_table_or_as_triples_and_nothing_is_overwritten(run_saved, tmp_path, capsys):
+    table, triples = tmp_path / "answers.CSV", tmp_path / "answers.tsv"
+    for out in (table, triples):
+        assert run_saved("--head", "person 5", "--top", 1, "--out", out) == 0
+    [row] = csv.DictReader(table.read_text("utf-8-sig").splitlines())
+    assert (row["head"], row["relation"], row["tail"], row["rank"]) == (
+        "person 5",
+        "'=plays for",
+        "team 5",
+        "1",
+    )
+    assert run_saved("--likely-heads", 2, "--out", triples) == 1
+    assert "is there already" in capsys.readouterr().err
+    assert triples.read_text() == "person 5\t'=plays for\tteam 5\n"
+
+
+def test_triples_leave_out_what_the_data_holds(models, checkpoints, tmp_path):
+    out = tmp_path / "new.tsv"
+    main(
+        [
+            "complete",
+            str(checkpoints["kbgat"]),
+            "--head",
+            "person 5",
+            "--relation",
+            "knows",
+            "--top",
+            "0",
+            "--out",
+            str(out),
+        ]
+    )
+    written = {tuple(line.split("\t")) for line in out.read_text().splitlines()}
+    assert len(written) == 143
+    assert written.isdisjoint(club_facts())
+
+
+def test_no_cell_is_a_formula_and_every_name_reads_back_unchanged(tmp_path):
+    names = [
+        "=1+1",
+        "+44",
+        "-5",
+        "@sum",
+        "'=quoted",
+        "'tis",
+        '"Weird Al"',
+        'a "b"',
+        "a,b",
+        "a\tb",
+        "two\nlines",
+        "007",
+    ]
+    facts = [("start", "=is", name) for name in names]
+    (path := tmp_path / "facts.tsv").write_bytes(triples_tsv(facts))
+    with path.open(newline="") as file:
+        assert not [cell for row in csv.reader(file, delimiter="\t") for cell in row if cell[0] in "=+-@"]
+    graph = read_dataset([path], None, None).graph_for("kbgat")
+    assert set(graph.entities.ids) == {"start", *names}
+    assert list(graph.relations.ids) == ["=is"]

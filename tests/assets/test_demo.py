@@ -1,0 +1,57 @@
+"""The shipped demo is small, and the Start page tells the truth about it."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from linklens import assets, engine
+from linklens.app import examples
+
+FOLDER = Path(assets.__file__).parent
+
+
+def load(example):
+    return engine.load(example.parameters["model"], device="cpu")
+
+
+def test_the_demo_fits_in_12_megabytes():
+    shipped = [
+        path for part in ("world", "checkpoints") for path in (FOLDER / part).rglob("*") if path.is_file()
+    ]
+    assert {"facts.tsv", "fsrl.lens", "kbgat.lens", "nmn.lens"} <= {path.name for path in shipped}
+    assert sum(path.stat().st_size for path in shipped) <= 12_000_000
+
+
+def test_each_checkpoint_is_of_the_shipped_graph_beats_its_baseline_and_holds_no_path(kind):
+    summary = engine.load(f"demo:{kind}", device="cpu").summary
+    report = engine.inspect(FOLDER / "world" / ("zh-en" if kind == "nmn" else "facts.tsv"))
+    assert (summary.entities, summary.triples) == (report.entities, report.triples)
+    results = summary.evaluation.results
+    assert results["combined" if kind == "fsrl" else kind]["mrr"] > results["baseline"]["mrr"]
+    assert not re.search(r"/\w+/", repr(summary))
+
+
+def test_peru_has_known_neighbours_and_suggested_ones_of_which_the_best_is_the_failure():
+    failure = examples.A_FAILURE
+    rows = engine.complete(load(failure), head="Peru", relation="borders").completions
+    assert {row.tail for row in rows if row.known} == {"Bolivia", "Brazil", "Chile", "Colombia", "Ecuador"}
+    best_new = next(row.tail for row in rows if not row.known)
+    assert best_new == failure.parameters["tail"]
+    assert best_new in failure.story
+
+
+@pytest.mark.parametrize("ranker", ["combined", "fsrl"])
+def test_three_languages_teach_that_of_peru(ranker):
+    link = examples.FEW_EXAMPLES.parameters
+    pairs = list(zip(link["ref_head"], link["ref_tail"], strict=True))
+    result = engine.complete(
+        load(examples.FEW_EXAMPLES), head=link["given"], references=pairs, ranker=ranker, top=3
+    )
+    assert "Spanish" in [row.tail for row in result.completions]
+
+
+def test_the_chinese_name_finds_peru():
+    example = examples.TWO_LANGUAGES
+    [match] = engine.align(load(example), source=example.parameters["source"]).matches
+    assert match.target_label == "Peru"
