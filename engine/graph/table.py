@@ -38,7 +38,8 @@ _NOT_TABLES = {
     ".lens",
 }
 _TSV_FIELD = re.compile(r'(?:^|\t)("(?:[^"]|"")*"(?=\t|$)|[^\t]*)')
-_SPREADSHEET_QUOTED = re.compile(r'"(?=.*(?:[,\t]|""))((?:[^"]|"")*)"')
+_TSV_RECORD = re.compile(r'((?:[^\n"]+|(?<![^\t\n])"(?:[^"\t]|"")*"(?![^\t\n])|")*)\n?')
+_SPREADSHEET_QUOTED = re.compile(r'"(?=.*(?:[,\t\n]|""))((?:[^"]|"")*)"')
 
 _Row = tuple[int, list[str]]
 
@@ -133,8 +134,7 @@ def _rows(path: Path, text: str, needed: int) -> Iterator[_Row]:
     # Some programs quote every field, and then the quotes are no part of the names.
     all_quoted = all(line.startswith('"') and '"\t"' in line and line.endswith('"') for line in opening)
     if separator == "\t" and not (all_quoted and len(opening) > 1):
-        for number, line in enumerate(lines, 1):
-            yield number, _tsv_cells(line, width)
+        yield from _tsv_rows(text, width)
         return
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     number = 1
@@ -169,8 +169,17 @@ def _separator(opening: list[str], needed: int) -> tuple[str, int]:
     return best, agreement(best)[1]
 
 
+def _tsv_rows(text: str, width: int) -> Iterator[_Row]:
+    """A quoted cell may run over several lines, unless those make more than one row between them."""
+    number = 1
+    for record in _TSV_RECORD.findall(text):
+        for line in [record] if record.count("\t") < width else record.split("\n"):
+            yield number, _tsv_cells(line, width)
+            number += 1 + line.count("\n")
+
+
 def _tsv_cells(line: str, width: int) -> list[str]:
-    """A quote is part of a name, unless it stands as a spreadsheet puts it: around a comma, tab or quote."""
+    """A quote is part of a name, unless a spreadsheet put it around a comma, tab, line break or quote."""
     cells = line.split("\t")
     if '"' not in line:
         return [cell.strip() for cell in cells]

@@ -49,17 +49,14 @@ def club_facts():
 
 
 def trade_facts():
-    """Enough relations for the evidence to learn from. A firm's goods are those of the firm that it owns."""
-    draw, facts = random.Random(0), []
-    for line in range(6):
-        for firm in range(20):
-            owned, good = f"firm {draw.randrange(20, 80)}", f"good {draw.randrange(60)}"
-            facts += [
-                (f"firm {firm}", f"owns {line}", owned),
-                (owned, f"makes {line}", good),
-                (f"firm {firm}", f"sells {line}", good),
-            ]
-    return facts
+    """Enough relations for the evidence to learn from. Each has synonyms, of which some stay in training."""
+    draw = random.Random(0)
+    goods = {(firm, line): draw.randrange(60) for firm in range(20) for line in range(4)}
+    return [
+        (f"firm {firm}", f"{verb} {line}", f"good {good}")
+        for (firm, line), good in goods.items()
+        for verb in ("makes", "stocks", "sells", "ships")
+    ]
 
 
 def twin_graphs():

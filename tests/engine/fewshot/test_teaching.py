@@ -129,7 +129,7 @@ def test_too_few_relations_get_the_default_weights_and_are_told(club, trade):
     assert "default weights" in ask(club).notes[0]
     assert not club.predictor.weigher.correction.any()
     assert trade.summary.note == ""
-    assert trade.predictor.weigher.correction.all()
+    assert trade.predictor.weigher.correction.any()
 
 
 def test_the_evidence_beats_the_baseline_on_relations_never_trained_on(trade):

@@ -111,3 +111,9 @@ def test_what_a_spreadsheet_writes_comes_back(tmp_path_factory, facts, separator
     path = tmp_path_factory.getbasetemp() / "written.csv"
     path.write_bytes(text.getvalue().encode())
     assert Reader().triples(path) == facts
+
+
+def test_a_tsv_cell_may_hold_a_line_break_but_two_rows_with_stray_quotes_stay_two(read):
+    rows = read('a\tr\t"two\nlines"\n"x\n\ny"\tr\tb\nc\tr\t"open\nshut"\tr\td\nlost\tr\n', "facts.tsv")
+    assert rows == [["a", "r", "two\nlines"], ["x\n\ny", "r", "b"], ["c", "r", '"open'], ['shut"', "r", "d"]]
+    assert [line.line for line in read.reader.skipped] == [8]
