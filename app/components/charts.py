@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
+import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 from plotly.subplots import make_subplots
@@ -14,7 +15,9 @@ from linklens.engine.training.loop import Validation
 from .. import wording
 from .subgraphs import BRIDGE, NEUTRAL, SIDE_COLOURS
 
+Point = tuple[str, float, float]
 LABEL_LENGTH = 24
+LABEL_ROOM = (0.18, 0.07)  # as shares of the map's width and height
 WRONG = "#d9534f"
 RANKER_COLOURS = {"baseline": NEUTRAL, "combined": BRIDGE, "evidence": SIDE_COLOURS[1]}
 
@@ -83,7 +86,7 @@ def learning_curve(curve: Sequence[Validation]) -> None:
     _show(figure, 280, "curve")
 
 
-def pair_map(groups: Mapping[str, Sequence[tuple[str, float, float]]]) -> None:
+def pair_map(groups: Mapping[str, Sequence[Point]]) -> None:
     """Four groups of labelled points, from the background to the references."""
     markers = [
         {"color": NEUTRAL, "size": 6, "opacity": 0.5},
@@ -92,6 +95,8 @@ def pair_map(groups: Mapping[str, Sequence[tuple[str, float, float]]]) -> None:
         {"color": BRIDGE, "size": 16, "symbol": "star"},
     ]
     figure = go.Figure()
+    background, *marked = groups.values()
+    named = _with_room([point for points in reversed(marked) for point in points], background)
     for (name, points), marker in zip(groups.items(), markers, strict=True):
         if points:
             labels, x, y = zip(*points, strict=True)
@@ -99,15 +104,26 @@ def pair_map(groups: Mapping[str, Sequence[tuple[str, float, float]]]) -> None:
                 name=name,
                 x=x,
                 y=y,
-                text=list(map(_literal, labels)),
-                mode="markers+text" if "symbol" in marker else "markers",
+                text=[_literal(point[0]) * (point in named) for point in points],
+                customdata=list(map(_literal, labels)),
+                mode="markers+text",
                 textposition="top center",
                 marker=marker,
                 cliponaxis=False,
-                hovertemplate="%{text}<extra></extra>",
+                hovertemplate="%{customdata}<extra></extra>",
             )
     hidden = {"showticklabels": False, "showgrid": False, "zeroline": False}
     _show(figure.update_layout(xaxis=hidden, yaxis=hidden), 480, "pairs")
+
+
+def _with_room(points: Sequence[Point], background: Sequence[Point]) -> list[Point]:
+    """The points whose labels do not run into an earlier one's."""
+    room = np.ptp([point[1:] for point in (*points, *background)], axis=0) * LABEL_ROOM
+    kept: list[Point] = []
+    for point in points:
+        if all((np.abs(np.subtract(point[1:], other[1:])) > room).any() for other in kept):
+            kept.append(point)
+    return kept
 
 
 def _seen_from(entity: str, edge: Edge) -> str:

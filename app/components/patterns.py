@@ -19,8 +19,8 @@ def rules(asking: Asking, given: str) -> None:
         )
         return
     text.line(
-        "The paths that join your references, best first. Confidence is about the share of a path's answers, "
-        "for the references, that are themselves references.",
+        "The paths that join your references, best first. Confidence is a cautious estimate of how many "
+        "of a path's answers are right, going by your examples alone.",
         "note",
     )
     table = pd.DataFrame(
@@ -56,6 +56,6 @@ def scatter(asking: Asking, given: str) -> None:
     )
     text.line(
         "Each point is a pair as FSRL encodes it, flattened to two dimensions. Near pairs look alike to it; "
-        "the axes have no meaning of their own.",
+        "the axes have no meaning of their own. Point at one for its names.",
         "note",
     )

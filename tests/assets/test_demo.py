@@ -3,8 +3,6 @@
 import re
 from pathlib import Path
 
-import pytest
-
 from linklens import assets, engine
 from linklens.app import examples
 
@@ -41,14 +39,11 @@ def test_peru_has_known_neighbours_and_suggested_ones_of_which_the_best_is_the_f
     assert best_new in failure.story
 
 
-@pytest.mark.parametrize("ranker", ["combined", "fsrl"])
-def test_three_languages_teach_that_of_peru(ranker):
+def test_three_languages_teach_those_of_peru():
     link = examples.FEW_EXAMPLES.parameters
     pairs = list(zip(link["ref_head"], link["ref_tail"], strict=True))
-    result = engine.complete(
-        load(examples.FEW_EXAMPLES), head=link["given"], references=pairs, ranker=ranker, top=3
-    )
-    assert "Spanish" in [row.tail for row in result.completions]
+    result = engine.complete(load(examples.FEW_EXAMPLES), head=link["given"], references=pairs, top=2)
+    assert {row.tail for row in result.completions} == {"Spanish", "Quechua"}
 
 
 def test_the_chinese_name_finds_peru():

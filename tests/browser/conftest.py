@@ -10,6 +10,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from serving import running_app
 
+from linklens import engine
+
 expect.set_options(timeout=30_000)
 
 
@@ -30,6 +32,11 @@ def browser():
 def app(browser, tmp_path_factory):
     with running_app(tmp_path_factory.mktemp("workspace")) as url:
         yield url
+
+
+@pytest.fixture(scope="session")
+def demo():
+    return {kind: engine.load(f"demo:{kind}", device="cpu") for kind in ("kbgat", "fsrl", "nmn")}
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import re
 from urllib.parse import urlencode
 
 import pytest
+from driving import choose, downloaded, drawn, labels, press, settle
 from graphs import write_rows
 from playwright.sync_api import expect
 from serving import running_app
@@ -12,39 +13,6 @@ from linklens import engine
 from linklens.app.examples import EXAMPLES
 
 pytestmark = pytest.mark.browser
-
-
-@pytest.fixture(scope="module")
-def demo():
-    return {kind: engine.load(f"demo:{kind}", device="cpu") for kind in ("kbgat", "fsrl", "nmn")}
-
-
-def settle(page):
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
-
-
-def choose(page, label, option):
-    settle(page)
-    box = page.get_by_role("combobox", name=re.compile(f"^{label}$"))
-    box.click()
-    box.fill(option)
-    page.get_by_role("option", name=option, exact=True).click()
-
-
-def press(page, name):
-    settle(page)
-    page.get_by_role("button", name=name, exact=True).first.click()
-
-
-def labels(result):
-    return [row.label for row in result.completions]
-
-
-def drawn(page, part):
-    """What vis-network itself holds, once it has a canvas."""
-    frame = page.locator(".frame").last
-    expect(frame.locator("canvas")).to_be_visible()
-    return frame.evaluate(f"frame => frame.network.body.data.{part}.get()")
 
 
 def test_start_opens_each_example(app, open_page):
@@ -61,7 +29,7 @@ def test_complete_a_known_relation_and_ask_why(app, open_page, demo):
     choose(page, "Head", "Kenya")
     expect(page.locator(".ll-headline")).to_contain_text("Kenya")
     choose(page, "Relation", "exports")
-    expected = engine.complete(demo["kbgat"], head="Kenya", relation="exports", top=12)
+    expected = engine.complete(demo["kbgat"], head="Kenya", relation="exports")
     expect(page.locator(".ll-name")).to_have_text(labels(expected))
     known = [row.label for row in expected.completions if row.known]
     assert known
@@ -87,31 +55,6 @@ def test_complete_a_known_relation_and_ask_why(app, open_page, demo):
 
     page.get_by_role("link", name="All answers").click()
     expect(page.locator(".ll-name")).to_have_text(labels(expected))
-
-
-def test_teach_a_relation_by_its_references(app, open_page, demo):
-    page = open_page(f"{app}/complete")
-    choose(page, "Model", "demo:fsrl · FSRL on world")
-    references = page.locator(".st-key-references .ll-text")
-    expect(references).to_have_count(3)
-    choose(page, "Relation", "uses currency")
-    expect(page.locator(".ll-headline")).to_contain_text("uses currency")
-    press(page, "Remove")
-    expect(references).to_have_count(2)
-    choose(page, "New head", "Japan")
-    choose(page, "New tail", "Japanese Yen")
-    press(page, "Add pair")
-    expect(references.last).to_have_text("Japan → Japanese Yen")
-
-    pairs = [tuple(text.split(" → ")) for text in references.all_inner_texts()]
-    expected = labels(engine.complete(demo["fsrl"], head="Peru", references=pairs, top=12))
-    expect(page.locator(".ll-name")).to_have_text(expected)
-    page.reload()
-    expect(page.locator(".ll-name")).to_have_text(expected)
-    page.get_by_role("link", name="Why?").first.click()
-    expect(page.get_by_text(re.compile("Weight of each reference.*Japan → Japanese Yen"))).to_be_visible()
-    page.get_by_role("link", name="Complete").click()
-    expect(page.locator(".ll-name")).to_have_text(expected)
 
 
 def test_browse_matches_and_see_both_neighbourhoods(app, open_page, demo):
@@ -167,9 +110,7 @@ def test_inspect_a_model_beside_its_baseline(app, open_page, demo):
         page.get_by_text(f"MRR {results['nmn']['mrr']:.3f} against {results['baseline']['mrr']:.3f}")
     ).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
-    with page.expect_download() as download:
-        press(page, "Download")
-    assert engine.load(download.value.path()).summary == demo["nmn"].summary
+    assert engine.load(downloaded(page, "Download")).summary == demo["nmn"].summary
 
 
 def test_load_a_model_whose_names_look_like_markup(app, open_page, tmp_path):
@@ -218,4 +159,4 @@ def test_a_broken_link_says_why_and_offers_a_way_out(app, open_page, link, messa
     page = open_page(f"{app}/complete?{urlencode(link)}")
     expect(page.get_by_role("alert")).to_contain_text(message)
     press(page, "Reset this page")
-    expect(page.locator(".ll-name")).to_have_count(12)
+    expect(page.locator(".ll-name")).to_have_count(10)

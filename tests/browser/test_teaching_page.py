@@ -1,0 +1,118 @@
+"""Teaching a relation on the Complete page."""
+
+import csv
+import re
+
+import pytest
+from driving import choose, downloaded, labels, open_tab, press, settle
+from playwright.sync_api import expect
+from serving import running_app
+
+from linklens import engine
+
+pytestmark = pytest.mark.browser
+LANGUAGES = [("Japan", "Japanese"), ("Brazil", "Portuguese"), ("Egypt", "Arabic")]
+
+
+def paste(page, text):
+    settle(page)
+    box = page.get_by_label("A pair on each line")
+    if not box.is_visible():
+        page.get_by_text("Paste pairs").click()
+    box.fill(text)
+    press(page, "Add these")
+
+
+def in_row(page, answer, button):
+    settle(page)
+    row = page.locator("[class*=st-key-row-]", has=page.get_by_text(answer, exact=True))
+    row.get_by_role("button", name=button, exact=True).click()
+
+
+def test_references_survive_a_reload_and_a_page_change(app, open_page, demo):
+    page = open_page(f"{app}/complete")
+    choose(page, "Model", "demo:fsrl · FSRL on world")
+    references = page.locator(".ll-reference")
+    expect(references).to_have_count(3)
+    choose(page, "Relation", "uses currency")
+    expect(page.locator(".ll-headline")).to_contain_text("uses currency")
+    press(page, "Remove")
+    expect(references).to_have_count(2)
+    choose(page, "New head", "Japan")
+    choose(page, "New tail", "Japanese Yen")
+    press(page, "Add pair")
+    expect(references.last).to_have_text("Japan → Japanese Yen")
+
+    pairs = [tuple(text.split(" → ")) for text in references.all_inner_texts()]
+    expected = labels(engine.complete(demo["fsrl"], head="Peru", relation="uses currency", references=pairs))
+    expect(page.locator(".ll-name")).to_have_text(expected)
+    page.reload()
+    expect(page.locator(".ll-name")).to_have_text(expected)
+    page.get_by_role("link", name="Why?").first.click()
+    expect(page.get_by_text(re.compile("Weight of each reference.*Japan → Japanese Yen"))).to_be_visible()
+    settle(page)
+    page.get_by_role("link", name="Complete").click()
+    expect(page.locator(".ll-name")).to_have_text(expected)
+
+
+def test_judging_answers_ranks_again_and_shows_what_moved(app, open_page, demo):
+    page = open_page(f"{app}/complete?model=demo:fsrl")
+    first = engine.complete(demo["fsrl"], head="Peru", references=LANGUAGES).completions
+    expect(page.locator(".ll-row").first).to_contain_text(first[0].reason)
+    expect(page.locator(".ll-row").first).to_contain_text(f"FSRL #{first[0].ranks['fsrl']} ")
+    in_row(page, first[2].label, "Wrong")
+    expect(page.locator(".ll-notice")).to_contain_text(f"Left the list: {first[2].label}")
+    expect(page.get_by_text(re.compile("▲ from")).first).to_be_visible()
+    in_row(page, "Quechua", "Use as reference")
+    taught = {"references": [*LANGUAGES, ("Peru", "Quechua")], "wrong": [("Peru", first[2].tail)]}
+    expected = labels(engine.complete(demo["fsrl"], head="Peru", **taught))
+    expect(page.locator(".ll-reference")).to_have_count(4)
+    expect(page.locator(".ll-name")).to_have_text(expected)
+    expect(open_page(page.url).locator(".ll-name")).to_have_text(expected)
+
+    open_tab(page, "Paths")
+    expect(page.locator("td", has_text="head → has official language → tail").first).to_be_attached()
+    open_tab(page, "Map")
+    expect(page.locator(".js-plotly-plot .scatterlayer .trace").last.locator(".point")).to_have_count(4)
+
+
+def test_pasted_pairs_are_checked_and_an_odd_one_stands_out(app, open_page):
+    page = open_page(f"{app}/complete?model=demo:fsrl")
+    paste(page, "Kenya → Swahili\nFrnace → French")
+    expect(page.get_by_role("alert")).to_contain_text(re.compile("Line 2.*Did you mean 'France'"))
+    expect(page.get_by_label("A pair on each line")).to_have_value(re.compile("Swahili"))
+    paste(page, "Japan\tJapanese\nKenya\tEuro")
+    expect(page.get_by_text("was there already")).to_be_visible()
+    expect(page.locator(".ll-reference:has(+ .ll-bad)")).to_have_text(["Kenya → Euro"])
+
+
+def test_invent_save_run_and_download_a_relation(open_page, tmp_path):
+    name = "**near** <b>"
+    with running_app(tmp_path / "workspace") as url:
+        page = open_page(f"{url}/complete?model=demo:fsrl")
+        press(page, "New")
+        expect(page.get_by_text("Add a reference pair or two")).to_be_visible()
+        paste(page, "Japan → Japanese\nBrazil → Portuguese\nEgypt → Arabic")
+        in_row(page, "Quechua", "Accept")
+        expect(page.get_by_role("alert")).to_contain_text("Give yours a name")
+        page.get_by_role("textbox", name="Name").fill(name)
+        press(page, "Save")
+        expect(page.get_by_role("button", name="Saved")).to_be_disabled()
+        in_row(page, "Quechua", "Accept")
+        expect(page.locator(".ll-row", has_text="accepted")).to_contain_text("Quechua")
+
+        page = open_page(f"{url}/complete?model=demo:fsrl&relation=borders&given=Chile")
+        choose(page, "Saved relations", name)
+        expect(page.locator(".ll-headline")).to_have_text(f"Chile → {name} → ?")
+        open_tab(page, "Run for many")
+        page.get_by_label("Heads, one on each line").fill("France\n\n Italy")
+        press(page, "Run")
+        expect(page.get_by_text("6 answers for 2 of 2")).to_be_visible()
+        rows = csv.DictReader(downloaded(page, "Download CSV").read_text("utf-8-sig").splitlines())
+        assert [(row["head"], row["relation"], row["tail"]) for row in rows if row["rank"] == "1"] == [
+            ("France", name, "French"),
+            ("Italy", name, "Italian"),
+        ]
+        open_tab(page, "Accepted")
+        expect(page.get_by_text("1 fact accepted")).to_be_visible()
+        assert downloaded(page, "Download triples").read_text() == f"Peru\t{name}\tQuechua\n"

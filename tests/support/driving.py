@@ -1,0 +1,44 @@
+"""Using the app's widgets in a browser."""
+
+import re
+
+from playwright.sync_api import expect
+
+
+def settle(page):
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+
+
+def choose(page, label, option):
+    settle(page)
+    box = page.get_by_role("combobox", name=re.compile(f"^{label}$"))
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def press(page, name):
+    settle(page)
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def labels(result):
+    return [row.label for row in result.completions]
+
+
+def drawn(page, part):
+    """What vis-network itself holds, once it has a canvas."""
+    frame = page.locator(".frame").last
+    expect(frame.locator("canvas")).to_be_visible()
+    return frame.evaluate(f"frame => frame.network.body.data.{part}.get()")
+
+
+def open_tab(page, name):
+    settle(page)
+    page.get_by_role("tab", name=name).click()
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        press(page, button)
+    return download.value.path()
