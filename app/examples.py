@@ -43,8 +43,8 @@ TWO_LANGUAGES = Example(
 A_FAILURE = Example(
     "A failure",
     "See it be wrong",
-    "KBGAT's best new neighbour for Peru is Argentina, which it does not touch. Look at what that rests on.",
+    "KBGAT's best new neighbour for Peru is China, an ocean away. Look at what that rests on.",
     "explain",
-    {"model": "demo:kbgat", "relation": "borders", "head": "Peru", "tail": "Argentina"},
+    {"model": "demo:kbgat", "relation": "borders", "head": "Peru", "tail": "China"},
 )
 EXAMPLES = [MISSING_LINKS, FEW_EXAMPLES, TWO_LANGUAGES, A_FAILURE]

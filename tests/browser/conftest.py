@@ -50,13 +50,17 @@ def open_page(browser):
             outside.append(route.request.url)
             route.abort()
 
+    def collect_exceptions(page):
+        if not page.is_closed():
+            errors.extend(page.get_by_test_id("stException").all_inner_texts())
+
     def open_page(url):
         context = contexts.enter_context(browser.new_context(viewport={"width": 1366, "height": 1000}))
         context.route("**/*", loopback_only)
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error.message))
         page.goto(url)
-        contexts.callback(lambda: errors.extend(page.get_by_test_id("stException").all_inner_texts()))
+        contexts.callback(collect_exceptions, page)
         return page
 
     with ExitStack() as contexts:
