@@ -31,6 +31,7 @@ FEW_EXAMPLES = Example(
         "ref_head": ["Japan", "Brazil", "Egypt"],
         "ref_tail": ["Japanese", "Portuguese", "Arabic"],
         "given": "Peru",
+        "ranker": "fsrl",
     },
 )
 TWO_LANGUAGES = Example(

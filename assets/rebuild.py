@@ -32,7 +32,7 @@ SETTINGS: dict[str, dict[str, object]] = {
         "decoder_dropout": 0.05,
         "negatives": 128,
     },
-    "fsrl": {"dim": 64, "pretraining_steps": 60, "steps": 1500},  # 64-d keeps the whole demo under 12 MB
+    "fsrl": {"pretraining_steps": 60},
     "nmn": {},
 }
 

@@ -20,8 +20,9 @@ from linklens.app.components.asking import Asking
 text.title(
     "Complete", "The best answers come first. Grey ones are already in the data; the others are suggestions."
 )
-link.default_to(examples.MISSING_LINKS.parameters)
-link.default_to(examples.FEW_EXAMPLES.parameters)
+for prepared in (examples.MISSING_LINKS, examples.FEW_EXAMPLES):
+    # Start's examples show the paper's model. Who comes here to work gets the best ranker.
+    link.default_to({name: value for name, value in prepared.parameters.items() if name != "ranker"})
 teaching, reading = st.columns([3, 7], gap="large")
 
 with teaching:

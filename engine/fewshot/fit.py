@@ -27,6 +27,7 @@ from .topics import DEFAULT_SHOTS
 
 MARGIN = 5.0
 RECONSTRUCTION_WEIGHT = 1e-4
+DEGREE_EVERY, DEGREE_SCALE = 16, 0.7  # one coordinate in 16 holds the degree
 VALIDATION_CANDIDATES = 500
 VALIDATION_QUERIES = 128  # for each relation
 
@@ -56,16 +57,21 @@ class FewShotTraining:
         # Numbered apart, so that which relations are held out cannot touch the random draws.
         relations, facts[:, 1] = np.unique(facts[:, 1], return_inverse=True)
         vectors = ComplEx(len(self.graph.entities), len(relations), self.settings.dim)
-        pretrain(vectors, facts, self.settings.pretraining_steps, self.trainer, 0.2)
+        pretrain(vectors, facts, self.settings.pretraining_steps, self.trainer, 0.25)
         encoder = self.network.neighbours
         encoder.entity_vectors.copy_(_standardise(vectors.entities.detach()))
+        if self.settings.degree_in_vectors:
+            # Standardising a vector drops its length, which is what said how well connected its entity is.
+            degree = np.log1p(np.bincount(facts[:, 0], minlength=len(self.graph.entities)))
+            standard = _standardise(torch.as_tensor(degree, dtype=torch.float32, device=self.device))
+            encoder.entity_vectors[:, : self.settings.dim // DEGREE_EVERY] = DEGREE_SCALE * standard[:, None]
         places = torch.as_tensor(relations, device=self.device)
         encoder.relation_vectors[places] = _standardise(vectors.relations.detach())
 
     def train(self) -> None:
         settings = self.settings
         steps = step_budget(settings.steps, self.episodes.num_pairs, settings.batch_size, settings.epochs)
-        self.trainer.run(self.network, Stage("FSRL", steps, self.loss, 0.65, self._validator()))
+        self.trainer.run(self.network, Stage("FSRL", steps, self.loss, 0.5, self._validator()))
 
     def train_weigher(self) -> Weigher:
         weigher = Weigher(self.settings.read_names).to(self.device)

@@ -9,11 +9,11 @@ from ..training.settings import Settings, bounded
 
 @dataclass(frozen=True)
 class FewShotSettings(Settings):
-    steps: int = bounded(10_000, 1)
+    steps: int = bounded(2000, 1)  # with many more, FSRL does worse on new relations
     learning_rate: float = bounded(0.0005, 0)
     # softmax: each query against `negatives` shared rivals. hinge: the paper's, with one corrupted tail.
     loss: Literal["softmax", "hinge"] = "softmax"
-    dim: int = bounded(100, 2)
+    dim: int = bounded(64, 2)
     neighbours: int = bounded(30, 1)
     # The paper's five ablations.
     neighbour_attention: bool = True
@@ -23,6 +23,7 @@ class FewShotSettings(Settings):
     matching_steps: int = bounded(2, 0)
     own_vector: bool = True
     agreement_start: bool = True
+    degree_in_vectors: bool = True
     dropout: float = bounded(0.1, 0, 0.9)
     pretraining_steps: int = bounded(2000, 1)
     epochs: int = bounded(100, 1)  # ends a small graph's training before `steps` does
@@ -40,14 +41,16 @@ class FewShotSettings(Settings):
 
 
 PRESETS = {
-    "quick": FewShotSettings(steps=2500, pretraining_steps=700, validations=6, evidence_episodes=100),
+    "quick": FewShotSettings(steps=1000, pretraining_steps=1000, validations=6, evidence_episodes=100),
     "default": FewShotSettings(),
     "paper": FewShotSettings(
         steps=50_000,
         schedule="quartered",
         loss="hinge",
         learning_rate=0.001,
+        dim=100,
         own_vector=False,
+        degree_in_vectors=False,
         agreement_start=False,
         dropout=0.5,
         epochs=10_000,

@@ -52,7 +52,7 @@ class TransE(Embeddings):
 class ComplEx(Embeddings):
     """Trouillon et al., 2016: Re⟨h, r, conj(t)⟩. A vector is its real half, then its imaginary half."""
 
-    PENALTY = 0.02
+    PENALTY = 0.07
 
     def query(self, head: Tensor, relation: Tensor) -> Tensor:
         return complex_product(head, relation)
