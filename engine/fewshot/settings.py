@@ -11,6 +11,8 @@ from ..training.settings import Settings, bounded
 class FewShotSettings(Settings):
     steps: int = bounded(2000, 1)  # with many more, FSRL does worse on new relations
     learning_rate: float = bounded(0.0005, 0)
+    # Few, because a handful of relations is a noisy judge, and would end training before the rate has fallen.
+    validations: int = bounded(3, 1)
     # softmax: each query against `negatives` shared rivals. hinge: the paper's, with one corrupted tail.
     loss: Literal["softmax", "hinge"] = "softmax"
     dim: int = bounded(64, 2)
@@ -41,10 +43,11 @@ class FewShotSettings(Settings):
 
 
 PRESETS = {
-    "quick": FewShotSettings(steps=1000, pretraining_steps=1000, validations=6, evidence_episodes=100),
+    "quick": FewShotSettings(steps=1000, pretraining_steps=1000, validations=2, evidence_episodes=100),
     "default": FewShotSettings(),
     "paper": FewShotSettings(
         steps=50_000,
+        validations=12,
         schedule="quartered",
         loss="hinge",
         learning_rate=0.001,
