@@ -32,7 +32,7 @@ SETTINGS: dict[str, dict[str, object]] = {
         "decoder_dropout": 0.05,
         "negatives": 128,
     },
-    "fsrl": {"pretraining_steps": 60},
+    "fsrl": {},
     "nmn": {},
 }
 
