@@ -24,12 +24,12 @@ MISSING_LINKS = Example(
 FEW_EXAMPLES = Example(
     "FSRL",
     "Teach it by example",
-    "Give three pairs such as Japan → Japanese, and no name for the relation. Then ask what fits Peru.",
+    "Give three pairs such as France → French, and no name for the relation. Then ask what fits Peru.",
     "complete",
     {
         "model": "demo:fsrl",
-        "ref_head": ["Japan", "Brazil", "Egypt"],
-        "ref_tail": ["Japanese", "Portuguese", "Arabic"],
+        "ref_head": ["France", "Brazil", "Egypt"],
+        "ref_tail": ["French", "Portuguese", "Arabic"],
         "given": "Peru",
         "ranker": "fsrl",
     },

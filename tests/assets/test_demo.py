@@ -42,8 +42,10 @@ def test_peru_has_known_neighbours_and_suggested_ones_of_which_the_best_is_the_f
 def test_three_languages_teach_those_of_peru():
     link = examples.FEW_EXAMPLES.parameters
     pairs = list(zip(link["ref_head"], link["ref_tail"], strict=True))
-    result = engine.complete(load(examples.FEW_EXAMPLES), head=link["given"], references=pairs, top=2)
-    assert {row.tail for row in result.completions} == {"Spanish", "Quechua"}
+    model = load(examples.FEW_EXAMPLES)
+    for ranker in (link["ranker"], "combined"):
+        result = engine.complete(model, head=link["given"], references=pairs, top=2, ranker=ranker)
+        assert {row.tail for row in result.completions} == {"Spanish", "Quechua"}
 
 
 def test_the_chinese_name_finds_peru():
