@@ -11,7 +11,7 @@ from serving import running_app
 from linklens import engine
 
 pytestmark = pytest.mark.browser
-LANGUAGES = [("Japan", "Japanese"), ("Brazil", "Portuguese"), ("Egypt", "Arabic")]
+LANGUAGES = [("France", "French"), ("Brazil", "Portuguese"), ("Egypt", "Arabic")]  # what the page opens with
 
 
 def paste(page, text):
@@ -81,7 +81,7 @@ def test_pasted_pairs_are_checked_and_an_odd_one_stands_out(app, open_page):
     paste(page, "Kenya → Swahili\nFrnace → French")
     expect(page.get_by_role("alert")).to_contain_text(re.compile("Line 2.*Did you mean 'France'"))
     expect(page.get_by_label("A pair on each line")).to_have_value(re.compile("Swahili"))
-    paste(page, "Japan\tJapanese\nKenya\tEuro")
+    paste(page, "France\tFrench\nKenya\tEuro")
     expect(page.get_by_text("was there already")).to_be_visible()
     expect(page.locator(".ll-reference:has(+ .ll-bad)")).to_have_text(["Kenya → Euro"])
 
