@@ -69,15 +69,17 @@ class ColumnFigure:
                     title=node["label"],
                     shape="box",
                     x=column_positions[column],
-                    y=rows[key] * ROW_HEIGHT + 1,  # at exactly zero, vis misplaces a level edge's label
+                    y=rows[key] * ROW_HEIGHT,
                     color=node["colour"],
                     tint=40 if node["main"] else 14,
                     borderWidth=2 if node["main"] else 1,
                     margin=12 if node["main"] else 7,
                 )
-        for _, _, between in self.graph.edges(data=True):
+        for start, end, between in self.graph.edges(data=True):
+            # vis leaves a label at the origin when it is told to turn it by an angle of zero.
+            align = "horizontal" if rows[start] == rows[end] else "middle"
             for line in _fanned_out(between["lines"]):
-                drawn.add_edge(**line, font={"align": "middle"})
+                drawn.add_edge(**line, font={"align": align})
         height = (max(rows.values()) - min(rows.values()) + 2) * ROW_HEIGHT
         network.show(drawn, max(200, round(height)), description)
 

@@ -61,7 +61,8 @@ def neighbours(explanation: Explanation) -> None:
         figure.edge(
             centres[link.centre], key, colour, width, link.tooltip, link.label, link.arrow, link.two_hop
         )
-    positions = [-540, -230, 0, 230, 540] if 2 in figure.columns else [-460, -110, 0, 110, 460]
+    joined = 2 in figure.columns or figure.graph.has_edge(*centres)
+    positions = [-540, -230, 0, 230, 540] if joined else [-460, -110, 0, 110, 460]
     figure.show(positions, " ".join(map(wording.coverage, explanation.sides)), raised_column=2)
 
 

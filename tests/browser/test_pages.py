@@ -1,16 +1,17 @@
 """Each page's main job on the demo, as a person does it."""
 
+import math
 import re
 from urllib.parse import urlencode
 
 import pytest
-from driving import choose, downloaded, drawn, labels, press, settle
+from driving import choose, downloaded, drawn, labels, painted_texts, press, settle
 from graphs import write_rows
 from playwright.sync_api import expect
 from serving import running_app
 
 from linklens import engine
-from linklens.app.examples import EXAMPLES
+from linklens.app.examples import EXAMPLES, TWO_LANGUAGES
 
 pytestmark = pytest.mark.browser
 
@@ -75,6 +76,17 @@ def test_browse_matches_and_see_both_neighbourhoods(app, open_page, demo):
     assert (widest["from"], widest["to"]) == (f"source:{strongest.source}", f"target:{strongest.target}")
     page.get_by_role("link", name="Why?").click()
     expect(page.get_by_text("Rank 1 by NMN")).to_be_visible()
+
+
+def test_every_label_stands_on_its_edge_even_a_level_one(app, open_page):
+    page = open_page(f"{app}/align?{urlencode(TWO_LANGUAGES.parameters)}")
+    place = {node["id"]: (node["x"], node["y"]) for node in drawn(page, "nodes")}
+    edges = [(e["label"], place[e["from"]], place[e["to"]]) for e in drawn(page, "edges") if e["label"]]
+    assert any(start[1] == end[1] and start[0] > end[0] for _, start, end in edges)
+    painted = painted_texts(page)
+    for label, start, end in edges:
+        middle = [(a + b) / 2 for a, b in zip(start, end, strict=True)]
+        assert min(math.dist(middle, (at["x"], at["y"])) for at in painted if at["text"] == label) < 10
 
 
 def test_decisions_survive_a_restart_and_a_stale_tab_cannot_overrule_them(open_page, tmp_path):

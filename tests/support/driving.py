@@ -33,6 +33,23 @@ def drawn(page, part):
     return frame.evaluate(f"frame => frame.network.body.data.{part}.get()")
 
 
+def painted_texts(page):
+    """Each text on the figure's canvas, with the place where its centre is really painted."""
+    return page.locator(".frame").last.evaluate(
+        """frame => {
+          const context = frame.querySelector("canvas").getContext("2d"), painted = [];
+          context.fillText = (text, left, y) => {
+            const centre = { x: left + context.measureText(text).width / 2, y };
+            const onScreen = context.getTransform().transformPoint(centre);
+            painted.push({ text, ...frame.network.DOMtoCanvas(onScreen) });
+          };
+          frame.network.redraw();
+          delete context.fillText;
+          return painted;
+        }"""
+    )
+
+
 def open_tab(page, name):
     settle(page)
     page.get_by_role("tab", name=name).click()
