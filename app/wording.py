@@ -61,7 +61,7 @@ def coverage(side: Side) -> str:
     if not side.facts_read:
         return f"{side.label}: this ranker reads none of its facts."
     share = "" if side.attention_shown is None else f", {side.attention_shown:.0%} of its attention"
-    return f"{side.label}: {side.facts_shown:,} of the {side.facts_read:,} facts read{share}."
+    return f"{side.label}: {side.facts_shown:,} of the {count(side.facts_read, 'fact')} read{share}."
 
 
 def verdict(summary: Summary) -> str:

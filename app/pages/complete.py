@@ -43,7 +43,7 @@ with reading:
         example = graph.facts[graph.where(relation=asking.topic.relation)[-1]]
         link.update(given=entities.ids[example[2 if asking.for_heads else 0]])
     given = entities.identify(link.get("given") or "")
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         pickers.item(
             "Tail" if asking.for_heads else "Head", entities, given, lambda key: link.update(given=key)
         )
