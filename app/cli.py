@@ -19,7 +19,7 @@ data_argument = click.argument("data", nargs=-1, required=True)
 device_option = click.option("--device", default="auto", metavar="auto|cpu|cuda|mps", help="[default: auto]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 ranker_option = click.option(
-    "--ranker", help="fsrl, kbgat or nmn; baseline; or combined, an FSRL model's default."
+    "--ranker", help="fsrl, kbgat or nmn; baseline; or combined, the default of FSRL and KBGAT."
 )
 relation_option = click.option("--relation", help="A relation of the graph.")
 reference_option = click.option(
@@ -39,6 +39,9 @@ wrong_option = click.option(
 )
 saved_option = click.option("--saved", metavar="NAME", help="A relation saved in the app, for FSRL.")
 links_option = click.option("--links", metavar="PAIRS", help="Known pairs between two triple files.")
+out_option = click.option(
+    "--out", type=Path, metavar="FILE", help="Also write a table (.csv), or the new facts as triples (.tsv)."
+)
 encoding_option = click.option("--encoding", help="The files' text encoding.  [default: UTF-8]")
 
 
@@ -101,13 +104,15 @@ def train(model: str, data: tuple[str, ...], changes: tuple[str, ...], as_json: 
 
 @commands.command()
 @checkpoint_argument
+@click.option("--by-relation", is_flag=True, help="KBGAT: also each relation's MRR, and the worst mistakes.")
 @click.option("--shots", type=int, help="FSRL: references for each relation.  [default: 3]")
 @click.option("--max-candidates", type=int, help="FSRL: rank among a sample of this size.  [default: all]")
 @device_option
 @json_option
-def evaluate(checkpoint: str, device: str, as_json: bool, **options: Any) -> None:
+def evaluate(checkpoint: str, device: str, by_relation: bool, as_json: bool, **options: Any) -> None:
     """Measure the model and its baseline on the test part."""
-    _show(engine.evaluate(engine.load(checkpoint, device=device), **options), as_json, terminal.evaluation)
+    result = engine.evaluate(engine.load(checkpoint, device=device), **options)
+    _show(result, as_json, terminal.evaluation_in_detail if by_relation else terminal.evaluation)
 
 
 @commands.command()
@@ -121,24 +126,32 @@ def evaluate(checkpoint: str, device: str, as_json: bool, **options: Any) -> Non
 @reference_option
 @wrong_option
 @saved_option
+@click.option("--new-only", is_flag=True, help="Leave out the facts that the data holds.")
 @top_option(10, "Answers for each entity")
-@click.option(
-    "--out", type=Path, metavar="FILE", help="Also write a table (.csv), or the new facts as triples (.tsv)."
-)
+@out_option
 @ranker_option
 @device_option
 @json_option
-def complete(checkpoint: str, device: str, out: Path | None, as_json: bool, **options: Any) -> None:
-    """Rank the entities that could complete a fact."""
-    from . import downloads  # here, because --help must not wait for torch
+def complete(**options: Any) -> None:
+    """Rank the entities that could complete a fact.
 
-    model = engine.load(checkpoint, device=device)
-    if out:
-        downloads.check_destination(out, options["relation"] or options["saved"])
-    result = engine.complete(model, **options)
-    if out:
-        downloads.write_completions(out, model, result, Path(checkpoint).name)
-    _show(result, as_json, terminal.completions)
+    Given one --head, one --tail and no --relation, KBGAT ranks the relations between them.
+    """
+    is_named = options["relation"] or options["saved"] or (options["head"] and options["tail"])
+    _list_facts(engine.complete, bool(is_named), **options)
+
+
+@commands.command()
+@checkpoint_argument
+@click.option("--relation", required=True, help="A relation of the graph.")
+@click.option("--top", default=20, show_default=True, help="Facts to list; 0 for ten of each head.")
+@out_option
+@ranker_option
+@device_option
+@json_option
+def discover(**options: Any) -> None:
+    """List a relation's likeliest missing facts, over the whole graph. For KBGAT."""
+    _list_facts(engine.discover, True, **options)
 
 
 @commands.command()
@@ -174,6 +187,26 @@ def explain(checkpoint: str, device: str, as_json: bool, **options: Any) -> None
 def align(checkpoint: str, device: str, as_json: bool, **options: Any) -> None:
     """Match the first graph's entities to the second's."""
     _show(engine.align(engine.load(checkpoint, device=device), **options), as_json, terminal.matches)
+
+
+def _list_facts(
+    ask: "Callable[..., engine.Completions]",
+    is_named: bool,
+    checkpoint: str,
+    device: str,
+    out: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    from . import downloads  # here, because --help must not wait for torch
+
+    model = engine.load(checkpoint, device=device)
+    if out:
+        downloads.check_destination(out, is_named)
+    result = ask(model, **options)
+    if out:
+        downloads.write_completions(out, model, result, Path(checkpoint).name)
+    _show(result, as_json, terminal.completions)
 
 
 def _show(result: Any, as_json: bool, for_people: Callable[[Any], None]) -> None:

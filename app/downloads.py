@@ -10,16 +10,19 @@ from linklens.engine.graph.vocabulary import Vocabulary
 from linklens.engine.ranking.completion import CompletionPredictor
 from linklens.engine.ranking.results import Completion
 
-COLUMNS = "head relation tail head_label tail_label rank score known reason ranker checkpoint"
+COLUMNS = "head relation tail head_label tail_label rank score confidence known reason ranker checkpoint"
 
 
 def completions_csv(
-    rows: Iterable[Completion], entities: Vocabulary, relation: str, ranker: str, checkpoint: str
+    rows: Iterable[Completion], entities: Vocabulary, name: str | None, ranker: str, checkpoint: str
 ) -> bytes:
+    """name: what new facts go under, unless each row has its own relation."""
+
     def cells(row: Completion) -> list[object]:
         labels = [entities.label_of(end) for end in (row.head, row.tail)]
-        outcome = [row.rank, round(row.score, 4), row.known, row.reason]
-        return [row.head, relation, row.tail, *labels, *outcome, ranker, checkpoint]
+        confidence = "" if row.confidence is None else round(row.confidence, 4)
+        outcome = [row.rank, round(row.score, 4), confidence, row.known, row.reason]
+        return [row.head, name or row.relation or "", row.tail, *labels, *outcome, ranker, checkpoint]
 
     # Without the byte-order mark, Excel would not read it as UTF-8.
     return table_text([COLUMNS.split(), *map(cells, rows)], ",").encode("utf-8-sig")
@@ -30,10 +33,10 @@ def triples_tsv(facts: Iterable[tuple[str, str, str]]) -> bytes:
     return table_text(facts, "\t").encode()
 
 
-def check_destination(path: Path, relation: str | None) -> None:
+def check_destination(path: Path, is_named: bool) -> None:
     if path.suffix.lower() not in (".csv", ".tsv"):
         raise LinkLensError(f"Cannot write {path}. End its name in .csv for a table, or .tsv for triples.")
-    if path.suffix.lower() == ".tsv" and not relation:
+    if path.suffix.lower() == ".tsv" and not is_named:
         raise LinkLensError("Triples need the relation's name. Give --relation or --saved, or write a .csv.")
     if path.exists():
         raise LinkLensError(f"{path} is there already. Choose another name, or remove it.")
@@ -42,15 +45,10 @@ def check_destination(path: Path, relation: str | None) -> None:
 
 def write_completions(path: Path, model: Model, result: Completions, checkpoint: str) -> None:
     assert isinstance(model.predictor, CompletionPredictor)
-    entities, rows, relation = model.predictor.graph.entities, result.completions, result.name or ""
+    entities, rows = model.predictor.graph.entities, result.completions
     if path.suffix.lower() == ".csv":
-        write_whole(path, completions_csv(rows, entities, relation, result.ranker, checkpoint))
+        write_whole(path, completions_csv(rows, entities, result.name, result.ranker, checkpoint))
     else:
-        write_whole(
-            path,
-            triples_tsv(
-                (row.head, relation, row.tail)
-                for row in rows
-                if not (row.known and relation == result.relation)
-            ),
-        )
+        # For an invented relation, "known" is about another one that its references happen to share.
+        new = [row for row in rows if not (row.known and result.name in (None, row.relation))]
+        write_whole(path, triples_tsv((row.head, result.name or row.relation or "", row.tail) for row in new))

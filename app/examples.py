@@ -19,7 +19,7 @@ MISSING_LINKS = Example(
     "What is missing?",
     "Ask which countries Peru borders. Known neighbours are marked, and the rest are suggestions.",
     "complete",
-    {"model": "demo:kbgat", "relation": "borders", "given": "Peru"},
+    {"model": "demo:kbgat", "relation": "borders", "given": "Peru", "ranker": "kbgat"},
 )
 FEW_EXAMPLES = Example(
     "FSRL",
@@ -46,6 +46,6 @@ A_FAILURE = Example(
     "See it be wrong",
     "KBGAT's best new neighbour for Peru is China, an ocean away. Look at what that rests on.",
     "explain",
-    {"model": "demo:kbgat", "relation": "borders", "head": "Peru", "tail": "China"},
+    {"model": "demo:kbgat", "relation": "borders", "head": "Peru", "tail": "China", "ranker": "kbgat"},
 )
 EXAMPLES = [MISSING_LINKS, FEW_EXAMPLES, TWO_LANGUAGES, A_FAILURE]

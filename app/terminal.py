@@ -18,7 +18,17 @@ if TYPE_CHECKING:
     from linklens.engine.model import Summary
 
 SKIPPED_LINES_SHOWN = 20
-_NUMERIC = {"Line", "Rank", "Score", "Confidence", "Attention", "Effect", "Weight", *wording.METRICS.values()}
+_NUMERIC = {
+    "Line",
+    "Queries",
+    "Rank",
+    "Score",
+    "Confidence",
+    "Attention",
+    "Effect",
+    "Weight",
+    *wording.METRICS.values(),
+}
 
 
 def error(message: str) -> None:
@@ -56,26 +66,55 @@ def evaluation(result: Evaluation) -> None:
         evaluation(result.open_setting)
 
 
+def evaluation_in_detail(result: Evaluation) -> None:
+    evaluation(result)
+    rankers = list(result.results)
+    _table(
+        ["Relation", "Queries", *(f"{wording.ranker(name)} MRR" for name in rankers)],
+        (
+            [each.label, each.queries, *(f"{each.results[name]['mrr']:.3f}" for name in rankers)]
+            for each in result.by_relation
+        ),
+    )
+    _table(
+        ["Worst mistakes", "Right answer", *map(wording.rank_by, rankers), "Ranked first"],
+        (
+            [
+                wording.question_of(each),
+                each.head_label if each.for_heads else each.tail_label,
+                *(f"{each.ranks[name]:,.0f}" for name in rankers),
+                each.instead_label,
+            ]
+            for each in result.mistakes
+        ),
+    )
+
+
 def completions(result: Completions) -> None:
     _say(f"Ranked by {result.ranker}" + (f", for {result.relation}." if result.relation else "."))
     if result.references:
         _say("References: " + "; ".join(f"{head} → {tail}" for head, tail in result.references))
-    # Where ids are opaque, the labels are what a person reads.
-    labelled = any(row.label not in (row.head, row.tail) for row in result.completions)
-    reasoned = any(row.reason for row in result.completions)
-    others = [name for row in result.completions[:1] for name in row.ranks if name != result.ranker]
-    columns = ["Rank", "Head", "Tail", *["Label"] * labelled, "Score", *map(wording.rank_by, others)]
-    rows = (
-        [
-            *(row.rank, row.head, row.tail, *[row.label] * labelled, f"{row.score:.3f}"),
-            *(row.ranks[name] for name in others),
-            wording.status(row),
-            *[row.reason] * reasoned,
-        ]
+    rows = [
+        {
+            "Rank": row.rank,
+            "Head": row.head,
+            "Relation": "" if result.relation else row.relation or "",
+            "Tail": row.tail,
+            # Where ids are opaque, the labels are what a person reads.
+            "Label": row.label,
+            "Score": f"{row.score:.3f}",
+            "Confidence": "" if row.confidence is None else wording.percent(row.confidence),
+            **{wording.rank_by(name): rank for name, rank in row.ranks.items() if name != result.ranker},
+            "In the data": wording.status(row),
+            "Reason": row.reason,
+        }
         for row in result.completions
-    )
-    _table([*columns, "In the data", *["Reason"] * reasoned], rows)
-    _say(*result.notes)
+    ]
+    columns = [name for first in rows[:1] for name in first if any(row[name] for row in rows)]
+    if all(row.label in (row.head, row.relation, row.tail) for row in result.completions):
+        columns = [name for name in columns if name != "Label"]
+    _table(columns, ([row[name] for name in columns] for row in rows))
+    _say(*result.notes, *[wording.CONFIDENCE] * ("Confidence" in columns))
 
 
 def matches(result: Matches) -> None:
@@ -133,7 +172,7 @@ def _table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for column in columns:
         table.add_column(
             column,
-            justify="right" if column in _NUMERIC or column.endswith(" rank") else "left",
+            justify="right" if column in _NUMERIC or column.endswith((" rank", " MRR")) else "left",
             overflow="fold",
         )
     for row in rows:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from linklens.engine import Explanation, Report
-    from linklens.engine.explanation.result import Fact, Side
+    from linklens.engine.explanation.result import Side
     from linklens.engine.model import Summary
-    from linklens.engine.ranking.results import Completion
+    from linklens.engine.ranking.results import Completion, Fact, Mistake
 
 METRICS = {"mrr": "MRR", "hits@1": "Hits@1", "hits@3": "Hits@3", "hits@10": "Hits@10"}
 BASELINES = {
@@ -16,7 +16,11 @@ BASELINES = {
     "kbgat": "the relation's most frequent answers, whoever is asked about",
     "nmn": "names alone",
 }
-COMBINED = "Combined adds the paths and neighbourhoods that the examples share to the model's score. "
+COMBINED = "Combined adds the evidence of the graph's paths and neighbourhoods to the model's score. "
+CONFIDENCE = (
+    "Confidence is how often suggestions like this one were facts held out of training. "
+    "A true fact that the data lacks counts as a miss, so it errs low."
+)
 EFFECT = (
     "Effect is the score with a fact minus the score without it. "
     "Nothing is retrained, so the learned vectors still remember a removed fact."
@@ -51,6 +55,16 @@ def size(data: Report | Summary) -> str:
 
 def status(completion: Completion) -> str:
     return "known, held out" if completion.held_out else "known" if completion.known else ""
+
+
+def percent(chance: float) -> str:
+    """Rounding never claims certainty."""
+    return "<1%" if chance < 0.005 else ">99%" if chance >= 0.995 else f"{chance:.0%}"
+
+
+def question_of(wrong: Mistake) -> str:
+    ends = ("?", wrong.tail_label) if wrong.for_heads else (wrong.head_label, "?")
+    return f"{ends[0]} → {wrong.relation_label} → {ends[1]}"
 
 
 def fact(stored: Fact) -> str:

@@ -24,17 +24,6 @@ SAMPLING_NOTE = (
     "The names are CLDR's real Chinese and English ones. Both graphs come from the same facts: the "
     "difference between them, and the entities without a partner, are made by sampling."
 )
-SETTINGS: dict[str, dict[str, object]] = {
-    "kbgat": {
-        "steps": 1500,
-        "learning_rate": 0.01,
-        "dropout": 0.1,
-        "decoder_dropout": 0.05,
-        "negatives": 128,
-    },
-    "fsrl": {},
-    "nmn": {},
-}
 
 
 def write_name_vectors(path: Path) -> None:
@@ -58,13 +47,13 @@ def write_name_vectors(path: Path) -> None:
 
 def train(model: str) -> None:
     out = ASSETS / "checkpoints" / f"{model}.lens"
-    data, dataset, note, settings = WORLD / "facts.tsv", "world", "", SETTINGS[model]
+    data, dataset, note, settings = WORLD / "facts.tsv", "world", "", {}
     with tempfile.TemporaryDirectory() as folder:
         if model == "nmn":
             names = Path(folder) / "labse-names.tsv"
             write_name_vectors(names)
             data, dataset, note = WORLD / "zh-en", "world-zh-en", SAMPLING_NOTE
-            settings = {**settings, "names": names}
+            settings = {"names": names}
         result = engine.train(
             model, data, out=out, settings=settings, dataset=dataset, note=note, progress=True
         )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import LinkLensError
 
 if TYPE_CHECKING:
-    from .api import align, complete, evaluate, explain, inspect, load, train
+    from .api import align, complete, discover, evaluate, explain, inspect, load, train
     from .explanation.result import Explanation
     from .graph.dataset import Report
     from .model import Model
@@ -25,6 +25,7 @@ __all__ = [
     "Report",
     "align",
     "complete",
+    "discover",
     "evaluate",
     "explain",
     "inspect",

@@ -16,6 +16,8 @@ from .fewshot.predictor import FewShotPredictor
 from .graph.dataset import Dataset, Report
 from .graph.layouts import read_dataset
 from .graph.vocabulary import tidy
+from .links import across
+from .links.predictor import LinkPredictor
 from .model import TASKS, Model, Summary, load_model, save_model
 from .ranking.completion import CompletionPredictor, NamedPairs, Question, Topic
 from .ranking.results import Completions, Evaluation, Matches
@@ -117,10 +119,14 @@ def complete(
     wrong: Sequence[tuple[str, str]] = (),
     saved: str | None = None,
     likely_heads: int | None = None,
+    new_only: bool = False,
     top: int = 10,
     ranker: str | None = None,
 ) -> Completions:
     """Rank all entities as tails for each `head`, or as heads for each `tail`. `top=0` keeps them all.
+
+    `new_only` leaves out the facts that the data holds. Given one `head`, one `tail` and no `relation`, KBGAT
+    ranks the relations between them.
 
     FSRL also takes `wrong` examples; a relation `saved` in the app, to which other examples add; and, in
     place of `head`, up to `likely_heads` entities (0 for all) that are like the references' heads.
@@ -128,10 +134,17 @@ def complete(
     predictor = _completer(model)
     _require_at_least("top", top, 0)
     _require_at_least("likely-heads", likely_heads, 0)
-    if bool(head) + bool(tail) + (likely_heads is not None) != 1:
-        raise LinkLensError("Give either --head or --likely-heads, to ask for tails, or --tail, for heads.")
-    names = head or tail
-    given = [predictor.graph.entities.find(name) for name in ([names] if isinstance(names, str) else names)]
+    ranker = predictor.ranker_name(ranker)
+    heads, tails = ([names] if isinstance(names, str) else list(names) for names in (head or (), tail or ()))
+    given = [predictor.graph.entities.find(name) for name in heads + tails]
+    if len(heads) == len(tails) == 1 and not (relation or references or wrong or saved or likely_heads):
+        linker = _linker(model, "Asking for the relation between two entities")
+        return across.relations_between(linker, given[0], given[1], top, ranker, new_only)
+    if bool(heads) + bool(tails) + (likely_heads is not None) != 1:
+        raise LinkLensError(
+            "Give either --head or --likely-heads, to ask for tails, or --tail, for heads. "
+            "One --head and one --tail, with no --relation, ask for the relation."
+        )
     topic = _topic(model, relation, references, wrong, saved)
     if likely_heads is not None:
         if not isinstance(predictor, FewShotPredictor):
@@ -139,7 +152,16 @@ def complete(
                 "--likely-heads goes by reference pairs, so it needs an FSRL model. Give --head."
             )
         given = predictor.likely_given(topic, False)[: likely_heads or None]
-    return predictor.complete(topic, given, bool(tail), top, predictor.ranker_name(ranker))
+    return predictor.complete(topic, given, bool(tail), top, ranker, new_only)
+
+
+def discover(model: Model, *, relation: str, top: int = 20, ranker: str | None = None) -> Completions:
+    """KBGAT's likeliest missing facts of a relation, over the whole graph. `top=0` keeps ten a head."""
+    predictor = _linker(model, "Discovering missing facts")
+    _require_at_least("top", top, 0)
+    return across.discover(
+        predictor, predictor.graph.relations.find(relation), top, predictor.ranker_name(ranker)
+    )
 
 
 def align(model: Model, *, source: str | None = None, top: int = 1, ranker: str | None = None) -> Matches:
@@ -209,6 +231,12 @@ def _completer(model: Model) -> CompletionPredictor:
         raise LinkLensError(
             "This is an NMN model, which matches entities. Use align, or --source and --target."
         )
+    return model.predictor
+
+
+def _linker(model: Model, purpose: str) -> LinkPredictor:
+    if not isinstance(model.predictor, LinkPredictor):
+        raise LinkLensError(f"{purpose} needs a KBGAT model, and this is {model.summary.model.upper()}.")
     return model.predictor
 
 

@@ -17,3 +17,13 @@ def choose_device(name: str = "auto") -> torch.device:
             "Use --device cpu, or install a torch built for your GPU."
         )
     return torch.device(name)
+
+
+def quick_products(device: torch.device, wanted: bool) -> torch.autocast:
+    """Matrix products in bfloat16, where the hardware has instructions for it. Elsewhere it is slower."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        able = torch.cpu.get_capabilities()
+        native = device.type == "cpu" and bool(able.get("avx512_bf16") or able.get("amx_bf16"))
+    return torch.autocast(device.type, torch.bfloat16, enabled=wanted and native)

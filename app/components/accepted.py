@@ -6,22 +6,24 @@ import pandas as pd
 import streamlit as st
 
 from linklens.engine import LinkLensError
+from linklens.engine.ranking.results import Completion
 from linklens.engine.store.relations import Fact
 
 from .. import downloads, wording
 from ..server import is_read_only
 from . import actions, store, text
-from .asking import Asking, Pair
+from .asking import Asking
 
 
 def facts(asking: Asking) -> list[Fact]:
     return store.relations().accepted(asking.dataset)
 
 
-def decide(asking: Asking, pairs: Sequence[Pair], accept: bool) -> None:
-    if asking.fact_relation is None:
+def decide(asking: Asking, rows: Sequence[Completion], accept: bool) -> None:
+    named = [(head, relation, tail) for head, relation, tail in map(asking.fact_of, rows) if relation]
+    if len(named) < len(rows):
         raise LinkLensError("A fact needs a relation. Give yours a name, on the left, then accept it.")
-    store.relations().decide(asking.dataset, [(h, asking.fact_relation, t) for h, t in pairs], accept)
+    store.relations().decide(asking.dataset, named, accept)
 
 
 def listing(asking: Asking) -> None:

@@ -37,12 +37,16 @@ class Asking:
     wrong: tuple[Pair, ...]
     for_heads: bool
     ranker: str
+    new_only: bool
+    for_relations: bool
 
     @classmethod
     def from_link(cls, entry: Entry) -> Self:
         ranker = entry.load().predictor.ranker_name(link.get("ranker"))
-        asking = cls(entry, None, (), (), link.get("ask") == "heads", ranker)
-        entities, relation = asking.graph.entities, link.get("relation")
+        ask, new_only = link.get("ask"), link.get("show") == "new"
+        for_relations = ask == "relation" and entry.summary().model == "kbgat"
+        asking = cls(entry, None, (), (), ask == "heads", ranker, new_only, for_relations)
+        entities, relation = asking.graph.entities, None if for_relations else link.get("relation")
         references, wrong = (
             tuple(dict.fromkeys((entities.identify(head), entities.identify(tail)) for head, tail in pairs))
             for pairs in linked_examples()
@@ -84,9 +88,13 @@ class Asking:
     def answer_of(self, row: Completion) -> str:
         return row.head if self.for_heads else row.tail
 
+    def fact_of(self, row: Completion) -> tuple[str, str | None, str]:
+        """With no relation where the user's own has no name yet."""
+        return row.head, row.relation if self.for_relations else self.fact_relation, row.tail
+
     def is_new(self, row: Completion) -> bool:
         """For an invented relation, "known" is about another one that its references happen to share."""
-        return not (row.known and self.relation)
+        return not (row.known and (self.relation or self.for_relations))
 
     def in_words(self, pair: Pair) -> str:
         return " → ".join(map(self.graph.entities.label_of, pair))
@@ -99,6 +107,7 @@ class Asking:
             relation=self.relation,
             references=self.references,
             wrong=self.wrong,
+            new_only=self.new_only,
             top=top,
             ranker=self.ranker,
         )

@@ -7,9 +7,9 @@ from linklens.engine import LinkLensError
 from linklens.engine.graph.pasted import pasted_entities
 from linklens.engine.ranking.results import Completion
 
-from .. import downloads, wording
+from .. import wording
 from ..server import is_read_only
-from . import accepted, actions, text
+from . import accepted, actions, ranked_list, text
 from .asking import Asking
 
 ENTITIES_PER_UPDATE = 4
@@ -59,7 +59,7 @@ def _run(asking: Asking, given: list[str], top: int) -> None:
 
 
 def _results(asking: Asking, rows: list[Completion], wanted: int) -> None:
-    entities, relation = asking.graph.entities, asking.fact_relation
+    entities = asking.graph.entities
     chosen = set(accepted.facts(asking))
     table = pd.DataFrame(
         {
@@ -67,35 +67,31 @@ def _results(asking: Asking, rows: list[Completion], wanted: int) -> None:
             "Tail": entities.label_of(row.tail),
             "Rank": row.rank,
             "Score": round(row.score, 2),
-            "Status": "accepted" if (row.head, relation, row.tail) in chosen else wording.status(row),
+            "Confidence": row.confidence,
+            "Status": "accepted" if asking.fact_of(row) in chosen else wording.status(row),
             "Reason": row.reason,
         }
         for row in rows
     )
     # A selection is only a position, so each different list gets a table of its own.
     key = f"run-{hash(tuple((row.head, row.tail) for row in rows))}"
-    order = [column for column in table.columns if column != "Reason" or asking.few_shot]
-    selection = st.dataframe(table, column_order=order, hide_index=True, key=key, on_select="rerun")
+    selection = st.dataframe(
+        table.dropna(axis="columns", how="all"),
+        column_config={"Confidence": st.column_config.NumberColumn(format="percent", step=0.01)},
+        hide_index=True,
+        placeholder="",
+        key=key,
+        on_select="rerun",
+    )
     selected = [rows[at] for at in selection["selection"]["rows"]]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "Accept selected",
             disabled=not selected or is_read_only(),
             on_click=actions.reporting_at("run", accepted.decide),
-            args=[asking, [(row.head, row.tail) for row in selected if asking.is_new(row)], True],
+            args=[asking, [row for row in selected if asking.is_new(row)], True],
         )
-        table_file = downloads.completions_csv(
-            rows, entities, relation or "", asking.ranker, asking.entry.name
-        )
-        st.download_button("Download CSV", table_file, "completions.csv", on_click="ignore")
-        st.download_button(
-            "Download triples",
-            downloads.triples_tsv((row.head, relation or "", row.tail) for row in rows if asking.is_new(row)),
-            "completions.tsv",
-            on_click="ignore",
-            disabled=relation is None,
-            help="The answers that the data lacks." if relation else "Give the relation a name first.",
-        )
-        done = sum(row.rank == 1 for row in rows)
+        ranked_list.download_buttons(asking, rows)
+        done = len({row.tail if asking.for_heads else row.head for row in rows})
         text.line(f"{wording.count(len(rows), 'answer')} for {done:,} of {wanted:,} asked about.", "note")
     actions.show_refusal("run")

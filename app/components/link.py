@@ -13,6 +13,11 @@ def pairs(first: str, second: str) -> list[tuple[str, str]]:
     return list(zip(st.query_params.get_all(first), st.query_params.get_all(second), strict=False))
 
 
+def triples(name: str) -> list[tuple[str, str, str]]:
+    values = st.query_params.get_all(name)
+    return list(zip(values[::3], values[1::3], values[2::3], strict=False))
+
+
 def current() -> Parameters:
     return {name: st.query_params.get_all(name) for name in st.query_params}
 

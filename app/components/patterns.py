@@ -1,4 +1,4 @@
-"""What the references have in common: the paths that join them, and where answers lie among them."""
+"""What a relation's examples have in common: the paths that join them, and where answers lie among them."""
 
 import pandas as pd
 import streamlit as st
@@ -13,20 +13,19 @@ BEST_MAPPED = 10
 
 def rules(asking: Asking, given: str) -> None:
     found = answers.ranked(asking, given).rules
+    examples = "your references" if asking.few_shot else "a sample of this relation's facts"
     if not found:
-        text.line(
-            "No path of up to three steps joins a reference pair, so the evidence is likeness alone.", "lead"
-        )
+        text.line(f"No path of up to three steps joins {examples}, so the evidence is likeness.", "lead")
         return
     text.line(
-        "The paths that join your references, best first. Confidence is a cautious estimate of how many "
-        "of a path's answers are right, going by your examples alone.",
+        f"The paths that join {examples}, best first. Confidence is a cautious estimate of how many "
+        "of a path's answers are right, going by those pairs alone.",
         "note",
     )
     table = pd.DataFrame(
         {
             "Path": rule.path,
-            "Support": f"{rule.support} of {len(asking.references)}",
+            "Support": f"{rule.support:,} of {rule.examples:,}",
             "Confidence": round(100 * rule.confidence),
             **({"Wrong examples": rule.wrong} if asking.wrong else {}),
         }

@@ -7,6 +7,7 @@ from linklens.engine.fewshot.topics import DEFAULT_SHOTS, suggested_pairs
 from linklens.engine.graph.vocabulary import tidy
 from linklens.engine.store.relations import SavedRelation
 
+from .. import wording
 from ..server import is_read_only
 from . import actions, link, pickers, store, text
 from .asking import Asking, link_examples
@@ -31,6 +32,22 @@ def picker(asking: Asking) -> None:
         )
         if asking.few_shot:
             st.button("New", on_click=_start_afresh, help="Invent a relation, from no references.")
+
+
+def record(asking: Asking) -> None:
+    """How far to trust the answers: what the model did on this relation's test facts."""
+    assert asking.relation
+    facts = len(asking.graph.where(relation=asking.graph.relations.find(asking.relation)))
+    words = f"The data has {wording.count(facts, 'fact')} of this relation."
+    evaluation = asking.entry.summary().evaluation
+    for each in evaluation.by_relation if evaluation else []:
+        if each.relation == asking.relation:
+            first, top_ten = (each.results[asking.ranker][name] for name in ("hits@1", "hits@10"))
+            words += (
+                f" In {each.queries:,} test questions, {wording.ranker(asking.ranker)} put the answer "
+                f"first {first:.0%} of the time, and in its top ten {top_ten:.0%}."
+            )
+    text.line(words, "note")
 
 
 def saving(asking: Asking) -> None:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from linklens.engine import Explanation
-from linklens.engine.explanation.result import Edge, Fact
+from linklens.engine.explanation.result import Edge
+from linklens.engine.ranking.results import Fact
 
 from .. import wording
 from .figure import ColumnFigure

@@ -52,6 +52,13 @@ def ranked_row(
     )
 
 
+def entry(name: str, detail: str) -> None:
+    st.html(
+        f'<div class="ll-entry"><bdi class="ll-name">{escape(name)}</bdi>'
+        f'<div class="ll-detail">{escape(detail)}</div></div>'
+    )
+
+
 def example(pair: str, fit: str, wrong: bool = False, odd: bool = False) -> str:
     """As HTML, for a place that is filled later."""
     mark = '<span class="ll-badge ll-bad">odd one out</span>' * odd

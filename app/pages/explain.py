@@ -32,16 +32,16 @@ with controls, st.container(horizontal=True, horizontal_alignment="right"):
     top = st.segmented_control("Facts for each", FACTS_SHOWN, default=FACTS_SHOWN[1], required=True)
     ranker = pickers.ranker(model)
 references, wrong = linked_examples()
-result = explain(
-    entry, **question, references=references, wrong=wrong, for_heads=for_heads, top=top, ranker=ranker
-)
+without = link.triples("without")
+taught = {"references": references, "wrong": wrong}
+result = explain(entry, **question, **taught, for_heads=for_heads, without=without, top=top, ranker=ranker)
 first, second = result.sides
 
 with heading, st.container(gap="xsmall"):
     if isinstance(model.predictor, CompletionPredictor):
         text.headline(first.label, f"→ {Asking.from_link(entry).relation_label} →", second.label)
         back_page = "pages/complete.py"
-        back = {key: value for key, value in link.current().items() if key not in ("head", "tail")}
+        back = {key: value for key, value in link.current().items() if key not in ("head", "tail", "without")}
         back["given"] = result.sides[for_heads].entity
     else:
         text.headline(first.label, "↔", second.label)
@@ -50,6 +50,8 @@ with heading, st.container(gap="xsmall"):
         st.page_link(back_page, label="← All answers", query_params=back)
         text.line(wording.standing(result))
 
+if without:
+    text.line(f"{wording.count(len(without), 'fact')} hidden from the ranker by this page's link.", "note")
 for path in result.paths:
     text.line(path.words, "notice")
 

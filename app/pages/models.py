@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from linklens.app import wording
-from linklens.app.components import actions, catalogue, charts, link, pickers, text
+from linklens.app.components import actions, catalogue, charts, link, pickers, shortcomings, text
 from linklens.app.server import is_read_only
 from linklens.engine.model import TASKS, add_to_workspace
 from linklens.engine.store.workspace import checkpoints_folder
@@ -89,6 +89,11 @@ with st.container(border=True):
                 "Validation uses other facts and another protocol than the test, so their figures differ.",
                 "note",
             )
+
+    if summary.evaluation and summary.evaluation.by_relation:
+        shortcomings.by_relation(summary.evaluation)
+    if summary.evaluation and summary.evaluation.mistakes:
+        shortcomings.mistakes(entry, summary.evaluation)
 
     with st.expander("Settings"):
         settings = pd.DataFrame(

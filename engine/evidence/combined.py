@@ -1,44 +1,53 @@
 """The `combined` ranker: the evidence's score, plus the paper's model's at its weight."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import Generic, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..graph.graph import Flags, Graph, Numbers
+from ..graph.graph import Graph, Numbers
 from ..ranking.completion import CompletionRanker, Question, Topic
 from ..ranking.predictor import Trace
-from .features import Evidence
-from .likeness import EVERYONE, Likeness, Which
+from .likeness import EVERYONE, Which
 from .reasons import paths_to
-from .view import Layout
+from .source import Evidence
 from .weigher import Weigher
 
 TOPICS_KEPT = 4
 CANDIDATES_PER_BLOCK = 8192
 CALLED_WRONG = 100.0  # puts a wrong example's own answer below all the others
 
+Gathered = TypeVar("Gathered", bound=Evidence)
 
-class CombinedRanker:
+
+class CombinedRanker(Generic[Gathered]):
     def __init__(
-        self, model: CompletionRanker, graph: Graph, read: Flags, weigher: Weigher, device: torch.device
+        self,
+        model: CompletionRanker,
+        graph: Graph,
+        gather: Callable[[Topic, bool], Gathered],
+        weigher: Weigher,
+        device: torch.device,
     ) -> None:
+        """gather: the evidence for a topic, and whether heads are asked for."""
         self.model = model
         self.graph = graph
-        self.layout = Layout(graph, read)
         self.weigher = weigher
         self.device = device
-        self.evidence = lru_cache(TOPICS_KEPT)(self._gather)
+        self.evidence = lru_cache(TOPICS_KEPT)(gather)
 
     def model_part(self, model_scores: Tensor) -> Tensor:
         return self.weigher.model_weight * model_scores
 
-    def evidence_grid(self, topic: Topic, given: Numbers, answers: Numbers) -> Tensor:
+    def evidence_grid(
+        self, topic: Topic, for_heads: bool, given: Numbers, answers: Which = EVERYONE
+    ) -> Tensor:
         """[given, answers]"""
-        return self._weigh(self.evidence(topic, False), given, answers, ())
+        return self._weigh(self.evidence(topic, for_heads), given, answers, ())
 
     def evidence_part(
         self, question: Question, without: Sequence[int] = (), among: Which = EVERYONE
@@ -59,19 +68,11 @@ class CombinedRanker:
         paths = paths_to(self.graph, evidence, question.given, answer, without)
         return replace(trace, score=sum(parts.values()), score_parts=parts, paths=paths)
 
-    def _gather(self, topic: Topic, for_heads: bool) -> Evidence:
-        # A rule never counts an example's own fact as its evidence.
-        view = self.layout.whole.without(np.array(topic.own_facts, np.int64))
-        return Evidence.gather(view, topic.right_pairs(for_heads), topic.wrong_pairs(for_heads))
-
     def _weigh(self, evidence: Evidence, given: Numbers, answers: Which, without: Sequence[int]) -> Tensor:
         context = torch.as_tensor(evidence.context, device=self.device)
         if without:
-            # The rules and the context stay as they were, like any other weight.
-            evidence = replace(
-                evidence, likeness=Likeness(evidence.view.without(np.array(without)), evidence.right)
-            )
-        entities, wrong = np.arange(self.layout.size)[answers], evidence.wrong
+            evidence = evidence.reading(evidence.view.without(np.array(without)))
+        entities, wrong = np.arange(len(self.graph.entities))[answers], evidence.wrong
         rows = []
         for head, features in zip(given, evidence.features(given, answers), strict=True):
             blocks = torch.as_tensor(features.T, device=self.device).split(CANDIDATES_PER_BLOCK)

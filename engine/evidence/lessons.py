@@ -8,9 +8,9 @@ import numpy as np
 
 from ..graph.edges import NONE
 from ..graph.graph import Numbers, Vectors
-from .features import DEFAULT_WEIGHTS, Evidence
+from .examples import DEFAULT_WEIGHTS, ExampleEvidence
 from .paths import MAX_STEPS, follow
-from .rules import Rules
+from .rules import NO_PAIRS, Rules
 from .view import View
 
 SHOTS = (1, 2, 3, 3, 3, 5, 5, 5, 8, 16)
@@ -18,7 +18,6 @@ QUERIES = 8
 MIN_PAIRS = 8
 MAX_WRONG = 3
 CLOSE_RIVALS = FAR_RIVALS = 64
-NO_PAIRS = np.empty((0, 2), np.int64)
 
 
 class Task(NamedTuple):
@@ -39,7 +38,7 @@ def lessons(task: Task, random: np.random.Generator, with_wrong: bool) -> Iterat
     """One episode. With `with_wrong`, the first answers are marked as a user would, and the rest know it."""
     pairs = random.permutation(task.pairs)
     shots = min(int(random.choice(SHOTS)), len(pairs) // 2)
-    evidence, queries = Evidence.gather(task.view, pairs[:shots], NO_PAIRS), pairs[shots:][:QUERIES]
+    evidence, queries = ExampleEvidence.gather(task.view, pairs[:shots], NO_PAIRS), pairs[shots:][:QUERIES]
     first = list(_lessons(evidence, task, queries[:MAX_WRONG] if with_wrong else queries, random))
     yield from first
     if with_wrong:
@@ -66,14 +65,14 @@ def composed_task(view: View, random: np.random.Generator) -> Task | None:
 
 
 def _lessons(
-    evidence: Evidence, task: Task, queries: Numbers, random: np.random.Generator
+    evidence: ExampleEvidence, task: Task, queries: Numbers, random: np.random.Generator
 ) -> Iterator[Lesson]:
     defaults = np.array(list(DEFAULT_WEIGHTS.values()), np.float32)
     settled = np.concatenate([task.pairs, evidence.wrong])
     for (head, answer), features in zip(queries.tolist(), evidence.features(queries[:, 0]), strict=True):
         ranked = np.argsort(-(defaults @ features))
         ranked = ranked[~np.isin(ranked, settled[settled[:, 0] == head, 1])]
-        rivals, stands_for = _rivals(ranked, random)
+        rivals, stands_for = banded_rivals(ranked, random)
         candidates = np.append(answer, rivals)
         yield Lesson(
             evidence.right,
@@ -85,7 +84,7 @@ def _lessons(
         )
 
 
-def _rivals(ranked: Numbers, random: np.random.Generator) -> tuple[Numbers, Numbers]:
+def banded_rivals(ranked: Numbers, random: np.random.Generator) -> tuple[Numbers, Numbers]:
     """The closest rivals, then one from each of ever wider bands, which stands for its band in the loss."""
     far = np.geomspace(CLOSE_RIVALS, max(len(ranked), CLOSE_RIVALS), FAR_RIVALS + 1).round().astype(np.int64)
     bounds = np.append(np.arange(CLOSE_RIVALS), far).clip(max=len(ranked))

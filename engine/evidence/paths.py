@@ -34,15 +34,16 @@ def follow(view: View, starts: Numbers, rules: Numbers) -> Walks:
     finished = []
     for step in range(MAX_STEPS):
         parent, edge = layout.along(walks.end, rules[walks.rule, step], walks.chance / MIN_CHANCE)
-        kept = view.present[edge] & (neighbour[edge] != starts[walks.start[parent]])
+        end = neighbour[edge]
+        kept = view.present[edge] & (end != starts[walks.start][parent])
         for earlier in range(step):
-            kept &= neighbour[edge] != neighbour[walks.edges[parent, earlier]]
+            kept &= end != neighbour[walks.edges[:, earlier]][parent]
         walks, edge = _take(walks, parent[kept]), edge[kept]
         walks.edges[:, step] = edge
-        walks = walks._replace(end=neighbour[edge], chance=(walks.chance / layout.fan_out[edge]).astype("f"))
+        walks = walks._replace(end=end[kept], chance=(walks.chance / layout.fan_out[edge]).astype("f"))
         goes_on = (rules != NONE).sum(1)[walks.rule] > step + 1
-        finished.append(_take(walks, ~goes_on))
-        walks = _take(walks, goes_on)
+        finished.append(_take(walks, np.flatnonzero(~goes_on)) if goes_on.any() else walks)
+        walks = _take(walks, np.flatnonzero(goes_on))
     return Walks(*map(np.concatenate, zip(*finished, strict=True)))
 
 
@@ -83,5 +84,5 @@ def _end_edges(view: View, entity: int) -> Numbers:
     return edges[np.argsort(view.degree[layout.edges.neighbour[edges]], kind="stable")]
 
 
-def _take(walks: Walks, which: np.ndarray) -> Walks:
-    return Walks(*(column[which] for column in walks))
+def _take(walks: Walks, which: Numbers) -> Walks:
+    return Walks._make(column.take(which, axis=0) for column in walks)  # much quicker than indexing

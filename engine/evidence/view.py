@@ -32,7 +32,7 @@ class _Table:
     def counts(self, present: Flags) -> Vectors:
         return (self.sizes - np.bincount(self.cell_of[~present], minlength=len(self.keys))).astype(np.float32)
 
-    def holding(self, values: Vectors) -> sparse.csr_array:
+    def holding(self, values: Vectors | Numbers) -> sparse.csr_array:
         return sparse.csr_array((values, self.columns, self.starts), shape=self.shape)
 
     def profiles(self, present: Flags) -> sparse.csr_array:
@@ -59,6 +59,7 @@ class Layout:
         self.reverse[twins] = twins[:, ::-1]
         self._first_of_entity = np.searchsorted(edges.centre, np.arange(self.size + 1))
         self._first_of_cell = self.by_relation.sizes.cumsum() - self.by_relation.sizes
+        self._cell_numbers = self.by_relation.holding(np.arange(1, len(self._first_of_cell) + 1))
 
     @cached_property
     def spelling(self) -> sparse.csr_array:
@@ -79,12 +80,9 @@ class Layout:
 
     def along(self, entities: Numbers, relations: Numbers, max_fan_out: Vectors) -> tuple[Numbers, Numbers]:
         """Likewise, but only by each one's relation, and none where there would be too many."""
-        table, keys = self.by_relation, entities * self.num_relations + relations
-        cell = np.searchsorted(table.keys, keys).clip(max=len(table.keys) - 1)
-        sizes = table.sizes[cell]
-        return ranges(
-            self._first_of_cell[cell], sizes * ((table.keys[cell] == keys) & (sizes <= max_fan_out))
-        )
+        cell = self._cell_numbers[entities, relations] - 1 if len(entities) else entities
+        sizes = self.by_relation.sizes[cell]
+        return ranges(self._first_of_cell[cell], sizes * ((cell >= 0) & (sizes <= max_fan_out)))
 
     @cached_property
     def whole(self) -> "View":
@@ -100,6 +98,18 @@ class View:
         self.company = layout.by_neighbour.profiles(present)
         self.links = layout.by_neighbour.holding(layout.by_neighbour.counts(present).clip(max=1))
         self.degree = self.links @ np.ones(layout.size, np.float32)
+
+    @cached_property
+    def has_relation(self) -> sparse.csr_array:
+        return self.layout.by_relation.holding(self.relation_counts.data.clip(max=1))
+
+    def edges_by(self, relation: int) -> Numbers:
+        return np.flatnonzero((self.layout.relation == relation) & self.present)
+
+    def pairs(self, relation: int) -> Numbers:
+        """[facts, 2]: a directed relation's (given, answer) pairs."""
+        edges = self.edges_by(relation)
+        return np.stack([self.layout.edges.centre[edges], self.layout.edges.neighbour[edges]], 1)
 
     def without(self, facts: Numbers) -> "View":
         return View(self.layout, self.present & ~np.isin(self.layout.fact, facts)) if len(facts) else self

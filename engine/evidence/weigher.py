@@ -1,10 +1,10 @@
 """The small model that turns a candidate's evidence into a score."""
 
+from collections.abc import Collection, Mapping
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-
-from .features import DEFAULT_WEIGHTS
 
 HIDDEN = 32
 GAIN = 2.0  # features are small; this lets the hidden units bend while weight decay keeps the weights small
@@ -18,12 +18,11 @@ class Weigher(nn.Module):
     learned: Tensor
     model_weight: Tensor
 
-    def __init__(self, read_names: bool) -> None:
+    def __init__(self, defaults: Mapping[str, float], ignored: Collection[str] = ()) -> None:
         super().__init__()
-        count = len(DEFAULT_WEIGHTS)
-        self.register_buffer("defaults", torch.tensor(list(DEFAULT_WEIGHTS.values())))
-        ignored = [name == "spelling" and not read_names for name in DEFAULT_WEIGHTS]
-        self.register_buffer("ignored", torch.tensor(ignored))
+        count = len(defaults)
+        self.register_buffer("defaults", torch.tensor(list(defaults.values())))
+        self.register_buffer("ignored", torch.tensor([name in ignored for name in defaults]))
         self.register_buffer("learned", torch.tensor(False))
         self.register_buffer("model_weight", torch.tensor(0.0))  # of the paper's model, in `combined`
         self.correction = nn.Parameter(torch.zeros(count))

@@ -9,7 +9,8 @@ from ..alignment.rankers import AlignmentRanker, Matching
 from ..errors import LinkLensError
 from ..graph.graph import Graph, GraphPair
 from ..ranking.predictor import BASELINE
-from .result import Explanation, Fact, NeighbourPair, Side
+from ..ranking.results import Fact
+from .result import Explanation, NeighbourPair, Side
 from .subgraph import Names, describe, find_fact, rank_of, subgraph
 
 

@@ -4,17 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from ..ranking.results import frame_of
-
-
-@dataclass(frozen=True)
-class Fact:
-    head: str
-    relation: str
-    tail: str
-    head_label: str
-    relation_label: str
-    tail_label: str
+from ..ranking.results import Fact, frame_of
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from ..graph.edges import NONE
 from ..graph.graph import Graph
 from ..ranking.completion import best_first
 from ..ranking.predictor import Trace
-from .result import Edge, Fact, Side, TwoHopEdge
+from ..ranking.results import Fact
+from .result import Edge, Side, TwoHopEdge
 
 Names = tuple[str, str, str]
 

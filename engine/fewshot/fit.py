@@ -21,7 +21,7 @@ from .episodes import Episodes
 from .evaluate import measure, query_batches
 from .neighbours import NeighbourTable
 from .predictor import FewShotPredictor
-from .rankers import FsrlRanker, build_network
+from .rankers import FsrlRanker, build_network, build_weigher
 from .settings import FewShotSettings
 from .topics import DEFAULT_SHOTS
 
@@ -74,7 +74,7 @@ class FewShotTraining:
         self.trainer.run(self.network, Stage("FSRL", steps, self.loss, 0.5, self._validator()))
 
     def train_weigher(self) -> Weigher:
-        weigher = Weigher(self.settings.read_names).to(self.device)
+        weigher = build_weigher(self.settings).to(self.device)
         training = EvidenceTraining(self.graph, weigher, self.trainer)
         training.train(self.settings.evidence_episodes, 0.95)
         fsrl, scale = FsrlRanker(self.network, self.table, self.device), self.settings.dim**-0.5

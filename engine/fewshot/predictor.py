@@ -11,7 +11,9 @@ from torch import Tensor
 from ..checkpoint import Checkpoint
 from ..errors import LinkLensError
 from ..evidence.combined import CombinedRanker
+from ..evidence.examples import ExampleEvidence
 from ..evidence.reasons import best_reasons, rules_in_words
+from ..evidence.view import Layout
 from ..evidence.weigher import Weigher
 from ..graph.graph import Flags, Graph, Numbers, Part
 from ..graph.packing import unpack_graph
@@ -21,7 +23,7 @@ from ..ranking.predictor import BASELINE, COMBINED, stored_arrays, stored_weight
 from ..ranking.results import Evaluation, Protocol, Rule
 from .evaluate import measure, query_batches
 from .neighbours import NeighbourTable
-from .rankers import FsrlRanker, LikenessRanker, build_network
+from .rankers import FsrlRanker, LikenessRanker, build_network, build_weigher
 from .settings import FewShotSettings
 from .topics import DEFAULT_SHOTS, find_topic
 
@@ -34,8 +36,9 @@ class Rankers:
     def __init__(self, predictor: "FewShotPredictor", read: Flags) -> None:
         graph, device = predictor.graph, predictor.device
         table = NeighbourTable(graph, read, predictor.settings.neighbours, device)
+        self.layout = Layout(graph, read)
         self.fsrl = FsrlRanker(predictor.network, table, device)
-        self.combined = CombinedRanker(self.fsrl, graph, read, predictor.weigher, device)
+        self.combined = CombinedRanker(self.fsrl, graph, self._gather, predictor.weigher, device)
         self.baseline = LikenessRanker(graph, read, device)
 
     def standings(self, question: Question) -> Standings:
@@ -46,13 +49,20 @@ class Rankers:
 
     def grids(self, references: Numbers, heads: Numbers, tails: Numbers) -> dict[str, Tensor]:
         fsrl = self.fsrl.grid(references, heads, tails)
-        evidence = self.combined.evidence_grid(Topic(None, tuple(map(tuple, references))), heads, tails)
+        evidence = self.combined.evidence_grid(
+            Topic(None, tuple(map(tuple, references))), False, heads, tails
+        )
         return {
             COMBINED: evidence + self.combined.model_part(fsrl),
             WITHOUT_FSRL: evidence,
             "fsrl": fsrl,
             BASELINE: self.baseline.grid(references, heads, tails),
         }
+
+    def _gather(self, topic: Topic, for_heads: bool) -> ExampleEvidence:
+        # A rule never counts an example's own fact as its evidence.
+        view = self.layout.whole.without(np.array(topic.own_facts, np.int64))
+        return ExampleEvidence.gather(view, topic.right_pairs(for_heads), topic.wrong_pairs(for_heads))
 
 
 class FewShotPredictor(CompletionPredictor):
@@ -70,7 +80,7 @@ class FewShotPredictor(CompletionPredictor):
     def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self:
         graph = unpack_graph(checkpoint.text, stored_arrays(checkpoint))
         settings = FewShotSettings(**checkpoint.manifest["settings"])
-        network, weigher = build_network(graph, settings), Weigher(settings.read_names)
+        network, weigher = build_network(graph, settings), build_weigher(settings)
         network.load_state_dict(stored_weights(checkpoint))
         weigher.load_state_dict(stored_weights(checkpoint, "weigher"))
         return cls(graph, network, weigher, settings, device)
@@ -124,12 +134,12 @@ class FewShotPredictor(CompletionPredictor):
         rankers = self.answering
         return {COMBINED: rankers.combined, self.name: rankers.fsrl, BASELINE: rankers.baseline}
 
-    def _standings(self, question: Question) -> Standings:
+    def _standings(self, question: Question, ranker: str) -> Standings:
         return self.answering.standings(question)
 
     def _rules(self, topic: Topic, for_heads: bool) -> list[Rule]:
         return rules_in_words(self.graph, self.answering.combined.evidence(topic, for_heads), for_heads)
 
-    def _reasons(self, question: Question, answers: Sequence[int]) -> list[str]:
+    def reasons(self, question: Question, answers: Sequence[int]) -> list[str]:
         evidence = self.answering.combined.evidence(question.topic, question.for_heads)
         return best_reasons(self.graph, evidence, question.given, answers)

@@ -8,6 +8,8 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
+from ..evidence.examples import DEFAULT_WEIGHTS
+from ..evidence.weigher import Weigher
 from ..graph.edges import Edges
 from ..graph.graph import Flags, Graph, Numbers
 from ..models.fsrl import FSRL, Modules
@@ -29,6 +31,10 @@ def build_network(graph: Graph, settings: FewShotSettings) -> FSRL:
         own_vector=settings.own_vector,
         modules=Modules(*(getattr(settings, name) for name in Modules._fields)),
     )
+
+
+def build_weigher(settings: FewShotSettings) -> Weigher:
+    return Weigher(DEFAULT_WEIGHTS, ignored=() if settings.read_names else ("spelling",))
 
 
 def _references(question: Question) -> Numbers:

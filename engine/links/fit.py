@@ -1,5 +1,6 @@
 """Training KBGAT."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -7,33 +8,39 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..device import quick_products
 from ..graph.dataset import Dataset
 from ..graph.edges import directed
 from ..graph.graph import Graph, Part
 from ..graph.splits import split_facts
-from ..models.convkb import SortedTails
 from ..models.embeddings import TransE
 from ..models.kbgat import Encoding
-from ..models.operations import rows
+from ..models.operations import dropout, rows
 from ..ranking.known import KnownFacts
 from ..training.loop import Stage, Trainer
 from ..training.pretraining import pretrain
-from ..training.sampling import batches, rivals, step_budget
-from .evaluate import measure
+from ..training.sampling import batches, step_budget
+from .encoded import EncodedGraph, MessageGraph, build_network
+from .evaluate import mean_reciprocal_rank
+from .loss import softmax_loss
 from .predictor import LinkPredictor
-from .rankers import KbgatRanker, build_network, edge_tensors, message_edges
+from .rankers import KbgatRanker
+from .rivals import RivalDrawer
+from .sealing import seal_test_part, take_weights
 from .settings import LinkSettings
+from .weighing import fit_evidence
 
 VALIDATION_FACTS = 1000
-MIN_BATCHES = (
-    8  # a batch's own facts are hidden from the encoder, so a batch must be a small part of the graph
-)
+# A batch's own facts are hidden from the encoder, so a batch must be a small part of the graph.
+MIN_BATCHES = 32
+WARM_UP = 0.03
 ENCODER_NEGATIVES = 2
 DECODER_L2 = 1e-5
+NETWORK_ENDS_AT = 0.7  # of a time limit; the evidence has the rest
 
 
 def fit(dataset: Dataset, settings: LinkSettings, trainer: Trainer) -> LinkPredictor:
-    graph = split_facts(dataset.graph_for("kbgat"), trainer.seed)
+    whole, graph = seal_test_part(split_facts(dataset.graph_for("kbgat"), trainer.seed))
     training = LinkTraining(graph, settings, trainer)
     training.start_from_transe()
     if settings.recipe == "joint":
@@ -41,7 +48,10 @@ def fit(dataset: Dataset, settings: LinkSettings, trainer: Trainer) -> LinkPredi
     else:
         training.train_encoder()
         training.train_decoder()
-    return LinkPredictor(graph, training.network, settings, trainer.device)
+    learned = fit_evidence(graph, training.network.requires_grad_(False), settings, trainer)
+    network = build_network(whole, settings).to(trainer.device)
+    take_weights(network, training.network)
+    return LinkPredictor(whole, network, learned, settings, trainer.device)
 
 
 class LinkTraining:
@@ -50,13 +60,18 @@ class LinkTraining:
         self.device = device = trainer.device
         self.network = build_network(graph, settings).to(device)
         read = graph.parts == Part.TRAIN
-        self.edges = message_edges(graph, read, settings)
-        self.edge_tensors = edge_tensors(self.edges, device)
-        self.edge_facts = torch.as_tensor(self.edges.facts, device=device)
+        self.messages = MessageGraph.of(graph, read, settings, device)
+        # A one-hop edge's absent second fact, -1, becomes a spare last place that is never hidden.
+        self.edge_facts = torch.as_tensor(
+            self.messages.edges.facts.T % (len(graph.facts) + 1), device=device
+        ).contiguous()
         self.fact_numbers = torch.as_tensor(np.flatnonzero(read), device=device)
         self.queries = torch.as_tensor(directed(graph.facts[read]), device=device)
         self.known = KnownFacts(graph, graph.facts[read], device)
-        self.batch_size = min(settings.batch_size, max(1, len(self.queries) // MIN_BATCHES))
+        self.rivals = RivalDrawer(
+            self.messages.wiring, self.known, settings.negatives, settings.near_negatives
+        )
+        self.batch_size = min(settings.batch_size, math.ceil(len(self.queries) / MIN_BATCHES))
         self.batches = batches(len(self.queries), self.batch_size, device)
         self.steps = step_budget(settings.steps, len(self.queries), self.batch_size, settings.epochs)
 
@@ -68,61 +83,75 @@ class LinkTraining:
         self.network.load_state_dict(transe.state_dict(), strict=False)
 
     def train_jointly(self) -> None:
-        self.trainer.run(self.network, Stage("KBGAT", self.steps, self.joint_loss, 1.0, self._validator()))
+        stage = Stage(
+            "KBGAT",
+            self.steps,
+            self.joint_loss,
+            NETWORK_ENDS_AT,
+            self._validator(),
+            speeds=self._speeds(),
+            warm_up=WARM_UP,
+        )
+        self.trainer.run(self.network, stage)
 
     def train_encoder(self) -> None:
-        self.trainer.run(
-            self.network, Stage("KBGAT encoder", self.settings.encoder_epochs, self._encoder_loss, 0.55)
+        stage = Stage(
+            "KBGAT encoder", self.settings.encoder_epochs, self._encoder_loss, 0.4, speeds=self._speeds()
         )
+        self.trainer.run(self.network, stage)
 
     def train_decoder(self) -> None:
         with torch.no_grad():
-            encoding = self.network(self.edge_tensors)
+            entities, relations, _attention = self.messages.encode(self.network)
         decoder = self.network.decoder
 
         def loss(_: int) -> Tensor:
             given, relation, answer = self.queries[next(self.batches)].T
             answers, counted = self._with_corruptions(given, relation, answer, self.settings.negatives)
-            entities = encoding.entities
-            scores = decoder(entities[given, None], encoding.relations[relation, None], entities[answers])
+            knots = decoder.at_knots(entities[given], relations[relation], entities, self.settings.knots)
+            scores = knots.score_own(rows(entities, answers))
             wrong = (F.softplus(scores[:, 1:]) * counted).mean()
             return F.softplus(-scores[:, 0]).mean() + wrong + DECODER_L2 / 2 * decoder.output.square().sum()
 
         self.trainer.run(
-            self.network, Stage("ConvKB", self.steps, loss, 1.0, self._validator(), decoder.parameters())
+            self.network,
+            Stage("ConvKB", self.steps, loss, NETWORK_ENDS_AT, self._validator(), decoder.parameters()),
         )
 
-    def joint_loss(self, _: int) -> Tensor:
-        picked = next(self.batches)
+    def joint_loss(self, step: int) -> Tensor:
+        picked, settings, network = next(self.batches), self.settings, self.network
         given, relation, answer = self.queries[picked].T
-        entities, relations, _attention = self._encode_hiding(
-            self.fact_numbers[picked % len(self.fact_numbers)]
+        rivals = self.rivals.draw(given, relation, answer, step)
+        with quick_products(self.device, settings.bfloat16):
+            entities, relations, _attention = self._encode_hiding(
+                self.fact_numbers[picked % len(self.fact_numbers)]
+            )
+            own, shared = rows(entities, rivals.own), entities[rivals.shared]
+            head, link = (
+                dropout(vectors, settings.decoder_dropout, training=True)
+                for vectors in (rows(entities, given), rows(relations, relation))
+            )
+            knots = network.decoder.at_knots(head, link, entities, settings.knots)
+            scores = [(knots.score_own(own), knots.score_shared(shared))]
+            if network.second_decoder:
+                asked = network.second_decoder(head, relation)
+                scores.append(((asked[:, None] * own).sum(2), asked @ shared.T))
+        return torch.stack([softmax_loss(*pair, rivals) for pair in scores]).sum()
+
+    def _speeds(self) -> dict[str, float]:
+        return dict.fromkeys(
+            ("entities", "relations", "second_decoder.relations"), self.settings.vector_speed
         )
-        entities = F.dropout(entities, self.settings.decoder_dropout)
-        asked = rows(entities, given), F.dropout(rows(relations, relation), self.settings.decoder_dropout)
-        others = rivals(len(entities), self.settings.negatives, self.device)
-        decoder = self.network.decoder
-        # The given entity is always a rival: it is nearest to itself, and a sample would rarely hold it.
-        scores = torch.cat(
-            [
-                decoder(*asked, torch.stack([rows(entities, answer), asked[0]])).T,
-                decoder.score_tails(*asked, SortedTails.of(rows(entities, others))),
-            ],
-            1,
-        )
-        wrong = torch.cat([given[:, None], others.expand(len(given), -1)], 1)
-        right = F.pad(self.known.hold(given[:, None], relation[:, None], wrong), (1, 0))
-        return -scores.masked_fill(right, -torch.inf).log_softmax(1)[:, 0].mean()
 
     def _encode_hiding(self, facts: Tensor) -> Encoding:
         """A fact that the encoder could read would teach it to copy, which is no use on a missing one."""
-        # The spare last place is what a one-hop edge's absent second fact, -1, looks up.
         visible = torch.ones(len(self.graph.facts) + 1, dtype=torch.bool, device=self.device)
         visible[facts] = False
-        return self.network(self.edge_tensors._replace(present=visible[self.edge_facts].all(1)))
+        first, second = rows(visible, self.edge_facts)
+        return self.network(self.messages.wiring, first & second)
 
     def _encoder_loss(self, _: int) -> Tensor:
-        entities, relations, _attention = self.network(self.edge_tensors)
+        entities, relations, _attention = self.messages.encode(self.network)
         given, relation, answer = self.queries.T
         answers, counted = self._with_corruptions(given, relation, answer, ENCODER_NEGATIVES)
         distance = (
@@ -148,6 +177,6 @@ class LinkTraining:
         if not len(valid):
             return None
         known = KnownFacts(self.graph, self.graph.part(Part.TRAIN, Part.VALID), self.device)
-        return lambda: measure(KbgatRanker(self.network, self.edges, self.device).batch_scores, valid, known)[
-            "mrr"
-        ]
+        return lambda: mean_reciprocal_rank(
+            KbgatRanker(EncodedGraph(self.network, self.messages)).grid, valid, known
+        )

@@ -1,30 +1,52 @@
-"""A trained KBGAT with its graph."""
+"""A trained KBGAT with its graph, and the evidence beside it."""
 
-from typing import Self
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import Any, Self
 
+import numpy as np
 import torch
+from torch import Tensor
 
 from ..checkpoint import Checkpoint
 from ..errors import LinkLensError
-from ..graph.graph import Flags, Graph, Part
+from ..evidence.reasons import best_reasons, rules_in_words
+from ..evidence.view import Layout
+from ..graph.graph import Flags, Graph, Numbers, Part, Vectors
 from ..graph.packing import unpack_graph
 from ..models.kbgat import KBGAT
-from ..ranking.completion import CompletionPredictor, NamedPairs, Topic
+from ..ranking.completion import CompletionPredictor, CompletionRanker, NamedPairs, Question, Standings, Topic
 from ..ranking.known import KnownFacts
-from ..ranking.predictor import BASELINE, stored_arrays, stored_weights
-from ..ranking.results import Evaluation, Protocol
-from .evaluate import measure
-from .rankers import FrequencyRanker, KbgatRanker, build_network, message_edges
+from ..ranking.predictor import BASELINE, COMBINED, stored_arrays, stored_weights
+from ..ranking.results import Evaluation, Protocol, Rule
+from .confidence import Asked
+from .encoded import EncodedGraph, MessageGraph, build_network
+from .evaluate import Ranked
+from .learned import Learned
+from .rankers import Rankers, directed_relation
 from .settings import LinkSettings
+
+CONVINCING = 0.1
+RELATIONS_KEPT = 4
+UNCALIBRATED = "This graph is too small to weigh the evidence on, or to calibrate a confidence."
+
+
+def nothing_convincing(what: str, confidences: np.ndarray) -> list[str]:
+    if confidences.max(initial=0) >= CONVINCING:
+        return []
+    return [f"Nothing convincing here: no {what} reaches a confidence of {CONVINCING:.0%}."]
 
 
 class LinkPredictor(CompletionPredictor):
     name = "kbgat"
 
-    def __init__(self, graph: Graph, network: KBGAT, settings: LinkSettings, device: torch.device) -> None:
+    def __init__(
+        self, graph: Graph, network: KBGAT, learned: Learned, settings: LinkSettings, device: torch.device
+    ) -> None:
         super().__init__(graph, network, device)
-        self.network = network
+        self.network, self.learned = network, learned
         self.settings: LinkSettings = settings
+        self.asked = lru_cache(RELATIONS_KEPT)(lambda relation: Asked(self.answering.view, relation))
 
     @classmethod
     def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self:
@@ -32,7 +54,27 @@ class LinkPredictor(CompletionPredictor):
         settings = LinkSettings(**checkpoint.manifest["settings"])
         network = build_network(graph, settings)
         network.load_state_dict(stored_weights(checkpoint))
-        return cls(graph, network, settings, device)
+        return cls(graph, network, Learned.restore(checkpoint, device), settings, device)
+
+    def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
+        text, tensors = super().contents()
+        return text, tensors | self.learned.tensors()
+
+    @property
+    def ranker_names(self) -> tuple[str, ...]:
+        return (COMBINED, self.name, BASELINE)
+
+    @property
+    def notes(self) -> list[str]:
+        return [] if self.learned.calibrations else [UNCALIBRATED]
+
+    @cached_property
+    def answering(self) -> Rankers:
+        return self.reading(self.graph.readable)
+
+    def reading(self, read: Flags) -> Rankers:
+        encoded = EncodedGraph(self.network, MessageGraph.of(self.graph, read, self.settings, self.device))
+        return Rankers(self.graph, encoded, Layout(self.graph, read).whole, self.learned.weights)
 
     def topic(self, relation: str | None, references: NamedPairs, wrong: NamedPairs = ()) -> Topic:
         if references or wrong or relation is None:
@@ -42,22 +84,51 @@ class LinkPredictor(CompletionPredictor):
         return Topic(self.graph.relations.find(relation), name=self.graph.relations.identify(relation))
 
     def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
-        test = self.graph.part(Part.TEST)
+        graph, test = self.graph, self.graph.part(Part.TEST)
         if not len(test):
             return None
-        known = KnownFacts(self.graph, self.graph.facts, self.device)
-        rankers = self._rankers(self.graph.parts == Part.TRAIN)
+        grids = self.reading(graph.parts == Part.TRAIN).grids
+        ranked = Ranked.of(grids, test, KnownFacts(graph, graph.facts, self.device))
         description = "Filtered ranks of each test fact's tail and head among all entities."
         return Evaluation(
-            Protocol(description, 2 * len(test), 2 * self.graph.count_unseen(test)),
-            {name: measure(ranker.batch_scores, test, known) for name, ranker in rankers.items()},
+            Protocol(description, 2 * len(test), 2 * graph.count_unseen(test)),
+            ranked.metrics(),
+            by_relation=ranked.by_relation(graph),
+            mistakes=ranked.worst(graph, COMBINED),
         )
 
-    def _answering_rankers(self) -> dict[str, KbgatRanker | FrequencyRanker]:
-        return self._rankers(self.graph.readable)
+    def odds(self, ranker: str, relation: int, scores: Tensor, given: Numbers, answers: Tensor) -> Vectors:
+        """The confidence as log odds, which unlike scores compare between questions: [given, answers]."""
+        return self.asked(relation).features(ranker, scores, given, answers) @ self.learned.odds_weights(
+            ranker
+        )
 
-    def _rankers(self, read: Flags) -> dict[str, KbgatRanker | FrequencyRanker]:
-        return {
-            self.name: KbgatRanker(self.network, message_edges(self.graph, read, self.settings), self.device),
-            BASELINE: FrequencyRanker(self.graph, read, self.device),
-        }
+    def reasons(self, question: Question, answers: Sequence[int]) -> list[str]:
+        evidence = self.answering.combined.evidence(question.topic, question.for_heads)
+        return best_reasons(self.graph, evidence, question.given, answers)
+
+    def _answering_rankers(self) -> dict[str, CompletionRanker]:
+        rankers = self.answering
+        return {COMBINED: rankers.combined, self.name: rankers.kbgat, BASELINE: rankers.baseline}
+
+    def _standings(self, question: Question, ranker: str) -> Standings:
+        relation, given = directed_relation(question.topic, question.for_heads), np.array([question.given])
+        grids, model_part = self.answering.grids_and_model_part(relation, given)
+        scores, asked = {name: grid[0] for name, grid in grids.items()}, self.asked(relation)
+        everyone = torch.arange(len(self.graph.entities), device=self.device)[None]
+        confidence = (
+            torch.from_numpy(self.odds(ranker, relation, grids[ranker], given, everyone)[0]).sigmoid().numpy()
+        )
+        label, notes = self.graph.entities.labels[question.given], []
+        if not asked.role.is_usual[question.given]:
+            end, name = "tail" if question.for_heads else "head", self.graph.relations.labels[relation // 2]
+            notes.append(
+                f"{label} is unlike any {end} seen with “{name}”, so the question may make no sense."
+            )
+        if not self.learned.calibrations:
+            return Standings(scores, model_part[0], notes=notes)
+        notes += nothing_convincing(f"new answer for {label}", confidence[~asked.known(given)[0]])
+        return Standings(scores, model_part[0], confidence, notes)
+
+    def _rules(self, topic: Topic, for_heads: bool) -> list[Rule]:
+        return rules_in_words(self.graph, self.answering.combined.evidence(topic, for_heads), for_heads)

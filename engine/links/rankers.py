@@ -1,108 +1,158 @@
-"""The rankers of link prediction: KBGAT, and the relation's most frequent answers."""
+"""The rankers of link prediction: KBGAT, KBGAT with the evidence, and the relation's most frequent answers.
+
+Relations are directed here: 2r asks for tails, and 2r + 1 for heads.
+"""
 
 from collections.abc import Sequence
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from ..evidence.combined import CombinedRanker
+from ..evidence.facts import FactEvidence
+from ..evidence.rulebook import Rulebook
+from ..evidence.view import View
+from ..evidence.weigher import Weigher
 from ..graph.edges import Edges
-from ..graph.graph import Flags, Graph
-from ..models.convkb import SortedTails
-from ..models.kbgat import KBGAT, EdgeTensors, Encoding
-from ..ranking.completion import Question
-from ..ranking.predictor import Trace
-from .settings import LinkSettings
+from ..graph.graph import Graph, Numbers
+from ..models.kbgat import Encoding
+from ..ranking.completion import Question, Topic
+from ..ranking.predictor import BASELINE, COMBINED, Trace
+from .encoded import EncodedGraph
+
+KBGAT = "kbgat"
+PANEL = 32  # entities are numbered at random, so the first ones are a sample
 
 
-def build_network(graph: Graph, settings: LinkSettings) -> KBGAT:
-    return KBGAT(
-        len(graph.entities),
-        2 * len(graph.relations),
-        input_dim=settings.input_dim,
-        dim=settings.dim,
-        num_heads=settings.num_heads,
-        num_filters=settings.num_filters,
-        dropout=settings.dropout,
-    )
+def directed_relation(topic: Topic, for_heads: bool) -> int:
+    assert topic.relation is not None
+    return 2 * topic.relation + for_heads
 
 
-def message_edges(graph: Graph, read: Flags, settings: LinkSettings) -> Edges:
-    return Edges.of(graph.facts, read).with_two_hop(settings.two_hop)
-
-
-def edge_tensors(edges: Edges, device: torch.device, without: Sequence[int] = ()) -> EdgeTensors:
-    columns = (edges.centre, edges.neighbour, edges.relations, edges.avoid(without))
-    return EdgeTensors(*(torch.as_tensor(column, device=device) for column in columns))
-
-
-def _directed_relation(question: Question) -> int:
-    assert question.topic.relation is not None
-    return 2 * question.topic.relation + question.for_heads
+def question_of(relation: int, given: int) -> Question:
+    return Question(Topic(relation // 2), given, bool(relation % 2))
 
 
 class KbgatRanker:
-    def __init__(self, network: KBGAT, edges: Edges, device: torch.device) -> None:
-        self.network = network
-        self.edges = edges
-        self.device = device
+    """ConvKB's score, less its mean over a fixed panel of entities.
 
-    def batch_scores(self, given: Tensor, relation: Tensor, without: Sequence[int] = ()) -> Tensor:
-        """[queries, entities], for directed relations."""
-        encoding, tails = self._encode(without) if without else self._intact
-        return self.network.decoder.score_tails(encoding.entities[given], encoding.relations[relation], tails)
+    Training fixes only the differences between one question's scores. Without the panel, a fact would seem
+    to have an effect when it merely moves all of them.
+    """
+
+    def __init__(self, encoded: EncodedGraph, second_weight: float = 0.0) -> None:
+        """second_weight: of the second decoder's score, which only `combined` adds."""
+        self.encoded, self.second_weight = encoded, second_weight
+        self.network, self.device = encoded.network, encoded.messages.device
+
+    def grid(self, relation: int, given: Numbers, without: Sequence[int] = ()) -> Tensor:
+        """[given, entities]"""
+        encoding, tails = self.encoded.without(without)
+        head, link = self._asked(encoding, relation, given)
+        decoder = self.network.decoder
+        scores = decoder.score_tails(head, link, tails) - self._panel_mean(head, link)
+        if self.second_weight:
+            scores += self.second_weight * self.second_grid(relation, given, without)
+        return scores
+
+    def second_grid(self, relation: int, given: Numbers, without: Sequence[int] = ()) -> Tensor:
+        encoding = self.encoded.without(without)[0]
+        return self._second(self._asked(encoding, relation, given)[0], relation, encoding.entities)
 
     def scores(self, question: Question, without: Sequence[int] = ()) -> Tensor:
-        given, relation = torch.tensor([[question.given], [_directed_relation(question)]], device=self.device)
-        return self.batch_scores(given, relation, without)[0]
+        relation = directed_relation(question.topic, question.for_heads)
+        return self.grid(relation, np.array([question.given]), without)[0]
 
     def trace(self, question: Question, answer: int, without: Sequence[int] = ()) -> Trace:
-        # Two layers reach no further than the edges of the two entities' neighbours.
-        ends = [question.given, answer]
-        reached = np.append(self.edges.neighbour[np.isin(self.edges.centre, ends)], ends)
-        edges = self.edges.take(np.isin(self.edges.centre, reached))
-        entities, relations, attention = self.network(edge_tensors(edges, self.device, without))
-        score = self.network.decoder(
-            entities[ends[0]], relations[_directed_relation(question)], entities[answer]
-        )
-        shown = np.isin(edges.centre, ends) & edges.avoid(without)
-        return Trace(float(score), edges.take(shown), attention.cpu().numpy()[shown])
+        relation = directed_relation(question.topic, question.for_heads)
+        near = self.encoded.around(question.given, answer)
+        encoding = near.encode(self.network, without)
+        head, link = self._asked(encoding, relation, np.array([question.given]))
+        tail = encoding.entities[answer, None]
+        score = self.network.decoder(head, link, tail) - self._panel_mean(head, link)
+        score += self.second_weight * self._second(head, relation, tail)
+        shown = np.isin(near.edges.centre, [question.given, answer]) & near.edges.avoid(without)
+        attention = torch.stack([torch.stack(heads, 1) for heads in encoding.attention], 1)
+        return Trace(float(score), near.edges.take(shown), attention.cpu().numpy()[shown])
 
-    @cached_property
-    def _intact(self) -> tuple[Encoding, SortedTails]:
-        return self._encode(())
+    def _asked(self, encoding: Encoding, relation: int, given: Numbers) -> tuple[Tensor, Tensor]:
+        head = encoding.entities[torch.as_tensor(given, device=self.device)]
+        return head, encoding.relations[relation].expand_as(head)
 
-    def _encode(self, without: Sequence[int]) -> tuple[Encoding, SortedTails]:
-        encoding = self.network(edge_tensors(self.edges, self.device, without))
-        return encoding, SortedTails.of(encoding.entities)
+    def _panel_mean(self, head: Tensor, link: Tensor) -> Tensor:
+        return self.network.decoder(head[:, None], link[:, None], self._panel).mean(1, keepdim=True)
+
+    def _second(self, head: Tensor, relation: int, tails: Tensor) -> Tensor:
+        if self.network.second_decoder is None:
+            return head.new_zeros(len(head), len(tails))
+        asked = self.network.second_decoder(head, torch.full((1,), relation, device=self.device))
+        return asked @ tails.T - asked @ self._panel.mean(0)[:, None]
+
+    @property
+    def _panel(self) -> Tensor:
+        return self.encoded.without(())[0].entities[:PANEL]
 
 
 class FrequencyRanker:
     """An answer's score is the number of facts in which it answers this relation, whoever is asked about."""
 
-    def __init__(self, graph: Graph, read: Flags, device: torch.device) -> None:
-        self.edges = Edges.of(graph.facts, read)
-        self.num_entities = len(graph.entities)
-        self.device = device
+    def __init__(self, view: View, device: torch.device) -> None:
+        self.view, self.device = view, device
 
-    def batch_scores(self, given: Tensor, relation: Tensor) -> Tensor:
-        relations, row = relation.unique(return_inverse=True)
-        return torch.stack([self._counts(self._answering(each, ())) for each in relations.tolist()])[row]
+    def grid(self, relation: int, given: Numbers, without: Sequence[int] = ()) -> Tensor:
+        counts = np.bincount(self._answering(relation, without).centre, minlength=self.view.layout.size)
+        return torch.as_tensor(counts.astype(np.float32), device=self.device).expand(len(given), -1)
 
     def scores(self, question: Question, without: Sequence[int] = ()) -> Tensor:
-        return self._counts(self._answering(_directed_relation(question), without))
+        relation = directed_relation(question.topic, question.for_heads)
+        return self.grid(relation, np.array([question.given]), without)[0]
 
     def trace(self, question: Question, answer: int, without: Sequence[int] = ()) -> Trace:
-        edges = self._answering(_directed_relation(question), without)
+        edges = self._answering(directed_relation(question.topic, question.for_heads), without)
         own = edges.take(edges.centre == answer)
         return Trace(float(len(own)), own)
 
     def _answering(self, relation: int, without: Sequence[int]) -> Edges:
         """The relation's edges as its answers see them, which is in the other direction."""
-        edges = self.edges.take(self.edges.relations[:, 0] == relation ^ 1)
+        edges = self.view.layout.edges.take(self.view.edges_by(relation ^ 1))
         return edges.take(edges.avoid(without))
 
-    def _counts(self, edges: Edges) -> Tensor:
-        counts = np.bincount(edges.centre, minlength=self.num_entities)
-        return torch.as_tensor(counts.astype(np.float32), device=self.device)
+
+class Weights(NamedTuple):
+    """What `combined` has learned."""
+
+    rulebook: Rulebook
+    weigher: Weigher
+    second_weight: float
+
+
+class Rankers:
+    """Over one set of facts. `combined` is made of the other scores, so they are computed together."""
+
+    def __init__(self, graph: Graph, encoded: EncodedGraph, view: View, weights: Weights) -> None:
+        self.view, self.weights, self.device = view, weights, encoded.messages.device
+        self.kbgat = KbgatRanker(encoded)
+        both_decoders = KbgatRanker(encoded, weights.second_weight)
+        self.combined = CombinedRanker(both_decoders, graph, self._gather, weights.weigher, self.device)
+        self.baseline = FrequencyRanker(view, self.device)
+
+    def grids(self, relation: int, given: Numbers) -> dict[str, Tensor]:
+        """By ranker: [given, entities]"""
+        return self.grids_and_model_part(relation, given)[0]
+
+    def grid(self, ranker: str, relation: int, given: Numbers) -> Tensor:
+        if ranker == COMBINED:
+            return self.grids(relation, given)[COMBINED]
+        return (self.kbgat if ranker == KBGAT else self.baseline).grid(relation, given)
+
+    def grids_and_model_part(self, relation: int, given: Numbers) -> tuple[dict[str, Tensor], Tensor]:
+        kbgat = self.kbgat.grid(relation, given)
+        second = self.weights.second_weight * self.kbgat.second_grid(relation, given)
+        part = self.combined.model_part(kbgat + second)
+        evidence = self.combined.evidence_grid(Topic(relation // 2), bool(relation % 2), given)
+        return {COMBINED: evidence + part, KBGAT: kbgat, BASELINE: self.baseline.grid(relation, given)}, part
+
+    def _gather(self, topic: Topic, for_heads: bool) -> FactEvidence:
+        return self.weights.rulebook.evidence(self.view, directed_relation(topic, for_heads))

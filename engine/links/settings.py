@@ -9,47 +9,77 @@ from ..training.settings import Settings, bounded
 
 @dataclass(frozen=True)
 class LinkSettings(Settings):
-    steps: int = bounded(2000, 1)
-    learning_rate: float = bounded(0.005, 0)
+    steps: int = bounded(1200, 1)
+    learning_rate: float = bounded(0.004, 0)
+    validations: int = bounded(8, 1)
     # joint: encoder and decoder together, with a softmax over rivals. two-stage: the paper's two losses.
     recipe: Literal["joint", "two-stage"] = "joint"
     input_dim: int = bounded(64, 2)
     dim: int = bounded(64, 2)
     num_heads: int = bounded(2, 1)
-    num_filters: int = bounded(16, 2)
-    two_hop: int = bounded(8, 0)  # at most this many two-hop edges an entity
-    dropout: float = bounded(0.2, 0, 0.9)
-    decoder_dropout: float = bounded(0.15, 0, 0.9)  # joint only
-    pretraining_steps: int = bounded(300, 1)
-    epochs: int = bounded(150, 1)  # ends a small graph's training before `steps` does
-    batch_size: int = bounded(384, 1)
-    negatives: int = bounded(192, 1)
-    encoder_epochs: int = bounded(3000, 1)  # two-stage only
-    margin: float = bounded(1.0, 0)  # two-stage only
+    num_filters: int = bounded(10, 2)
+    # The ablations: two_hop=0, edge_relations=false and attention=false.
+    two_hop: int = bounded(4, 0)  # at most this many two-hop edges an entity
+    edge_relations: bool = True
+    attention: bool = True
+    dropout: float = bounded(0.1, 0, 0.9)
+    input_dropout: float = bounded(0.3, 0, 0.9)  # of the entities' own vectors, so that neighbours are needed
+    sparse_dropout: float = bounded(0.6, 0, 0.9)  # in its place, where an entity has few facts
+    pretraining_steps: int = bounded(100, 1)
+    epochs: int = bounded(100, 1)  # ends a small graph's training before `steps` does
+    batch_size: int = bounded(4096, 1)
+    negatives: int = bounded(1024, 1)
+    knots: int = bounded(10, 2)  # in each dimension, between which training reads ConvKB off straight lines
+    vector_speed: float = bounded(7.0, 0)  # entity and relation vectors learn this many times faster
+    # joint only
+    near_negatives: int = bounded(6, 0)  # from around each end of a fact, beside the shared sample
+    decoder_dropout: float = bounded(0.05, 0, 0.9)
+    second_decoder: bool = True  # ComplEx on the same encoder, for `combined`
+    bfloat16: bool = True  # for matrix products, where the processor has it
+    # two-stage only
+    encoder_epochs: int = bounded(3000, 1)
+    margin: float = bounded(1.0, 0)
+    # The evidence
+    rule_walks: int = bounded(500, 1)  # for each training fact, in mining the rules
+    evidence_questions: int = bounded(16000, 1)  # from the validation part, that the weights learn from
 
     def __post_init__(self) -> None:
         if self.dim % self.num_heads:
             raise LinkLensError(
                 f"dim is {self.dim}. Make it a multiple of num_heads, which is {self.num_heads}."
             )
+        if self.dim % 2 and self.has_second_decoder:
+            raise LinkLensError(f"dim is {self.dim}. Make it even, or set second_decoder=false.")
+
+    @property
+    def has_second_decoder(self) -> bool:
+        return self.second_decoder and self.recipe == "joint"
 
 
 PRESETS = {
-    "quick": LinkSettings(steps=800, pretraining_steps=150, num_filters=8, validations=8),
+    "quick": LinkSettings(
+        steps=250, pretraining_steps=50, validations=4, rule_walks=100, evidence_questions=2000
+    ),
     "default": LinkSettings(),
     "paper": LinkSettings(
         recipe="two-stage",
         steps=1_000_000,
         epochs=200,
         learning_rate=0.001,
+        vector_speed=1.0,
         schedule="constant",
         input_dim=100,
         dim=200,
         num_filters=50,
+        two_hop=8,
         dropout=0.3,
+        input_dropout=0.0,
+        sparse_dropout=0.0,
         pretraining_steps=2000,
         batch_size=128,
         negatives=40,
+        knots=32,
+        validations=12,
         patience=12,
     ),
 }

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from .operations import rows
+from .operations import product, rows
 
 
 class Embeddings(nn.Module):
@@ -59,6 +59,21 @@ class ComplEx(Embeddings):
 
     def penalty(self, head: Tensor, relation: Tensor, tail: Tensor) -> Tensor:
         return self.PENALTY * torch.cat([head, relation, tail]).abs().pow(3).sum() / len(head)
+
+
+class ComplExDecoder(nn.Module):
+    """ComplEx's score on an encoder's output, which it first maps to a basis of its own."""
+
+    def __init__(self, num_relations: int, dim: int) -> None:
+        super().__init__()
+        self.relations = nn.Parameter(torch.randn(num_relations, dim) * 0.3)
+        self.basis = nn.Parameter(torch.eye(dim))
+        self.gain = 2 * dim**0.5
+
+    def forward(self, head: Tensor, relation: Tensor) -> Tensor:
+        """The vector whose dot product with a tail is the score. head: [batch, dim]; relation: numbers."""
+        turned = complex_product(product(head, self.basis), rows(self.relations, relation))
+        return self.gain * product(turned, self.basis.T)
 
 
 def complex_product(left: Tensor, right: Tensor, conjugate_left: bool = False) -> Tensor:

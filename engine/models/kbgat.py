@@ -11,55 +11,78 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from .convkb import ConvKB
-from .operations import rows, segment_softmax, segment_starts, weighted_sums
+from .embeddings import ComplExDecoder
+from .operations import dropout, product, rows, segment_softmax
+from .sparse import Pattern
 
 NEGATIVE_SLOPE = 0.2
 
 
-class EdgeTensors(NamedTuple):
-    centre: Tensor  # [edges], ascending
-    neighbour: Tensor  # [edges]
-    relations: Tensor  # [edges, 2]; a one-hop edge's second is -1
-    present: Tensor  # [edges]; false hides an edge, with no change of shape to wait on a GPU for
+class Wiring:
+    """The edges, as terms: each brings its neighbour and its relation, and a two-hop edge a second one."""
+
+    def __init__(
+        self, centre: Tensor, neighbour: Tensor, relations: Tensor, num_entities: int, num_relations: int
+    ) -> None:
+        """centre, neighbour: [edges]; relations: [edges, 2], where a one-hop edge's second is -1."""
+        self.centre = centre
+        self.two_hop = (relations[:, 1] >= 0).nonzero()[:, 0]
+        # Rows of one table, which holds the entities and then the relations.
+        self.neighbour, self.relation = neighbour, relations[:, 0] + num_entities
+        self.second_relation = relations[self.two_hop, 1] + num_entities
+        self.pattern = Pattern(
+            self.for_each_term(centre),
+            torch.cat([self.neighbour, self.relation, self.second_relation]),
+            (num_entities, num_entities + num_relations),
+        )
+
+    def for_each_term(self, of_edges: Tensor) -> Tensor:
+        return torch.cat([of_edges, of_edges, rows(of_edges, self.two_hop)])
+
+    def sum_of_terms(self, table: Tensor) -> Tensor:
+        """[entities + relations] → [edges]"""
+        first = rows(table, self.neighbour) + rows(table, self.relation)
+        return first.index_add_(0, self.two_hop, rows(table, self.second_relation))
 
 
 class Encoding(NamedTuple):
     entities: Tensor  # [entities, dim]
     relations: Tensor  # [relations, dim]
-    attention: Tensor  # [edges, layers, num_heads]
+    attention: list[list[Tensor]]  # by layer, then by head: [edges]
 
 
 class AttentionLayer(nn.Module):
     """W₁ splits into three blocks, so entities and relations are projected once instead of once an edge."""
 
-    def __init__(self, in_dim: int, out_dim: int, num_heads: int, dropout: float) -> None:
+    def __init__(self, in_dim: int, out_dim: int, num_heads: int, dropout: float, attention: bool) -> None:
         super().__init__()
         self.project = nn.Parameter(torch.randn(3, num_heads, in_dim, out_dim) / (3 * in_dim) ** 0.5)  # W₁
-        self.attend = nn.Parameter(torch.randn(num_heads, out_dim) / out_dim**0.5)  # w₂
-        self.dropout = nn.Dropout(dropout)
+        attend = torch.randn(num_heads, out_dim) / out_dim**0.5
+        self.attend = nn.Parameter(
+            attend * attention, requires_grad=attention
+        )  # w₂; zero is uniform attention
+        self.dropout = dropout
 
-    def forward(self, entities: Tensor, relations: Tensor, edges: EdgeTensors) -> tuple[Tensor, Tensor]:
-        """Σ α c as [entities, num_heads, out_dim], and α as [edges, num_heads]."""
-        count = len(entities)
-        own = entities @ self.project[0]  # [num_heads, entities, out_dim]
-        # One table holds all that an edge can bring: a neighbour, no second relation, or a relation.
-        brought = torch.cat([entities @ self.project[1], F.pad(relations, (0, 0, 1, 0)) @ self.project[2]], 1)
-        terms = torch.cat([edges.neighbour[:, None], edges.relations + count + 1], 1)  # [edges, 3]
-
-        def logit_of(projected: Tensor) -> Tensor:
-            return torch.einsum("hnd,hd->nh", projected, self.attend).contiguous()
-
-        logits = rows(logit_of(own), edges.centre) + rows(logit_of(brought), terms).sum(1)
-        attention = segment_softmax(F.leaky_relu(logits, NEGATIVE_SLOPE), edges.centre, edges.present, count)
-
-        weights = self.dropout(attention)
-        starts = 3 * segment_starts(edges.centre, count)
-        sums = [
-            weighted_sums(table, terms.flatten(), weight.repeat_interleave(3), starts)
-            for table, weight in zip(brought, weights.T, strict=True)
-        ]
-        total = weights.new_zeros(count, weights.shape[1]).index_add(0, edges.centre, weights)
-        return torch.stack(sums, 1) + total[..., None] * own.transpose(0, 1), attention
+    def forward(
+        self, entities: Tensor, relations: Tensor, wiring: Wiring, present: Tensor
+    ) -> tuple[list[Tensor], list[Tensor]]:
+        """For each head, Σ α c as [entities, out_dim], and α as [edges]."""
+        sums, attention = [], []
+        for (for_own, for_neighbour, for_relation), attend in zip(
+            self.project.unbind(1), self.attend, strict=True
+        ):
+            own = product(entities, for_own)
+            brought = torch.cat([product(entities, for_neighbour), product(relations, for_relation)])
+            with torch.autocast(own.device.type, enabled=False):
+                logits = rows(own @ attend, wiring.centre) + wiring.sum_of_terms(brought @ attend)
+            alpha = segment_softmax(F.leaky_relu(logits, NEGATIVE_SLOPE), wiring.centre, present, len(own))
+            weights = dropout(alpha, self.dropout, self.training)
+            total = weights.new_zeros(len(own)).index_add(0, wiring.centre, weights)
+            sums.append(
+                wiring.pattern.times(wiring.for_each_term(weights), brought).addcmul(total[:, None], own)
+            )
+            attention.append(alpha)
+        return sums, attention
 
 
 class KBGAT(nn.Module):
@@ -73,23 +96,32 @@ class KBGAT(nn.Module):
         num_heads: int,
         num_filters: int,
         dropout: float,
+        input_dropout: float = 0.0,
+        attention: bool = True,
+        edge_relations: bool = True,
+        second_decoder: bool = False,
     ) -> None:
         super().__init__()
         self.entities = nn.Parameter(torch.randn(num_entities, input_dim) / input_dim**0.5)
         self.relations = nn.Parameter(torch.randn(num_relations, input_dim) / input_dim**0.5)
-        self.first = AttentionLayer(input_dim, dim // num_heads, num_heads, dropout)
-        self.second = AttentionLayer(dim, dim, num_heads, dropout)
+        self.first = AttentionLayer(input_dim, dim // num_heads, num_heads, dropout, attention)
+        self.second = AttentionLayer(dim, dim, num_heads, dropout, attention)
         # Starting both at the identity carries TransE's geometry through to the output.
         self.relation_map = nn.Parameter(torch.eye(input_dim, dim))  # W_R
         self.residual = nn.Parameter(torch.eye(input_dim, dim))  # W_E
-        self.dropout = nn.Dropout(dropout)
+        self.dropout, self.input_dropout = dropout, input_dropout
+        self.edge_relations = edge_relations
         self.decoder = ConvKB(dim, num_filters)
+        self.second_decoder = ComplExDecoder(num_relations, dim) if second_decoder else None
 
-    def forward(self, edges: EdgeTensors) -> Encoding:
-        start = F.normalize(self.entities, dim=1)
-        summed, first_attention = self.first(start, self.relations, edges)
-        hidden = self.dropout(F.elu(summed).flatten(1))
-        relations = self.relations @ self.relation_map
-        summed, second_attention = self.second(hidden, relations, edges)
-        entities = F.normalize(start @ self.residual + F.elu(summed.mean(1)), dim=1)
-        return Encoding(entities, relations, torch.stack([first_attention, second_attention], 1))
+    def forward(self, wiring: Wiring, present: Tensor) -> Encoding:
+        """present: [edges]. False hides an edge, with no change of shape to wait on a GPU for."""
+        start = dropout(F.normalize(self.entities, dim=1), self.input_dropout, self.training)
+        sums, first_attention = self.first(start, self.relations * self.edge_relations, wiring, present)
+        hidden = dropout(F.elu(torch.cat(sums, 1)), self.dropout, self.training)
+        relations = product(self.relations, self.relation_map)
+        sums, second_attention = self.second(hidden, relations * self.edge_relations, wiring, present)
+        entities = F.normalize(
+            product(start, self.residual) + F.elu(sum(sums[1:], sums[0]) / len(sums)), dim=1
+        )
+        return Encoding(entities, relations, [first_attention, second_attention])

@@ -92,10 +92,8 @@ class NMN(nn.Module):
         """p(j|i) = softmax(h_i W_s h_jᵀ) for each edge."""
         queries = vectors @ self.sampler
         blocks = zip(graph.centre.split(4096), graph.neighbour.split(4096), strict=True)
-        logits = torch.cat([(rows(queries, i) * rows(vectors, j)).sum(1, keepdim=True) for i, j in blocks])
-        return segment_softmax(logits / SAMPLING_TEMPERATURE, graph.centre, graph.weight > 0, len(vectors))[
-            :, 0
-        ]
+        logits = torch.cat([(rows(queries, i) * rows(vectors, j)).sum(1) for i, j in blocks])
+        return segment_softmax(logits / SAMPLING_TEMPERATURE, graph.centre, graph.weight > 0, len(vectors))
 
     def gate_terms(self, vectors: Tensor) -> Tensor:
         """[ĥ W_gate's term for p itself, its term for each q], as [entities, 2, 2 × dim].

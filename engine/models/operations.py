@@ -10,22 +10,38 @@ def rows(table: Tensor, index: Tensor) -> Tensor:
     return table.index_select(0, index.flatten()).view(*index.shape, *table.shape[1:])
 
 
+def product(left: Tensor, right: Tensor) -> Tensor:
+    """`left @ right` in `left`'s type, even where autocast computes it in a shorter one."""
+    return (left @ right).to(left.dtype)
+
+
 def masked_softmax(logits: Tensor, present: Tensor) -> Tensor:
     """Softmax over the last axis. Padding gets no weight, even in a row that holds nothing else."""
     return logits.masked_fill(~present, torch.finfo(logits.dtype).min).softmax(-1) * present
 
 
 def segment_softmax(logits: Tensor, segment: Tensor, present: Tensor, num_segments: int) -> Tensor:
-    """Softmax within each segment. logits: [edges, columns]; segment, present: [edges]."""
-    present = present[:, None]
+    """Softmax within each segment. logits, segment, present: [edges]."""
     lowest = torch.finfo(logits.dtype).min
-    logits = logits.masked_fill(~present, lowest)
-    peak = logits.new_full((num_segments, logits.shape[1]), lowest)
-    peak.scatter_reduce_(0, segment[:, None].expand_as(logits), logits.detach(), "amax")
-    weights = (logits - rows(peak, segment)).exp() * present
+    with torch.no_grad():
+        peak = logits.new_full((num_segments,), lowest)
+        peak.scatter_reduce_(0, segment, logits.masked_fill(~present, lowest), "amax")
+        # Shifting a hidden edge by itself keeps its exponential finite, and quick.
+        shift = torch.where(present, rows(peak, segment), logits)
+    weights = (logits - shift).exp() * present
     # A segment's peak alone adds one, so only an empty segment's total is raised here.
     total = torch.zeros_like(peak).index_add(0, segment, weights).clamp_min(0.5)
-    return weights / rows(total, segment)
+    return weights * rows(1 / total, segment)
+
+
+def dropout(values: Tensor, share: float, training: bool) -> Tensor:
+    """`F.dropout`, from eight random bits an entry: on a CPU, torch's draws outlast the layers they thin."""
+    dropped = round(256 * share)
+    if not training or not dropped:
+        return values
+    words = torch.empty(values.numel() // 8 + 1, dtype=torch.int64, device=values.device)
+    bits = words.random_(-(2**63), None).view(torch.uint8)[: values.numel()].view(values.shape)
+    return values * (bits >= dropped).view(torch.uint8).to(values.dtype).mul_(256 / (256 - dropped))
 
 
 def segment_starts(segment: Tensor, num_segments: int) -> Tensor:

@@ -1,16 +1,16 @@
 """Asking for the missing end of a fact: the part that FSRL and KBGAT share."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..graph.graph import Graph, Numbers
+from ..graph.graph import Graph, Numbers, Vectors
 from ..metrics import require_numbers
 from .predictor import COMBINED, Predictor, Trace
 from .results import Completion, Completions, Rule
@@ -54,6 +54,8 @@ class Question:
 class Standings:
     scores: dict[str, Tensor]  # by ranker: [entities]
     model_part: Tensor | None = None  # of the combined score
+    confidence: Vectors | None = None  # under the ranker in use
+    notes: Sequence[str] = ()
 
 
 class CompletionRanker(Protocol):
@@ -83,64 +85,74 @@ class CompletionPredictor(Predictor[CompletionRanker]):
         """Look the names up, and check that this model can answer such a question."""
 
     def complete(
-        self, topic: Topic, given: Sequence[int], for_heads: bool, top: int, ranker: str
+        self, topic: Topic, given: Sequence[int], for_heads: bool, top: int, ranker: str, new_only: bool
     ) -> Completions:
         ids = self.graph.entities.ids
-        questions = [Question(topic, entity, for_heads) for entity in given]
-        notes = [*self.notes, *topic.notes, *self._about_lone_entities(topic, given)]
+        named = [*given, *(entity for pair in topic.references for entity in pair)]
+        notes, rows = [*self.notes, *topic.notes, *self.about_lone_entities(named)], []
         if topic.wrong and ranker != COMBINED:
             notes.append("Only the combined ranker learns from wrong examples.")
+        for question in (Question(topic, entity, for_heads) for entity in given):
+            standings = self._standings(question, ranker)
+            rows += self._answers(question, standings, top, ranker, new_only)
+            notes += standings.notes
         return Completions(
             ranker,
             None if topic.relation is None else self.graph.relations.ids[topic.relation],
             topic.name,
             [(ids[head], ids[tail]) for head, tail in topic.references],
-            [row for question in questions for row in self._answers(question, top, ranker)],
+            rows,
             self._rules(topic, for_heads),
             notes,
         )
 
-    def _standings(self, question: Question) -> Standings:
-        return Standings({name: ranker.scores(question) for name, ranker in self.rankers.items()})
+    @abstractmethod
+    def reasons(self, question: Question, answers: Sequence[int]) -> list[str]: ...
 
-    def _rules(self, topic: Topic, for_heads: bool) -> list[Rule]:
-        return []
+    @abstractmethod
+    def _standings(self, question: Question, ranker: str) -> Standings: ...
 
-    def _reasons(self, question: Question, answers: Sequence[int]) -> list[str]:
-        return []
+    @abstractmethod
+    def _rules(self, topic: Topic, for_heads: bool) -> list[Rule]: ...
 
-    def _answers(self, question: Question, top: int, ranker: str) -> list[Completion]:
+    def _answers(
+        self, question: Question, standings: Standings, top: int, ranker: str, new_only: bool
+    ) -> list[Completion]:
         ids, labels = self.graph.entities.ids, self.graph.entities.labels
-        standings = self._standings(question)
+        readable, relation = self.known_answers(question), question.topic.relation
         orders = {name: best_first(scores) for name, scores in standings.scores.items()}
-        order = orders[ranker][: top or None]
-        answers, readable = order.tolist(), self.known_answers(question)
-        columns = zip_longest(
+        order = orders[ranker]
+        if new_only:
+            order = order[~torch.isin(order, order.new_tensor(list(readable)))]
+        order = order[: top or None]
+        answers = order.tolist()
+        model_parts = standings.model_part if ranker == COMBINED else None
+        columns: Iterable[tuple[Any, ...]] = zip_longest(
             answers,
             standings.scores[ranker][order].tolist(),
+            [] if standings.confidence is None else standings.confidence[answers].tolist(),
             torch.stack([other.argsort()[order] + 1 for other in orders.values()], 1).tolist(),
-            standings.model_part[order].tolist()
-            if ranker == COMBINED and standings.model_part is not None
-            else [],
-            self._reasons(question, answers[:REASONS_GIVEN]),
+            [] if model_parts is None else model_parts[order].tolist(),
+            self.reasons(question, answers[:REASONS_GIVEN]),
         )
         rows = []
-        for rank, (answer, score, ranks, model_part, reason) in enumerate(columns, 1):
+        for answer, score, confidence, ranks, model_part, reason in columns:
             head, tail = (answer, question.given) if question.for_heads else (question.given, answer)
-            known, held_out = answer in readable, not readable.get(answer, True)
             by_ranker = dict(zip(orders, ranks, strict=True))
             rows.append(
                 Completion(
-                    ids[head],
-                    ids[tail],
-                    labels[answer],
-                    rank,
-                    score,
-                    known,
-                    held_out,
-                    by_ranker,
-                    model_part,
-                    reason or "",
+                    head=ids[head],
+                    relation=None if relation is None else self.graph.relations.ids[relation],
+                    tail=ids[tail],
+                    label=labels[answer],
+                    rank=by_ranker[ranker],
+                    score=score,
+                    confidence=None if readable.get(answer) else confidence,
+                    known=answer in readable,
+                    held_out=not readable.get(answer, True),
+                    ranks=by_ranker,
+                    model_part=model_part,
+                    reason=reason or "",
                 )
             )
         return rows
@@ -154,10 +166,9 @@ class CompletionPredictor(Predictor[CompletionRanker]):
         found = np.flatnonzero((facts[:, 1] == question.topic.relation) & (facts[:, given] == question.given))
         return dict(zip(facts[found, asked].tolist(), self.graph.readable[found].tolist(), strict=True))
 
-    def _about_lone_entities(self, topic: Topic, given: Sequence[int]) -> list[str]:
-        named = dict.fromkeys([*given, *(entity for pair in topic.references for entity in pair)])
+    def about_lone_entities(self, named: Sequence[int]) -> list[str]:
         return [
             f"The model reads no fact about {self.graph.entities.labels[entity]}, so it has little to go on."
-            for entity in named
+            for entity in dict.fromkeys(named)
             if not self._has_facts[entity]
         ]

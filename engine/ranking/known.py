@@ -21,16 +21,20 @@ class KnownFacts:
         keys = self._first_key(given, relation) + answer
         return self.keys[torch.searchsorted(self.keys, keys).clamp_max(len(self.keys) - 1)] == keys
 
-    def answers(self, given: Tensor, relation: Tensor) -> Tensor:
-        """[queries, entities]: `hold` for every entity, without a search for each."""
-        first = self._first_key(given, relation)
+    def among(self, given: Tensor, relation: Tensor | int, entities: range) -> tuple[Tensor, Tensor]:
+        """The known answers within a run of entities, each as its query and its place in the run."""
+        first = self._first_key(given, relation) + entities.start
         start = torch.searchsorted(self.keys, first)
-        count = torch.searchsorted(self.keys, first + self.num_entities) - start
+        count = torch.searchsorted(self.keys, first + len(entities)) - start
         query = torch.repeat_interleave(count)
         places = torch.arange(len(query), device=given.device) + (start - count.cumsum(0) + count)[query]
+        return query, self.keys[places] - first[query]
+
+    def answers(self, given: Tensor, relation: int) -> Tensor:
+        """[queries, entities]: `hold` for every entity, without a search for each."""
         known = torch.zeros(len(given), self.num_entities, dtype=torch.bool, device=given.device)
-        known[query, self.keys[places] - first[query]] = True
+        known[self.among(given, relation, range(self.num_entities))] = True
         return known
 
-    def _first_key(self, given: Tensor, relation: Tensor) -> Tensor:
+    def _first_key(self, given: Tensor, relation: Tensor | int) -> Tensor:
         return (given * self.num_relations + relation) * self.num_entities

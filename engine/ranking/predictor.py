@@ -89,13 +89,10 @@ class Predictor(ABC, Generic[Ranker]):
     def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self: ...
 
 
-def stored_arrays(checkpoint: Checkpoint) -> Arrays:
-    return {name: tensor.numpy() for name, tensor in _section(checkpoint, "data.").items()}
+def stored_arrays(checkpoint: Checkpoint, section: str = "data") -> Arrays:
+    return {name: tensor.numpy() for name, tensor in stored_weights(checkpoint, section).items()}
 
 
 def stored_weights(checkpoint: Checkpoint, section: str = "weights") -> dict[str, Tensor]:
-    return _section(checkpoint, f"{section}.")
-
-
-def _section(checkpoint: Checkpoint, prefix: str) -> dict[str, Tensor]:
+    prefix = f"{section}."
     return {name.removeprefix(prefix): t for name, t in checkpoint.tensors.items() if name.startswith(prefix)}

@@ -1,6 +1,6 @@
 """What the API answers with. Entities and relations are given by id, with labels beside them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import pandas as pd
@@ -13,12 +13,24 @@ def frame_of(row_type: Any, rows: list[Any]) -> pd.DataFrame:
 
 
 @dataclass(frozen=True)
+class Fact:
+    head: str
+    relation: str
+    tail: str
+    head_label: str
+    relation_label: str
+    tail_label: str
+
+
+@dataclass(frozen=True)
 class Completion:
     head: str
+    relation: str | None  # None for one that is known only by its references
     tail: str
-    label: str  # of the entity that was asked for
+    label: str  # of the entity, or the relation, that was asked for
     rank: int
     score: float
+    confidence: float | None  # KBGAT: the calibrated chance that it is a missing fact; None if it is read
     known: bool  # the user's data holds the fact, in any split
     held_out: bool  # known, but neither trained on nor read by the model
     ranks: dict[str, int]  # under each ranker
@@ -28,12 +40,13 @@ class Completion:
 
 @dataclass(frozen=True)
 class Rule:
-    """A relation path that joins reference pairs."""
+    """A relation path that joins example pairs: the references, or a sample of the relation's facts."""
 
     path: str
-    support: int  # the references that it joins
+    support: int  # the examples that it joins
+    examples: int  # that it was tried on
     wrong: int  # the wrong examples that it joins
-    confidence: float  # of the answers that it gives the references' heads, the share that are references
+    confidence: float  # of the answers that it gives the examples' heads, the share that are examples
 
 
 @dataclass(frozen=True)
@@ -84,16 +97,42 @@ class Protocol:
 
 
 @dataclass(frozen=True)
+class RelationResult:
+    relation: str
+    label: str
+    queries: int
+    results: dict[str, Metrics]  # by ranker
+
+
+@dataclass(frozen=True)
+class Mistake(Fact):
+    """A test fact that the default ranker put far down."""
+
+    for_heads: bool  # the head was asked for
+    ranks: dict[str, float]  # filtered, by ranker
+    instead: str  # the wrong answer that came first
+    instead_label: str
+
+
+@dataclass(frozen=True)
 class Evaluation:
     protocol: Protocol
     results: dict[str, Metrics]  # by ranker
     open_setting: "Evaluation | None" = None  # for alignment: against every target entity
+    by_relation: list[RelationResult] = field(default_factory=list)  # KBGAT
+    mistakes: list[Mistake] = field(default_factory=list)  # KBGAT; the worst first
 
     @classmethod
     def from_json(cls, stored: dict[str, Any] | None) -> "Evaluation | None":
         if stored is None:
             return None
-        return cls(Protocol(**stored["protocol"]), stored["results"], cls.from_json(stored["open_setting"]))
+        return cls(
+            Protocol(**stored["protocol"]),
+            stored["results"],
+            cls.from_json(stored["open_setting"]),
+            [RelationResult(**each) for each in stored.get("by_relation", ())],
+            [Mistake(**each) for each in stored.get("mistakes", ())],
+        )
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame.from_dict(self.results, orient="index").rename_axis("ranker")

@@ -3,9 +3,10 @@
 import math
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 import torch
 from rich.console import Console
@@ -14,6 +15,8 @@ from torch import Tensor, nn
 
 from ..errors import LinkLensError
 from .settings import Schedule, Settings
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Stage:
     learning_rate: float | None = None  # the settings' own, unless given
     schedule: Schedule | None = None  # likewise
     weight_decay: float = 0.0
+    speeds: Mapping[str, float] = field(default_factory=dict)  # by parameter name: a multiple of the rate
+    warm_up: float = 0.0  # the share of the stage over which the rate rises from nothing
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,19 @@ class Trainer:
         for line in lines if self.progress else ():
             print(line, file=sys.stderr)
 
+    def has_time(self, share: float) -> bool:
+        """Whether less than that share of a time limit is spent."""
+        return self.seconds < self.limit * share
+
+    def track(self, name: str, items: Sequence[Item], ends_at: float = math.inf) -> Iterator[Item]:
+        """A progress bar for work that is no stage. A time limit may cut it short, to a tenth at least."""
+        with _progress_bar(name, len(items), self.progress) as show:
+            for done, item in enumerate(items, 1):
+                yield item
+                show(done, None)
+                if 10 * done >= len(items) and not self.has_time(ends_at):
+                    break
+
     @contextmanager
     def seeded(self) -> Iterator[None]:
         """Draw from the seed, and leave the caller's random state as it was."""
@@ -70,20 +88,26 @@ class Trainer:
     def run(self, network: nn.Module, stage: Stage) -> None:
         """Train, and leave the network in evaluation mode with the weights that validated best."""
         rate = self.settings.learning_rate if stage.learning_rate is None else stage.learning_rate
+        speed_of = {id(weight): stage.speeds.get(name, 1.0) for name, weight in network.named_parameters()}
+        groups: dict[float, list[nn.Parameter]] = {}
+        for weight in stage.parameters or network.parameters():
+            groups.setdefault(speed_of[id(weight)], []).append(weight)
         optimiser = torch.optim.AdamW(
-            stage.parameters or network.parameters(), rate, weight_decay=stage.weight_decay, fused=True
+            [{"params": weights} for weights in groups.values()], weight_decay=stage.weight_decay, fused=True
         )
         began = self.seconds
         allowed = max(self.limit * stage.ends_at - began, 1e-9)
         best = _Best(network)
         validated = 0
         losses = []
-        with _progress_bar(stage, self.progress) as show:
+        with _progress_bar(stage.name, stage.steps, self.progress) as show:
             done = 0.0
             for step in range(stage.steps):
-                optimiser.param_groups[0]["lr"] = rate * _decay(
-                    stage.schedule or self.settings.schedule, done, step
-                )
+                share = _decay(stage.schedule or self.settings.schedule, done, step)
+                if done < stage.warm_up:
+                    share *= min(1, max(done, 1 / stage.steps) / stage.warm_up)
+                for speed, group in zip(groups, optimiser.param_groups, strict=True):
+                    group["lr"] = rate * speed * share
                 network.train()
                 network.zero_grad()
                 loss = stage.loss(step)
@@ -141,7 +165,7 @@ class _Best:
 
 
 @contextmanager
-def _progress_bar(stage: Stage, visible: bool) -> Iterator[Callable[[int, float | None], None]]:
+def _progress_bar(name: str, steps: int, visible: bool) -> Iterator[Callable[[int, float | None], None]]:
     columns = [
         TextColumn("{task.description:<20}"),
         BarColumn(),
@@ -150,7 +174,7 @@ def _progress_bar(stage: Stage, visible: bool) -> Iterator[Callable[[int, float 
         TextColumn("{task.fields[best]}"),
     ]
     with Progress(*columns, console=Console(stderr=True), disable=not visible, refresh_per_second=4) as bar:
-        task = bar.add_task(stage.name, total=stage.steps, best="")
+        task = bar.add_task(name, total=steps, best="")
         yield lambda step, best: bar.update(
             task, completed=step, best="" if best is None else f"best validation MRR {best:.3f}"
         )

@@ -46,7 +46,8 @@ def test_train_then_evaluate(answer, data, kind, tmp_path):
     evaluation = answer("evaluate", out)
     assert (summary["dataset"], summary["settings"]["steps"]) == ("mine", BRIEF["steps"])
     assert evaluation["results"] == summary["evaluation"]["results"]
-    assert evaluation["results"].keys() == {kind, "baseline", *["combined", "evidence"] * (kind == "fsrl")}
+    more = {"fsrl": ["combined", "evidence"], "kbgat": ["combined"], "nmn": []}[kind]
+    assert evaluation["results"].keys() == {kind, "baseline", *more}
     assert evaluation["protocol"]["queries"] > 0
 
 
@@ -105,7 +106,10 @@ def test_names_print_as_typed(run, tmp_path):
         ("complete demo:kbgat --head Peru --reference Peru Chile", "need an FSRL model"),
         ("complete demo:kbgat --relation borders", "Give either --head"),
         ("complete demo:kbgat --head Peru --relation borders --top -1", "--top cannot be -1"),
-        ("complete demo:kbgat --head Peru --relation borders --ranker best", "Use kbgat or baseline"),
+        (
+            "complete demo:kbgat --head Peru --relation borders --ranker best",
+            "Use combined or kbgat or baseline",
+        ),
         ("complete demo:fsrl --head Peru", "FSRL needs examples"),
         ("complete demo:nmn --head Peru --relation borders", "Use align"),
         (

@@ -15,7 +15,7 @@ from linklens.engine.training.loop import Trainer
 
 # Those that read facts.
 RANKERS = [
-    *(("kbgat", ranker) for ranker in ("kbgat", "baseline")),
+    *(("kbgat", ranker) for ranker in ("combined", "kbgat", "baseline")),
     *(("fsrl", ranker) for ranker in ("combined", "fsrl", "baseline")),
     ("nmn", "nmn"),
 ]
@@ -77,7 +77,7 @@ def test_every_weight_gets_a_gradient(data, kind, preset, monkeypatch, tmp_path)
     settings = TINY[kind] | BRIEF | own[kind]
     source = write_rows(tmp_path / "trade.tsv", trade_facts()) if kind == "fsrl" else data[kind]
     engine.train(kind, source, preset=preset, settings=settings, device="cpu")
-    assert ("Weigher.output" in reached) == (kind == "fsrl")
+    assert any(name.lower().endswith("weigher.output") for name in reached) == (kind != "nmn")
     assert len(reached) >= 9
     assert [name for name in reached if not reached[name]] == []
 
@@ -123,7 +123,7 @@ def test_each_entitys_attention_sums_to_one(models, kind):
     explanation = engine.explain(models[kind], **question(models[kind]), top=0)
     for side in explanation.sides:
         edges = [edge for edge in explanation.edges + explanation.two_hop_edges if edge.side == side.side]
-        assert sum(edge.attention for edge in edges) == pytest.approx(1, abs=1e-5)
+        assert sum(edge.attention or 0 for edge in edges) == pytest.approx(1, abs=1e-5)
         assert side.facts_shown == side.facts_read > 0
     assert len(explanation.to_frame()) == len(explanation.edges)
     json.dumps(asdict(explanation), allow_nan=False)

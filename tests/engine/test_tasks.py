@@ -1,12 +1,11 @@
 """What is particular to each task: its protocol, its baseline, and what its answers may read."""
 
 import json
-import random
 
 import numpy as np
 import pytest
 import torch
-from graphs import BRIEF, TINY, club_facts, twin_graphs, write_rows, write_twins
+from graphs import BRIEF, HELD_OUT, TINY, club_facts, link_benchmark, twin_graphs, write_rows, write_twins
 
 from linklens import engine
 from linklens.engine.alignment.confidence import Calibration
@@ -26,13 +25,6 @@ def assert_same_weights(first, second):
     )
 
 
-def link_benchmark(folder, test):
-    facts = [fact for fact in random.Random(0).sample(club_facts(), len(club_facts())) if fact != HELD_OUT]
-    for name, rows in {"train": facts[30:], "valid": facts[:30], "test": test}.items():
-        write_rows(folder / f"{name}.txt", rows)
-    return folder
-
-
 def fewshot_benchmark(folder, test_relation="has song"):
     tasks = {"train": ["has food"], "dev": ["has colour"], "test": [test_relation]}
     facts = [(h, test_relation if r == "has song" else r, t) for h, r, t in club_facts()]
@@ -42,16 +34,6 @@ def fewshot_benchmark(folder, test_relation="has song"):
             json.dumps({r: [f for f in facts if f[1] == r] for r in relations})
         )
     return folder
-
-
-HELD_OUT = ("person 3", "has team", "team 3")
-
-
-def test_kbgat_never_sees_the_test_file(tmp_path):
-    other = [("person 4", "has team", "team 1"), ("person 5", "knows", "person 6")]
-    assert_same_weights(
-        *(train("kbgat", link_benchmark(tmp_path / str(n), t)) for n, t in enumerate([[HELD_OUT], other]))
-    )
 
 
 def test_fsrl_never_sees_the_test_relations(tmp_path):

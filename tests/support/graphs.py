@@ -11,6 +11,7 @@ TINY = {
         "dim": 16,
         "input_dim": 16,
         "num_filters": 4,
+        "rule_walks": 30,
         "validations": 2,
     },
     "fsrl": {
@@ -32,6 +33,7 @@ TINY = {
 }
 BRIEF = {"steps": 4, "pretraining_steps": 4}
 GROUPS = 8
+HELD_OUT = ("person 3", "has team", "team 3")
 
 
 def club_facts():
@@ -78,6 +80,13 @@ def write_rows(path, rows):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join("\t".join(row) + "\n" for row in rows), encoding="utf-8")
     return path
+
+
+def link_benchmark(folder, test):
+    facts = [fact for fact in random.Random(0).sample(club_facts(), len(club_facts())) if fact != HELD_OUT]
+    for name, rows in {"train": facts[40:], "valid": facts[:40], "test": test}.items():
+        write_rows(folder / f"{name}.txt", rows)
+    return folder
 
 
 def write_twins(folder):

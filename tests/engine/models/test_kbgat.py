@@ -1,10 +1,13 @@
+from types import SimpleNamespace
+
 import pytest
 import torch
 from agreement import assert_same_values_and_gradients, randomised
 from torch.nn import functional as F
 
 from linklens.engine.models.convkb import ConvKB, SortedTails
-from linklens.engine.models.kbgat import KBGAT, EdgeTensors
+from linklens.engine.models.kbgat import KBGAT, Wiring
+from linklens.engine.models.operations import dropout
 
 ENTITIES, RELATIONS, EDGES = 9, 4, 40
 
@@ -15,14 +18,26 @@ def edges():
     relations = torch.randint(RELATIONS, (EDGES, 2))
     relations[::2, 1] = -1
     centre = torch.randint(ENTITIES - 1, (EDGES,)).sort().values
-    return EdgeTensors(
-        centre, torch.randint(ENTITIES, (EDGES,)), relations, (torch.rand(EDGES) < 0.8) & (centre > 0)
+    neighbour, present = torch.randint(ENTITIES, (EDGES,)), (torch.rand(EDGES) < 0.8) & (centre > 0)
+    wiring = Wiring(centre, neighbour, relations, ENTITIES, RELATIONS)
+    return SimpleNamespace(
+        centre=centre, neighbour=neighbour, relations=relations, present=present, wiring=wiring
     )
+
+
+def build(**options):
+    sizes = {"input_dim": 5, "dim": 6, "num_heads": 2, "num_filters": 3}
+    return KBGAT(ENTITIES, RELATIONS, **sizes, dropout=0.3, input_dropout=0.3, **options)
 
 
 @pytest.fixture
 def network():
-    return randomised(KBGAT(ENTITIES, RELATIONS, input_dim=5, dim=6, num_heads=2, num_filters=3, dropout=0.3))
+    return randomised(build())
+
+
+def attention_of(encoding):
+    """[edges, layers, num_heads]"""
+    return torch.stack([torch.stack(heads, 1) for heads in encoding.attention], 1)
 
 
 def plain_layer(layer, h, g, edges):
@@ -64,30 +79,75 @@ def test_encoder_matches_the_equations(network, edges):
     )
     plain = F.normalize(h @ network.residual + F.elu(torch.stack(second).mean(0)), dim=1)
 
-    encoding = network(edges)
+    encoding = network(edges.wiring, edges.present)
 
     weights = [weight for name, weight in network.named_parameters() if not name.startswith("decoder")]
     assert_same_values_and_gradients(encoding.entities, plain, weights)
-    torch.testing.assert_close(encoding.attention, torch.stack([first_attention, second_attention], 1))
+    torch.testing.assert_close(attention_of(encoding), torch.stack([first_attention, second_attention], 1))
 
 
 def test_attention_sums_to_one_and_hidden_edges_get_none(network, edges):
-    attention = network(edges).attention
+    attention = attention_of(network(edges.wiring, edges.present))
     totals = torch.zeros(ENTITIES, 2, 2).double().index_add(0, edges.centre, attention)
     receivers = edges.centre[edges.present].unique()
     torch.testing.assert_close(totals[receivers], torch.ones_like(totals[receivers]))
     assert not attention[~edges.present].any()
 
 
+def test_without_attention_an_entitys_edges_weigh_the_same(edges):
+    attention = attention_of(build(attention=False).eval()(edges.wiring, edges.present))
+    degree = torch.bincount(edges.centre[edges.present], minlength=ENTITIES).clamp_min(1)
+    torch.testing.assert_close(
+        attention, (edges.present / degree[edges.centre])[:, None, None].expand(-1, 2, 2)
+    )
+
+
+@pytest.mark.parametrize("edge_relations", [False, True])
+def test_only_edge_relations_let_an_edges_relation_count(edges, edge_relations):
+    network = randomised(build(edge_relations=edge_relations))
+    relabelled = Wiring(edges.centre, edges.neighbour, edges.relations.clamp_max(0), ENTITIES, RELATIONS)
+    before, after = (network(wiring, edges.present).entities for wiring in (edges.wiring, relabelled))
+    assert torch.allclose(before, after) != edge_relations
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    thinned = dropout(torch.ones(300, 333), 0.3, training=True)
+    assert (thinned == 0).float().mean() == pytest.approx(0.3, abs=0.01)
+    assert thinned.mean() == pytest.approx(1, abs=0.01)
+
+
 @pytest.mark.parametrize("num_filters", [2, 7, 50])
 def test_both_convkb_forms_match_a_convolution(num_filters):
     decoder = randomised(ConvKB(6, num_filters))
-    h, g, tails = (torch.randn(rows, 6, dtype=torch.double, requires_grad=True) for rows in (4, 4, 11))
+    h, g, tails = (torch.randn(rows, 6, dtype=torch.double, requires_grad=True) for rows in (4, 4, 61))
     plain = torch.stack([plain_convkb(decoder, h, g, tail.expand(4, -1)) for tail in tails], 1)
     inputs = [h, g, tails, *decoder.parameters()]
 
-    assert_same_values_and_gradients(decoder.score_tails(h, g, SortedTails.of(tails)), plain, inputs)
+    torch.testing.assert_close(decoder.score_tails(h, g, SortedTails.of(tails)), plain)
     assert_same_values_and_gradients(decoder(h[:, None], g[:, None], tails), plain, inputs)
+
+
+def test_trainings_knots_are_exact_in_value_and_gradient():
+    decoder, entities = randomised(ConvKB(6, 7)), torch.randn(30, 6).double()
+    h, g = (torch.randn(4, 6, dtype=torch.double, requires_grad=True) for _ in range(2))
+    knots = decoder.at_knots(h, g, entities, 5)
+    tails = knots.low + knots.spacing * torch.randint(5, (11, 6))
+    exact, inputs = decoder(h[:, None], g[:, None], tails), [h, g, *decoder.parameters()]
+    assert_same_values_and_gradients(knots.score_shared(tails), exact, inputs)
+    assert_same_values_and_gradients(knots.score_own(tails.expand(4, -1, -1)), exact, inputs)
+
+
+def test_between_knots_both_readings_agree_and_more_knots_come_closer():
+    decoder, (h, g) = randomised(ConvKB(6, 7)), torch.randn(2, 4, 6).double()
+    entities = torch.randn(30, 6).double()
+    inside = (entities * 0.9).requires_grad_()
+    errors = []
+    for count in (5, 50):
+        knots = decoder.at_knots(h, g, entities, count)
+        scores = knots.score_shared(inside)
+        assert_same_values_and_gradients(scores, knots.score_own(inside.expand(4, -1, -1)), [inside])
+        errors.append((scores - decoder(h[:, None], g[:, None], inside)).abs().mean())
+    assert errors[1] < errors[0] / 20
 
 
 def test_scoring_all_tails_copes_with_a_flat_filter_and_equal_values():

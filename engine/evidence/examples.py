@@ -1,15 +1,17 @@
 """What example pairs say about each candidate answer, as numbers of about 0 to 1."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from ..graph.graph import Flags, Numbers, Vectors
 from .likeness import EVERYONE, Likeness, Which, cosines, rows_of
-from .paths import MAX_STEPS, follow
+from .rule_features import by_rules
 from .rules import Rules, Tally
+from .source import HEADS_PER_BLOCK, Columns, log_chance, log_count, stacked
 from .view import View
 
 # Every feature, in order, with the weight that it has until training changes it.
@@ -68,21 +70,18 @@ DEFAULT_WEIGHTS = {
     "aim of backed rules": 1.5,
     "wrong rule": -2.0,
 }
-HEADS_PER_BLOCK = 8
-
-Columns = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
-    """Pairs are (given, answer). A head is the given entity, whichever end of the fact that is."""
+class ExampleEvidence:
+    """`Evidence` from a few (given, answer) pairs."""
 
     likeness: Likeness
     rules: Rules
     wrong: Numbers  # [pairs, 2]
 
     @classmethod
-    def gather(cls, view: View, right: Numbers, wrong: Numbers) -> "Evidence":
+    def gather(cls, view: View, right: Numbers, wrong: Numbers) -> Self:
         return cls(Likeness(view, right), Rules.mine(view, right, wrong), wrong)
 
     @property
@@ -97,8 +96,29 @@ class Evidence:
     def tally(self) -> Tally:
         return self.rules.tally(np.ones(len(self.right), bool))
 
+    @property
+    def strengths(self) -> Vectors:
+        return np.sqrt(self.tally.confidence) * self.tally.support / np.float32(len(self.right))
+
+    def reading(self, view: View) -> Self:
+        return replace(self, likeness=Likeness(view, self.right))
+
+    def backing(self, rule: int) -> str:
+        return self._of_the_examples(int(self.tally.support[rule]))
+
+    def reason_without_path(self, answer: int, labels: Sequence[str]) -> tuple[float, str]:
+        examples, likeness = self.right[:, 1], self.likeness
+        if times := int((examples == answer).sum()):
+            return times / len(
+                examples
+            ) if times > 1 else 0.1, f"The answer in {self._of_the_examples(times)}"
+        alike = (likeness.tail_kind[:, answer] + likeness.tail_company[:, answer]) / 2
+        if alike.max() > 0:
+            nearest = labels[examples[alike.argmax()]]
+            return 0.05 * alike.max(), f"Has facts like those of {nearest}, an example's answer"
+        return 0.0, "Nothing in the graph ties it to the examples"
+
     def features(self, heads: Numbers, answers: Which = EVERYONE) -> Iterator[Vectors]:
-        """For each head, [features, answers]."""
         reading = _Reading(self, np.ones(len(self.right), bool), answers)
         for start in range(0, len(heads), HEADS_PER_BLOCK):
             block = heads[start : start + HEADS_PER_BLOCK]
@@ -107,7 +127,7 @@ class Evidence:
 
     @cached_property
     def context(self) -> Vectors:
-        """What sort of relation this is: the examples' mean features, each judged by the others; and K."""
+        """Each example is judged by the others."""
         places = np.arange(len(self.right))
         tables = [
             _Reading(self, places != at, np.array([tail])).table(head, reach)
@@ -115,11 +135,14 @@ class Evidence:
         ]
         return np.append(np.mean(tables, axis=0), np.log(len(places)) / 3).astype(np.float32)
 
+    def _of_the_examples(self, count: int) -> str:
+        return f"{count} of {len(self.right)} example{'s' * (len(self.right) > 1)}"
+
 
 class _Reading:
     """The features of some candidates, going by some of the examples."""
 
-    def __init__(self, evidence: Evidence, used: Flags, answers: Which) -> None:
+    def __init__(self, evidence: ExampleEvidence, used: Flags, answers: Which) -> None:
         self.evidence, self.used, self.answers = evidence, used, answers
         self.view, self.likeness = evidence.view, evidence.likeness
         self.size = self.view.layout.size
@@ -133,11 +156,8 @@ class _Reading:
 
     def table(self, head: int, reach: list[Vectors]) -> Vectors:
         columns = self.for_any_head | self._by_like_heads(head) | self._beside_head(head, reach)
-        columns |= self._by_rules(head)
-        table = np.empty((len(columns), len(self.entities)), np.float32)
-        for row, name in enumerate(DEFAULT_WEIGHTS):
-            table[row] = columns[name]
-        return table
+        columns |= by_rules(self.view, self.tally, head, self.answers)
+        return stacked(columns, list(DEFAULT_WEIGHTS), len(self.entities))
 
     def _beside_examples(self) -> Columns:
         view, likeness, answers = self.view, self.likeness, self.answers
@@ -150,18 +170,18 @@ class _Reading:
 
         def steps(reach: list[Vectors], origin: str) -> Columns:
             names = ("1 step", "2 steps", "3 steps")
-            return {f"{n} from {origin}": _log_chance(mean(at)) for n, at in zip(names, reach, strict=True)}
+            return {f"{n} from {origin}": log_chance(mean(at)) for n, at in zip(names, reach, strict=True)}
 
-        rules, wrong_tails = self.evidence.rules, self.evidence.wrong[:, 1]
+        rules, wrong_tails = self.tally, self.evidence.wrong[:, 1]
         arrival = np.zeros(view.layout.num_relations, np.float32)
         np.maximum.at(
-            arrival, rules.paths[np.arange(len(rules.paths)), rules.steps - 1] ^ 1, self.tally.confidence
+            arrival, rules.paths[np.arange(len(rules.paths)), rules.steps - 1] ^ 1, rules.confidence
         )
         share = self._votes(self.share)
         return {
             "is an example": share > 0,
             "share of examples": share,
-            "degree": _log_count(view.degree[answers]),
+            "degree": log_count(view.degree[answers]),
             "kind": mean(likeness.tail_kind),
             "best kind": best(likeness.tail_kind),
             "company": np.sqrt(mean(likeness.tail_company)),
@@ -169,10 +189,10 @@ class _Reading:
             "beside their kind": mean(likeness.beside_tail_kind),
             **steps(likeness.tail_reach, "tails"),
             **steps(likeness.head_reach, "heads"),
-            "beside the heads' kind": _log_count(10 * mean(likeness.beside_head_kind)),
-            "beside the heads' company": _log_count(30 * mean(likeness.beside_head_company)),
+            "beside the heads' kind": log_count(10 * mean(likeness.beside_head_kind)),
+            "beside the heads' company": log_count(30 * mean(likeness.beside_head_company)),
             "of the heads' kind": mean(likeness.head_kind),
-            "where rules arrive": _log_count(10 * (rows_of(view.relation_counts, answers) @ arrival)),
+            "where rules arrive": log_count(10 * (rows_of(view.relation_counts, answers) @ arrival)),
             "is a wrong example": np.isin(self.entities, wrong_tails),
             "wrong kind": cosines(view.kinds, wrong_tails, answers).max(0, initial=0),
             "wrong company": cosines(view.company, wrong_tails, answers).max(0, initial=0),
@@ -182,7 +202,7 @@ class _Reading:
         likeness = self.likeness
         kind, company = likeness.head_kind[:, head] * self.share, likeness.head_company[:, head] * self.share
         return {
-            "head's degree": _log_count(self.view.degree[head]),
+            "head's degree": log_count(self.view.degree[head]),
             "head's kind": kind.sum(),
             "head is an example": np.array(head in self.evidence.right[self.used, 0]),
             "votes by company": np.sqrt(self._votes(company) * self.used.sum()),
@@ -202,53 +222,15 @@ class _Reading:
             "company of the head": np.sqrt(cosines(view.company, start, answers)[0]),
             "spelling": cosines(view.layout.spelling, start, answers)[0],
             "facts between": np.log1p(between[answers], dtype=np.float32),
-            "shared neighbours": _log_count(5 * (self.links @ ((reach[0] > 0) / np.log(2 + view.degree)))),
-            "1 step away": _log_chance(reach[0][answers]),
-            "2 steps away": _log_chance(reach[1][answers]),
-            "3 steps away": _log_chance(reach[2][answers]),
-            "through a head": _log_chance(self.links @ (reach[0] * self.like_heads)),
-            "through a tail": _log_chance(self.links @ (reach[0] * self.like_tails)),
-            "through a peer": _log_chance(self.links @ (peers / max(peers.sum(), 1e-9))),
+            "shared neighbours": log_count(5 * (self.links @ ((reach[0] > 0) / np.log(2 + view.degree)))),
+            "1 step away": log_chance(reach[0][answers]),
+            "2 steps away": log_chance(reach[1][answers]),
+            "3 steps away": log_chance(reach[2][answers]),
+            "through a head": log_chance(self.links @ (reach[0] * self.like_heads)),
+            "through a tail": log_chance(self.links @ (reach[0] * self.like_tails)),
+            "through a peer": log_chance(self.links @ (peers / max(peers.sum(), 1e-9))),
         }
-
-    def _by_rules(self, head: int) -> Columns:
-        rules, tally = self.evidence.rules, self.tally
-        walks = follow(self.view, np.array([head]), rules.paths)
-        keys, which = np.unique(walks.rule * self.size + walks.end, return_inverse=True)
-        rule, chance = keys // self.size, np.bincount(which, walks.chance)
-        reached, end = np.unique(keys % self.size, return_inverse=True)
-        confidence, support, wrong_hits = tally.confidence[rule], tally.support[rule], rules.wrong_hits[rule]
-
-        def best(values: np.ndarray) -> Vectors:
-            result = np.zeros(len(reached), np.float32)
-            np.maximum.at(result, end, values)
-            return result
-
-        def total(values: np.ndarray) -> np.ndarray:
-            return np.bincount(end, values, len(reached))
-
-        lengths = range(1, MAX_STEPS + 1)
-        columns = {
-            **{f"rule of {n}": np.sqrt(best(confidence * (rules.steps[rule] == n))) for n in lengths},
-            "any rule": 1 - np.exp(total(np.log1p(-confidence))),
-            "support": best(support) / max(self.used.sum(), 1),
-            "rules": _log_count(total(support)),
-            "aim": _log_chance(total(tally.aim[rule] * chance)),
-            "aim of backed rules": _log_chance(total(tally.aim[rule] * chance * (support > 1))),
-            "wrong rule": best(wrong_hits / (wrong_hits + support).clip(1)),
-        }
-        table = np.zeros((len(columns), self.size), np.float32)
-        table[:, reached] = list(columns.values())
-        return dict(zip(columns, table[:, self.answers], strict=True))
 
     def _votes(self, weights: Vectors) -> Vectors:
         """Each example gives its weight to its own answer."""
         return np.bincount(self.evidence.right[:, 1], weights, self.size)[self.answers].astype(np.float32)
-
-
-def _log_count(count: np.ndarray) -> Vectors:
-    return np.log1p(count) / 5
-
-
-def _log_chance(chance: np.ndarray) -> Vectors:
-    return np.log1p(1e4 * chance) / 9

@@ -1,0 +1,143 @@
+"""A ranked list of facts: each one's reason, and what can be done with it."""
+
+from collections.abc import Callable, Hashable, Sequence
+
+import streamlit as st
+
+from linklens.engine import Completions
+from linklens.engine.ranking.results import Completion
+
+from .. import downloads, wording
+from ..server import is_read_only
+from . import accepted, actions, link, text
+from .asking import Asking
+
+PAGE_SIZE = 10
+Badges = dict[str, text.Tone]
+
+
+def length(view: Hashable) -> int:
+    """How many rows the user has asked to see of this list."""
+    return int(st.session_state.get("shown", {}).get(view, PAGE_SIZE))
+
+
+def show(
+    asking: Asking,
+    result: Completions,
+    view: Hashable,
+    name: Callable[[Completion], str],
+    more_badges: Callable[[Completion], Badges] = lambda _: {},
+) -> None:
+    shown = length(view)
+    rows, chosen = result.completions[:shown], set(accepted.facts(asking))
+    actions.show_refusal("answers")
+    if not rows:
+        text.line("There is nothing new to suggest.", "lead")
+        return
+    with st.container(gap=None):
+        for row, (fill, value) in zip(rows, _bars(rows), strict=True):
+            with st.container(
+                horizontal=True, vertical_alignment="center", wrap=False, key=f"row-{row.rank}"
+            ):
+                is_accepted = asking.fact_of(row) in chosen
+                badges = _badges(asking, row, is_accepted) | more_badges(row)
+                details = [row.reason, _standing(asking, row)]
+                text.ranked_row(row.rank, name(row), badges, fill, value, muted=row.known, details=details)
+                _buttons(asking, row, is_accepted)
+    with st.container(horizontal=True):
+        if shown < len(result.completions):
+            more = {"shown": {view: shown + 2 * PAGE_SIZE}}
+            st.button("Show more", on_click=st.session_state.update, args=[more])
+        download_buttons(asking, rows)
+
+
+def footnote(rows: Sequence[Completion], *notes: str) -> None:
+    numbers = "The numbers are scores: they order the answers, and are not probabilities."
+    held_out = "A held-out fact is in the data, but the model never saw it."
+    meaning = wording.CONFIDENCE if _have_confidence(rows) else numbers
+    text.line(" ".join([*notes, meaning, *[held_out] * any(row.held_out for row in rows)]), "note")
+
+
+def download_buttons(asking: Asking, rows: Sequence[Completion]) -> None:
+    entities, name = asking.graph.entities, None if asking.for_relations else asking.fact_relation
+    table = downloads.completions_csv(rows, entities, name, asking.ranker, asking.entry.name)
+    st.download_button("Download CSV", table, "completions.csv", on_click="ignore")
+    is_named = bool(name or asking.for_relations)
+    new = [asking.fact_of(row) for row in rows if asking.is_new(row)]
+    st.download_button(
+        "Download triples",
+        downloads.triples_tsv((head, relation or "", tail) for head, relation, tail in new),
+        "completions.tsv",
+        on_click="ignore",
+        disabled=not is_named,
+        help="The answers that the data lacks." if is_named else "Give the relation a name first.",
+    )
+
+
+def _have_confidence(rows: Sequence[Completion]) -> bool:
+    return any(row.confidence is not None for row in rows)
+
+
+def _bars(rows: Sequence[Completion]) -> list[tuple[float, str]]:
+    """Each row's bar and its number: the confidence where there is one, or else the score."""
+    if _have_confidence(rows):
+        return [(0, "") if c is None else (c, wording.percent(c)) for c in (row.confidence for row in rows)]
+    best, last = rows[0].score, rows[-1].score
+    return [
+        (0.06 + 0.94 * (row.score - last) / (best - last) if best > last else 1, f"{row.score:.2f}")
+        for row in rows
+    ]
+
+
+def _badges(asking: Asking, row: Completion, is_accepted: bool) -> Badges:
+    return {
+        wording.status(row): "good" if row.held_out else "plain",
+        "reference" * ((row.head, row.tail) in asking.references): "plain",
+        "wrong" * ((row.head, row.tail) in asking.wrong): "bad",
+        "accepted" * is_accepted: "good",
+    }
+
+
+def _standing(asking: Asking, row: Completion) -> str:
+    ranks = [f"{wording.ranker(name)} #{rank:,}" for name, rank in row.ranks.items() if len(row.ranks) > 1]
+    if row.model_part is None:
+        return " · ".join(ranks)
+    score = "the score" if asking.few_shot else f"a score of {row.score:.2f}"
+    return " · ".join(
+        [*ranks, f"{wording.ranker(asking.predictor.name)} gives {row.model_part:.2f} of {score}"]
+    )
+
+
+def _buttons(asking: Asking, row: Completion, is_accepted: bool) -> None:
+    pair = (row.head, row.tail)
+    teach = actions.reporting_at("answers", asking.teach)
+    # Each key names its pair, so that a late or repeated press cannot judge the row that took its place.
+    with st.container(width=230 if asking.few_shot else 130, gap=None):
+        if asking.few_shot:
+            with st.container(horizontal=True, horizontal_alignment="right", wrap=False):
+                for label, examples, change in (
+                    ("Use as reference", asking.references, [[pair]]),
+                    ("Wrong", asking.wrong, [(), [pair]]),
+                ):
+                    key = f"{label}-{pair!r}"
+                    st.button(
+                        label, key, type="tertiary", disabled=pair in examples, on_click=teach, args=change
+                    )
+        with st.container(
+            horizontal=True, horizontal_alignment="right", vertical_alignment="center", wrap=False
+        ):
+            st.button(
+                "Withdraw" if is_accepted else "Accept",
+                key=f"accept-{(asking.fact_of(row), is_accepted)!r}",
+                type="tertiary",
+                disabled=is_read_only() or not (asking.is_new(row) or is_accepted),
+                on_click=actions.reporting_at("answers", accepted.decide),
+                args=[asking, [row], not is_accepted],
+            )
+            why = {**link.current(), "model": asking.entry.name, "head": row.head, "tail": row.tail}
+            del why["given"]
+            if asking.for_relations:
+                why["relation"] = row.relation or ""
+            elif not asking.for_heads:
+                why.pop("ask", None)  # Discover asks for tails, whatever the page does
+            st.page_link("pages/explain.py", label="Why?", query_params=why)

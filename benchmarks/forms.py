@@ -1,0 +1,116 @@
+"""KBGAT's fast forms against the plain ones, on a graph's real edges and at the paper's widths.
+
+    python -m benchmarks.forms DATA/fb15k-237
+
+Each pair is checked to give the same numbers before it is timed. Run it on an idle machine.
+"""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from linklens.engine.graph.graph import Graph, Part
+from linklens.engine.graph.layouts import read_dataset
+from linklens.engine.links.encoded import MessageGraph
+from linklens.engine.links.settings import PRESETS
+from linklens.engine.models.convkb import ConvKB, SortedTails
+from linklens.engine.models.kbgat import NEGATIVE_SLOPE, AttentionLayer
+
+PAPER = PRESETS["paper"]
+QUERIES = 32
+FEATURES_PER_CHUNK = 2**21  # the plain form is at its quickest when a chunk stays in the cache
+
+
+def plain_attention(
+    layer: AttentionLayer, entities: Tensor, relations: Tensor, graph: MessageGraph
+) -> Tensor:
+    """c = W₁[h_i ‖ h_j ‖ g_k] for every edge."""
+    centre, neighbour, path = map(
+        torch.as_tensor, (graph.edges.centre, graph.edges.neighbour, graph.edges.relations)
+    )
+    links = F.pad(relations, (0, 0, 1, 0))  # a row of zeros for the second relation of a one-hop edge
+    link = links.index_select(0, path[:, 0] + 1) + links.index_select(0, path[:, 1] + 1)
+    joined = torch.cat([entities.index_select(0, centre), entities.index_select(0, neighbour), link], 1)
+    sums = []
+    for project, attend in zip(layer.project.unbind(1), layer.attend, strict=True):
+        messages = joined @ project.flatten(0, 1)
+        weights = F.leaky_relu(messages @ attend, NEGATIVE_SLOPE).exp()
+        alpha = weights / torch.zeros(len(entities)).index_add(0, centre, weights).index_select(0, centre)
+        sums.append(torch.zeros(len(entities), len(attend)).index_add(0, centre, alpha[:, None] * messages))
+    return torch.cat(sums, 1)
+
+
+def plain_convkb(decoder: ConvKB, head: Tensor, relation: Tensor, tails: Tensor) -> Tensor:
+    scores, output = [], decoder.output.T.flatten()
+    for chunk in tails.split(max(1, FEATURES_PER_CHUNK // len(output))):
+        image = torch.stack(torch.broadcast_tensors(head, relation, chunk), -1)[:, None] * decoder.gain
+        scores.append(
+            F.conv2d(image, decoder.filters[:, None, None], decoder.bias).relu_().flatten(1) @ output
+        )
+    return torch.cat(scores)
+
+
+def attention(graph: Graph) -> None:
+    messages = MessageGraph.of(graph, graph.parts == Part.TRAIN, PAPER, torch.device("cpu"))
+    layer = AttentionLayer(PAPER.input_dim, PAPER.dim // PAPER.num_heads, PAPER.num_heads, 0, attention=True)
+    entities, relations = (torch.randn(size, PAPER.input_dim, requires_grad=True) for size in messages.sizes)
+    present = torch.ones(len(messages.edges), dtype=torch.bool)
+
+    def both_ways(result: Tensor) -> Tensor:
+        return torch.autograd.grad(result.square().mean(), [entities, relations, *layer.parameters()])[0]
+
+    _compare(
+        f"An attention layer, forward and backward, on {len(present):,} edges",
+        lambda: both_ways(plain_attention(layer, entities, relations, messages)),
+        lambda: both_ways(torch.cat(layer(entities, relations, messages.wiring, present)[0], 1)),
+    )
+
+
+@torch.no_grad()
+def all_tails(graph: Graph, num_filters: int) -> None:
+    decoder, tails = ConvKB(PAPER.dim, num_filters), F.normalize(torch.randn(len(graph.entities), PAPER.dim))
+    heads, relations = F.normalize(torch.randn(2, QUERIES, PAPER.dim), dim=2)
+    ordered = SortedTails.of(tails)  # once for a loaded model
+    for count in (1, QUERIES):
+        _compare(
+            f"All tails at {num_filters} filters, for each of {count} asked at once",
+            lambda: plain_convkb(decoder, heads[0], relations[0], tails),
+            lambda count=count: decoder.score_tails(heads[:count], relations[:count], ordered)[0],  # type: ignore[misc]
+            count,
+        )
+
+
+def _compare(what: str, plain: Callable[[], Tensor], fast: Callable[[], Tensor], fast_does: int = 1) -> None:
+    expected = plain()
+    torch.testing.assert_close(fast(), expected, rtol=0, atol=1e-3 * float(expected.abs().max()))
+    slow, quick = _median_seconds(plain, 3), _median_seconds(fast, 9) / fast_does
+    click.echo(f"| {what} | {1000 * slow:,.0f} ms | {1000 * quick:,.1f} ms | {slow / quick:,.0f}× |")
+
+
+def _median_seconds(work: Callable[[], Tensor], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return sorted(times)[repeats // 2]
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+def main(data: Path) -> None:
+    torch.manual_seed(0)
+    graph = read_dataset([data], None, None).graph_for("kbgat")
+    click.echo("Plain, fast, ratio")
+    attention(graph)
+    for num_filters in (50, 500):
+        all_tails(graph, num_filters)
+
+
+if __name__ == "__main__":
+    main()

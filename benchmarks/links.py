@@ -1,0 +1,110 @@
+"""Link prediction on a benchmark folder, such as FB15k-237's.
+
+    python -m benchmarks.links DATA [--preset P] [--keep FOLDER] [table] [speed] [confidence] [ablations]
+
+With no part named, it prints the table, which wants an idle machine. `speed` and `confidence` use the
+checkpoint that `table` has left in FOLDER.
+"""
+
+import statistics
+import time
+from collections.abc import Callable
+from itertools import pairwise
+from pathlib import Path
+
+import click
+import numpy as np
+from scipy.special import expit
+
+from linklens import engine
+from linklens.engine.graph.edges import directed
+from linklens.engine.graph.graph import Part
+from linklens.engine.links.confidence import judged_suggestions
+from linklens.engine.links.predictor import LinkPredictor
+
+from .running import checkpoint_folder, keep_option, show, show_row, train
+
+ABLATIONS = ("two_hop=0", "edge_relations=false", "attention=false")
+QUERIES, RELATIONS = 100, 5
+QUESTIONS_JUDGED = 1000
+BANDS = (0, 0.02, 0.1, 0.3, 0.6, 1)
+
+
+def table(data: Path, out: Path, preset: str) -> None:
+    show(train("kbgat", data, out, f"--preset={preset}"))
+
+
+def speed(_: Path, out: Path, __: str) -> None:
+    """The questions are random test facts', so most bring a relation that no cache holds."""
+    model, predictor = _load(out)
+    entities, relations = predictor.graph.entities.ids, predictor.graph.relations.ids
+    facts = np.random.default_rng(0).permutation(predictor.graph.part(Part.TEST))
+    named = [(entities[head], relations[relation], entities[tail]) for head, relation, tail in facts]
+
+    def measure(what: str, count: int, ask: Callable[[str, str, str], object]) -> None:
+        times = []
+        for _ in range(count):
+            began = time.perf_counter()
+            ask(*named.pop())
+            times.append(1000 * (time.perf_counter() - began))
+        click.echo(f"| {what} | {statistics.median(times):,.0f} ms | {max(times):,.0f} ms | {count} |")
+
+    click.echo("\nMedian, slowest, calls")
+    for what, count in (("The first answer", 1), ("Tails", QUERIES)):
+        measure(what, count, lambda head, relation, _: engine.complete(model, head=head, relation=relation))
+    measure("Heads", QUERIES, lambda _, relation, tail: engine.complete(model, tail=tail, relation=relation))
+    measure("The relation", RELATIONS, lambda head, _, tail: engine.complete(model, head=head, tail=tail))
+    measure("Discover", RELATIONS, lambda _, relation, __: engine.discover(model, relation=relation))
+
+
+def confidence(_: Path, out: Path, __: str) -> None:
+    """The calibration's own protocol, on the test part: how often suggestions in each band are test facts."""
+    predictor = _load(out)[1]
+    graph, random = predictor.graph, np.random.default_rng(0)
+    rankers, test = predictor.reading(graph.parts == Part.TRAIN), directed(graph.part(Part.TEST))
+    questions = random.permutation(np.unique(test[:, :2], axis=0))[:QUESTIONS_JUDGED]
+    groups = (questions[questions[:, 1] == relation] for relation in np.unique(questions[:, 1]))
+    found = judged_suggestions(rankers.grids, rankers.view, groups, test, random)["combined"]
+    chance = expit(found.features @ predictor.learned.odds_weights("combined"))
+    right = found.among(test), found.among(directed(graph.part(Part.VALID, Part.TEST)))
+    click.echo("\nBand (suggestions): mean confidence, share in the test part, share in either held-out part")
+    for low, high in pairwise(BANDS):
+        if (band := (chance > low) & (chance <= high)).any():
+            show_row(f"{low} to {high} ({band.sum():,})", (each[band].mean() for each in (chance, *right)))
+
+
+def ablations(data: Path, out: Path, preset: str) -> None:
+    for change in ("attention=true", *ABLATIONS):
+        # Only KBGAT's own figure is wanted, so the evidence is hardly trained.
+        options = [
+            f"--preset={preset}",
+            "--set=rule_walks=1",
+            "--set=evidence_questions=1",
+            f"--set={change}",
+        ]
+        results = train("kbgat", data, out.with_stem("ablated"), *options).results["kbgat"]
+        show_row(change, (results["mrr"], results["hits@1"]))
+
+
+def _load(path: Path) -> tuple[engine.Model, LinkPredictor]:
+    model = engine.load(path)
+    assert isinstance(model.predictor, LinkPredictor)
+    return model, model.predictor
+
+
+PARTS = {part.__name__: part for part in (table, speed, confidence, ablations)}
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--preset", default="default")
+@keep_option
+def main(data: Path, parts: tuple[str, ...], preset: str, keep: Path | None) -> None:
+    with checkpoint_folder(keep) as folder:
+        for part in parts or ("table",):
+            PARTS[part](data, folder / f"{data.name}-{preset}.lens", preset)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,148 @@
+"""The chance that a suggestion is a held-out fact, from its score and from what is known of its question.
+
+It is fitted on questions of which half have a held-out answer. Were all to have one, something would always
+seem convincing. A true fact that is not held out counts as wrong, so the chance errs low.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy.optimize import minimize
+from scipy.special import expit
+from torch import Tensor
+from torch.nn import functional as F
+
+from ..evidence.roles import Role
+from ..evidence.view import View
+from ..graph.graph import Flags, Numbers, Vectors
+from ..ranking.predictor import BASELINE
+from .evaluate import Grids, question_batches
+
+SUGGESTIONS_JUDGED = 10  # for each question
+PRIOR = 0.5  # how hard the weights are held to their defaults
+# The first four rise with the score, and their weights stay positive, so confidence keeps a ranker's order.
+DEFAULT_WEIGHTS = {
+    "share among the new": 1.0,
+    "clear lead": 0.0,
+    "share among all": 0.0,
+    "score": 0.0,
+    "constant": -1.0,
+    "has answers": 0.0,
+    "answers": 0.0,
+    "chance of one more": 0.0,
+    "fit": 0.0,
+    "is unusual": -2.0,
+    "degree": 0.0,
+}
+RISING = 4
+
+
+class Asked:
+    """What the graph says about the questions of one directed relation, before any is answered."""
+
+    def __init__(self, view: View, relation: int) -> None:
+        self.view, self.role, self.pairs = view, Role(view, relation), view.pairs(relation)
+
+    def known(self, given: Numbers) -> Flags:
+        """[given, entities]"""
+        known = np.zeros((len(given), self.view.layout.size), bool)
+        starts, ends = (np.searchsorted(self.pairs[:, 0], given, side) for side in ("left", "right"))
+        for row, start, end in zip(known, starts, ends, strict=True):
+            row[self.pairs[start:end, 1]] = True
+        return known
+
+    @cached_property
+    def traits(self) -> Vectors:
+        """[entities, features]"""
+        counts, usual = self.role.counts.astype(np.int64), self.role.is_usual
+        # Of the usual entities with at least so many answers, the share that have more.
+        at_least = np.bincount(counts[usual], minlength=counts.max() + 2)[::-1].cumsum()[::-1]
+        one_more = np.log((at_least[counts + 1] + 0.5) / (at_least[counts] + 1))
+        columns = [
+            np.ones(len(counts)),
+            counts > 0,
+            np.log1p(counts),
+            one_more,
+            np.sqrt(self.role.fit(self.view)),
+        ]
+        return np.stack([*columns, ~usual, np.log1p(self.view.degree)], 1).astype(np.float32)
+
+    def features(self, ranker: str, scores: Tensor, given: Numbers, answers: Tensor) -> Vectors:
+        """scores: [given, entities]; answers: [given, answers]. Returns [given, answers, features]."""
+        scores = scores.log1p() if ranker == BASELINE else scores  # its counts, on the scale of the others
+        known = torch.as_tensor(self.known(given), device=scores.device)
+        own, is_known = scores.gather(1, answers), known.gather(1, answers)
+        new = scores.masked_fill(known, -torch.inf).logsumexp(1, keepdim=True)
+        # A known answer is judged as if it alone were missing.
+        share = torch.where(is_known, F.logsigmoid(own - new), own - new)
+        rising = torch.stack([share, share.exp(), own - scores.logsumexp(1, keepdim=True), own / 4], 2)
+        traits = self.traits[given, None].repeat(answers.shape[1], 1)
+        return np.concatenate([rising.cpu().numpy(), traits], 2)
+
+    def best_new(self, scores: Tensor, given: Numbers, count: int) -> tuple[Tensor, Flags]:
+        """[given, count]: the best answers that are not known; and false where they ran out."""
+        known = torch.as_tensor(self.known(given), device=scores.device)
+        best = scores.masked_fill(known, -torch.inf).topk(min(count, scores.shape[1])).indices
+        return best, ~known.gather(1, best).cpu().numpy()
+
+
+class Suggestions(NamedTuple):
+    queries: Numbers  # [suggestions, 3]: given, directed relation, answer
+    features: Vectors  # [suggestions, features]
+
+    def among(self, facts: Numbers) -> Flags:
+        """facts: directed."""
+        shape = np.maximum(self.queries.max(0), facts.max(0)) + 1
+        return np.isin(*(np.ravel_multi_index(tuple(rows.T), shape) for rows in (self.queries, facts)))
+
+
+def judged_suggestions(
+    grids: Grids, view: View, questions: Iterable[Numbers], held_out: Numbers, random: np.random.Generator
+) -> dict[str, Suggestions]:
+    """Each ranker's best new answers to the questions, and to as many that have no answer in `held_out`.
+
+    questions: rows of given entity and directed relation, in groups that share the relation.
+    """
+    found: dict[str, list[Suggestions]] = {}
+    for group in questions:
+        relation, own = int(group[0, 1]), group[:, 0]
+        asked = Asked(view, relation)
+        given = np.append(own, _unanswered(asked, held_out[held_out[:, 1] == relation, 0], len(own), random))
+        for _, batch in question_batches(np.stack([given, np.zeros_like(given)], 1), view.layout.size):
+            for ranker, suggestions in _suggestions(grids(relation, batch), asked, batch):
+                found.setdefault(ranker, []).append(suggestions)
+    return {
+        name: Suggestions(*map(np.concatenate, zip(*parts, strict=True))) for name, parts in found.items()
+    }
+
+
+def fit_confidence(features: Vectors, right: Flags) -> Vectors:
+    """Logistic regression."""
+    defaults, table = np.array(list(DEFAULT_WEIGHTS.values())), features.astype(np.float64)
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds, change = table @ weights, weights - defaults
+        misfit = (np.logaddexp(0, odds) - right * odds).sum() + PRIOR * change @ change
+        return misfit, (expit(odds) - right) @ table + 2 * PRIOR * change
+
+    bounds = [(0.01, None), *[(0, None)] * (RISING - 1), *[(None, None)] * (len(defaults) - RISING)]
+    return minimize(loss, defaults, jac=True, bounds=bounds).x.astype(np.float32)
+
+
+def _suggestions(
+    scores: dict[str, Tensor], asked: Asked, given: Numbers
+) -> Iterator[tuple[str, Suggestions]]:
+    for ranker, table in scores.items():
+        best, is_new = asked.best_new(table, given, SUGGESTIONS_JUDGED)
+        queries = np.stack(np.broadcast_arrays(given[:, None], asked.role.relation, best.cpu().numpy()), 2)
+        yield ranker, Suggestions(queries[is_new], asked.features(ranker, table, given, best)[is_new])
+
+
+def _unanswered(asked: Asked, answered: Numbers, count: int, random: np.random.Generator) -> Numbers:
+    """Two in three are usual for the relation, as most that people ask about are. The rest are anyone."""
+    others = random.permutation(np.setdiff1d(np.arange(asked.view.layout.size), answered))
+    usual = others[asked.role.is_usual[others]][: random.binomial(count, 2 / 3)]
+    return np.append(usual, others[~np.isin(others, usual)][::-1][: count - len(usual)])

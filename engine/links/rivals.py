@@ -1,0 +1,54 @@
+"""The entities that a training answer must beat: a sample that its batch shares, and those near its fact."""
+
+import math
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from ..models.kbgat import Wiring
+from ..models.operations import segment_starts
+from ..ranking.known import KnownFacts
+
+
+class Rivals(NamedTuple):
+    own: Tensor  # [queries, columns]: the answer, then the entities near its fact
+    own_left_out: Tensor  # [queries, columns]: right answers and repeats
+    shared: slice  # of the entities
+    shared_left_out: tuple[Tensor, Tensor]  # queries and columns: right answers, and those among `own`
+    shared_stands_for: float  # the entities for each one that is sampled
+
+
+class RivalDrawer:
+    """On a large graph a sample rarely holds the near entities, which are the ones taken for the answer."""
+
+    def __init__(self, wiring: Wiring, known: KnownFacts, sample_size: int, near: int) -> None:
+        self.known, self.neighbour = known, wiring.neighbour
+        self.runs = math.ceil(known.num_entities / sample_size)
+        self.starts = segment_starts(wiring.centre, known.num_entities + 1)
+        self.turns = torch.arange(near if self.runs > 1 else 0, device=wiring.centre.device)
+
+    def draw(self, given: Tensor, relation: Tensor, answer: Tensor, step: int) -> Rivals:
+        # Entities are numbered at random, so a run of numbers is a sample. The runs take turns.
+        count, turn = self.known.num_entities, step % self.runs
+        run = range(turn * count // self.runs, (turn + 1) * count // self.runs)
+        near = torch.cat([given[:, None], self._neighbours(given), self._neighbours(answer)], 1).sort().values
+        repeats = F.pad(near[:, 1:] == near[:, :-1], (1, 0))
+        left_out = repeats | self.known.hold(given[:, None], relation[:, None], near)
+        query, column = self.known.among(given, relation, run)
+        twice, place = ((near >= run.start) & (near < run.stop)).nonzero().T
+        return Rivals(
+            torch.cat([answer[:, None], near], 1),
+            F.pad(left_out, (1, 0)),
+            slice(run.start, run.stop),
+            (torch.cat([query, twice]), torch.cat([column, near[twice, place] - run.start])),
+            self.runs,
+        )
+
+    def _neighbours(self, entities: Tensor) -> Tensor:
+        """[entities, near]: one or two hops away, evenly spread over each one's edges."""
+        start = self.starts[entities, None]
+        degree = self.starts[entities[:, None] + 1] - start
+        shift = torch.rand(degree.shape, device=entities.device)
+        return self.neighbour[start + ((self.turns + shift) / len(self.turns) * degree).long() % degree]

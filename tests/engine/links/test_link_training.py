@@ -1,0 +1,138 @@
+"""What KBGAT's training may see, and the graphs that it must cope with."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+import torch
+from graphs import BRIEF, HELD_OUT, TINY, link_benchmark, write_rows
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
+
+from linklens import engine
+from linklens.engine.graph.graph import Part
+from linklens.engine.links.evaluate import Ranked
+from linklens.engine.links.fit import LinkTraining
+from linklens.engine.links.loss import softmax_loss
+from linklens.engine.links.settings import PRESETS
+from linklens.engine.ranking.known import KnownFacts
+from linklens.engine.training.loop import Trainer
+
+CPU = torch.device("cpu")
+
+
+def train(data, minutes=None, **settings):
+    settings = TINY["kbgat"] | BRIEF | settings
+    return engine.train("kbgat", data, settings=settings, minutes=minutes, device="cpu")
+
+
+def training_on(graph, **changes):
+    settings = PRESETS["default"].changed(TINY["kbgat"] | changes)
+    return LinkTraining(graph, settings, Trainer(settings, CPU, 0, None, False))
+
+
+def test_another_test_file_leaves_all_that_is_learned_the_same_even_with_names_of_its_own(tmp_path):
+    other = [("person 4", "has team", "team 1"), ("stranger", "knows", "person 6"), ("song 1", "new", "x")]
+    first, second = (train(link_benchmark(tmp_path / str(n), t)) for n, t in enumerate([[HELD_OUT], other]))
+    learned, again = (model.predictor.contents()[1] for model in (first, second))
+    names = [name for name in learned if not name.startswith("data.")]
+    assert {name.split(".")[0] for name in names} >= {"weights", "rules", "weigher", "confidence"}
+    for name in names:
+        shared = tuple(map(slice, learned[name].shape))
+        torch.testing.assert_close(again[name][shared], learned[name], rtol=0, atol=0)
+    assert second.summary.evaluation.protocol.unseen_queries == 4
+    assert len(engine.complete(second, head="stranger", relation="new").completions) == 10
+
+
+def test_a_constant_scorer_ranks_at_chance(models):
+    graph = models["kbgat"].predictor.graph
+    count, known = len(graph.entities), KnownFacts(graph, graph.facts, CPU)
+    ranked = Ranked.of(lambda _, given: {"flat": torch.ones(len(given), count)}, graph.part(Part.TEST), known)
+    for (given, relation, _), rank in zip(ranked.queries, ranked.ranks["flat"], strict=True):
+        right = graph.where(relation=relation // 2, **{"tail" if relation % 2 else "head": given})
+        assert rank == (1 + count - (len(right) - 1)) / 2
+    assert len(ranked.queries) == 2 * len(graph.part(Part.TEST))
+
+
+class LargestTensor(TorchDispatchMode):
+    size = 0
+
+    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+        result = function(*args, **(kwargs or {}))
+        sizes = [leaf.untyped_storage().nbytes() for leaf in tree_leaves(result) if torch.is_tensor(leaf)]
+        self.size = max([self.size, *sizes])
+        return result
+
+
+def test_a_hub_with_3000_edges_in_and_3000_out_trains_in_bounded_memory(tmp_path):
+    spokes = [fact for n in range(3000) for fact in ((f"a{n}", "into", "hub"), ("hub", "out to", f"b{n}"))]
+    data = write_rows(tmp_path / "hub.tsv", spokes)
+    tracemalloc.start()  # sees NumPy's arrays, and the mode below sees torch's
+    try:
+        with LargestTensor() as largest:
+            model = train(data)
+            engine.explain(model, head="a1", relation="into", tail="hub", top=1)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    # One number for each of the hub's 9,000,000 two-hop paths would take 72 MB.
+    assert peak + largest.size < 60e6
+    assert len(model.predictor.answering.kbgat.encoded.messages.edges) <= 12_000 + 4 * 6001
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_a_graph_with_no_two_hop_path_trains(tmp_path, preset):
+    data = write_rows(tmp_path / "pairs.tsv", [(f"a{n}", "with", f"b{n}") for n in range(50)])
+    settings = TINY["kbgat"] | BRIEF | {"encoder_epochs": 2}
+    model = engine.train("kbgat", data, preset=preset, settings=settings, device="cpu")
+    explanation = engine.explain(model, head="a1", relation="with", tail="b2")
+    assert (len(explanation.edges), explanation.two_hop_edges) == (2, [])
+    assert np.isfinite(explanation.score)
+
+
+@pytest.mark.parametrize(
+    "change", ["two_hop=0", "edge_relations=false", "attention=false", "second_decoder=no"]
+)
+def test_each_ablation_trains_another_model(data, change):
+    plain, ablated = (train(data["kbgat"], **own) for own in ({}, dict([change.split("=")])))
+    scores = (
+        engine.complete(model, head="person 1", relation="knows").to_frame().score
+        for model in (plain, ablated)
+    )
+    assert not np.allclose(*scores)
+
+
+def test_a_spent_time_limit_still_gives_a_model_with_a_confidence(data):
+    model = train(data["kbgat"], minutes=1e-6, steps=10**6, epochs=10**6)
+    [row] = engine.complete(model, head="person 1", relation="knows", new_only=True, top=1).completions
+    assert 0 <= row.confidence <= 1
+
+
+def test_the_encoder_cannot_read_a_hidden_fact(models):
+    training = training_on(models["kbgat"].predictor.graph)
+    training.network.eval()
+    hidden = training.fact_numbers[:40]
+    torch.testing.assert_close(
+        training._encode_hiding(hidden).entities,
+        training.messages.encode(training.network, hidden.tolist()).entities,
+    )
+
+
+@pytest.mark.parametrize("negatives", [40, 1000])
+def test_the_loss_is_a_softmax_over_each_wrong_entity_once(models, negatives):
+    training = training_on(models["kbgat"].predictor.graph, negatives=negatives)
+    given, relation, answer = training.queries[::9].T
+    scores = torch.randn(len(given), training.known.num_entities, dtype=torch.double, requires_grad=True)
+    rivals = training.rivals.draw(given, relation, answer, step=2)
+    assert (rivals.own.shape[1] > 2) == (rivals.shared_stands_for > 1) == (negatives == 40)
+
+    weights = torch.zeros_like(scores)
+    weights[:, rivals.shared] = rivals.shared_stands_for
+    weights.scatter_(1, rivals.own, 1)
+    weights *= ~training.known.hold(given[:, None], relation[:, None], torch.arange(scores.shape[1]))
+    own = scores.gather(1, answer[:, None])[:, 0]
+    plain = ((own.exp() + (weights * scores.exp()).sum(1)).log() - own).mean()
+
+    fast = softmax_loss(scores.gather(1, rivals.own), scores[:, rivals.shared].clone(), rivals)
+    torch.testing.assert_close(fast, plain)
+    torch.testing.assert_close(*(torch.autograd.grad(loss, scores)[0] for loss in (fast, plain)))
