@@ -17,9 +17,9 @@ class Example:
 MISSING_LINKS = Example(
     "KBGAT",
     "What is missing?",
-    "Ask which countries Peru borders. Known neighbours are marked, and the rest are suggestions.",
+    "Ask what Peru exports. Known goods are marked, and the rest are suggestions, each with its confidence.",
     "complete",
-    {"model": "demo:kbgat", "relation": "borders", "given": "Peru", "ranker": "kbgat"},
+    {"model": "demo:kbgat", "relation": "exports", "given": "Peru", "ranker": "kbgat"},
 )
 FEW_EXAMPLES = Example(
     "FSRL",
@@ -44,8 +44,8 @@ TWO_LANGUAGES = Example(
 A_FAILURE = Example(
     "A failure",
     "See it be wrong",
-    "KBGAT's best new neighbour for Peru is China, an ocean away. Look at what that rests on.",
+    "KBGAT has Mexico among Peru's likeliest neighbours, far to the north. Look at what that rests on.",
     "explain",
-    {"model": "demo:kbgat", "relation": "borders", "head": "Peru", "tail": "China", "ranker": "kbgat"},
+    {"model": "demo:kbgat", "relation": "borders", "head": "Peru", "tail": "Mexico", "ranker": "kbgat"},
 )
 EXAMPLES = [MISSING_LINKS, FEW_EXAMPLES, TWO_LANGUAGES, A_FAILURE]

@@ -18,8 +18,8 @@ BASELINES = {
 }
 COMBINED = "Combined adds the evidence of the graph's paths and neighbourhoods to the model's score. "
 CONFIDENCE = (
-    "Confidence is how often suggestions like this one were facts held out of training. "
-    "A true fact that the data lacks counts as a miss, so it errs low."
+    "Confidence is how often such a suggestion was a fact held out of training, when half the questions had "
+    "one to find. It errs high on a graph that lacks little, and low on one that lacks much."
 )
 EFFECT = (
     "Effect is the score with a fact minus the score without it. "

@@ -64,7 +64,7 @@ def confidence(_: Path, out: Path, __: str) -> None:
     rankers, test = predictor.reading(graph.parts == Part.TRAIN), directed(graph.part(Part.TEST))
     questions = random.permutation(np.unique(test[:, :2], axis=0))[:QUESTIONS_JUDGED]
     groups = (questions[questions[:, 1] == relation] for relation in np.unique(questions[:, 1]))
-    found = judged_suggestions(rankers.grids, rankers.view, groups, test, random)["combined"]
+    found = judged_suggestions(rankers, groups, test, random)["combined"]
     chance = expit(found.features @ predictor.learned.odds_weights("combined"))
     right = found.among(test), found.among(directed(graph.part(Part.VALID, Part.TEST)))
     click.echo("\nBand (suggestions): mean confidence, share in the test part, share in either held-out part")

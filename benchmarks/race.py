@@ -32,7 +32,7 @@ from linklens.engine.links.encoded import EncodedGraph
 from linklens.engine.links.evaluate import mean_reciprocal_rank
 from linklens.engine.links.fit import LinkTraining
 from linklens.engine.links.rankers import KbgatRanker
-from linklens.engine.links.settings import PRESETS
+from linklens.engine.links.settings import PRESETS, LinkSettings
 from linklens.engine.ranking.known import KnownFacts
 from linklens.engine.training.loop import Trainer
 
@@ -126,10 +126,10 @@ def trial(graph: Graph, contender: Contender, seconds: float) -> float:
     return scores[0]
 
 
-def race_kbgat(graph: Graph, stop: Callable[[float, Grid], bool]) -> None:
+def race_kbgat(graph: Graph, preset: LinkSettings, stop: Callable[[float, Grid], bool]) -> None:
     steps, unvalidated = FIRST_STEPS, replace(graph, parts=np.where(graph.parts, Part.UNUSED, Part.TRAIN))
     while True:
-        settings = PRESETS["default"].changed({"steps": steps, "pretraining_steps": steps, "validations": 1})
+        settings = preset.changed({"steps": steps, "pretraining_steps": steps, "validations": 1})
         trainer = Trainer(settings, CPU, 0, None, False)
         with trainer.seeded():
             training = LinkTraining(unvalidated, settings, trainer)
@@ -146,7 +146,8 @@ def race_kbgat(graph: Graph, stop: Callable[[float, Grid], bool]) -> None:
 @click.option("--trial-seconds", default=2.0)
 @click.option("--limit", default=600.0, help="Seconds after which a run gives up.")
 def main(data: Path, target: float, trial_seconds: float, limit: float) -> None:
-    graph = read_dataset([data], None, None).graph_for("kbgat")
+    dataset = read_dataset([data], None, None)
+    graph = dataset.graph_for("kbgat")
 
     def stop(seconds: float, grid: Grid) -> bool:
         score = measure(graph, Part.TEST, grid)
@@ -157,7 +158,7 @@ def main(data: Path, target: float, trial_seconds: float, limit: float) -> None:
     click.echo(f"PyKEEN, {best}")
     run_pykeen(graph, best, trial_seconds / CHECKS_PER_TRIAL, stop)
     click.echo("KBGAT")
-    race_kbgat(graph, stop)
+    race_kbgat(graph, PRESETS["default"].suited_to(dataset), stop)
 
 
 if __name__ == "__main__":

@@ -60,14 +60,17 @@ def train(
         raise LinkLensError(f"Training cannot take {minutes} minutes. Give more than 0.")
     if not 0 <= seed < 2**63:
         raise LinkLensError(f"The seed cannot be {seed}. Give a whole number from 0 to 2^63 - 1.")
-    chosen = task.presets[preset].changed(settings or {})
-    trainer = Trainer(chosen, choose_device(device), seed, minutes, progress)
+    # Checked before the data is read, so that a mistake shows at once.
+    trainer = Trainer(
+        task.presets[preset].changed(settings or {}), choose_device(device), seed, minutes, progress
+    )
     if out is not None:
         require_writable(Path(out), inputs=[Path(path) for path in (*data, links) if path])
     read = _read(data, links, encoding)
     trainer.tell(*read.report.warnings())
+    trainer.settings = task.presets[preset].suited_to(read).changed(settings or {})
     with trainer.seeded():
-        predictor = task.fit(read, chosen, trainer)
+        predictor = task.fit(read, trainer.settings, trainer)
     seconds = round(trainer.seconds, 1)
     trainer.tell("Measuring on the test part.")
     report = read.report

@@ -42,14 +42,17 @@ class Rulebook:
             np.stack(contexts),
         )
 
-    def evidence(self, view: View, relation: int) -> FactEvidence:
+    def tally(self, relation: int) -> Tally:
         own = self.owner == relation
         worth = self.support[own], self.confidence[own], self.aim[own], np.zeros_like(self.aim[own])
+        return Tally(self.paths[own], *worth, int(self.examples[relation]) if own.any() else 0)
+
+    def evidence(self, view: View, relation: int) -> FactEvidence:
         # A relation that the test part alone has is numbered past the end, and has no entry.
-        is_mined = relation < len(self.examples)
-        tally = Tally(self.paths[own], *worth, int(self.examples[relation]) if is_mined else 0)
-        context = self.contexts[relation] if is_mined else np.zeros_like(self.contexts[0])
-        return FactEvidence(view, relation, Role(view, relation ^ 1), tally, context)
+        context = (
+            self.contexts[relation] if relation < len(self.contexts) else np.zeros_like(self.contexts[0])
+        )
+        return FactEvidence(view, relation, Role(view, relation ^ 1), self.tally(relation), context)
 
 
 def mine(view: View, relation: int, walks: float, random: np.random.Generator) -> tuple[Tally, Vectors]:

@@ -27,8 +27,9 @@ def relations_between(
     answer = torch.full((1, 1), tail, device=predictor.device)
     odds: dict[str, list[float]] = {name: [] for name in predictor.ranker_names}
     for relation in range(0, 2 * len(graph.relations), 2):
-        for name, scores in predictor.answering.grids(relation, given).items():
-            odds[name].append(predictor.odds(name, relation, scores, given, answer).item())
+        scores = predictor.answering.grids(relation, given)
+        for name, found in predictor.odds(relation, scores, given, answer).items():
+            odds[name].append(found.item())
     facts = np.array([(head, relation, tail) for relation in range(len(graph.relations))])
     ranks = {name: np.argsort(-np.array(found), kind="stable").argsort() + 1 for name, found in odds.items()}
     order = ranks[ranker].argsort()
@@ -93,7 +94,7 @@ def _suggest(
         scores = rankers.grid(ranker, asking, given)
         best, is_new = asked.best_new(scores, given, ANSWERS_PER_HEAD)
         facts.append(np.stack(np.broadcast_arrays(given[:, None], relation, best.cpu().numpy()), 2)[is_new])
-        odds.append(predictor.odds(ranker, asking, scores, given, best)[is_new])
+        odds.append(predictor.odds(asking, {ranker: scores}, given, best)[ranker][is_new])
     order = np.argsort(-np.concatenate(odds), kind="stable")
     return np.concatenate(facts)[order], np.concatenate(odds)[order]
 

@@ -1,10 +1,10 @@
 """The chance that a suggestion is a held-out fact, from its score and from what is known of its question.
 
 It is fitted on questions of which half have a held-out answer. Were all to have one, something would always
-seem convincing. A true fact that is not held out counts as wrong, so the chance errs low.
+seem convincing. So it errs high on a graph that lacks little, and low on one that lacks much.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,11 +15,12 @@ from scipy.special import expit
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..evidence.paths import follow
 from ..evidence.roles import Role
-from ..evidence.view import View
 from ..graph.graph import Flags, Numbers, Vectors
 from ..ranking.predictor import BASELINE
-from .evaluate import Grids, question_batches
+from .evaluate import question_batches
+from .rankers import Rankers
 
 SUGGESTIONS_JUDGED = 10  # for each question
 PRIOR = 0.5  # how hard the weights are held to their defaults
@@ -36,6 +37,8 @@ DEFAULT_WEIGHTS = {
     "fit": 0.0,
     "is unusual": -2.0,
     "degree": 0.0,
+    "best rule": 0.0,
+    "best rule, logged": 0.0,
 }
 RISING = 4
 
@@ -43,8 +46,10 @@ RISING = 4
 class Asked:
     """What the graph says about the questions of one directed relation, before any is answered."""
 
-    def __init__(self, view: View, relation: int) -> None:
-        self.view, self.role, self.pairs = view, Role(view, relation), view.pairs(relation)
+    def __init__(self, rankers: Rankers, relation: int) -> None:
+        self.view = view = rankers.view
+        self.role, self.pairs = Role(view, relation), view.pairs(relation)
+        self.tally = rankers.weights.rulebook.tally(relation)
 
     def known(self, given: Numbers) -> Flags:
         """[given, entities]"""
@@ -55,7 +60,7 @@ class Asked:
         return known
 
     @cached_property
-    def traits(self) -> Vectors:
+    def _entity_traits(self) -> Vectors:
         """[entities, features]"""
         counts, usual = self.role.counts.astype(np.int64), self.role.is_usual
         # Of the usual entities with at least so many answers, the share that have more.
@@ -70,17 +75,24 @@ class Asked:
         ]
         return np.stack([*columns, ~usual, np.log1p(self.view.degree)], 1).astype(np.float32)
 
-    def features(self, ranker: str, scores: Tensor, given: Numbers, answers: Tensor) -> Vectors:
-        """scores: [given, entities]; answers: [given, answers]. Returns [given, answers, features]."""
-        scores = scores.log1p() if ranker == BASELINE else scores  # its counts, on the scale of the others
-        known = torch.as_tensor(self.known(given), device=scores.device)
-        own, is_known = scores.gather(1, answers), known.gather(1, answers)
-        new = scores.masked_fill(known, -torch.inf).logsumexp(1, keepdim=True)
-        # A known answer is judged as if it alone were missing.
-        share = torch.where(is_known, F.logsigmoid(own - new), own - new)
-        rising = torch.stack([share, share.exp(), own - scores.logsumexp(1, keepdim=True), own / 4], 2)
-        traits = self.traits[given, None].repeat(answers.shape[1], 1)
-        return np.concatenate([rising.cpu().numpy(), traits], 2)
+    def traits(self, given: Numbers) -> Vectors:
+        """[given, features]. They are the question's and not an answer's, so they change no order."""
+        walks, best_rule = follow(self.view, given, self.tally.paths), np.zeros(len(given), np.float32)
+        is_new = ~self.known(given)[walks.start, walks.end]
+        np.maximum.at(best_rule, walks.start[is_new], self.tally.confidence[walks.rule[is_new]])
+        return np.column_stack([self._entity_traits[given], best_rule, np.log1p(100 * best_rule) / 4])
+
+    def features(
+        self, scores: Mapping[str, Tensor], given: Numbers, answers: Mapping[str, Tensor]
+    ) -> dict[str, Vectors]:
+        """By ranker: scores [given, entities], answers [given, answers] → [given, answers, features]."""
+        traits, known = self.traits(given)[:, None], self.known(given)
+        return {
+            ranker: np.concatenate(
+                [_standing(ranker, scores[ranker], known, own), traits.repeat(own.shape[1], 1)], 2
+            )
+            for ranker, own in answers.items()
+        }
 
     def best_new(self, scores: Tensor, given: Numbers, count: int) -> tuple[Tensor, Flags]:
         """[given, count]: the best answers that are not known; and false where they ran out."""
@@ -100,7 +112,7 @@ class Suggestions(NamedTuple):
 
 
 def judged_suggestions(
-    grids: Grids, view: View, questions: Iterable[Numbers], held_out: Numbers, random: np.random.Generator
+    rankers: Rankers, questions: Iterable[Numbers], held_out: Numbers, random: np.random.Generator
 ) -> dict[str, Suggestions]:
     """Each ranker's best new answers to the questions, and to as many that have no answer in `held_out`.
 
@@ -109,10 +121,10 @@ def judged_suggestions(
     found: dict[str, list[Suggestions]] = {}
     for group in questions:
         relation, own = int(group[0, 1]), group[:, 0]
-        asked = Asked(view, relation)
+        asked = Asked(rankers, relation)
         given = np.append(own, _unanswered(asked, held_out[held_out[:, 1] == relation, 0], len(own), random))
-        for _, batch in question_batches(np.stack([given, np.zeros_like(given)], 1), view.layout.size):
-            for ranker, suggestions in _suggestions(grids(relation, batch), asked, batch):
+        for _, batch in question_batches(np.stack([given, np.zeros_like(given)], 1), asked.view.layout.size):
+            for ranker, suggestions in _suggestions(rankers.grids(relation, batch), asked, batch):
                 found.setdefault(ranker, []).append(suggestions)
     return {
         name: Suggestions(*map(np.concatenate, zip(*parts, strict=True))) for name, parts in found.items()
@@ -135,10 +147,23 @@ def fit_confidence(features: Vectors, right: Flags) -> Vectors:
 def _suggestions(
     scores: dict[str, Tensor], asked: Asked, given: Numbers
 ) -> Iterator[tuple[str, Suggestions]]:
-    for ranker, table in scores.items():
-        best, is_new = asked.best_new(table, given, SUGGESTIONS_JUDGED)
-        queries = np.stack(np.broadcast_arrays(given[:, None], asked.role.relation, best.cpu().numpy()), 2)
-        yield ranker, Suggestions(queries[is_new], asked.features(ranker, table, given, best)[is_new])
+    best = {ranker: asked.best_new(table, given, SUGGESTIONS_JUDGED) for ranker, table in scores.items()}
+    features = asked.features(scores, given, {ranker: answers for ranker, (answers, _) in best.items()})
+    for ranker, (answers, is_new) in best.items():
+        queries = np.stack(np.broadcast_arrays(given[:, None], asked.role.relation, answers.cpu().numpy()), 2)
+        yield ranker, Suggestions(queries[is_new], features[ranker][is_new])
+
+
+def _standing(ranker: str, scores: Tensor, known: Flags, answers: Tensor) -> Vectors:
+    """The features that rise with an answer's score."""
+    scores = scores.log1p() if ranker == BASELINE else scores  # its counts, on the scale of the others
+    is_known, own = torch.as_tensor(known, device=scores.device), scores.gather(1, answers)
+    new = scores.masked_fill(is_known, -torch.inf).logsumexp(1, keepdim=True)
+    # A known answer is judged as if it alone were missing.
+    share = torch.where(is_known.gather(1, answers), F.logsigmoid(own - new), own - new)
+    return (
+        torch.stack([share, share.exp(), own - scores.logsumexp(1, keepdim=True), own / 4], 2).cpu().numpy()
+    )
 
 
 def _unanswered(asked: Asked, answered: Numbers, count: int, random: np.random.Generator) -> Numbers:

@@ -14,12 +14,8 @@ from ..models.convkb import SortedTails
 from ..models.kbgat import KBGAT, Encoding, Wiring
 from .settings import LinkSettings
 
-SPARSE_BELOW = 4  # facts for each entity
-
 
 def build_network(graph: Graph, settings: LinkSettings) -> KBGAT:
-    # An entity's own vector can learn a few facts by heart, and then its neighbours go unread.
-    is_sparse = len(graph.facts) < SPARSE_BELOW * len(graph.entities)
     return KBGAT(
         len(graph.entities),
         2 * len(graph.relations),
@@ -28,7 +24,7 @@ def build_network(graph: Graph, settings: LinkSettings) -> KBGAT:
         num_heads=settings.num_heads,
         num_filters=settings.num_filters,
         dropout=settings.dropout,
-        input_dropout=settings.sparse_dropout if is_sparse else settings.input_dropout,
+        input_dropout=settings.input_dropout,
         attention=settings.attention,
         edge_relations=settings.edge_relations,
         second_decoder=settings.has_second_decoder,

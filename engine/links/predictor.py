@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from scipy.special import expit
 from torch import Tensor
 
 from ..checkpoint import Checkpoint
@@ -46,7 +47,7 @@ class LinkPredictor(CompletionPredictor):
         super().__init__(graph, network, device)
         self.network, self.learned = network, learned
         self.settings: LinkSettings = settings
-        self.asked = lru_cache(RELATIONS_KEPT)(lambda relation: Asked(self.answering.view, relation))
+        self.asked = lru_cache(RELATIONS_KEPT)(lambda relation: Asked(self.answering, relation))
 
     @classmethod
     def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self:
@@ -97,11 +98,12 @@ class LinkPredictor(CompletionPredictor):
             mistakes=ranked.worst(graph, COMBINED),
         )
 
-    def odds(self, ranker: str, relation: int, scores: Tensor, given: Numbers, answers: Tensor) -> Vectors:
-        """The confidence as log odds, which unlike scores compare between questions: [given, answers]."""
-        return self.asked(relation).features(ranker, scores, given, answers) @ self.learned.odds_weights(
-            ranker
-        )
+    def odds(
+        self, relation: int, scores: dict[str, Tensor], given: Numbers, answers: Tensor
+    ) -> dict[str, Vectors]:
+        """By ranker, [given, answers]: the confidence as log odds, which compare between questions."""
+        features = self.asked(relation).features(scores, given, dict.fromkeys(scores, answers))
+        return {ranker: table @ self.learned.odds_weights(ranker) for ranker, table in features.items()}
 
     def reasons(self, question: Question, answers: Sequence[int]) -> list[str]:
         evidence = self.answering.combined.evidence(question.topic, question.for_heads)
@@ -116,9 +118,7 @@ class LinkPredictor(CompletionPredictor):
         grids, model_part = self.answering.grids_and_model_part(relation, given)
         scores, asked = {name: grid[0] for name, grid in grids.items()}, self.asked(relation)
         everyone = torch.arange(len(self.graph.entities), device=self.device)[None]
-        confidence = (
-            torch.from_numpy(self.odds(ranker, relation, grids[ranker], given, everyone)[0]).sigmoid().numpy()
-        )
+        confidence = expit(self.odds(relation, {ranker: grids[ranker]}, given, everyone)[ranker][0])
         label, notes = self.graph.entities.labels[question.given], []
         if not asked.role.is_usual[question.given]:
             end, name = "tail" if question.for_heads else "head", self.graph.relations.labels[relation // 2]

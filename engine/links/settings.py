@@ -1,10 +1,25 @@
 """KBGAT's settings and presets."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import numpy as np
 
 from ..errors import LinkLensError
+from ..graph.dataset import Dataset
+from ..graph.graph import Part
 from ..training.settings import Settings, bounded
+
+SPARSE_BELOW = 4  # facts for each entity
+FEW_ENTITIES = 500
+FOR_FEW_ENTITIES: dict[str, Any] = {
+    "input_dim": 32,
+    "dim": 128,
+    "num_filters": 8,
+    "knots": 12,
+    "input_dropout": 0.15,
+    "decoder_dropout": 0.15,
+}
 
 
 @dataclass(frozen=True)
@@ -24,7 +39,6 @@ class LinkSettings(Settings):
     attention: bool = True
     dropout: float = bounded(0.1, 0, 0.9)
     input_dropout: float = bounded(0.3, 0, 0.9)  # of the entities' own vectors, so that neighbours are needed
-    sparse_dropout: float = bounded(0.6, 0, 0.9)  # in its place, where an entity has few facts
     pretraining_steps: int = bounded(100, 1)
     epochs: int = bounded(100, 1)  # ends a small graph's training before `steps` does
     batch_size: int = bounded(4096, 1)
@@ -51,6 +65,17 @@ class LinkSettings(Settings):
         if self.dim % 2 and self.has_second_decoder:
             raise LinkLensError(f"dim is {self.dim}. Make it even, or set second_decoder=false.")
 
+    def suited_to(self, dataset: Dataset) -> Self:
+        """Both cases keep the entities' own vectors from learning the facts by heart."""
+        graph = dataset.graph_for("kbgat")
+        facts = graph.facts[graph.parts != Part.TEST]
+        entities = len(np.unique(facts[:, ::2]))
+        if self.recipe == "two-stage":
+            return self
+        if len(facts) < SPARSE_BELOW * entities:
+            return replace(self, input_dropout=0.6)
+        return replace(self, **FOR_FEW_ENTITIES) if entities < FEW_ENTITIES else self
+
     @property
     def has_second_decoder(self) -> bool:
         return self.second_decoder and self.recipe == "joint"
@@ -74,7 +99,6 @@ PRESETS = {
         two_hop=8,
         dropout=0.3,
         input_dropout=0.0,
-        sparse_dropout=0.0,
         pretraining_steps=2000,
         batch_size=128,
         negatives=40,

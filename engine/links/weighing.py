@@ -73,9 +73,9 @@ class Weighing:
         keys = (rows[:, 0] * self.view.layout.num_relations + rows[:, 1] for rows in (questions, self.taught))
         count = min(CALIBRATION_QUESTIONS, math.ceil(self.settings.evidence_questions / 3))
         questions = questions[np.isin(*keys).argsort(kind="stable")[:count]]
-        grids = Rankers(self.graph, self.encoded, self.view, weights).grids
+        rankers = Rankers(self.graph, self.encoded, self.view, weights)
         groups = self.trainer.track("Confidence", self._by_relation(questions), 1.0)
-        judged = judged_suggestions(grids, self.view, groups, self.valid, self.random)
+        judged = judged_suggestions(rankers, groups, self.valid, self.random)
         return {
             name: fit_confidence(found.features, found.among(self.valid)) for name, found in judged.items()
         }

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, Self, TypeVar, get_args, get_origin
 
 from ..errors import LinkLensError
+from ..graph.dataset import Dataset
 from ..graph.vocabulary import did_you_mean
 
 Schedule = Literal["cosine", "constant", "quartered"]
@@ -35,6 +36,10 @@ class Settings:
     schedule: Schedule = "cosine"
     validations: int = bounded(12, 1)  # in each stage
     patience: int = bounded(5, 1)  # validations without a new best before a stage stops
+
+    def suited_to(self, dataset: Dataset) -> Self:
+        """A preset as it applies to this data, before a user's changes."""
+        return self
 
     def changed(self, changes: Mapping[str, object]) -> Self:
         """With the given values, which may still be text from a command line."""

@@ -110,6 +110,8 @@ def test_names_print_as_typed(run, tmp_path):
             "complete demo:kbgat --head Peru --relation borders --ranker best",
             "Use combined or kbgat or baseline",
         ),
+        ("complete demo:kbgat --head Peru --tail Chile --relation borders", "with no --relation"),
+        ("discover demo:fsrl --relation borders", "needs a KBGAT model"),
         ("complete demo:fsrl --head Peru", "FSRL needs examples"),
         ("complete demo:nmn --head Peru --relation borders", "Use align"),
         (
@@ -134,6 +136,13 @@ def test_a_mistake_gets_one_line(run, command, message):
     assert output == ""
     assert error.count("\n") == 1
     assert message in error
+
+
+def test_evaluate_lists_each_relation_and_the_worst_mistakes(run, models, checkpoints):
+    evaluation = json.loads(run("evaluate", checkpoints["kbgat"], "--json")[1])
+    _, output, _ = run("evaluate", checkpoints["kbgat"], "--by-relation")
+    assert all(each["label"] in output for each in evaluation["by_relation"])
+    assert evaluation["mistakes"][0]["instead_label"] in output
 
 
 def test_a_port_in_use_gets_one_line(run):

@@ -67,6 +67,26 @@ def test_triples_leave_out_what_the_data_holds(models, checkpoints, tmp_path):
     assert written.isdisjoint(club_facts())
 
 
+@pytest.mark.parametrize(
+    "asked",
+    [("discover", "--relation", "knows"), ("complete", "--head", "person 5", "--tail", "team 5")],
+)
+def test_lists_that_span_questions_are_written_with_each_rows_own_fact(
+    models, checkpoints, tmp_path, asked, capsys
+):
+    for out in (table := tmp_path / "new.csv", triples := tmp_path / "new.tsv"):
+        capsys.readouterr()
+        assert main([asked[0], str(checkpoints["kbgat"]), *asked[1:], "--out", str(out), "--json"]) == 0
+    rows = json.loads(capsys.readouterr().out)["completions"]
+    new = [row for row in rows if not row["known"]]
+    assert triples.read_text().splitlines() == [f"{r['head']}\t{r['relation']}\t{r['tail']}" for r in new]
+    written = [row for row in csv.DictReader(table.read_text("utf-8-sig").splitlines()) if row["confidence"]]
+    assert [(row["relation"], float(row["confidence"])) for row in written] == [
+        (row["relation"], round(row["confidence"], 4)) for row in new
+    ]
+    assert len(new) >= 7
+
+
 def test_no_cell_is_a_formula_and_every_name_reads_back_unchanged(tmp_path):
     names = [
         "=1+1",

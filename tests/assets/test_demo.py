@@ -30,13 +30,19 @@ def test_each_checkpoint_is_of_the_shipped_graph_beats_its_baseline_and_holds_no
     assert not re.search(r"/\w+/", repr(summary))
 
 
-def test_peru_has_known_neighbours_and_suggested_ones_of_which_the_best_is_the_failure():
-    failure = examples.A_FAILURE
-    rows = engine.complete(load(failure), head="Peru", relation="borders").completions
+def test_peru_has_known_exports_and_suggested_ones_with_a_confidence():
+    link = examples.MISSING_LINKS.parameters
+    asked = {"head": link["given"], "relation": link["relation"], "ranker": link["ranker"]}
+    rows = engine.complete(load(examples.MISSING_LINKS), **asked).completions
+    assert {(row.known, row.confidence is None) for row in rows} == {(True, True), (False, False)}
+
+
+def test_the_failure_is_among_perus_likeliest_neighbours_and_is_none():
+    failure, link = examples.A_FAILURE, examples.A_FAILURE.parameters
+    rows = engine.complete(load(failure), head="Peru", relation="borders", ranker=link["ranker"]).completions
     assert {row.tail for row in rows if row.known} == {"Bolivia", "Brazil", "Chile", "Colombia", "Ecuador"}
-    best_new = next(row.tail for row in rows if not row.known)
-    assert best_new == failure.parameters["tail"]
-    assert best_new in failure.story
+    assert link["tail"] in [row.tail for row in rows if not row.known]
+    assert link["tail"] in failure.story
 
 
 def test_three_languages_teach_those_of_peru():

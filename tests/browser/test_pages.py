@@ -29,22 +29,22 @@ def test_complete_a_known_relation_and_ask_why(app, open_page, demo):
     expect(page.locator(".ll-headline")).to_contain_text("Peru")
     choose(page, "Head", "Kenya")
     expect(page.locator(".ll-headline")).to_contain_text("Kenya")
-    choose(page, "Relation", "exports")
-    expected = engine.complete(demo["kbgat"], head="Kenya", relation="exports")
+    choose(page, "Relation", "borders")
+    expected = engine.complete(demo["kbgat"], head="Kenya", relation="borders")
     expect(page.locator(".ll-name")).to_have_text(labels(expected))
     known = [row.label for row in expected.completions if row.known]
     assert known
     expect(page.locator(".ll-row:has(.ll-badge) .ll-name")).to_have_text(known)
 
     page.get_by_role("link", name="Why?").nth(2).click()
-    expect(page.get_by_text("Rank 3 by KBGAT")).to_be_visible()
+    expect(page.get_by_text("Rank 3 by Combined")).to_be_visible()
     edges = engine.explain(
-        demo["kbgat"], head="Kenya", relation="exports", tail=labels(expected)[2], top=10
+        demo["kbgat"], head="Kenya", relation="borders", tail=labels(expected)[2], top=10
     ).edges
     widths = {
         edge["title"].split("\n")[0]: edge["width"] for edge in drawn(page, "edges") if not edge["dashes"]
     }
-    facts = [edge for edge in edges if {edge.head, edge.tail} != {"Kenya", labels(expected)[2]}]
+    facts = [e for e in edges if e.side != "path" and {e.head, e.tail} != {"Kenya", labels(expected)[2]}]
     by_attention = sorted(facts, key=lambda edge: edge.attention)
     in_order = [widths[f"{edge.head} → {edge.relation} → {edge.tail}"] for edge in by_attention]
     assert in_order == sorted(in_order)
