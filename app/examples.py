@@ -17,9 +17,9 @@ class Example:
 MISSING_LINKS = Example(
     "KBGAT",
     "What is missing?",
-    "Ask what Peru exports. Known goods are marked, and the rest are suggestions, each with its confidence.",
+    "Ask for Peru's natural resources. The data lacks zinc, and zinc is the first suggestion.",
     "complete",
-    {"model": "demo:kbgat", "relation": "exports", "given": "Peru", "ranker": "kbgat"},
+    {"model": "demo:kbgat", "relation": "has natural resource", "given": "Peru", "ranker": "combined"},
 )
 FEW_EXAMPLES = Example(
     "FSRL",

@@ -79,9 +79,8 @@ def learning_curve(curve: Sequence[Validation]) -> None:
     for at, stage in enumerate(dict.fromkeys(point.stage for point in curve)):
         points = [point for point in curve if point.stage == stage]
         x, y = [point.seconds for point in points], [point.score for point in points]
-        figure.add_scatter(
-            name=_literal(stage), x=x, y=y, mode="lines+markers", line_color=SIDE_COLOURS[at % 2]
-        )
+        colour = RANKER_COLOURS.get(stage.lower(), SIDE_COLOURS[at % 2])
+        figure.add_scatter(name=_literal(stage), x=x, y=y, mode="lines+markers", line_color=colour)
     figure.update_layout(xaxis_title="Seconds of training", yaxis_title="Validation MRR", showlegend=True)
     _show(figure, 280, "curve")
 

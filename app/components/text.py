@@ -47,7 +47,7 @@ def ranked_row(
     st.html(
         f'<div class="ll-row{" ll-muted" * muted}{" ll-chosen" * chosen}"><span class="ll-rank">{rank}</span>'
         f'<span><bdi class="ll-name">{escape(name)}</bdi>{marks}</span>'
-        f'<div class="ll-bar"><div style="width: {fill:.0%}"></div></div>'
+        f'<div class="{"ll-bar" * bool(value)}"><div style="width: {fill:.0%}"></div></div>'
         f'<span class="ll-value">{escape(value)}</span>{below}</div>'
     )
 

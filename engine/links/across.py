@@ -33,8 +33,9 @@ def relations_between(
     facts = np.array([(head, relation, tail) for relation in range(len(graph.relations))])
     ranks = {name: np.argsort(-np.array(found), kind="stable").argsort() + 1 for name, found in odds.items()}
     order = ranks[ranker].argsort()
+    known = graph.facts[graph.where(head=head, tail=tail), 1]
     if new_only:
-        order = order[~np.isin(order, graph.facts[graph.where(head=head, tail=tail), 1])]
+        order = order[~np.isin(order, known)]
     rows = [
         _row(
             predictor,
@@ -48,8 +49,8 @@ def relations_between(
         for place, at in enumerate(order[: top or None].tolist())
     ]
     notes = [*predictor.notes, *predictor.about_lone_entities([head, tail])]
-    if predictor.learned.calibrations and not len(graph.where(head=head, tail=tail)):
-        notes += nothing_convincing("relation", expit(odds[ranker]))
+    if predictor.learned.calibrations and (new_only or not len(known)):
+        notes += nothing_convincing("new relation", expit(odds[ranker])[order])
     return Completions(ranker, None, None, [], rows, [], notes)
 
 

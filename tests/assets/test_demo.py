@@ -30,11 +30,12 @@ def test_each_checkpoint_is_of_the_shipped_graph_beats_its_baseline_and_holds_no
     assert not re.search(r"/\w+/", repr(summary))
 
 
-def test_peru_has_known_exports_and_suggested_ones_with_a_confidence():
+def test_zinc_is_the_first_suggestion_beside_perus_known_resources():
     link = examples.MISSING_LINKS.parameters
     asked = {"head": link["given"], "relation": link["relation"], "ranker": link["ranker"]}
     rows = engine.complete(load(examples.MISSING_LINKS), **asked).completions
     assert {(row.known, row.confidence is None) for row in rows} == {(True, True), (False, False)}
+    assert next(row.tail for row in rows if not row.known) == "zinc"
 
 
 def test_the_failure_is_among_perus_likeliest_neighbours_and_is_none():

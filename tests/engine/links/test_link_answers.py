@@ -84,7 +84,9 @@ def test_the_relation_between_two_entities_has_the_confidence_of_asking_for_the_
 def test_a_known_relation_is_marked_or_left_out_and_strangers_get_nothing_convincing(model):
     known = {"head": "person 9", "tail": "team 1", "top": 0}
     assert [row.relation for row in engine.complete(model, **known).completions if row.known] == ["has team"]
-    assert "has team" not in engine.complete(model, **known, new_only=True).to_frame().relation.tolist()
+    others = engine.complete(model, **known, new_only=True)
+    assert "has team" not in others.to_frame().relation.tolist()
+    assert "Nothing convincing" in others.notes[0]
     assert "Nothing convincing" in engine.complete(model, head="song 1", tail="food 2").notes[0]
 
 

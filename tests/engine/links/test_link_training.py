@@ -11,6 +11,7 @@ from torch.utils._pytree import tree_leaves
 
 from linklens import engine
 from linklens.engine.graph.graph import Part
+from linklens.engine.graph.layouts import read_dataset
 from linklens.engine.links.evaluate import Ranked
 from linklens.engine.links.fit import LinkTraining
 from linklens.engine.links.loss import softmax_loss
@@ -42,6 +43,21 @@ def test_another_test_file_leaves_all_that_is_learned_the_same_even_with_names_o
         torch.testing.assert_close(again[name][shared], learned[name], rtol=0, atol=0)
     assert second.summary.evaluation.protocol.unseen_queries == 4
     assert len(engine.complete(second, head="stranger", relation="new").completions) == 10
+
+
+@pytest.mark.parametrize(
+    ("entities", "relations", "dim", "input_dropout"),
+    [(30, 6, 128, 0.15), (30, 1, 64, 0.6), (600, 6, 64, 0.3)],
+    ids=["few entities", "sparse", "neither"],
+)
+def test_the_default_preset_suits_the_graph(tmp_path, entities, relations, dim, input_dropout):
+    rings = [
+        (f"e{n}", f"r{r}", f"e{(n + r + 1) % entities}") for n in range(entities) for r in range(relations)
+    ]
+    dataset = read_dataset([write_rows(tmp_path / "rings.tsv", rings)], None, None)
+    suited = PRESETS["default"].suited_to(dataset)
+    assert (suited.dim, suited.input_dropout) == (dim, input_dropout)
+    assert PRESETS["paper"].suited_to(dataset) == PRESETS["paper"]
 
 
 def test_a_constant_scorer_ranks_at_chance(models):
