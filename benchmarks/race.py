@@ -55,7 +55,7 @@ class Contender(NamedTuple):
 CONTENDERS = [
     Contender(model, dim, rate, 256)
     for model, dim in (("DistMult", 64), ("ComplEx", 32), ("TuckER", 64))
-    for rate in (0.01, 0.03)
+    for rate in (0.01, 0.03, 0.1)
 ]
 _SMALL = partial(torch.nn.init.normal_, std=0.1)
 # PyKEEN's default penalties, constraints and dropout suit long runs, so a race does without.
@@ -109,7 +109,9 @@ def run_pykeen(graph: Graph, contender: Contender, every: float, stop: Callable[
                 self.since = time.perf_counter()
 
     optimiser = torch.optim.Adam(model.get_grad_params(), contender.learning_rate)
-    loop = LCWATrainingLoop(model, triples, optimiser, automatic_memory_optimization=False)
+    loop = LCWATrainingLoop(
+        model=model, triples_factory=triples, optimizer=optimiser, automatic_memory_optimization=False
+    )
     with contextlib.suppress(_Finished):
         loop.train(triples, 10**6, contender.batch_size, use_tqdm=False, callbacks=Clock(), pin_memory=False)
 
