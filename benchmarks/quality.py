@@ -1,8 +1,8 @@
-"""Train each model on its public benchmark, and print MRR, Hits@1 and Hits@10.
+"""Train FSRL and NMN, each on its public benchmark, and print MRR, Hits@1 and Hits@10.
 
-    python -m benchmarks.quality DATA_FOLDER [--preset quick] [--keep FOLDER] [kbgat] [fsrl] [nmn]
+    python -m benchmarks.quality DATA_FOLDER [--preset quick] [--keep FOLDER] [fsrl] [nmn]
 
-DATA_FOLDER holds umls, nell-one and dbp15k-zh-en in their published layouts. Run it on an idle machine.
+DATA_FOLDER holds nell-one and dbp15k-zh-en in their published layouts. Run it on an idle machine.
 """
 
 from pathlib import Path
@@ -11,7 +11,7 @@ import click
 
 from .running import checkpoint_folder, keep_option, show, train
 
-DATASETS = {"kbgat": "umls", "fsrl": "nell-one", "nmn": "dbp15k-zh-en"}
+DATASETS = {"fsrl": "nell-one", "nmn": "dbp15k-zh-en"}
 
 
 @click.command()

@@ -12,14 +12,7 @@ from ..training.settings import Settings, bounded
 
 SPARSE_BELOW = 4  # facts for each entity
 FEW_ENTITIES = 500
-FOR_FEW_ENTITIES: dict[str, Any] = {
-    "input_dim": 32,
-    "dim": 128,
-    "num_filters": 8,
-    "knots": 12,
-    "input_dropout": 0.15,
-    "decoder_dropout": 0.15,
-}
+FOR_FEW_ENTITIES: dict[str, Any] = {"input_dim": 32, "dim": 128, "num_filters": 8, "knots": 12}
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ def test_another_test_file_leaves_all_that_is_learned_the_same_even_with_names_o
 
 @pytest.mark.parametrize(
     ("entities", "relations", "dim", "input_dropout"),
-    [(30, 6, 128, 0.15), (30, 1, 64, 0.6), (600, 6, 64, 0.3)],
+    [(30, 6, 128, 0.3), (30, 1, 64, 0.6), (600, 6, 64, 0.3)],
     ids=["few entities", "sparse", "neither"],
 )
 def test_the_default_preset_suits_the_graph(tmp_path, entities, relations, dim, input_dropout):
