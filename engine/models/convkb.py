@@ -23,14 +23,16 @@ class SortedTails(NamedTuple):
     """Candidate tails with each dimension's values in order, which every query can share."""
 
     values: Tensor  # [dim, tails], ascending
-    places: Tensor  # [tails × dim]: where each tail's values stand in `values`, flattened
+    columns: Tensor  # [dim, tails]: where each tail's values stand in `values`
+    places: Tensor  # [tails × dim]: the same in `values` flattened, one tail after another
     vectors: Tensor  # [tails, dim]
 
     @classmethod
     def of(cls, tails: Tensor) -> "SortedTails":
         values, order = tails.T.contiguous().sort(dim=1)
-        places = order.argsort(dim=1).T + len(tails) * torch.arange(tails.shape[1], device=tails.device)
-        return cls(values, places.int().flatten(), tails.contiguous())
+        columns = order.argsort(dim=1)
+        places = columns.T + len(tails) * torch.arange(tails.shape[1], device=tails.device)
+        return cls(values, columns, places.int().flatten(), tails.contiguous())
 
 
 class ConvKB(nn.Module):
@@ -57,10 +59,24 @@ class ConvKB(nn.Module):
 
         head, relation: [batch, dim]. Returns [batch, tails].
         """
+        offsets = self._offsets(head, relation)
+        if len(offsets) == 1:
+            return self._score_alone(offsets[0], tails)[None]
         # The queries of a block share their search among the tails, but their table grows as its square.
         size = max(1, min(MAX_QUERIES_PER_BLOCK, math.isqrt(tails.values.shape[1] // len(self.bias))))
-        blocks = self._offsets(head, relation).split(size)
-        return torch.cat([self._score_block(offsets, tails) for offsets in blocks])
+        return torch.cat([self._score_block(block, tails) for block in offsets.split(size)])
+
+    def _score_alone(self, offsets: Tensor, tails: SortedTails) -> Tensor:
+        """Running sums along each dimension's sorted values give the line that each value is on."""
+        (dim, count), slopes = tails.values.shape, self._slopes
+        terms = torch.stack([offsets, slopes.expand_as(offsets)]) * self.output
+        # A rising filter switches on at its kink. A falling one is on from the start and switches off.
+        changes = terms.new_zeros(2, dim, count + 1)
+        changes[..., 0] = (terms * (slopes < 0)).sum(2)
+        kinks = torch.searchsorted(tails.values, -offsets / slopes)
+        changes.scatter_add_(2, kinks.expand_as(terms), terms * slopes.sign())
+        intercepts, gradients = changes.cumsum_(2)[..., :-1]
+        return intercepts.addcmul_(gradients, tails.values).gather(1, tails.columns).sum(0)
 
     def _score_block(self, offsets: Tensor, tails: SortedTails) -> Tensor:
         """The block's kinks cut each dimension into pieces. A tail sums the lines of those it is in."""
@@ -71,7 +87,6 @@ class ConvKB(nn.Module):
         pieces = kinks.shape[1] + 1
 
         def lines(terms: Tensor) -> Tensor:
-            # A rising filter switches on at its kink. A falling one is on from the start and switches off.
             terms = (terms * self.output[:, None]).expand_as(offsets)
             changes = terms.new_zeros(dim, pieces, size)
             changes[:, 0] = (terms * (slopes < 0)).sum(2)

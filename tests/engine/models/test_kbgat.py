@@ -123,7 +123,9 @@ def test_both_convkb_forms_match_a_convolution(num_filters):
     plain = torch.stack([plain_convkb(decoder, h, g, tail.expand(4, -1)) for tail in tails], 1)
     inputs = [h, g, tails, *decoder.parameters()]
 
-    torch.testing.assert_close(decoder.score_tails(h, g, SortedTails.of(tails)), plain)
+    for asked in (slice(None), slice(1)):  # a lone query has a form of its own
+        scores = decoder.score_tails(h[asked], g[asked], SortedTails.of(tails))
+        torch.testing.assert_close(scores, plain[asked])
     assert_same_values_and_gradients(decoder(h[:, None], g[:, None], tails), plain, inputs)
 
 
