@@ -1,7 +1,7 @@
 """Seconds of training until the test MRR reaches a target: KBGAT alone, beside PyKEEN.
 
     pip install pykeen==1.11.1    # for this benchmark only
-    python -m benchmarks.race DATA TARGET [--trial-seconds S] [--limit S]
+    python -m benchmarks.race DATA TARGET [--trial-seconds S] [--limit S] [--contender ...]
 
 PyKEEN's contenders each train for the trial's time, and the best on validation runs the race. KBGAT keeps its
 default settings, and starts afresh with more steps until it gets there, since its schedule spans a whole run.
@@ -39,6 +39,7 @@ from linklens.engine.training.loop import Trainer
 CPU = torch.device("cpu")
 FACTS_MEASURED = 2000
 CHECKS_PER_TRIAL = 4
+BATCH_SIZE = 256
 FIRST_STEPS, GROWTH = 25, 1.4
 Grid = Callable[[int, Numbers], Tensor]
 
@@ -49,11 +50,12 @@ class Contender(NamedTuple):
     model: str
     dim: int
     learning_rate: float
-    batch_size: int
+    decay: float = 1.0  # of the learning rate, after each epoch
+    weight_decay: float = 0.0
 
 
 CONTENDERS = [
-    Contender(model, dim, rate, 256)
+    Contender(model, dim, rate)
     for model, dim in (("DistMult", 64), ("ComplEx", 32), ("TuckER", 64))
     for rate in (0.01, 0.03, 0.1)
 ]
@@ -108,12 +110,22 @@ def run_pykeen(graph: Graph, contender: Contender, every: float, stop: Callable[
                 model.train()
                 self.since = time.perf_counter()
 
-    optimiser = torch.optim.Adam(model.get_grad_params(), contender.learning_rate)
+    optimiser = torch.optim.Adam(
+        model.get_grad_params(),
+        contender.learning_rate,
+        weight_decay=contender.weight_decay,
+        decoupled_weight_decay=True,
+    )
+    schedule = torch.optim.lr_scheduler.ExponentialLR(optimiser, contender.decay)
     loop = LCWATrainingLoop(
-        model=model, triples_factory=triples, optimizer=optimiser, automatic_memory_optimization=False
+        model=model,
+        triples_factory=triples,
+        optimizer=optimiser,
+        lr_scheduler=schedule,
+        automatic_memory_optimization=False,
     )
     with contextlib.suppress(_Finished):
-        loop.train(triples, 10**6, contender.batch_size, use_tqdm=False, callbacks=Clock(), pin_memory=False)
+        loop.train(triples, 10**6, BATCH_SIZE, use_tqdm=False, callbacks=Clock(), pin_memory=False)
 
 
 def trial(graph: Graph, contender: Contender, seconds: float) -> float:
@@ -147,7 +159,14 @@ def race_kbgat(graph: Graph, preset: LinkSettings, stop: Callable[[float, Grid],
 @click.argument("target", type=float)
 @click.option("--trial-seconds", default=2.0)
 @click.option("--limit", default=600.0, help="Seconds after which a run gives up.")
-def main(data: Path, target: float, trial_seconds: float, limit: float) -> None:
+@click.option(
+    "--contender",
+    type=(str, int, float, float, float),
+    help="Model, dim, learning rate, decay and weight decay, where short trials would choose badly.",
+)
+def main(
+    data: Path, target: float, trial_seconds: float, limit: float, contender: tuple[Any, ...] | None
+) -> None:
     dataset = read_dataset([data], None, None)
     graph = dataset.graph_for("kbgat")
 
@@ -156,7 +175,10 @@ def main(data: Path, target: float, trial_seconds: float, limit: float) -> None:
         click.echo(f"  {seconds:.1f} s: test MRR {score:.3f}")
         return score >= target or seconds >= limit
 
-    best = max(CONTENDERS, key=lambda contender: trial(graph, contender, trial_seconds))
+    if contender:
+        best = Contender(*contender)
+    else:
+        best = max(CONTENDERS, key=lambda each: trial(graph, each, trial_seconds))
     click.echo(f"PyKEEN, {best}")
     run_pykeen(graph, best, trial_seconds / CHECKS_PER_TRIAL, stop)
     click.echo("KBGAT")
