@@ -157,5 +157,6 @@ def test_scoring_all_tails_copes_with_a_flat_filter_and_equal_values():
     decoder.filters.data[2, 2] = 0
     h, g, tails = torch.randn(3, 5, 6).double()
     tails[3] = tails[0]
-    scores = decoder.score_tails(h, g, SortedTails.of(tails))
-    torch.testing.assert_close(scores, decoder(h[:, None], g[:, None], tails))
+    plain, ordered = decoder(h[:, None], g[:, None], tails), SortedTails.of(tails)
+    for count in (1, 5):
+        torch.testing.assert_close(decoder.score_tails(h[:count], g[:count], ordered), plain[:count])
