@@ -19,7 +19,13 @@ MISSING_LINKS = Example(
     "What is missing?",
     "Ask for Peru's natural resources. The data lacks zinc, and zinc is the first suggestion.",
     "complete",
-    {"model": "demo:kbgat", "relation": "has natural resource", "given": "Peru", "ranker": "combined"},
+    {
+        "model": "demo:kbgat",
+        "relation": "has natural resource",
+        "given": "Peru",
+        "ranker": "combined",
+        "show": "new",
+    },
 )
 FEW_EXAMPLES = Example(
     "FSRL",

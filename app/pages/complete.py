@@ -25,8 +25,10 @@ text.title(
     "Complete", "The best answers come first. Grey ones are already in the data; the others are suggestions."
 )
 for prepared in (examples.MISSING_LINKS, examples.FEW_EXAMPLES):
-    # Start's examples show the paper's model. Who comes here to work gets the best ranker.
-    link.default_to({name: value for name, value in prepared.parameters.items() if name != "ranker"})
+    # Only the question is borrowed. Who comes here to work gets the best ranker, and every answer.
+    link.default_to(
+        {key: value for key, value in prepared.parameters.items() if key not in ("ranker", "show")}
+    )
 teaching, reading = st.columns([3, 7], gap="large")
 
 with teaching:

@@ -76,10 +76,11 @@ class FactEvidence:
         return f"such a path is right {f'{confidence:.0%}' if confidence >= 0.01 else 'under 1%'} of the time"
 
     def reason_without_path(self, answer: int, labels: Sequence[str]) -> tuple[float, str]:
-        times, total = int(self._times_an_answer[answer]), self._pairs.nnz
+        times, heads = int(self._times_an_answer[answer]), np.count_nonzero(np.diff(self._pairs.indptr))
         if not times:
             return 0.0, "No path that the relation's facts share leads here"
-        return times / total, f"The answer in {times:,} of the relation's {total:,} fact{'s' * (total > 1)}"
+        # How often this answer is right whoever is asked about, which compares with a path's confidence.
+        return times / (heads + 1), f"An answer for {times:,} of the {heads:,} with this relation"
 
     def features(self, heads: Numbers, answers: Which = EVERYONE) -> Iterator[Vectors]:
         count = len(self.view.degree[answers])

@@ -38,6 +38,17 @@ def test_zinc_is_the_first_suggestion_beside_perus_known_resources():
     assert next(row.tail for row in rows if not row.known) == "zinc"
 
 
+def test_a_common_answer_is_a_better_reason_than_a_weak_path():
+    model, relation = load(examples.MISSING_LINKS), "has natural resource"
+    graph = model.predictor.graph
+    heads, _, tails = graph.facts[graph.where(relation=graph.relations.find(relation))].T
+    times = (tails == graph.entities.find("gold")).sum()
+    reasons = {
+        row.tail: row.reason for row in engine.complete(model, head="Peru", relation=relation).completions
+    }
+    assert reasons["gold"] == f"An answer for {times} of the {len(set(heads))} with this relation"
+
+
 def test_the_failure_is_among_perus_likeliest_neighbours_and_is_none():
     failure, link = examples.A_FAILURE, examples.A_FAILURE.parameters
     rows = engine.complete(load(failure), head="Peru", relation="borders", ranker=link["ranker"]).completions
