@@ -81,7 +81,7 @@ def evaluation_in_detail(result: Evaluation) -> None:
         (
             [
                 wording.question_of(each),
-                each.head_label if each.for_heads else each.tail_label,
+                wording.answer_of(each),
                 *(f"{each.ranks[name]:,.0f}" for name in rankers),
                 each.instead_label,
             ]

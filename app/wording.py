@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -65,6 +66,14 @@ def percent(chance: float) -> str:
 def question_of(wrong: Mistake) -> str:
     ends = ("?", wrong.tail_label) if wrong.for_heads else (wrong.head_label, "?")
     return f"{ends[0]} → {wrong.relation_label} → {ends[1]}"
+
+
+def answer_of(wrong: Mistake) -> str:
+    return wrong.head_label if wrong.for_heads else wrong.tail_label
+
+
+def ranks(by_ranker: Mapping[str, float]) -> str:
+    return " · ".join(f"{ranker(name)} #{rank:,.0f}" for name, rank in by_ranker.items())
 
 
 def fact(stored: Fact) -> str:

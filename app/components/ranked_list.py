@@ -99,13 +99,11 @@ def _badges(asking: Asking, row: Completion, is_accepted: bool) -> Badges:
 
 
 def _standing(asking: Asking, row: Completion) -> str:
-    ranks = [f"{wording.ranker(name)} #{rank:,}" for name, rank in row.ranks.items() if len(row.ranks) > 1]
+    ranks = wording.ranks(row.ranks) if len(row.ranks) > 1 else ""
     if row.model_part is None:
-        return " · ".join(ranks)
+        return ranks
     score = "the score" if asking.few_shot else f"a score of {row.score:.2f}"
-    return " · ".join(
-        [*ranks, f"{wording.ranker(asking.predictor.name)} gives {row.model_part:.2f} of {score}"]
-    )
+    return f"{ranks} · {wording.ranker(asking.predictor.name)} gives {row.model_part:.2f} of {score}"
 
 
 def _buttons(asking: Asking, row: Completion, is_accepted: bool) -> None:

@@ -51,10 +51,7 @@ def mistakes(entry: Entry, evaluation: Evaluation) -> None:
     with st.container(gap=None, height=400 if len(evaluation.mistakes) > MISTAKES_IN_VIEW else "content"):
         for at, each in enumerate(evaluation.mistakes):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"row-{at}"):
-                answer = each.head_label if each.for_heads else each.tail_label
-                ranks = " · ".join(
-                    f"{wording.ranker(name)} #{rank:,.0f}" for name, rank in each.ranks.items()
-                )
+                answer, ranks = wording.answer_of(each), wording.ranks(each.ranks)
                 text.entry(
                     wording.question_of(each), f"Right: {answer} ({ranks}). First: {each.instead_label}."
                 )

@@ -109,9 +109,8 @@ class ExampleEvidence:
     def reason_without_path(self, answer: int, labels: Sequence[str]) -> tuple[float, str]:
         examples, likeness = self.right[:, 1], self.likeness
         if times := int((examples == answer).sum()):
-            return times / len(
-                examples
-            ) if times > 1 else 0.1, f"The answer in {self._of_the_examples(times)}"
+            strength = times / len(examples) if times > 1 else 0.1
+            return strength, f"The answer in {self._of_the_examples(times)}"
         alike = (likeness.tail_kind[:, answer] + likeness.tail_company[:, answer]) / 2
         if alike.max() > 0:
             nearest = labels[examples[alike.argmax()]]

@@ -76,7 +76,7 @@ class FactEvidence:
         return f"such a path is right {f'{confidence:.0%}' if confidence >= 0.01 else 'under 1%'} of the time"
 
     def reason_without_path(self, answer: int, labels: Sequence[str]) -> tuple[float, str]:
-        times, heads = int(self._times_an_answer[answer]), np.count_nonzero(np.diff(self._pairs.indptr))
+        times, heads = int(self._times_an_answer[answer]), self._head_count
         if not times:
             return 0.0, "No path that the relation's facts share leads here"
         # How often this answer is right whoever is asked about, which compares with a path's confidence.
@@ -98,6 +98,10 @@ class FactEvidence:
         """[heads, answers]"""
         size, pairs = self.view.layout.size, self.view.pairs(self.relation)
         return sparse.csr_array((np.ones(len(pairs), np.float32), tuple(pairs.T)), shape=(size, size))
+
+    @cached_property
+    def _head_count(self) -> int:
+        return int(np.count_nonzero(np.diff(self._pairs.indptr)))
 
     @cached_property
     def _times_an_answer(self) -> Vectors:

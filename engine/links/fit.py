@@ -48,7 +48,8 @@ def fit(dataset: Dataset, settings: LinkSettings, trainer: Trainer) -> LinkPredi
     else:
         training.train_encoder()
         training.train_decoder()
-    learned = fit_evidence(graph, training.network.requires_grad_(False), settings, trainer)
+    encoded = EncodedGraph(training.network.requires_grad_(False), training.messages)
+    learned = fit_evidence(graph, encoded, settings, trainer)
     network = build_network(whole, settings).to(trainer.device)
     take_weights(network, training.network)
     return LinkPredictor(whole, network, learned, settings, trainer.device)

@@ -9,12 +9,11 @@ from ..evidence.rulebook import Rulebook, mine
 from ..evidence.view import Layout
 from ..graph.edges import directed
 from ..graph.graph import Graph, Numbers, Part, Vectors
-from ..models.kbgat import KBGAT
 from ..ranking.known import KnownFacts
 from ..training.loop import Trainer
 from .blend import Blend, Lessons, lessons_of, train_blend
 from .confidence import fit_confidence, judged_suggestions
-from .encoded import EncodedGraph, MessageGraph
+from .encoded import EncodedGraph
 from .evaluate import question_batches
 from .learned import Learned
 from .rankers import KbgatRanker, Rankers, Weights
@@ -25,9 +24,9 @@ CALIBRATION_QUESTIONS = 1500
 RULES_END_AT, LESSONS_END_AT, BLEND_ENDS_AT = 0.8, 0.9, 0.93  # of a time limit
 
 
-def fit_evidence(graph: Graph, network: KBGAT, settings: LinkSettings, trainer: Trainer) -> Learned:
+def fit_evidence(graph: Graph, encoded: EncodedGraph, settings: LinkSettings, trainer: Trainer) -> Learned:
     """With too few validation facts, the weights stay at their defaults and there is no confidence."""
-    weighing, blend = Weighing(graph, network, settings, trainer), Blend().to(trainer.device)
+    weighing, blend = Weighing(graph, encoded, settings, trainer), Blend().to(trainer.device)
     rulebook = weighing.rulebook()
     if len(graph.part(Part.VALID)) < MIN_VALIDATION_FACTS:
         return Learned(blend.settled(rulebook), {})
@@ -37,12 +36,10 @@ def fit_evidence(graph: Graph, network: KBGAT, settings: LinkSettings, trainer: 
 
 
 class Weighing:
-    def __init__(self, graph: Graph, network: KBGAT, settings: LinkSettings, trainer: Trainer) -> None:
-        self.graph, self.settings, self.trainer = graph, settings, trainer
+    def __init__(self, graph: Graph, encoded: EncodedGraph, settings: LinkSettings, trainer: Trainer) -> None:
+        self.graph, self.encoded, self.settings, self.trainer = graph, encoded, settings, trainer
         self.random = np.random.default_rng(trainer.seed)
-        read = graph.parts == Part.TRAIN
-        self.view = Layout(graph, read).whole
-        self.encoded = EncodedGraph(network, MessageGraph.of(graph, read, settings, trainer.device))
+        self.view = Layout(graph, graph.parts == Part.TRAIN).whole
         self.valid = self.random.permutation(directed(graph.part(Part.VALID)))
         self.taught = self.valid[: settings.evidence_questions]
 
