@@ -19,7 +19,7 @@ data_argument = click.argument("data", nargs=-1, required=True)
 device_option = click.option("--device", default="auto", metavar="auto|cpu|cuda|mps", help="[default: auto]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 ranker_option = click.option(
-    "--ranker", help="fsrl, kbgat or nmn; baseline; or combined, the default of FSRL and KBGAT."
+    "--ranker", help="fsrl, kbgat or nmn; baseline; or combined.  [default: combined]"
 )
 relation_option = click.option("--relation", help="A relation of the graph.")
 reference_option = click.option(
@@ -94,7 +94,7 @@ def inspect(data: tuple[str, ...], as_json: bool, **options: Any) -> None:
 @encoding_option
 @json_option
 def train(model: str, data: tuple[str, ...], changes: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Train on a triple file or a benchmark folder; for nmn, also on LEFT RIGHT with --links."""
+    """Train on a triple file or a benchmark folder; for nmn, also on LEFT RIGHT, with or without --links."""
     if malformed := [change for change in changes if "=" not in change]:
         raise engine.LinkLensError(f"--set {malformed[0]} has no value. Write --set KEY=VALUE.")
     settings = {key.strip(): value for key, value in (change.split("=", 1) for change in changes)}
@@ -165,6 +165,7 @@ def discover(**options: Any) -> None:
 @click.option("--for-heads", is_flag=True, help="Explain the head as an answer for the tail.")
 @click.option("--source", help="NMN: an entity of the first graph.")
 @click.option("--target", help="NMN: an entity of the second graph.")
+@click.option("--reverse", is_flag=True, help="NMN: explain the source as a match for the target.")
 @click.option(
     "--without", nargs=3, multiple=True, metavar="HEAD RELATION TAIL", help="Take a fact out. Repeats."
 )
@@ -180,13 +181,23 @@ def explain(checkpoint: str, device: str, as_json: bool, **options: Any) -> None
 @commands.command()
 @checkpoint_argument
 @click.option("--source", help="One entity of the first graph.  [default: all but the training seeds]")
-@top_option(1, "Targets for each source")
+@click.option("--target", help="One entity of the second graph, to rank the first graph's for.")
+@click.option("--reverse", is_flag=True, help="Match the second graph's entities to the first's.")
+@top_option(1, "Candidates for each entity")
+@click.option("--out", type=Path, metavar="FILE", help="Also write a table (.csv).")
 @ranker_option
 @device_option
 @json_option
-def align(checkpoint: str, device: str, as_json: bool, **options: Any) -> None:
+def align(checkpoint: str, device: str, out: Path | None, as_json: bool, **options: Any) -> None:
     """Match the first graph's entities to the second's."""
-    _show(engine.align(engine.load(checkpoint, device=device), **options), as_json, terminal.matches)
+    from . import downloads  # here, because --help must not wait for torch
+
+    if out:
+        downloads.check_table_destination(out)
+    result = engine.align(engine.load(checkpoint, device=device), **options)
+    if out:
+        downloads.write_matches(out, result, Path(checkpoint).name)
+    _show(result, as_json, terminal.matches)
 
 
 def _list_facts(

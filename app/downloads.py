@@ -1,9 +1,9 @@
-"""Completions and accepted facts as files, for the command line and the pages alike."""
+"""Completions, matches and accepted facts as files, for the command line and the pages alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from linklens.engine import Completions, LinkLensError, Model
+from linklens.engine import Completions, LinkLensError, Matches, Model
 from linklens.engine.checkpoint import require_writable, write_whole
 from linklens.engine.graph.export import table_text
 from linklens.engine.graph.vocabulary import Vocabulary
@@ -11,6 +11,7 @@ from linklens.engine.ranking.completion import CompletionPredictor
 from linklens.engine.ranking.results import Completion
 
 COLUMNS = "head relation tail head_label tail_label rank score confidence known reason ranker checkpoint"
+MATCH_COLUMNS = "source target source_label target_label rank score confidence margin no_counterpart known"
 
 
 def completions_csv(
@@ -24,8 +25,14 @@ def completions_csv(
         outcome = [row.rank, round(row.score, 4), confidence, row.known, row.reason]
         return [row.head, name or row.relation or "", row.tail, *labels, *outcome, ranker, checkpoint]
 
-    # Without the byte-order mark, Excel would not read it as UTF-8.
-    return table_text([COLUMNS.split(), *map(cells, rows)], ",").encode("utf-8-sig")
+    return _csv([COLUMNS.split(), *map(cells, rows)])
+
+
+def matches_csv(result: Matches, checkpoint: str) -> bytes:
+    table = (
+        result.to_frame()[MATCH_COLUMNS.split()].round(4).assign(ranker=result.ranker, checkpoint=checkpoint)
+    )
+    return _csv([list(table), *table.to_numpy().tolist()])
 
 
 def triples_tsv(facts: Iterable[tuple[str, str, str]]) -> bytes:
@@ -38,9 +45,17 @@ def check_destination(path: Path, is_named: bool) -> None:
         raise LinkLensError(f"Cannot write {path}. End its name in .csv for a table, or .tsv for triples.")
     if path.suffix.lower() == ".tsv" and not is_named:
         raise LinkLensError("Triples need the relation's name. Give --relation or --saved, or write a .csv.")
-    if path.exists():
-        raise LinkLensError(f"{path} is there already. Choose another name, or remove it.")
-    require_writable(path)
+    _require_free(path)
+
+
+def check_table_destination(path: Path) -> None:
+    if path.suffix.lower() != ".csv":
+        raise LinkLensError(f"Cannot write {path}. End its name in .csv.")
+    _require_free(path)
+
+
+def write_matches(path: Path, result: Matches, checkpoint: str) -> None:
+    write_whole(path, matches_csv(result, checkpoint))
 
 
 def write_completions(path: Path, model: Model, result: Completions, checkpoint: str) -> None:
@@ -52,3 +67,14 @@ def write_completions(path: Path, model: Model, result: Completions, checkpoint:
         # For an invented relation, "known" is about another one that its references happen to share.
         new = [row for row in rows if not (row.known and result.name in (None, row.relation))]
         write_whole(path, triples_tsv((row.head, result.name or row.relation or "", row.tail) for row in new))
+
+
+def _require_free(path: Path) -> None:
+    if path.exists():
+        raise LinkLensError(f"{path} is there already. Choose another name, or remove it.")
+    require_writable(path)
+
+
+def _csv(rows: Iterable[Sequence[object]]) -> bytes:
+    # Without the byte-order mark, Excel would not read it as UTF-8.
+    return table_text(rows, ",").encode("utf-8-sig")

@@ -16,6 +16,7 @@ from . import wording
 if TYPE_CHECKING:
     from linklens.engine import Completions, Evaluation, Explanation, Matches, Report
     from linklens.engine.model import Summary
+    from linklens.engine.ranking.results import Match
 
 SKIPPED_LINES_SHOWN = 20
 _NUMERIC = {
@@ -23,6 +24,7 @@ _NUMERIC = {
     "Queries",
     "Rank",
     "Score",
+    "Margin",
     "Confidence",
     "Attention",
     "Effect",
@@ -62,6 +64,7 @@ def evaluation(result: Evaluation) -> None:
         for name, metrics in result.results.items()
     )
     _table(["Ranker", *wording.METRICS.values()], rows)
+    _say(*filter(None, [wording.reliability(result)]))
     if result.open_setting:
         evaluation(result.open_setting)
 
@@ -119,18 +122,17 @@ def completions(result: Completions) -> None:
 
 def matches(result: Matches) -> None:
     _say(f"Ranked by {result.ranker}.")
-    rows = (
-        [
-            row.source_label,
-            row.rank,
-            row.target_label,
-            f"{row.score:.3f}",
-            f"{row.confidence:.0%}",
-            "known" * row.known,
-        ]
-        for row in result.matches
-    )
-    _table(["Source", "Rank", "Target", "Score", "Confidence", "In the links"], rows)
+    step = -1 if result.reverse else 1
+    given, found = ("Source", "Target")[::step]
+
+    def cells(row: Match) -> list[object]:
+        labels = (row.source_label, row.target_label)[::step]
+        figures = [f"{row.score:.3f}", f"{row.margin:+.3f}", wording.percent(row.confidence)]
+        remarks = ["in the links"] * row.known + [wording.NO_COUNTERPART] * wording.lacks_counterpart(row)
+        return [labels[0], row.rank, labels[1], *figures, ", ".join(remarks)]
+
+    _table([given, "Rank", found, "Score", "Margin", "Confidence", "Note"], map(cells, result.matches))
+    _say(*result.notes)
 
 
 def explanation(result: Explanation) -> None:

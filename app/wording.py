@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from linklens.engine import Explanation, Report
+    from linklens.engine import Evaluation, Explanation, Report
     from linklens.engine.explanation.result import Side
     from linklens.engine.model import Summary
-    from linklens.engine.ranking.results import Completion, Fact, Mistake
+    from linklens.engine.ranking.results import Completion, Fact, Match, Mistake
 
 METRICS = {"mrr": "MRR", "hits@1": "Hits@1", "hits@3": "Hits@3", "hits@10": "Hits@10"}
 BASELINES = {
@@ -17,7 +17,13 @@ BASELINES = {
     "kbgat": "the relation's most frequent answers, whoever is asked about",
     "nmn": "names alone",
 }
-COMBINED = "Combined adds the evidence of the graph's paths and neighbourhoods to the model's score. "
+PARTS = {
+    "base": "to start with",
+    "names": "for the names",
+    "neighbours": "for matched neighbours",
+    "rivals": "for rivals' claims",
+}
+NO_COUNTERPART = "probably no counterpart"
 CONFIDENCE = (
     "Confidence is how often such a suggestion was a fact held out of training, when half the questions had "
     "one to find. It errs high on a graph that lacks little, and low on one that lacks much."
@@ -32,16 +38,32 @@ def ranker(name: str) -> str:
     return name.upper() if name in BASELINES else name.capitalize()
 
 
+def baseline(summary: Summary) -> str:
+    return "shared seed neighbours" if summary.settings.get("names") == "none" else BASELINES[summary.model]
+
+
+def rankers(summary: Summary) -> str:
+    evidence = "paths and neighbourhoods"
+    if summary.model == "nmn":
+        evidence = "names and matched neighbours, and one-to-one competition,"
+    return (
+        f"Combined adds the evidence of {evidence} to the model's score. The baseline is {baseline(summary)}."
+    )
+
+
 def rank_by(name: str) -> str:
     return f"{ranker(name)} rank"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def count(number: int, noun: str, plural: str = "s") -> str:
+    return f"{number:,} {noun}{plural * (number != 1)}"
 
 
 def standing(result: Explanation) -> str:
-    parts = " and ".join(f"{value:.2f} for the {part}" for part, value in result.score_parts.items())
+    *others, last = [
+        f"{value:.2f} {PARTS.get(part, f'for the {part}')}" for part, value in result.score_parts.items()
+    ] or [""]
+    parts = f"{', '.join(others)} and {last}" if others else last
     score = f"{result.score:.2f}: {parts}" if parts else f"{result.score:.2f}"
     return f"Rank {result.rank:,} by {ranker(result.ranker)}, with score {score}."
 
@@ -61,6 +83,24 @@ def status(completion: Completion) -> str:
 def percent(chance: float) -> str:
     """Rounding never claims certainty."""
     return "<1%" if chance < 0.005 else ">99%" if chance >= 0.995 else f"{chance:.0%}"
+
+
+def lacks_counterpart(match: Match) -> bool:
+    return match.rank == 1 and match.no_counterpart > 0.5
+
+
+def reliability(evaluation: Evaluation) -> str:
+    if not (figures := evaluation.confidence.get("combined")):
+        return ""
+    confident = (
+        f"the {count(int(figures['confident']), 'match', 'es')} with 90% confidence or more were "
+        f"{figures['precision']:.1%} right and found {figures['coverage']:.1%} of the true pairs"
+    )
+    return (
+        "With a quarter of the test targets struck from Combined's lists, "
+        f"{confident if figures['confident'] else 'no match had 90% confidence'}. "
+        f"Calibration error: {figures['calibration_error']:.3f}."
+    )
 
 
 def question_of(wrong: Mistake) -> str:
@@ -90,9 +130,9 @@ def coverage(side: Side) -> str:
 def verdict(summary: Summary) -> str:
     if summary.evaluation is None:
         return "The data was too small to hold a test part out, so this model has not been measured."
-    own, baseline = (summary.evaluation.results[name]["mrr"] for name in (summary.model, "baseline"))
-    outcome = "beats" if own > baseline else "does not beat"
-    figures = f"MRR {own:.3f} against {baseline:.3f}"
+    own, plain = (summary.evaluation.results[name]["mrr"] for name in (summary.model, "baseline"))
+    outcome = "beats" if own > plain else "does not beat"
+    figures = f"MRR {own:.3f} against {plain:.3f}"
     combined = summary.evaluation.results.get("combined")
     more = f" Combined with the evidence, it reaches {combined['mrr']:.3f}." if combined else ""
-    return f"{summary.model.upper()} {outcome} its baseline ({BASELINES[summary.model]}): {figures}.{more}"
+    return f"{summary.model.upper()} {outcome} its baseline ({baseline(summary)}): {figures}.{more}"

@@ -65,9 +65,13 @@ def train(
         task.presets[preset].changed(settings or {}), choose_device(device), seed, minutes, progress
     )
     if out is not None:
-        require_writable(Path(out), inputs=[Path(path) for path in (*data, links) if path])
+        inputs = (*data, links, (settings or {}).get("names"))
+        require_writable(Path(out), [Path(str(path)) for path in inputs if path])
     read = _read(data, links, encoding)
     trainer.tell(*read.report.warnings())
+    if links and not read.report.links:
+        cause = "".join(f" Line {first.line}: {first.reason}." for first in read.report.skipped[-1:])
+        raise LinkLensError(f"{links} holds no usable pair.{cause} Mend it, or leave --links out.")
     trainer.settings = task.presets[preset].suited_to(read).changed(settings or {})
     with trainer.seeded():
         predictor = task.fit(read, trainer.settings, trainer)
@@ -167,12 +171,32 @@ def discover(model: Model, *, relation: str, top: int = 20, ranker: str | None =
     )
 
 
-def align(model: Model, *, source: str | None = None, top: int = 1, ranker: str | None = None) -> Matches:
-    """The best targets for `source`, or for every source entity that is not a training seed."""
+def align(
+    model: Model,
+    *,
+    source: str | None = None,
+    target: str | None = None,
+    reverse: bool = False,
+    top: int = 1,
+    ranker: str | None = None,
+) -> Matches:
+    """The best targets for `source`, or the best sources for `target`.
+
+    Given neither, it answers for each source that is no training seed, or in `reverse` for each such target.
+    """
     predictor = _aligner(model)
     _require_at_least("top", top, 0)
-    number = None if source is None else predictor.pair.source.entities.find(source)
-    return predictor.align(number, top, predictor.ranker_name(ranker))
+    pair, entity = predictor.pair, None
+    if source is not None:
+        if target is not None or reverse:
+            raise LinkLensError(
+                "--source asks for targets, and --target and --reverse for sources. "
+                "Give one of them, or use explain for a pair."
+            )
+        entity = pair.source.entities.find(source)
+    elif target is not None:
+        entity, reverse = pair.offset + pair.target.entities.find(target), True
+    return predictor.align(entity, reverse, top, predictor.ranker_name(ranker))
 
 
 def explain(
@@ -187,6 +211,7 @@ def explain(
     for_heads: bool = False,
     source: str | None = None,
     target: str | None = None,
+    reverse: bool = False,
     without: Sequence[tuple[str, str, str]] = (),
     top: int = 20,
     ranker: str | None = None,
@@ -194,14 +219,15 @@ def explain(
     """What a completion (`head`, `tail`) or a match (`source`, `target`) rests on.
 
     Gives each entity's `top` most attended facts (0 for all), after taking the facts in `without` out of what
-    the ranker reads. With `for_heads`, the head is explained as an answer for the tail.
+    the ranker reads. With `for_heads`, the head is explained as an answer for the tail, and with `reverse`
+    the source as a match for the target.
     """
     _require_at_least("top", top, 0)
     ranker = model.predictor.ranker_name(ranker)
     if source is not None and target is not None and head is None and tail is None:
         aligner = _aligner(model)
         pair = aligner.pair.source.entities.find(source), aligner.pair.target.entities.find(target)
-        return explain_match(aligner, *pair, without, ranker, top)
+        return explain_match(aligner, *pair, reverse, without, ranker, top)
     if head is None or tail is None or source is not None or target is not None:
         raise LinkLensError("Give --head and --tail for a completion, or --source and --target for a match.")
     predictor = _completer(model)

@@ -43,8 +43,7 @@ def ranker(loaded: engine.Model) -> str:
         key="ranker",
         required=True,
         on_change=lambda: link.update(ranker=st.session_state["ranker"]),
-        help=f"{wording.COMBINED * ('combined' in loaded.predictor.ranker_names)}"
-        f"The baseline is {wording.BASELINES[loaded.summary.model]}.",
+        help=wording.rankers(loaded.summary),
     )
     return chosen
 

@@ -4,8 +4,10 @@ import streamlit as st
 
 from linklens import engine
 from linklens.engine.graph.vocabulary import Vocabulary
+from linklens.engine.ranking.results import Match
 from linklens.engine.store.decisions import Standing, Verdict
 
+from .. import wording
 from ..server import is_read_only
 from . import actions, link, store, subgraphs, text
 from .catalogue import Entry
@@ -33,6 +35,18 @@ def card(
 
     text.headline(candidates[0].source_label, "↔", targets.label_of(target))
     _decision_buttons(model.summary.dataset, source, target, standing, following)
+    if wording.lacks_counterpart(candidates[0]):
+        chance = wording.percent(candidates[0].no_counterpart)
+        text.line(
+            f"{wording.NO_COUNTERPART.capitalize()}: the chance that no candidate is right is {chance}.",
+            "notice",
+        )
+    by_model = {
+        match.target: match.rank
+        for match in engine.align(
+            model, source=source, top=model.summary.settings["candidates"], ranker="nmn"
+        ).matches
+    }
     with st.container(gap=None):
         for match in candidates:
             verdict = standing.verdict_on(match.target) or ""
@@ -47,7 +61,13 @@ def card(
                 chosen = match.target == target
                 name = targets.label_of(match.target)
                 text.ranked_row(
-                    match.rank, name, badges, match.confidence, f"{match.confidence:.0%}", chosen=chosen
+                    match.rank,
+                    name,
+                    badges,
+                    match.confidence,
+                    wording.percent(match.confidence),
+                    chosen=chosen,
+                    details=[_grounds(match, by_model)] * chosen,
                 )
                 changes = {"source": source, "target": match.target}
                 st.button(
@@ -59,21 +79,36 @@ def card(
                     kwargs=changes,
                 )
     text.line(
-        "Percentages are confidence, calibrated on held-out links. What is left of 100% is the chance that "
-        "none of these is right.",
+        "Percentages are confidence. What is left of 100% is the chance that none of these is right.",
         "note",
     )
 
     explanation = engine.explain(model, source=source, target=target, top=1)
+    if explanation.paths:
+        text.line(f"Around them: {'; '.join(path.words for path in explanation.paths)}.")
     if explanation.neighbour_pairs:
         subgraphs.matching(explanation)
         text.line(
             "The neighbours that NMN sampled. A wider violet line is more cross-graph attention.", "note"
         )
     else:
-        text.line("One of the two has no neighbours, so there are no neighbourhoods to compare.", "note")
+        text.line("NMN sampled no neighbours of one of the two, so it compares no neighbourhoods.", "note")
     parameters = {"model": entry.name, "source": source, "target": target, "ranker": ranker}
     st.page_link("pages/explain.py", label="Why? See each fact's effect", query_params=parameters)
+
+
+def _grounds(match: Match, by_model: dict[str, int]) -> str:
+    place = by_model.get(match.target)
+    parts = [
+        f"{wording.ranker('nmn') if name == 'model' else name.capitalize()} {value:+.1f}"
+        for name, value in match.score_parts.items()
+        if name != "base"
+    ]
+    standing = (
+        f"{match.margin:.2f} ahead of the runner-up" if match.rank == 1 else f"{-match.margin:.2f} behind"
+    )
+    own = f"NMN alone ranks it {f'#{place}' if place else f'below #{len(by_model)}'}"
+    return " · ".join([*parts, standing, *[own] * bool(parts)])
 
 
 def _decision_buttons(

@@ -39,7 +39,7 @@ def neighbours(explanation: Explanation) -> None:
     figure = ColumnFigure()
     for at, side in enumerate(explanation.sides):
         figure.node(centres[at], side.label, 1 + 2 * at, SIDE_COLOURS[at], main=True)
-    for fact in (fact for path in explanation.paths for fact in path.facts):
+    for fact in () if separate else (fact for path in explanation.paths for fact in path.facts):
         figure.node(node(0, fact.head), fact.head_label, 2, BRIDGE)
         figure.node(node(0, fact.tail), fact.tail_label, 2, BRIDGE)
     for edge in explanation.edges:

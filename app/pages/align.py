@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from linklens import engine
-from linklens.app import examples
+from linklens.app import downloads, examples, wording
 from linklens.app.components import catalogue, link, pickers, review, store, text
 from linklens.engine.alignment.predictor import AlignmentPredictor
 
@@ -14,8 +14,11 @@ ORDERS = {"Most confident first": False, "Least confident first": True}
 @st.cache_resource(
     max_entries=4, show_spinner="Matching every entity. Large graphs take up to a minute, once."
 )
-def best_matches(entry: catalogue.Entry, ranker: str) -> pd.DataFrame:
-    return engine.align(entry.load(), ranker=ranker).to_frame()
+def best_matches(entry: catalogue.Entry, ranker: str) -> tuple[engine.Matches, pd.DataFrame]:
+    result = engine.align(entry.load(), ranker=ranker)
+    lacking = list(map(wording.lacks_counterpart, result.matches))
+    table = result.to_frame().drop(columns="score_parts").assign(lacks_counterpart=lacking)
+    return result, table
 
 
 text.title(
@@ -33,7 +36,7 @@ with browse:
     sources, targets = model.predictor.pair.source.entities, model.predictor.pair.target.entities
     standings = store.decisions().standings(model.summary.dataset)
 
-    matches = best_matches(entry, ranker)
+    everything, matches = best_matches(entry, ranker)
     decided = {source for source, standing in standings.items() if standing.accepted or standing.rejected}
     with st.container(horizontal=True, wrap=False):
         typed = st.text_input(
@@ -62,6 +65,7 @@ with browse:
     st.dataframe(
         matches.assign(
             confidence=(matches.confidence * 100).round(),
+            target_label=matches.target_label.mask(matches.lacks_counterpart, "probably none"),
             decision=list(map(decision, listed, matches.target)),
         ),
         column_order=["source_label", "target_label", "confidence", "decision"],
@@ -82,8 +86,15 @@ with browse:
     accepted = sum(standing.accepted is not None for standing in standings.values())
     rejected = sum(len(standing.rejected) for standing in standings.values())
     text.line(
-        f"{len(listed):,} listed, seeds aside. Saved: {accepted:,} accepted, {rejected:,} rejected.",
+        f"{len(listed):,} listed, seeds aside, of which {matches.lacks_counterpart.sum():,} probably have no "
+        f"counterpart. Saved: {accepted:,} accepted, {rejected:,} rejected.",
         "note",
+    )
+    st.download_button(
+        "Download all matches",
+        lambda: downloads.matches_csv(everything, entry.name),
+        "matches.csv",
+        on_click="ignore",
     )
     if model.summary.note:
         text.line(model.summary.note, "note")

@@ -81,7 +81,7 @@ with st.container(border=True):
     for at, (column, evaluation) in enumerate(zip(metric_columns, measured, strict=True)):
         with column:
             charts.metrics(evaluation, f"metrics-{at}")
-            text.line(str(evaluation.protocol), "note")
+            text.line(f"{evaluation.protocol} {wording.reliability(evaluation)}", "note")
     if summary.curve:
         with curve_column:
             charts.learning_curve(summary.curve)

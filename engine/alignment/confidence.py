@@ -1,48 +1,82 @@
-"""Turning a source's candidate scores into the chance that each is its partner."""
+"""Turning an entity's candidate scores into the chance that each is its partner, or that none is."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import expit, log_softmax, logit, logsumexp
 
-from ..graph.graph import Flags, Vectors
+from ..graph.graph import Flags
 
-# Every validation source has a partner, and real ones often don't. So each is also used with its partner
-# hidden, as if this share of sources had none.
-UNPARTNERED_SHARE = 0.2
-PRIOR = 0.05  # keeps the fit finite when a few validation links are all easy
+# Every known link has a partner, and real entities often don't. So each link is also used with its partner
+# hidden, as if this share of entities had none.
+UNPARTNERED_SHARE = 0.25
+LIKELY_SHARES = (0.05, 0.95)
+FIRMNESS = 2.0  # how hard weights are held to where they start: it decides where known links are few
 
 
-@dataclass(frozen=True)
-class Calibration:
-    """A softmax over the candidates and one more option, "none of these", which scores `threshold`."""
+class Calibration(NamedTuple):
+    """A softmax over the candidates and one more option, "none of these", which scores 0."""
 
-    sharpness: float
-    threshold: float
+    sharpness: float = 1.0
+    shift: float = 0.0
 
     @classmethod
-    def fit(cls, scores: Vectors, is_partner: Flags) -> "Calibration":
-        """scores, is_partner: [validation sources, candidates]."""
-        centre, spread = float(scores.max(axis=1).mean()), max(float(scores.std()), 1e-6)
-        outcome = np.column_stack([is_partner, ~is_partner.any(axis=1)])
-        hidden = np.where(is_partner, -np.inf, scores)
+    def guessed(cls, scores: np.ndarray) -> "Calibration":
+        """A start for scores of any scale: the usual best candidate leads the usual second by four."""
+        best = np.sort(scores, axis=1)[:, ::-1]
+        sharpness = 4 / max(float((best[:, 0] - best[:, :2].min(axis=1)).mean()), 1e-3)
+        return cls(sharpness, 3 - sharpness * float(best[:, 0].mean()))
 
-        def candidate(point: np.ndarray) -> "Calibration":
-            return cls(float(np.exp(point[0])) / spread, centre + float(point[1]) * spread)
+    def fitted(self, scores: np.ndarray, is_partner: Flags) -> "Calibration":
+        """scores, is_partner: [known links, candidates]."""
+        (scale,), shift = fit_odds(self._odds(scores)[..., None], is_partner, [1.0], least=0.01)
+        return Calibration(scale * self.sharpness, scale * self.shift + shift)
 
-        def loss(point: np.ndarray) -> float:
-            calibration = candidate(point)
-            with_partner = calibration._log_chances(scores)[outcome].sum()
-            without_partner = calibration._log_chances(hidden)[:, -1].sum()
-            fit = (1 - UNPARTNERED_SHARE) * with_partner + UNPARTNERED_SHARE * without_partner
-            return float(PRIOR * point @ point - fit)
+    def shifted(self, shift: float) -> "Calibration":
+        return Calibration(self.sharpness, self.shift + shift)
 
-        return candidate(minimize(loss, np.zeros(2), method="Nelder-Mead").x)
+    def chances(self, scores: np.ndarray) -> np.ndarray:
+        """[entities, candidates + 1]: the last is the chance that none is right."""
+        return np.exp(_log_chances(self._odds(scores)))
 
-    def confidence(self, scores: Vectors) -> np.ndarray:
-        return np.exp(self._log_chances(scores)[:, :-1])
+    def shift_for(self, scores: np.ndarray, missed: float) -> float:
+        """The shift for these entities, of which more or fewer may lack a partner than the fit assumed.
 
-    def _log_chances(self, scores: np.ndarray) -> np.ndarray:
-        logits = self.sharpness * (scores.astype(np.float64) - self.threshold)
-        return log_softmax(np.pad(logits, ((0, 0), (0, 1))), axis=1)
+        Their share is found by expectation maximisation.
+        missed: the share of known partners that were no candidate, and so count as none.
+        """
+        assumed = share = UNPARTNERED_SHARE + (1 - UNPARTNERED_SHARE) * min(missed, 0.9)
+        odds = logsumexp(self._odds(scores), axis=1)
+        for _ in range(30):
+            # Two made-up entities of the assumed kind steady a small graph.
+            none = expit(logit(share) - logit(assumed) - odds).sum() + 2 * assumed
+            share = np.clip(none / (len(odds) + 2), *LIKELY_SHARES)
+        return float(logit(assumed) - logit(share))
+
+    def _odds(self, scores: np.ndarray) -> np.ndarray:
+        return self.sharpness * scores.astype(np.float64) + self.shift
+
+
+def fit_odds(
+    features: np.ndarray, is_partner: Flags, start: Sequence[float], least: float
+) -> tuple[list[float], float]:
+    """The weights and the shift that make log-odds of features [known links, candidates, features]."""
+    outcome, origin = np.column_stack([is_partner, ~is_partner.any(axis=1)]), np.append(start, 0)
+
+    def loss(point: np.ndarray) -> float:
+        odds = features @ point[:-1] + point[-1]
+        with_partner = _log_chances(odds)[outcome].sum()
+        without_partner = _log_chances(np.where(is_partner, -np.inf, odds))[:, -1].sum()
+        fit = (1 - UNPARTNERED_SHARE) * with_partner + UNPARTNERED_SHARE * without_partner
+        # A shift is in log-odds, where a step of one means less than it does in a weight.
+        change = (point - origin) * np.append(np.ones(len(start)), 0.3)
+        return float(FIRMNESS * change @ change - fit)
+
+    *weights, shift = minimize(loss, origin, bounds=[*[(least, None)] * len(start), (None, None)]).x.tolist()
+    return weights, shift
+
+
+def _log_chances(odds: np.ndarray) -> np.ndarray:
+    return log_softmax(np.pad(odds, ((0, 0), (0, 1))), axis=1)

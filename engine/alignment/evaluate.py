@@ -1,20 +1,43 @@
-"""The rank of each held-out link's target among a given set of targets."""
+"""Measuring rankers on held-out links: the rank of each link's target, and how far confidence holds."""
 
+import numpy as np
 import torch
+from torch import Tensor
 
-from ..graph.graph import GraphPair, Numbers
-from ..metrics import Metrics, filtered_ranks, summarise
-from .rankers import SOURCES_PER_BLOCK, AlignmentRanker
+from ..graph.graph import Flags, Numbers
+from ..metrics import Metrics, filtered_ranks
+from .confidence import UNPARTNERED_SHARE, Calibration
+
+CONFIDENT = 0.9
+BANDS = 10
 
 
-def measure(
-    ranker: AlignmentRanker, pair: GraphPair, links: Numbers, size: int, among_linked: bool = False
+def ranks_of_partners(candidates: Tensor, scores: Tensor, partners: Tensor, among: int) -> Tensor:
+    """candidates, scores: [links, candidates]. All other entities tie behind the candidates."""
+    is_partner = candidates == partners[:, None]
+    ranks = filtered_ranks(scores, is_partner.int().argmax(1))
+    return torch.where(is_partner.any(1), ranks, (candidates.shape[1] + 1 + among) / 2)
+
+
+def reliability_without_some_targets(
+    candidates: Numbers, scores: np.ndarray, links: Numbers, calibration: Calibration
 ) -> Metrics:
-    device = ranker.vectors.device
-    sources, answers = torch.as_tensor(links.T.copy(), device=device)
-    targets = (
-        answers.sort().values if among_linked else torch.arange(len(pair.target.entities), device=device)
+    """With a quarter of the links' targets struck from every list, so that their sources have no partner."""
+    # Links are in the order of a hash.
+    gone = links[:: round(1 / UNPARTNERED_SHARE), 1]
+    chances = calibration.chances(np.where(np.isin(candidates, gone), -np.inf, scores))[:, :-1]
+    best = np.take_along_axis(candidates, chances.argmax(axis=1)[:, None], 1)[:, 0]
+    return reliability(
+        chances.max(axis=1), (best == links[:, 1]) & ~np.isin(best, gone), len(links) - len(gone)
     )
-    blocks = ranker.standings(sources, targets + pair.offset, size)
-    columns = torch.searchsorted(targets, answers).split(SOURCES_PER_BLOCK)
-    return summarise(filtered_ranks(block, column) for block, column in zip(blocks, columns, strict=True))
+
+
+def reliability(confidence: np.ndarray, right: Flags, true_pairs: int) -> Metrics:
+    """Of the best matches. Calibration error is the mean gap from a band's confidence to its accuracy."""
+    confident, band = confidence >= CONFIDENT, (confidence * BANDS).astype(np.int64).clip(max=BANDS - 1)
+    return {
+        "confident": int(confident.sum()),
+        "precision": float(right[confident].sum() / max(confident.sum(), 1)),
+        "coverage": float(right[confident].sum() / max(true_pairs, 1)),
+        "calibration_error": float(np.abs(np.bincount(band, confidence - right)).sum() / len(right)),
+    }

@@ -1,77 +1,101 @@
-"""The name vectors that entities start from, for the source's entities and then the target's."""
+"""Choosing and making the name vectors that entities start from, the source's and then the target's."""
 
-import json
-from collections import Counter
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from ..errors import LinkLensError
 from ..graph.dataset import NameSources
 from ..graph.graph import GraphPair, Vectors
 from ..graph.table import Reader
-from ..graph.vocabulary import fold
-from .settings import AlignmentSettings
+from ..graph.vectors import read_vector_list, read_vector_table
+from ..training.loop import Trainer
+from . import multilingual
+from .settings import LABSE, AlignmentSettings
+from .spelling import differing_scripts, gram_table
 
 
-def name_vectors(pair: GraphPair, sources: NameSources, settings: AlignmentSettings, seed: int) -> Vectors:
-    """Of unit length."""
+class Names(NamedTuple):
+    vectors: Vectors  # [entities, dim], of unit length
+    translations: list[str]  # of the source's labels; empty where none are read
+
+
+def resolved(settings: AlignmentSettings, sources: NameSources) -> AlignmentSettings:
+    """With `auto` replaced by what it stands for."""
+    names = settings.names
+    if names.lower() in ("auto", "chars", "multilingual", "none"):
+        names = names.lower()
+    elif not Path(names).expanduser().is_file():
+        raise LinkLensError(
+            f"The setting names cannot be {names!r}. Give chars, multilingual, none, or a vector file's path."
+        )
+    if names == "auto":
+        names = "multilingual" if settings.encoder != LABSE else str(sources.vector_file or "chars")
+    if names != "multilingual" and settings.encoder != LABSE:
+        raise LinkLensError("The setting encoder goes with names=multilingual. Leave one of the two out.")
+    return replace(settings, names=names)
+
+
+def shareable(settings: AlignmentSettings) -> AlignmentSettings:
+    """A checkpoint is for sharing, so it keeps a file's or a folder's name and not where it lay."""
+    folder = Path(settings.encoder).expanduser()
+    encoder = folder.resolve().name if folder.is_dir() else settings.encoder
+    return replace(settings, names=Path(settings.names).name, encoder=encoder)
+
+
+def read_names(
+    pair: GraphPair, sources: NameSources, settings: AlignmentSettings, trainer: Trainer
+) -> Names | None:
     source, target = pair.source.entities, pair.target.entities
-    if settings.names == "auto" and sources.vector_file:
-        vectors = _benchmark_vectors(sources.vector_file, sources.vector_rows)
-    elif settings.names in ("auto", "chars"):
-        names = [
-            sources.translations.get(key) or label
-            for key, label in zip(source.ids, source.labels, strict=True)
-        ]
-        vectors = character_vectors([*names, *target.labels], settings.dim, seed)
+    path, translations = Path(settings.names).expanduser(), []
+    if settings.names == "none":
+        return None
+    if settings.names == "chars":
+        if sources.translations:
+            translated = map(sources.translations.get, source.ids)
+            translations = [new or old for new, old in zip(translated, source.labels, strict=True)]
+        grams = gram_table([*source.labels, *target.labels, *translations])
+        # A random projection roughly keeps the cosines.
+        random = np.random.default_rng(trainer.seed)
+        projected = grams @ random.standard_normal((grams.shape[1], settings.dim), dtype=np.float32)
+        # A translation adds to the name as written, which it may have spoilt: "Orange" is also a town.
+        vectors = projected[: pair.num_entities]
+        vectors[: len(translations)] += projected[pair.num_entities :]
+    elif settings.names == "multilingual":
+        labels = (source.labels, target.labels)
+        vectors = multilingual.multilingual_vectors(labels, settings.encoder, settings.dim, trainer)
+    elif path == sources.vector_file:
+        vectors = read_vector_list(Reader(), path, sources.vector_rows)
     else:
-        vectors = _table_vectors(Path(settings.names), [*source.ids, *target.ids])
-    if not np.isfinite(vectors).all():
-        raise LinkLensError("Some name vectors hold NaN or infinity. Give finite numbers.")
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        vectors = read_vector_table(Reader(sources.encoding), path, (source, target))
+    return Names(as_stored(vectors), translations)
 
 
-def character_vectors(names: Sequence[str], dim: int, seed: int) -> Vectors:
-    """TF-IDF of character 2- and 3-grams, under a random projection, which roughly keeps their cosines."""
-    columns: dict[str, int] = {}
-    cells: Counter[tuple[int, int]] = Counter()
-    for row, name in enumerate(names):
-        text = f" {fold(name).replace('_', ' ')} "
-        grams = (text[at : at + size] for size in (2, 3) for at in range(len(text) - size + 1))
-        cells.update((row, columns.setdefault(gram, len(columns))) for gram in grams)
-    row_of, column_of = np.array(list(cells)).T
-    rarity = np.log(len(names) / np.bincount(column_of)) + 1
-    weights = np.log1p(list(cells.values())) * rarity[column_of]
-    projection = np.random.default_rng(seed).standard_normal((len(columns), dim), dtype=np.float32)
-    return sparse.csr_array((weights.astype(np.float32), (row_of, column_of))) @ projection
+def script_advice(pair: GraphPair, names: Names | None, settings: AlignmentSettings) -> list[str]:
+    if names is None or settings.names != "chars":
+        return []
+    scripts = differing_scripts(
+        names.translations or pair.source.entities.labels, pair.target.entities.labels
+    )
+    if scripts is None:
+        return []
+    remedy = (
+        "Train"
+        if multilingual.is_installed()
+        else f"Install the `names` extra (`{multilingual.INSTALL}`), then train"
+    )
+    return [
+        f"The first graph's names are mostly in {scripts[0]} script and the second's in {scripts[1]}, "
+        f"so their characters say little. {remedy} with --set names=multilingual."
+    ]
 
 
-def _benchmark_vectors(path: Path, rows: list[int]) -> Vectors:
-    try:
-        return np.array(json.loads(Reader().text(path)), np.float32)[rows, :]
-    except (ValueError, TypeError, IndexError) as error:
-        raise LinkLensError(
-            f"{path} must hold one row of numbers for each entity id. Or --set names=chars."
-        ) from error
+def unit_length(vectors: Vectors) -> Vectors:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
 
 
-def _table_vectors(path: Path, ids: Sequence[str]) -> Vectors:
-    if not path.is_file():
-        raise LinkLensError(
-            f"The setting names cannot be {str(path)!r}. Give chars, or the path of a vector file."
-        )
-    listed = Reader().mapping(path)
-    if missing := [key for key in ids if key not in listed]:
-        raise LinkLensError(
-            f"{path} has no vector for {len(missing):,} entities, such as {missing[0]!r}. "
-            "Give each a line: its id, a tab, then its numbers."
-        )
-    try:
-        return np.array([listed[key].split() for key in ids], np.float32)
-    except ValueError as error:
-        raise LinkLensError(
-            f"The vectors in {path} must be equally long, with spaces between the numbers."
-        ) from error
+def as_stored(vectors: Vectors) -> Vectors:
+    """Rounded now as the checkpoint will round them, so that a reloaded model gives the same scores."""
+    return unit_length(vectors).astype(np.float16).astype(np.float32)

@@ -1,7 +1,6 @@
 """A trained NMN with its two graphs."""
 
-from dataclasses import asdict
-from functools import cached_property
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,122 +8,169 @@ import torch
 from torch import Tensor
 
 from ..checkpoint import Checkpoint
-from ..graph.graph import GraphPair, Numbers, Part
+from ..graph.graph import GraphPair, Numbers, Part, Vectors
 from ..graph.packing import unpack_pair
-from ..metrics import require_numbers
-from ..models.nmn import NMN
-from ..ranking.predictor import BASELINE, Predictor, stored_arrays, stored_weights
+from ..metrics import Metrics, require_numbers, summarise
+from ..ranking.predictor import BASELINE, COMBINED, Predictor, stored_arrays, stored_weights
 from ..ranking.results import Evaluation, Match, Matches, Protocol
+from .combined import CombinedRanker
 from .confidence import Calibration
-from .evaluate import measure
+from .evaluate import ranks_of_partners, reliability_without_some_targets
+from .learned import Learned
 from .rankers import AlignmentRanker, NameRanker, NmnRanker, build_network
 from .settings import AlignmentSettings
 from .structure import Structure
+
+MAX_CHECKS = 1000
 
 
 class AlignmentPredictor(Predictor[AlignmentRanker]):
     name = "nmn"
 
     def __init__(
-        self,
-        pair: GraphPair,
-        network: NMN,
-        names: Tensor,
-        settings: AlignmentSettings,
-        device: torch.device,
-        calibrations: dict[str, Calibration] | None = None,
+        self, pair: GraphPair, nmn: NmnRanker, names: Tensor, learned: Learned, settings: AlignmentSettings
     ) -> None:
-        super().__init__(pair, network, device)
-        self.pair = pair
-        self.network = network
-        self.names = names.to(device)
+        """names: the vectors that entities start from."""
+        super().__init__(pair, nmn.network, nmn.structure.device)
+        self.pair, self.nmn, self.network, self.learned = pair, nmn, nmn.network, learned
+        self.names = names.to(self.device)
         self.settings: AlignmentSettings = settings
-        self.targets = torch.arange(pair.offset, pair.num_entities, device=device)
-        self.calibrations = calibrations or {name: self._calibrate(name) for name in self.ranker_names}
 
     @classmethod
     def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self:
         settings = AlignmentSettings(**checkpoint.manifest["settings"])
         names = checkpoint.tensors["names"].float()
         network = build_network(names, settings)
-        network.load_state_dict(stored_weights(checkpoint))
-        calibrations = {name: Calibration(**fit) for name, fit in checkpoint.text["calibrations"].items()}
-        return cls(
-            unpack_pair(checkpoint.text, stored_arrays(checkpoint)),
-            network,
-            names,
-            settings,
-            device,
-            calibrations,
-        )
+        network.load_state_dict({"entities": names} | stored_weights(checkpoint))
+        pair = unpack_pair(checkpoint.text, stored_arrays(checkpoint))
+        structure = Structure(pair, device)
+        learned = Learned.restore(checkpoint, pair, structure)
+        return cls(pair, NmnRanker(network, structure, settings), names, learned, settings)
 
     def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
-        text, tensors = super().contents()
-        text["calibrations"] = {name: asdict(calibration) for name, calibration in self.calibrations.items()}
-        return text, tensors | {"names": self.names.half()}
+        (text, tensors), (learned_text, learned_tensors) = super().contents(), self.learned.contents()
+        if not self.settings.tune_names:
+            del tensors["weights.entities"]  # they are still the names
+        return text | learned_text, tensors | learned_tensors | {"names": self.names.half()}
 
-    @cached_property
-    def nmn(self) -> NmnRanker:
-        return NmnRanker(self.network, Structure(self.pair, self.device), self.settings.sample_size)
+    @property
+    def ranker_names(self) -> tuple[str, ...]:
+        return (COMBINED, self.name, BASELINE)
 
-    def align(self, source: int | None, top: int, ranker: str) -> Matches:
-        """One source, or all that are no training seed. With `top` 0: every target, or every candidate."""
-        pair, size = self.pair, self.settings.candidates
-        if source is None:
-            sources = np.setdiff1d(np.arange(pair.offset), pair.part(Part.TRAIN)[:, 0])
-        else:
-            sources, top = np.array([source]), top or len(self.targets)
-        targets, scores = self._best(ranker, sources, max(size, top))
-        confidence = self.calibrations[ranker].confidence(scores)
-        partner = dict(pair.links.tolist())
-        ours, theirs = pair.source.entities, pair.target.entities
-        columns = (column[:, : top or None].tolist() for column in (targets, scores, confidence))
-        matches = [
-            Match(
-                ours.ids[s],
-                theirs.ids[t],
-                ours.labels[s],
-                theirs.labels[t],
-                rank,
-                score,
-                chance,
-                partner.get(s) == t,
+    @property
+    def notes(self) -> list[str]:
+        return self.learned.notes
+
+    def calibrated(self, checks: Numbers, stand_ins: Numbers) -> "AlignmentPredictor":
+        """checks: validation links. Stand-ins add to them, but never judge `combined`, which chose them."""
+        calibrations, missed = {}, 0.0
+        for ranker in self.ranker_names:
+            links = (checks if ranker == COMBINED else np.concatenate([checks, stand_ins]))[:MAX_CHECKS]
+            lists = [self.best(ranker, links[:, side], bool(side)) for side in (0, 1)]
+            size = min(candidates.shape[1] for candidates, _ in lists)
+            candidates, scores = (
+                np.concatenate([part[:, :size] for part in column]) for column in zip(*lists, strict=True)
             )
-            for s, *row in zip(sources.tolist(), *columns, strict=True)
-            for rank, (t, score, chance) in enumerate(zip(*row, strict=True), 1)
+            is_partner = candidates == links.T[::-1].reshape(-1, 1)
+            start = Calibration() if ranker == COMBINED else Calibration.guessed(scores)
+            calibrations[ranker] = start.fitted(scores, is_partner)
+            if ranker == COMBINED and len(links):
+                missed = 1 - is_partner.any(axis=1).mean()
+        shifts = [
+            calibrations[COMBINED].shift_for(self.best(COMBINED, self._unseeded(reverse), reverse)[1], missed)
+            for reverse in (False, True)
         ]
-        return Matches(ranker, matches)
+        both_ways = {ranker: [fit.shifted(shift) for shift in shifts] for ranker, fit in calibrations.items()}
+        return AlignmentPredictor(
+            self.pair, self.nmn, self.names, replace(self.learned, calibrations=both_ways), self.settings
+        )
+
+    def best(self, ranker: str, given: Numbers, reverse: bool, size: int = 0) -> tuple[Numbers, Vectors]:
+        """Candidates and their scores for sources, or in reverse for targets. All in the joint numbering."""
+        candidates, scores = self.rankers[ranker].best(self._tensor(given), self.others(reverse), size)
+        return candidates.cpu().numpy(), require_numbers(scores).cpu().numpy()
+
+    def others(self, reverse: bool) -> Tensor:
+        return self._tensor(self.pair.sides[not reverse])
+
+    def align(self, entity: int | None, reverse: bool, top: int, ranker: str) -> Matches:
+        """One entity, or all but the seeds. With `top` 0: all of the other graph, or all candidates."""
+        given = self._unseeded(reverse) if entity is None else np.array([entity])
+        size = top if entity is None else top or self.pair.num_entities
+        candidates, scores = self.best(ranker, given, reverse, size)
+        chances = self.learned.calibrations[ranker][reverse].chances(scores)
+        margins = scores - scores[:, :1]
+        margins[:, 0] = -margins[:, :2].min(axis=1)
+        shown = candidates[:, : top or None]
+        parts = self.rankers[ranker].parts(given, shown)
+        ids, labels = self.pair.joint_names
+        known = set(map(tuple, self.pair.joint(*Part).tolist()))
+
+        def match(row: int, place: int) -> Match:
+            source, target = sorted((int(given[row]), int(shown[row, place])))
+            return Match(
+                ids[source],
+                ids[target],
+                labels[source],
+                labels[target],
+                rank=place + 1,
+                score=float(scores[row, place]),
+                confidence=float(chances[row, place]),
+                margin=float(margins[row, place]) + 0,
+                no_counterpart=float(chances[row, -1]),
+                known=(source, target) in known,
+                score_parts={name: float(values[row, place]) for name, values in parts.items()},
+            )
+
+        return Matches(ranker, reverse, [match(*cell) for cell in np.ndindex(shown.shape)], self.notes)
 
     def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
-        pair, test = self.pair, self.pair.part(Part.TEST)
+        test, seeds = self.pair.joint(Part.TEST), len(self.pair.part(Part.TRAIN))
         if not len(test):
             return None
-        seen = np.isin(test + np.array([0, pair.offset]), pair.joint_facts[:, ::2]).all(axis=1)
+        unseen = int((~np.isin(test, self.pair.joint_facts[:, ::2])).any(axis=1).sum())
 
-        def setting(among: str, among_linked: bool, beside: Evaluation | None = None) -> Evaluation:
-            description = (
-                f"Rank of each test link's target among {among}, with {len(pair.part(Part.TRAIN)):,} seeds."
+        def protocol(among: str) -> Protocol:
+            return Protocol(
+                f"Rank of each test link's target among {among}, with {seeds:,} seeds.", len(test), unseen
             )
-            results = {
-                name: measure(ranker, pair, test, self.settings.candidates, among_linked)
-                for name, ranker in self.rankers.items()
-            }
-            return Evaluation(Protocol(description, len(test), int((~seen).sum())), results, beside)
 
-        return setting(
-            "the test links' targets", True, setting(f"all {len(self.targets):,} target entities", False)
+        usual: dict[str, Metrics] = {}
+        everyone = Evaluation(protocol(f"all {len(self.pair.target.entities):,} target entities"), {})
+        for ranker in self.ranker_names:
+            usual[ranker] = summarise([self.usual_ranks(ranker, test)])
+            candidates, scores = self.best(ranker, test[:, 0], False)
+            lists = (self._tensor(candidates), self._tensor(scores), self._tensor(test[:, 1]))
+            everyone.results[ranker] = summarise([ranks_of_partners(*lists, len(self.pair.target.entities))])
+            calibration = self.learned.calibrations[ranker][0]
+            everyone.confidence[ranker] = reliability_without_some_targets(
+                candidates, scores, test, calibration
+            )
+        return Evaluation(protocol("the test links' targets"), usual, everyone)
+
+    def usual_ranks(self, ranker: str, links: Numbers) -> Tensor:
+        """As the papers rank: the links' own entities are the only candidates, and the only rivals."""
+        sources, targets = links[:, 0], np.sort(links[:, 1])
+        lists = (
+            self.rankers[ranker]
+            .narrowed((sources, targets))
+            .best(self._tensor(sources), self._tensor(targets))
         )
+        return ranks_of_partners(*lists, self._tensor(links[:, 1]), len(links))
 
     def _answering_rankers(self) -> dict[str, AlignmentRanker]:
-        return {self.name: self.nmn, BASELINE: NameRanker(self.names)}
-
-    def _best(self, ranker: str, sources: Numbers, size: int) -> tuple[Numbers, np.ndarray]:
-        targets, scores = self.rankers[ranker].best(
-            torch.as_tensor(sources, device=self.device), self.targets, size
+        learned = self.learned
+        combined = CombinedRanker.of(
+            learned.evidence, self.nmn, learned.blend, learned.contenders, self.pair.joint(Part.TRAIN)
         )
-        return targets.cpu().numpy() - self.pair.offset, require_numbers(scores).cpu().numpy()
+        return {
+            COMBINED: combined,
+            self.name: self.nmn,
+            BASELINE: NameRanker(self.names, self.settings.candidates),
+        }
 
-    def _calibrate(self, ranker: str) -> Calibration:
-        valid = self.pair.part(Part.VALID)
-        targets, scores = self._best(ranker, valid[:, 0].copy(), self.settings.candidates)
-        return Calibration.fit(scores, targets == valid[:, 1:])
+    def _unseeded(self, reverse: bool) -> Numbers:
+        return np.setdiff1d(self.pair.sides[reverse], self.pair.joint(Part.TRAIN))
+
+    def _tensor(self, values: np.ndarray) -> Tensor:
+        return torch.as_tensor(np.ascontiguousarray(values), device=self.device)

@@ -1,7 +1,7 @@
 """The rankers of alignment: NMN, and names alone. Entities are numbered as in the joint graph."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,11 +12,12 @@ from torch.nn import functional as F
 
 from ..graph.graph import Numbers, Vectors
 from ..models.nmn import NMN, Adjacency, Comparison, Sample
+from ..models.operations import rows
 from ..ranking.predictor import Trace
+from .search import nearest
 from .settings import AlignmentSettings
 from .structure import Structure, edges_of, top_neighbours
 
-SOURCES_PER_BLOCK = 256
 PAIRS_PER_BLOCK = 256
 
 
@@ -30,61 +31,97 @@ def build_network(names: Tensor, settings: AlignmentSettings) -> NMN:
     )
 
 
+def sampling_weights(network: NMN, vectors: Tensor, graph: Adjacency, settings: AlignmentSettings) -> Tensor:
+    """p(j|i) for each edge. Zero vectors make all of an entity's neighbours equally likely."""
+    return network.sampling_weights(vectors * settings.learned_sampling, graph)
+
+
 class AlignmentRanker(ABC):
-    """Shortlists by cosine, which is one matrix product, and then scores the shortlist properly."""
+    """Draws up a cheap shortlist, and scores that properly. The given entities may be of either graph."""
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """Of a shortlist."""
+
+    @abstractmethod
+    def shortlist(self, given: Tensor, among: Tensor, size: int) -> Tensor:
+        """[given, size]"""
+
+    @abstractmethod
+    def rescore(self, given: Tensor, candidates: Tensor) -> Tensor:
+        """given: [given]; candidates and the result: [given, candidates]."""
+
+    def parts(self, given: Numbers, candidates: Numbers) -> dict[str, Vectors]:
+        """Named parts that add up to the scores, if it has any at hand."""
+        return {}
+
+    def narrowed(self, sides: Sequence[Numbers]) -> "AlignmentRanker":
+        """As if the graphs had only these entities to match."""
+        return self
+
+    def best(self, given: Tensor, among: Tensor, at_least: int = 0) -> tuple[Tensor, Tensor]:
+        """Each entity's candidates, best first, and their scores: both [given, candidates]."""
+        # Sorted, so that ties keep one order.
+        candidates = self.shortlist(given, among, min(max(self.size, at_least), len(among))).sort().values
+        scores, order = self.rescore(given, candidates).sort(descending=True, stable=True)
+        return candidates.gather(1, order), scores
+
+
+class VectorRanker(AlignmentRanker):
+    """Shortlists by cosine, which is one matrix product."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+
+    @property
+    def size(self) -> int:
+        return self._size
 
     @property
     @abstractmethod
     def vectors(self) -> Tensor: ...
 
     @abstractmethod
-    def rescore(self, sources: Tensor, candidates: Tensor) -> Tensor:
-        """sources: [sources]; candidates and the result: [sources, candidates]."""
+    def _score_block(self, given: Tensor, candidates: Tensor) -> Tensor: ...
 
-    def shortlists(
-        self, sources: Tensor, targets: Tensor, size: int
-    ) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
-        """By block of sources: cosines to all `targets`, the shortlist's places among them, its scores."""
-        directions = F.normalize(self.vectors[targets], dim=1)
-        for block in sources.split(SOURCES_PER_BLOCK):
-            cosines = F.normalize(self.vectors[block], dim=1) @ directions.T
-            places = (
-                cosines.topk(min(size, len(targets))).indices.sort().values
-            )  # so that ties keep one order
-            yield cosines, places, self.rescore(block, targets[places])
+    def shortlist(self, given: Tensor, among: Tensor, size: int) -> Tensor:
+        return nearest(self._directions, given, among, size)[0]
 
-    def best(self, sources: Tensor, targets: Tensor, size: int) -> tuple[Tensor, Tensor]:
-        """Each source's candidates, best first, and their scores: both [sources, size]."""
-        blocks = [(targets[places], scores) for _, places, scores in self.shortlists(sources, targets, size)]
-        candidates, scores = (torch.cat(column) for column in zip(*blocks, strict=True))
-        scores, order = scores.sort(descending=True, stable=True)
-        return candidates.gather(1, order), scores
+    def rescore(self, given: Tensor, candidates: Tensor) -> Tensor:
+        count = max(1, PAIRS_PER_BLOCK // candidates.shape[1])
+        return torch.cat(
+            [
+                torch.cat([self._score_block(ours, some) for some in theirs.split(PAIRS_PER_BLOCK, 1)], 1)
+                for ours, theirs in zip(given[:, None].split(count), candidates.split(count), strict=True)
+            ]
+        )
 
-    def standings(self, sources: Tensor, targets: Tensor, size: int) -> Iterator[Tensor]:
-        """By block of sources, values that order all `targets`: the shortlist, then the rest by cosine."""
-        for cosines, places, scores in self.shortlists(sources, targets, size):
-            yield (cosines - 2 + scores.amin(1, keepdim=True)).scatter(1, places, scores)
+    @cached_property
+    def _directions(self) -> Tensor:
+        return F.normalize(self.vectors, dim=1)
 
 
-class NameRanker(AlignmentRanker):
+class NameRanker(VectorRanker):
     """The score is the cosine of the two name vectors."""
 
-    def __init__(self, names: Tensor) -> None:
+    def __init__(self, names: Tensor, size: int) -> None:
+        super().__init__(size)
         self.names = names
 
     @property
     def vectors(self) -> Tensor:
         return self.names
 
-    def rescore(self, sources: Tensor, candidates: Tensor) -> Tensor:
-        return (self.names[candidates] @ self.names[sources, :, None]).squeeze(2)
+    def _score_block(self, given: Tensor, candidates: Tensor) -> Tensor:
+        return (rows(self.names, candidates) * rows(self.names, given)).sum(2)
 
 
 class DistanceRanker(NameRanker):
     """NMN before matching: the score is minus the L1 distance of the two entities' vectors."""
 
-    def rescore(self, sources: Tensor, candidates: Tensor) -> Tensor:
-        return -(self.vectors[candidates] - self.vectors[sources, None]).abs().sum(2)
+    def _score_block(self, given: Tensor, candidates: Tensor) -> Tensor:
+        return -(rows(self.vectors, candidates) - rows(self.vectors, given)).abs().sum(2)
 
 
 @dataclass(frozen=True)
@@ -99,20 +136,21 @@ class Matching:
     target_attention: Vectors  # [target sample, source sample]
 
 
-class NmnRanker(AlignmentRanker):
-    """The score is minus NMN's distance."""
+class NmnRanker(VectorRanker):
+    """The score is minus NMN's distance, which is the same in both directions."""
 
     def __init__(
         self,
         network: NMN,
         structure: Structure,
-        sample_size: int,
+        settings: AlignmentSettings,
         removed: Sequence[int] = (),
         sample: Sample | None = None,
     ) -> None:
+        super().__init__(settings.candidates)
         self.network = network
         self.structure = structure
-        self.sample_size = sample_size
+        self.settings = settings
         self.removed = removed
         self._given_sample = sample
 
@@ -120,7 +158,7 @@ class NmnRanker(AlignmentRanker):
         """A ranker that does not read these facts. A sampled neighbour cut off by that leaves a gap."""
         if not facts:
             return self
-        return NmnRanker(self.network, self.structure, self.sample_size, [*self.removed, *facts], self.sample)
+        return NmnRanker(self.network, self.structure, self.settings, [*self.removed, *facts], self.sample)
 
     @cached_property
     def graph(self) -> Adjacency:
@@ -136,30 +174,27 @@ class NmnRanker(AlignmentRanker):
 
     @cached_property
     def sampling_weights(self) -> Tensor:
-        return self.network.sampling_weights(self.vectors, self.graph)
+        return sampling_weights(self.network, self.vectors, self.graph, self.settings)
 
     @cached_property
     def sample(self) -> Sample:
         count, graph = self.structure.num_entities, self.graph
         if self._given_sample is None:
-            return top_neighbours(
-                graph, self.sampling_weights, torch.ones_like(graph.weight), self.sample_size, count
-            )
+            # Equal weights leave the choice to the entities' numbers, which would favour the same few.
+            priority = self.sampling_weights if self.settings.learned_sampling else self.structure.lots
+            size = self.settings.sample_size * self.settings.matching
+            return top_neighbours(graph, priority, torch.ones_like(graph.weight), size, count)
         neighbours, weights = self._given_sample
         cut = (graph.centre * count + graph.neighbour)[graph.weight == 0]
         keys = torch.arange(count, device=cut.device)[:, None] * count + neighbours
         return Sample(neighbours, weights * ~torch.isin(keys, cut))
 
-    def rescore(self, sources: Tensor, candidates: Tensor) -> Tensor:
-        count = max(1, PAIRS_PER_BLOCK // candidates.shape[1])
-        scores = []
-        for ours, block in zip(sources[:, None].split(count), candidates.split(count), strict=True):
-            scores.append(
-                torch.cat(
-                    [-self._compare(ours, some).distance for some in block.split(PAIRS_PER_BLOCK, 1)], 1
-                )
-            )
-        return torch.cat(scores)
+    def _score_block(self, given: Tensor, candidates: Tensor) -> Tensor:
+        return -self._compare(given, candidates).distance
+
+    def score_pairs(self, pairs: Numbers) -> Vectors:
+        sources, targets = torch.as_tensor(pairs, device=self.structure.device).T
+        return self.rescore(sources, targets[:, None])[:, 0].cpu().numpy()
 
     def score(self, source: int, target: int) -> float:
         """One pair's score, from only the part of the graph that two layers can reach."""

@@ -4,21 +4,31 @@ from dataclasses import dataclass
 
 from ..training.settings import Settings, bounded
 
+LABSE = "sentence-transformers/LaBSE"
+
 
 @dataclass(frozen=True)
 class AlignmentSettings(Settings):
-    steps: int = bounded(300, 1)  # of matching
+    steps: int = bounded(150, 1)  # of matching
     learning_rate: float = bounded(0.0005, 0)
-    # auto: the benchmark's vectorList.json if it has one, else chars. Or the path of a table of vectors.
+    validations: int = bounded(5, 1)
+    # chars, multilingual, none, or a vector file's path. auto is a benchmark's vectorList.json, else chars.
     names: str = "auto"
-    dim: int = bounded(300, 2)  # of character vectors; given vectors keep their own width
+    encoder: str = LABSE  # for multilingual: a sentence-transformers model's name or folder
+    dim: int = bounded(300, 2)  # given vectors keep their own width
+    seeds: bool = True  # false: known links serve only as a test
+    rounds: int = bounded(6, 0)  # of self-training, at most
     unit_length: bool = True
+    divided_channels: bool = True  # at the start, some hold the name and the others the neighbours
     tune_names: bool = False  # training adjusts each entity's own vector, and so can learn the seeds by heart
     margin: float = bounded(2.0, 0)
-    pretraining_steps: int = bounded(150, 1)
-    pretraining_rate: float = bounded(0.01, 0)
+    pretraining_steps: int = bounded(40, 1)
+    pretraining_rate: float = bounded(0.02, 0)
+    pretraining_batch_size: int = bounded(1024, 1)  # seeds
     negatives: int = bounded(10, 1)  # a side, in pretraining
     refresh_every: int = bounded(10, 1)  # steps between new negatives, and between updates of the sampler
+    matching: bool = True
+    learned_sampling: bool = True
     sample_size: int = bounded(5, 1)
     beta: float = bounded(1.0, 0)
     matching_temperature: float = bounded(0.1, 0.001)
@@ -30,18 +40,20 @@ class AlignmentSettings(Settings):
 
 
 PRESETS = {
-    "quick": AlignmentSettings(steps=100, pretraining_steps=60, validations=6),
+    "quick": AlignmentSettings(steps=40, pretraining_steps=12, validations=3, rounds=2),
     "default": AlignmentSettings(),
     "paper": AlignmentSettings(
         steps=3200,
         schedule="constant",
         learning_rate=0.001,
         unit_length=False,
+        divided_channels=False,
         tune_names=True,
         margin=1.0,
         beta=0.1,
         pretraining_steps=500,
         pretraining_rate=0.001,
+        pretraining_batch_size=100_000,
         negatives=125,
         refresh_every=50,
         matching_temperature=1.0,

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..graph.edges import Edges
+from ..graph.edges import Edges, scramble
 from ..graph.graph import GraphPair
 from ..models.nmn import Adjacency, Sample
 from ..models.operations import segment_starts
@@ -23,6 +23,11 @@ class Structure:
             self.edges.centre * self.num_entities + self.edges.neighbour, return_inverse=True
         )
         self.centre, self.neighbour = np.divmod(keys, self.num_entities)
+
+    @property
+    def lots(self) -> Tensor:
+        """A fixed random number for each edge of the adjacency."""
+        return torch.as_tensor(scramble(self.centre, self.neighbour).astype(np.float32), device=self.device)
 
     def adjacency(self, without: Sequence[int] = ()) -> Adjacency:
         present = np.bincount(self.joined_by[self.edges.avoid(without)], minlength=len(self.centre)) > 0

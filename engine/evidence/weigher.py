@@ -10,26 +10,42 @@ HIDDEN = 32
 GAIN = 2.0  # features are small; this lets the hidden units bend while weight decay keeps the weights small
 
 
-class Weigher(nn.Module):
-    """The default weights, plus a correction that starts at zero and reads what sort of relation is asked."""
+class _Corrected(nn.Module):
+    """The default weights, plus a correction that starts at zero."""
 
     defaults: Tensor
+
+    def __init__(self, defaults: Mapping[str, float]) -> None:
+        super().__init__()
+        self.register_buffer("defaults", torch.tensor(list(defaults.values())))
+        self.correction = nn.Parameter(torch.zeros(len(defaults)))
+        self.from_features = nn.Linear(len(defaults), HIDDEN)
+        self.output = nn.Parameter(torch.zeros(HIDDEN))
+
+    def score(self, features: Tensor, hidden: Tensor) -> Tensor:
+        return features @ (self.defaults + GAIN * self.correction) + 3 * F.silu(GAIN * hidden) @ self.output
+
+
+class PlainWeigher(_Corrected):
+    def forward(self, features: Tensor) -> Tensor:
+        """[..., features] → [...]"""
+        return self.score(features, self.from_features(features))
+
+
+class Weigher(_Corrected):
+    """Its correction also reads what sort of relation is asked."""
+
     ignored: Tensor
     learned: Tensor
     model_weight: Tensor
 
     def __init__(self, defaults: Mapping[str, float], ignored: Collection[str] = ()) -> None:
-        super().__init__()
-        count = len(defaults)
-        self.register_buffer("defaults", torch.tensor(list(defaults.values())))
+        super().__init__(defaults)
         self.register_buffer("ignored", torch.tensor([name in ignored for name in defaults]))
         self.register_buffer("learned", torch.tensor(False))
         self.register_buffer("model_weight", torch.tensor(0.0))  # of the paper's model, in `combined`
-        self.correction = nn.Parameter(torch.zeros(count))
-        self.from_features = nn.Linear(count, HIDDEN)
-        self.from_distance = nn.Linear(count, HIDDEN, bias=False)
-        self.from_context = nn.Linear(count + 1, HIDDEN, bias=False)
-        self.output = nn.Parameter(torch.zeros(HIDDEN))
+        self.from_distance = nn.Linear(len(defaults), HIDDEN, bias=False)
+        self.from_context = nn.Linear(len(defaults) + 1, HIDDEN, bias=False)
 
     def forward(self, features: Tensor, context: Tensor) -> Tensor:
         """features: [..., candidates, features]; context: [..., features + 1]. Returns [..., candidates]."""
@@ -37,4 +53,4 @@ class Weigher(nn.Module):
         context = context.masked_fill(F.pad(self.ignored, (0, 1)), 0)[..., None, :]
         distance = (features - context[..., :-1]).abs()
         hidden = self.from_features(features) + self.from_distance(distance) + self.from_context(context)
-        return features @ (self.defaults + GAIN * self.correction) + 3 * F.silu(GAIN * hidden) @ self.output
+        return self.score(features, hidden)

@@ -1,62 +1,95 @@
-"""Explaining a match by NMN or by names alone."""
+"""Explaining a match."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
+import numpy as np
 import torch
 
+from ..alignment.combined import CombinedRanker
 from ..alignment.predictor import AlignmentPredictor
 from ..alignment.rankers import AlignmentRanker, Matching
 from ..errors import LinkLensError
 from ..graph.graph import Graph, GraphPair
-from ..ranking.predictor import BASELINE
+from ..ranking.predictor import BASELINE, TracedPath
 from ..ranking.results import Fact
-from .result import Explanation, NeighbourPair, Side
-from .subgraph import Names, describe, find_fact, rank_of, subgraph
+from .result import Explanation, NeighbourPair, Path, Side
+from .subgraph import Names, describe, find_fact, subgraph
+
+MATCHED_NEIGHBOURS_SHOWN = 3
 
 
 def explain_match(
     predictor: AlignmentPredictor,
     source: int,
     target: int,
+    reverse: bool,
     without: Sequence[Names],
     ranker_name: str,
     top: int,
 ) -> Explanation:
     pair = predictor.pair
-    ours, theirs = pair.source.entities, pair.target.entities
     removed = [number for names in without for number in _find_in_either(pair, names)]
-    joint_target = pair.offset + target
+    ends, (ids, labels) = (source, pair.offset + target), pair.joint_names
     centres = {
-        "source": (source, ours.ids[source], ours.labels[source]),
-        "target": (joint_target, theirs.ids[target], theirs.labels[target]),
+        side: (end, ids[end], labels[end]) for side, end in zip(("source", "target"), ends, strict=True)
     }
-    sources = torch.tensor([source], device=predictor.device)
+    given, candidate = ends[::-1] if reverse else ends
 
-    def rank(ranker: AlignmentRanker) -> int:
-        return rank_of(
-            target, next(ranker.standings(sources, predictor.targets, predictor.settings.candidates))[0]
-        )
+    def standing(ranker: AlignmentRanker) -> tuple[float, int]:
+        """As `align` lists it: among the candidates, or else among all of the other graph."""
+        ours, among = torch.tensor([given], device=predictor.device), predictor.others(reverse)
+        candidates, scores = ranker.best(ours, among)
+        if not (candidates == candidate).any():
+            candidates, scores = ranker.best(ours, among, len(among))
+        place = candidates[0].tolist().index(candidate)
+        return float(scores[0, place]), place + 1
 
     if ranker_name == BASELINE:
-        names = predictor.rankers[BASELINE]
-        score = float(names.rescore(sources, predictor.targets[None, target : target + 1]))
         unread = [Side(side, entity, label, 0, 0, None) for side, (_, entity, label) in centres.items()]
-        return Explanation(ranker_name, score, rank(names), unread, [])
+        return Explanation(ranker_name, *standing(predictor.rankers[BASELINE]), unread, [])
 
     def fact_of(number: int) -> Fact:
         in_target = number - len(pair.source.facts)
         return describe(pair.source, number) if in_target < 0 else describe(pair.target, in_target)
 
-    nmn = predictor.nmn.without(removed)
-    trace, matching = nmn.trace(source, joint_target)
-    sides, edges, _ = subgraph(
-        trace, centres, fact_of, lambda more: nmn.without(more).score(source, joint_target), top
-    )
+    whole = predictor.rankers[ranker_name]
+    ranker = (whole if isinstance(whole, CombinedRanker) else predictor.nmn).without(removed)
+    trace, matching = (ranker.nmn if isinstance(ranker, CombinedRanker) else ranker).trace(*ends)
     parts = {"entity": -matching.entity_distance, "neighbourhood": -matching.neighbourhood_distance}
-    pairs = _neighbour_pairs(pair, source, target, matching)
-    return Explanation(
-        ranker_name, trace.score, rank(nmn), sides, edges, neighbour_pairs=pairs, score_parts=parts
+    if isinstance(ranker, CombinedRanker):
+        parts = {
+            name: part.item()
+            for name, part in ranker.parts(np.array([given]), np.array([[candidate]])).items()
+        }
+        matched = ranker.evidence.neighbours.matched_facts(*ends, removed)[:MATCHED_NEIGHBOURS_SHOWN]
+        trace = replace(
+            trace, paths=[TracedPath(_in_words(pair, ends, facts, fact_of), list(facts)) for facts in matched]
+        )
+    sides, edges, _ = subgraph(
+        trace, centres, fact_of, lambda more: ranker.without(more).score(given, candidate), top
     )
+    return Explanation(
+        ranker_name,
+        *standing(ranker),
+        sides,
+        edges,
+        neighbour_pairs=_neighbour_pairs(pair, source, target, matching),
+        score_parts=parts,
+        paths=[Path(path.words, list(map(fact_of, path.facts))) for path in trace.paths],
+    )
+
+
+def _in_words(
+    pair: GraphPair, ends: Sequence[int], facts: Sequence[int], fact_of: Callable[[int], Fact]
+) -> str:
+    """Such as "智利 (接壤) is matched with Chile (borders)"."""
+    neighbours = []
+    for end, number in zip(ends, facts, strict=True):
+        fact = fact_of(number)
+        label = fact.tail_label if pair.joint_facts[number, 0] == end else fact.head_label
+        neighbours.append(f"{label} ({fact.relation_label})")
+    return " is matched with ".join(neighbours)
 
 
 def _find_in_either(pair: GraphPair, names: Names) -> list[int]:

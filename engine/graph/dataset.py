@@ -9,6 +9,8 @@ from ..errors import LinkLensError
 from .graph import Graph, GraphPair
 from .table import SkippedLine
 
+SKIPPED_LINES_WARNED_OF = 10
+
 
 @dataclass(frozen=True)
 class Report:
@@ -27,9 +29,10 @@ class Report:
     def warnings(self) -> list[str]:
         if not self.skipped:
             return self.notes
-        first = self.skipped[0]
-        example = f"line {first.line} of {first.file}, because {first.reason}"
-        return [f"Lines skipped: {len(self.skipped):,}. The first is {example}.", *self.notes]
+        shown = self.skipped[:SKIPPED_LINES_WARNED_OF]
+        lines = [f"  {line.file}, line {line.line}: {line.reason}" for line in shown]
+        rest = ["  `linklens inspect` lists the rest."] * (len(shown) < len(self.skipped))
+        return [f"Lines skipped: {len(self.skipped):,}.", *lines, *rest, *self.notes]
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame([vars(line) for line in self.skipped], columns=["file", "line", "reason"])
@@ -37,11 +40,12 @@ class Report:
 
 @dataclass(frozen=True)
 class NameSources:
-    """What an alignment benchmark offers beside its labels."""
+    """What alignment may read beside the labels."""
 
     translations: dict[str, str] = field(default_factory=dict)  # by source identifier
     vector_file: Path | None = None
     vector_rows: list[int] = field(default_factory=list)  # each entity's row in that file
+    encoding: str | None = None  # of the user's files, and so of their vector file
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Edges:
         none = np.full(len(centre), NONE)
         numbers = np.tile(np.flatnonzero(read), 2)
         edges = cls(centre, neighbour, np.stack([relation, none], 1), np.stack([numbers, none], 1))
-        return edges.take(np.lexsort((_scramble(centre, neighbour), relation, centre)))
+        return edges.take(np.lexsort((scramble(centre, neighbour), relation, centre)))
 
     def __len__(self) -> int:
         return len(self.centre)
@@ -59,7 +59,7 @@ class Edges:
         """At most `limit` edges an entity, its relations taking turns so that a rare one gets in."""
         group = self.centre * (self.relations[:, 0].max() + 1) + self.relations[:, 0]
         turn = np.arange(len(self)) - np.searchsorted(group, group)
-        edges = self.take(np.lexsort((_scramble(self.centre, self.neighbour), turn, self.centre)))
+        edges = self.take(np.lexsort((scramble(self.centre, self.neighbour), turn, self.centre)))
         return edges.take(edges.places() < limit)
 
     def with_two_hop(self, limit: int) -> "Edges":
@@ -70,7 +70,7 @@ class Edges:
         draw = np.tile(np.arange(limit), np.count_nonzero(degree))
 
         def step(entity: Numbers, salt: Numbers) -> Numbers:
-            return start[entity] + (_scramble(origin, salt) % degree[entity].astype(np.uint64)).astype(
+            return start[entity] + (scramble(origin, salt) % degree[entity].astype(np.uint64)).astype(
                 np.int64
             )
 
@@ -87,7 +87,7 @@ class Edges:
         return both.take(np.argsort(both.centre, kind="stable"))
 
 
-def _scramble(first: Numbers, second: Numbers) -> NDArray[np.uint64]:
+def scramble(first: Numbers, second: Numbers) -> NDArray[np.uint64]:
     """SplitMix64's mixing step. Unlike a random generator's stream, it cannot change with NumPy's version."""
     bits = ((first.astype(np.uint64) << np.uint64(32)) | second.astype(np.uint64)) + np.uint64(
         0x9E3779B97F4A7C15

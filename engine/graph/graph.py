@@ -102,6 +102,20 @@ class GraphPair:
     def num_entities(self) -> int:
         return self.offset + len(self.target.entities)
 
+    @property
+    def sides(self) -> tuple[Numbers, Numbers]:
+        return np.arange(self.offset), np.arange(self.offset, self.num_entities)
+
+    def joint(self, *parts: Part) -> Numbers:
+        """Those parts' links, in the joint numbering."""
+        return self.part(*parts) + np.array([0, self.offset])
+
+    @cached_property
+    def joint_names(self) -> tuple[list[str], list[str]]:
+        """Ids and labels."""
+        ours, theirs = self.source.entities, self.target.entities
+        return [*ours.ids, *theirs.ids], [*ours.labels, *theirs.labels]
+
     @cached_property
     def joint_facts(self) -> Numbers:
         shift = np.array([self.offset, len(self.source.relations), self.offset])

@@ -33,7 +33,7 @@ class _Layouts:
         self.paths = paths
         self.path = paths[0]
         self.rows_read = 0
-        self.names = NameSources()
+        self.names = NameSources(encoding=reader.encoding)
 
     def read(self, links: Path | None) -> Dataset:
         content: Graph | GraphPair
@@ -88,7 +88,8 @@ class _Layouts:
         iris = [self.reader.mapping(self.path / f"ent_ids_{side}") for side in (1, 2)]
         source, target = (self._numbered_side(side, iris[side - 1]) for side in (1, 2))
         translated = self.reader.mapping(self.path / "ent_ids_1_trans_goo")
-        self.names = NameSources({iris[0][key]: name for key, name in translated.items() if key in iris[0]})
+        translations = {iris[0][key]: name for key, name in translated.items() if key in iris[0]}
+        self.names = replace(self.names, translations=translations)
         if (self.path / "vectorList.json").exists():
             rows = [{iri: int(key) for key, iri in side.items()} for side in iris]
             order = [rows[at][iri] for at, graph in enumerate((source, target)) for iri in graph.entities.ids]

@@ -1,12 +1,22 @@
 """Reading the known pairs between two graphs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from .graph import Graph, GraphPair, Part
 from .table import LINK_COLUMNS, Reader
+from .vocabulary import Vocabulary
+
+_Pair = tuple[int, int]
+
+
+class _Listing(NamedTuple):
+    part: Part
+    file: Path
+    line: int
 
 
 def read_links(
@@ -16,34 +26,53 @@ def read_links(
     files: Mapping[Part, Path],
     aliases: Sequence[Mapping[str, str]] = ({}, {}),
 ) -> GraphPair:
-    """One-to-one links, by id or unique label. A pair that two files list stays in the first one's part."""
-    sides = {"first": source.entities, "second": target.entities}
-    part_of: dict[tuple[int, int], Part] = {}
-    taken: tuple[set[int], set[int]] = (set(), set())
+    """One-to-one links, by id or unique label. A pair that two files list stays in the first one's part.
+
+    Links that contradict each other are all left out: keeping the first would let the order of rows decide.
+    """
+    sides = (source.entities, target.entities)
+    listed: dict[_Pair, _Listing] = {}
+    first_skipped = len(reader.skipped)
     for part, file in files.items():
-        for line, names in reader.table(file, LINK_COLUMNS):
-            found = [
-                entities.matches(alias.get(name, name))
-                for entities, alias, name in zip(sides.values(), aliases, names, strict=True)
-            ]
-            unclear = [
-                f"{name!r} names {'several entities' if numbers else 'no entity'} of the {side} graph"
-                for side, name, numbers in zip(sides, names, found, strict=True)
-                if len(numbers) != 1
-            ]
-            if unclear:
-                reader.skip(file, line, " and ".join(unclear))
+        for line, cells in reader.table(file, LINK_COLUMNS):
+            names = [alias.get(name, name) for alias, name in zip(aliases, cells, strict=True)]
+            if reason := _unclear(sides, names):
+                reader.skip(file, line, reason)
                 continue
-            pair = (found[0][0], found[1][0])
-            if pair in part_of:
-                if part_of[pair] == part:
-                    reader.skip(file, line, "it repeats an earlier link")
-            elif pair[0] in taken[0] or pair[1] in taken[1]:
-                reader.skip(file, line, "an earlier link gives one of its entities another partner")
-            else:
-                part_of[pair] = part
-                taken[0].add(pair[0])
-                taken[1].add(pair[1])
+            here = _Listing(part, file, line)
+            first = listed.setdefault((sides[0].find(names[0]), sides[1].find(names[1])), here)
+            if first != here and first.part == part:
+                reader.skip(file, line, f"it repeats line {first.line}")
+    part_of = {pair: listing.part for pair, listing in listed.items()}
+    for pair, other, label in _contradictions(sides, listed):
+        if part_of.pop(pair, None) is not None:
+            here, there = listed[pair], listed[other]
+            place = f"line {there.line}" + f" of {there.file.name}" * (there.file != here.file)
+            reader.skip(here.file, here.line, f"{place} gives {label!r} another partner")
+    reader.skipped[first_skipped:] = sorted(reader.skipped[first_skipped:], key=lambda at: (at.file, at.line))
     pairs = sorted(part_of)
     parts = np.array([part_of[pair] for pair in pairs], np.int64)
     return GraphPair(source, target, np.array(pairs, np.int64).reshape(-1, 2), parts)
+
+
+def _unclear(sides: Sequence[Vocabulary], names: Sequence[str]) -> str:
+    found = [len(side.matches(name)) for side, name in zip(sides, names, strict=True)]
+    if not any(found) and all(side.matches(name) for side, name in zip(sides, names[::-1], strict=True)):
+        return "it names the second graph's entity first; swap the two columns"
+    return " and ".join(
+        f"{name!r} names {'several entities' if count else 'no entity'} of the {side} graph"
+        for side, name, count in zip(("first", "second"), names, found, strict=True)
+        if count != 1
+    )
+
+
+def _contradictions(
+    sides: Sequence[Vocabulary], pairs: Collection[_Pair]
+) -> Iterator[tuple[_Pair, _Pair, str]]:
+    """A pair, another that shares an entity with it, and that entity's label."""
+    for at, side in enumerate(sides):
+        first_of: dict[int, _Pair] = {}
+        for pair in pairs:
+            if (first := first_of.setdefault(pair[at], pair)) != pair:
+                yield first, pair, side.labels[pair[at]]
+                yield pair, first, side.labels[pair[at]]

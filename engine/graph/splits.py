@@ -13,6 +13,7 @@ MIN_TASK_PAIRS = 8  # five references and a few queries
 MAX_TASK_PAIRS = 800
 BENCHMARK_SEEDS = 0.3
 HELD_OUT_LINKS = 0.1
+MIN_LINKS_TO_SPLIT = 10
 
 
 def split_facts(graph: Graph, seed: int) -> Graph:
@@ -71,6 +72,8 @@ def split_links(pair: GraphPair, seed: int) -> GraphPair:
         pool = random.permutation(np.flatnonzero(parts == origin))
         parts[pool[: max(1, round(len(pool) * share))]] = destination
 
+    if len(parts) < MIN_LINKS_TO_SPLIT:
+        return replace(pair, parts=np.full_like(parts, Part.TRAIN))
     if Part.UNUSED in parts:
         parts[:] = Part.TRAIN
         move(HELD_OUT_LINKS, Part.TRAIN, Part.TEST)

@@ -95,12 +95,19 @@ class Reader:
 
     def table(self, path: Path, columns: Columns) -> list[_Row]:
         """Each usable row's line number, and its cells in the order of `columns`."""
+        return self.parse(path, self._table_text(path, ", ".join(columns)), columns)
+
+    def rows(self, path: Path, columns: str) -> list[_Row]:
+        """For a table of two or more unnamed columns: every row that is not empty, with its line number."""
+        return [row for row in _rows(path, self._table_text(path, columns), 2) if any(row[1])]
+
+    def _table_text(self, path: Path, columns: str) -> str:
         if _NOT_TABLES & {suffix.lower() for suffix in Path(path.name.removesuffix(".gz")).suffixes[-1:]}:
-            raise LinkLensError(f"{path} is not a text table. Save it as CSV or TSV: {', '.join(columns)}.")
-        return self.parse(path, self.text(path), columns)
+            raise LinkLensError(f"{path} is not a text table. Save it as CSV or TSV: {columns}.")
+        return self.text(path)
 
     def parse(self, path: Path, text: str, columns: Columns) -> list[_Row]:
-        """Likewise, for text at hand. `path` only names it in messages."""
+        """As `table`, for text at hand. `path` only names it in messages."""
         rows = [row for row in _rows(path, text, len(columns)) if any(row[1])]
         header_line, header, positions = _find_header(path, rows, columns)
         width = max(len(header), max(positions) + 1)

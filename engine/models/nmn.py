@@ -12,6 +12,8 @@ from torch.nn import functional as F
 from .operations import masked_softmax, rows, segment_softmax, segment_starts, weighted_sums
 
 SAMPLING_TEMPERATURE = 0.1
+GATE_BIAS = 3.0
+NEIGHBOUR_GAIN = 3.0  # Â and the ReLU leave the neighbours' sum about a third as long as a name
 
 
 class Adjacency(NamedTuple):
@@ -81,6 +83,21 @@ class NMN(nn.Module):
         # Small, so that matching starts as a correction to the pretrained distance and does not swamp it.
         self.output = nn.Parameter(torch.randn(2 * dim, neighbourhood_dim) * 0.1 / (2 * dim) ** 0.5)  # W_N
 
+    @torch.no_grad()
+    def divide_channels(self) -> None:
+        """Start with two gates in five shut, to keep the entity's name, and the rest open to its neighbours'.
+
+        Where every channel mixes the two, an entity looks much like its own neighbours.
+        """
+        first, second = self.layers
+        assert isinstance(first, HighwayLayer) and isinstance(second, HighwayLayer)
+        for layer in (first, second):
+            layer.gate.weight.zero_()
+            layer.gate.bias.fill_(-GATE_BIAS)
+        for channel in (2, 3, 4):
+            first.gate.bias[channel::5] = GATE_BIAS
+        first.diagonal.fill_(NEIGHBOUR_GAIN)
+
     def encode(self, graph: Adjacency, entities: Tensor | None = None) -> Tensor:
         """h for all entities, or for a part of the graph whose positions stand for `entities`."""
         hidden = F.normalize(self.entities if entities is None else rows(self.entities, entities), dim=1)
@@ -90,8 +107,9 @@ class NMN(nn.Module):
 
     def sampling_weights(self, vectors: Tensor, graph: Adjacency) -> Tensor:
         """p(j|i) = softmax(h_i W_s h_jᵀ) for each edge."""
-        queries = vectors @ self.sampler
-        blocks = zip(graph.centre.split(4096), graph.neighbour.split(4096), strict=True)
+        centres, places = graph.centre.unique_consecutive(return_inverse=True)
+        queries = rows(vectors, centres) @ self.sampler
+        blocks = zip(places.split(4096), graph.neighbour.split(4096), strict=True)
         logits = torch.cat([(rows(queries, i) * rows(vectors, j)).sum(1) for i, j in blocks])
         return segment_softmax(logits / SAMPLING_TEMPERATURE, graph.centre, graph.weight > 0, len(vectors))
 

@@ -72,13 +72,18 @@ class Match:
     rank: int
     score: float
     confidence: float  # the chance that the pair is right, calibrated on validation links
+    margin: float  # the score's lead over the best other candidate; below 0 for all but the first
+    no_counterpart: float  # the chance that none of the entity's candidates is right
     known: bool  # the user's links hold the pair, in any split
+    score_parts: dict[str, float]  # that add up to a `combined` score
 
 
 @dataclass(frozen=True)
 class Matches:
     ranker: str
+    reverse: bool  # sources were ranked for targets
     matches: list[Match]
+    notes: list[str]  # what a reader should know before trusting these answers
 
     def to_frame(self) -> pd.DataFrame:
         return frame_of(Match, self.matches)
@@ -121,6 +126,7 @@ class Evaluation:
     open_setting: "Evaluation | None" = None  # for alignment: against every target entity
     by_relation: list[RelationResult] = field(default_factory=list)  # KBGAT
     mistakes: list[Mistake] = field(default_factory=list)  # KBGAT; the worst first
+    confidence: dict[str, Metrics] = field(default_factory=dict)  # the open setting's, by ranker
 
     @classmethod
     def from_json(cls, stored: dict[str, Any] | None) -> "Evaluation | None":
@@ -132,6 +138,7 @@ class Evaluation:
             cls.from_json(stored["open_setting"]),
             [RelationResult(**each) for each in stored.get("by_relation", ())],
             [Mistake(**each) for each in stored.get("mistakes", ())],
+            stored.get("confidence", {}),
         )
 
     def to_frame(self) -> pd.DataFrame:

@@ -48,3 +48,7 @@ def list_checkpoints() -> dict[str, Path]:
 
 def database_path() -> Path:
     return workspace_folder() / "linklens.sqlite"
+
+
+def name_cache_path() -> Path:
+    return workspace_folder() / "name-vectors.sqlite"

@@ -79,6 +79,13 @@ class Trainer:
                     break
 
     @contextmanager
+    def untimed(self) -> Iterator[None]:
+        """For work that cannot be cut short and is done only once. It spends none of a time limit."""
+        began = time.monotonic()
+        yield
+        self.started += time.monotonic() - began
+
+    @contextmanager
     def seeded(self) -> Iterator[None]:
         """Draw from the seed, and leave the caller's random state as it was."""
         with torch.random.fork_rng(devices=[self.device] if self.device.type == "cuda" else []):

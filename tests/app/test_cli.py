@@ -46,7 +46,7 @@ def test_train_then_evaluate(answer, data, kind, tmp_path):
     evaluation = answer("evaluate", out)
     assert (summary["dataset"], summary["settings"]["steps"]) == ("mine", BRIEF["steps"])
     assert evaluation["results"] == summary["evaluation"]["results"]
-    more = {"fsrl": ["combined", "evidence"], "kbgat": ["combined"], "nmn": []}[kind]
+    more = {"fsrl": ["combined", "evidence"], "kbgat": ["combined"], "nmn": ["combined"]}[kind]
     assert evaluation["results"].keys() == {kind, "baseline", *more}
     assert evaluation["protocol"]["queries"] > 0
 
@@ -89,6 +89,35 @@ def test_align_then_explain(answer, models, checkpoints):
     assert {edge["side"] for edge in explanation["edges"]} == {"source", "target"}
 
 
+def test_align_in_reverse_then_explain(answer, models, checkpoints):
+    source, target = twin_graphs()[2][5]
+    result = answer("align", checkpoints["nmn"], "--target", target, "--top", 3)
+    assert result["reverse"]
+    assert [(row["target"], row["rank"]) for row in result["matches"]] == [
+        (target, rank) for rank in (1, 2, 3)
+    ]
+    assert result["matches"][0]["source"] == source
+    third = result["matches"][2]
+    explained = answer(
+        "explain", checkpoints["nmn"], "--source", third["source"], "--target", target, "--reverse"
+    )
+    assert (explained["rank"], explained["score"]) == (3, pytest.approx(third["score"], abs=1e-4))
+
+
+def test_training_reports_each_bad_link_by_line(run, tmp_path):
+    *sides, links = twin_graphs()
+    files = [write_rows(tmp_path / f"{at}.tsv", rows) for at, rows in enumerate(sides)]
+    listed = write_rows(
+        tmp_path / "pairs.tsv", [*links[:40], links[3], ("nobody", links[50][1]), links[60][::-1]]
+    )
+    changes = [f"--set={key}={value}" for key, value in (TINY["nmn"] | BRIEF).items()]
+    code, _, told = run("train", "nmn", *files, "--links", listed, "--out", tmp_path / "m.lens", *changes)
+    assert code == 0
+    assert "pairs.tsv, line 41: it repeats line 4" in told
+    assert "pairs.tsv, line 42: 'nobody' names no entity of the first graph" in told
+    assert "pairs.tsv, line 43: it names the second graph's entity first" in told
+
+
 def test_names_print_as_typed(run, tmp_path):
     facts = write_rows(
         tmp_path / "odd.tsv", [("[bold]a[/bold]", "r", ":smile:"), ("\x1b[2J", "r", "[/oops]")]
@@ -119,6 +148,8 @@ def test_names_print_as_typed(run, tmp_path):
             "has no fact",
         ),
         ("explain demo:nmn --source 秘鲁", "--source and --target"),
+        ("align demo:nmn --source 秘鲁 --target Peru", "use explain for a pair"),
+        ("align demo:nmn --out matches.xlsx", "End its name in .csv"),
         ("align demo:fsrl", "needs an NMN model"),
         ("evaluate demo:kbgat --shots 3", "FSRL alone"),
         ("evaluate absent.lens", "no checkpoint file at absent.lens"),

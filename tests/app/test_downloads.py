@@ -1,9 +1,11 @@
 import csv
 import json
+from itertools import pairwise
 
 import pytest
-from graphs import club_facts
+from graphs import BRIEF, TINY, club_facts, write_rows
 
+from linklens import engine
 from linklens.app.cli import main
 from linklens.app.downloads import triples_tsv
 from linklens.engine.graph.layouts import read_dataset
@@ -109,3 +111,22 @@ def test_no_cell_is_a_formula_and_every_name_reads_back_unchanged(tmp_path):
     graph = read_dataset([path], None, None).graph_for("kbgat")
     assert set(graph.entities.ids) == {"start", *names}
     assert list(graph.relations.ids) == ["=is"]
+
+
+def test_matches_go_out_as_a_table_whose_names_do_not_run(tmp_path):
+    rows = [
+        (f"={word}", "near", f"+{other}") for word, other in pairwise(["alpha", "beta", "gamma", "delta", "omega"])
+    ]
+    files = [str(write_rows(tmp_path / f"{side}.tsv", rows)) for side in ("left", "right")]
+    checkpoint, out = tmp_path / "m.lens", tmp_path / "matches.csv"
+    links = write_rows(tmp_path / "links.tsv", [(row[0], row[0]) for row in rows[:3]])
+    model = engine.train("nmn", *files, links=links, out=checkpoint, settings=TINY["nmn"] | BRIEF)
+    assert main(["align", str(checkpoint), "--out", str(out)]) == 0
+    with out.open(encoding="utf-8-sig") as file:
+        written = list(csv.DictReader(file))
+    assert [(row["source"], row["target"], float(row["confidence"])) for row in written] == [
+        (f"'{match.source}", f"'{match.target}", round(match.confidence, 4))
+        for match in engine.align(model).matches
+    ]
+    assert {row["checkpoint"] for row in written} == {"m.lens"}
+    assert main(["align", str(checkpoint), "--out", str(out)]) == 1

@@ -1,5 +1,6 @@
 """Each page's main job on the demo, as a person does it."""
 
+import csv
 import math
 import re
 from urllib.parse import urlencode
@@ -75,7 +76,25 @@ def test_browse_matches_and_see_both_neighbourhoods(app, open_page, demo):
     widest = max(drawn(page, "edges"), key=lambda edge: edge["width"])
     assert (widest["from"], widest["to"]) == (f"source:{strongest.source}", f"target:{strongest.target}")
     page.get_by_role("link", name="Why?").click()
-    expect(page.get_by_text("Rank 1 by NMN")).to_be_visible()
+    expect(page.get_by_text("Rank 1 by Combined")).to_be_visible()
+
+
+def test_a_card_gives_its_grounds_and_says_when_there_is_probably_no_counterpart(app, open_page, demo):
+    matches = engine.align(demo["nmn"]).matches
+    lonely = max(matches, key=lambda match: match.no_counterpart)
+    page = open_page(f"{app}/align?{urlencode({'model': 'demo:nmn', 'source': lonely.source})}")
+    expect(page.get_by_text("Probably no counterpart: the chance")).to_be_visible()
+    lacking = sum(match.no_counterpart > 0.5 for match in matches)
+    expect(page.get_by_text(f"of which {lacking:,} probably have no counterpart")).to_be_visible()
+    with downloaded(page, "Download all matches").open(encoding="utf-8-sig") as file:
+        assert [row["source"] for row in csv.DictReader(file)] == [match.source for match in matches]
+
+    [peru] = engine.align(demo["nmn"], source="秘鲁").matches
+    page = open_page(f"{app}/align?{urlencode(TWO_LANGUAGES.parameters)}")
+    grounds = page.locator(".ll-chosen .ll-detail")
+    expect(grounds).to_contain_text(f"Names {peru.score_parts['names']:+.1f}")
+    expect(grounds).to_contain_text(f"{peru.margin:.2f} ahead of the runner-up")
+    expect(page.get_by_text("Probably no counterpart: the chance")).to_be_hidden()
 
 
 def test_every_label_stands_on_its_edge_even_a_level_one(app, open_page):

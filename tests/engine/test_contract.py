@@ -17,7 +17,7 @@ from linklens.engine.training.loop import Trainer
 RANKERS = [
     *(("kbgat", ranker) for ranker in ("combined", "kbgat", "baseline")),
     *(("fsrl", ranker) for ranker in ("combined", "fsrl", "baseline")),
-    ("nmn", "nmn"),
+    *(("nmn", ranker) for ranker in ("combined", "nmn")),
 ]
 
 
@@ -77,7 +77,7 @@ def test_every_weight_gets_a_gradient(data, kind, preset, monkeypatch, tmp_path)
     settings = TINY[kind] | BRIEF | own[kind]
     source = write_rows(tmp_path / "trade.tsv", trade_facts()) if kind == "fsrl" else data[kind]
     engine.train(kind, source, preset=preset, settings=settings, device="cpu")
-    assert any(name.lower().endswith("weigher.output") for name in reached) == (kind != "nmn")
+    assert any(name.lower().endswith("weigher.output") for name in reached)
     assert len(reached) >= 9
     assert [name for name in reached if not reached[name]] == []
 

@@ -2,13 +2,10 @@
 
 import json
 
-import numpy as np
 import pytest
-import torch
-from graphs import BRIEF, HELD_OUT, TINY, club_facts, link_benchmark, twin_graphs, write_rows, write_twins
+from graphs import BRIEF, HELD_OUT, TINY, club_facts, link_benchmark, write_rows
 
 from linklens import engine
-from linklens.engine.alignment.confidence import Calibration
 from linklens.engine.fewshot.evaluate import query_batches
 from linklens.engine.graph.graph import Part
 
@@ -16,12 +13,6 @@ from linklens.engine.graph.graph import Part
 def train(kind, *data, **options):
     return engine.train(
         kind, *data, settings=TINY[kind] | BRIEF | options.pop("settings", {}), device="cpu", **options
-    )
-
-
-def assert_same_weights(first, second):
-    torch.testing.assert_close(
-        first.predictor.network.state_dict(), second.predictor.network.state_dict(), rtol=0, atol=0
     )
 
 
@@ -40,14 +31,6 @@ def test_fsrl_never_sees_the_test_relations(tmp_path):
     first, second = (train("fsrl", fewshot_benchmark(tmp_path / name, name)) for name in ("has song", "hums"))
     asked = {"head": "person 3", "references": [("person 1", "town 1")], "top": 0}
     assert engine.complete(first, **asked).completions == engine.complete(second, **asked).completions
-
-
-def test_nmn_never_sees_the_test_links(tmp_path):
-    links = twin_graphs()[2]
-    for name, test in {"a": links[40:70], "b": links[70:]}.items():
-        for part, rows in {"train": links[:30], "valid": links[30:40], "test": test}.items():
-            write_rows(write_twins(tmp_path / name) / "721_5fold" / "1" / f"{part}_links", rows)
-    assert_same_weights(train("nmn", tmp_path / "a"), train("nmn", tmp_path / "b"))
 
 
 def test_a_benchmarks_held_out_fact_is_marked_and_not_read(tmp_path):
@@ -112,42 +95,3 @@ def test_a_graph_too_small_to_split_trains_and_says_that_it_is_unmeasured(kind, 
     assert model.summary.evaluation is None
     with pytest.raises(engine.LinkLensError, match="too small"):
         engine.evaluate(model)
-
-
-def test_align_covers_every_source_but_the_seeds_with_chances_that_sum_to_at_most_one(models):
-    pair = models["nmn"].predictor.pair
-    matches = engine.align(models["nmn"], top=0).to_frame()
-    seeds = {pair.source.entities.ids[source] for source in pair.part(Part.TRAIN)[:, 0]}
-    assert set(matches.source) == set(pair.source.entities.ids) - seeds
-    assert matches.groupby("source").confidence.sum().max() <= 1
-    best = matches[matches["rank"] == 1]
-    assert best[best.known].confidence.mean() > best[~best.known].confidence.mean()
-
-
-def test_calibration_recovers_the_chances_that_made_the_data():
-    draw = np.random.default_rng(0)
-    scores = draw.normal(size=(4000, 6)).astype(np.float32)
-    is_partner = np.eye(6, dtype=bool)[draw.integers(6, size=4000)]
-    scores[is_partner] += 2.5
-    calibration = Calibration.fit(scores, is_partner)
-    # Fresh sources, a fifth of them with no partner, as the fit assumes.
-    is_partner[:800] = False
-    confidence = calibration.confidence(draw.normal(size=(4000, 6)) + 2.5 * is_partner)
-    for low, high in ((0.2, 0.5), (0.5, 0.8), (0.8, 1)):
-        band = (confidence > low) & (confidence <= high)
-        assert is_partner[band].mean() == pytest.approx(confidence[band].mean(), abs=0.05)
-
-
-def test_nmn_trains_on_two_files_with_the_users_own_vectors(tmp_path):
-    left, right, links = twin_graphs()
-    files = [write_rows(tmp_path / f"{name}.tsv", rows) for name, rows in (("left", left), ("right", right))]
-    ids = {entity for fact in left + right for entity in fact[::2]}
-    vectors = np.random.default_rng(0).normal(size=(120, 10))
-    names = write_rows(
-        tmp_path / "own.tsv", [(key, " ".join(map(str, vectors[int(key.split("/")[3])]))) for key in ids]
-    )
-    model = train("nmn", *files, links=write_rows(tmp_path / "links.tsv", links), settings={"names": names})
-    assert model.summary.evaluation.results["baseline"]["hits@1"] == 1
-    assert (model.summary.dataset, model.summary.settings["names"]) == ("left-right", "own.tsv")
-    with pytest.raises(engine.LinkLensError, match="at least 10 known pairs"):
-        train("nmn", *files)

@@ -110,3 +110,40 @@ def answers(model, **options):
     if "source" in asked:
         return engine.align(model, source=asked["source"], top=20, **options).to_frame()
     return engine.complete(model, head=asked["head"], relation=asked["relation"], top=0, **options).to_frame()
+
+
+def noisy_pair(size=400, shared=300):
+    """Two graphs with misspelt names, some of them borne twice. The first `shared` entities have partners."""
+    draw = random.Random(0)
+    names = ["".join(draw.choices("abcdefghijklmnop", k=7)) for _ in range(2 * size)]
+    names[1:60:2] = names[0:60:2]
+    left = [f"http://left.example/{n}/{names[n]}" for n in range(size)]
+    right = [
+        f"http://right.example/{n}/{names[n][:-1]}x"
+        if n < shared
+        else f"http://right.example/{n}/{names[size + n]}"
+        for n in range(size)
+    ]
+
+    def facts(among):
+        return [(a, draw.randrange(4), b) for a in among for b in draw.sample(range(size), 3) if a != b]
+
+    common = [fact for fact in facts(range(shared)) if fact[2] < shared]
+    sides = [
+        [
+            (ids[a], f"{word} {r}", ids[b])
+            for a, r, b in common + facts(range(shared, size))
+            if draw.random() < 0.9
+        ]
+        for ids, word in ((left, "link"), (right, "tie"))
+    ]
+    present = {entity for side in sides for fact in side for entity in fact[::2]}
+    return *sides, [link for link in zip(left[:shared], right, strict=False) if set(link) <= present]
+
+
+def train_pair(folder, left, right, links=None, out=None, **settings):
+    files = [write_rows(folder / f"{name}.tsv", rows) for name, rows in (("left", left), ("right", right))]
+    listed = write_rows(folder / "links.tsv", links) if links else None
+    return engine.train(
+        "nmn", *files, links=listed, out=out, settings=TINY["nmn"] | BRIEF | settings, device="cpu"
+    )

@@ -2,14 +2,16 @@ import json
 
 import numpy as np
 import pytest
+import torch
 from graphs import club_facts, write_rows
 
 from linklens import engine
-from linklens.engine.alignment.names import name_vectors
+from linklens.engine.alignment.names import read_names, resolved
 from linklens.engine.alignment.settings import AlignmentSettings
 from linklens.engine.graph.graph import Part
 from linklens.engine.graph.layouts import read_dataset
 from linklens.engine.graph.splits import split_facts, split_links, split_relations
+from linklens.engine.training.loop import Trainer
 
 LEFT = [(str(n), f"http://zh.example/resource/甲{n}") for n in range(40)]
 RIGHT = [(str(100 + n), f"http://en.example/resource/AC/DC_%22{n}%22") for n in range(40)]
@@ -82,7 +84,7 @@ def test_seeds_that_are_repeated_among_the_reference_links_stay_out_of_the_test(
 
 
 @pytest.mark.parametrize("file", ["ent_ids_1_trans_goo", "vectorList.json"])
-def test_a_benchmarks_translations_or_vectors_give_partners_the_same_name_vector(dbp15k, file):
+def test_a_benchmarks_translations_or_vectors_bring_partners_together(dbp15k, file):
     if file == "vectorList.json":
         (dbp15k / file).write_text(
             json.dumps(np.tile(np.random.default_rng(0).normal(size=(100, 4)), (2, 1)).tolist())
@@ -91,17 +93,30 @@ def test_a_benchmarks_translations_or_vectors_give_partners_the_same_name_vector
         write_rows(dbp15k / file, [(str(n), f'AC/DC "{n}"') for n in range(40)])
     dataset = read_dataset([dbp15k])
     pair = dataset.content
-    vectors = name_vectors(pair, dataset.names, AlignmentSettings(), seed=0)
-    np.testing.assert_allclose(vectors[pair.links[:, 0]], vectors[pair.links[:, 1] + pair.offset], atol=1e-6)
+    settings = resolved(AlignmentSettings(), dataset.names)
+    vectors = read_names(
+        pair, dataset.names, settings, Trainer(settings, torch.device("cpu"), 0, None, False)
+    ).vectors
+    sources, targets = pair.joint(*Part).T
+    assert (vectors[sources] @ vectors[targets].T).argmax(axis=1).tolist() == list(range(40))
 
 
 def test_unknown_repeated_and_contradicting_links_are_reported_by_line(tmp_path):
-    left, right = write_rows(tmp_path / "l.tsv", ["arb"]), write_rows(tmp_path / "r.tsv", ["xry"])
-    links = write_rows(tmp_path / "links.tsv", [("Source", "Target"), "ax", "ax", "bx", "bz", "by"])
-    report = engine.inspect(left, right, links=links)
-    assert report.links == 2
-    assert [line.line for line in report.skipped] == [3, 4, 5]
-    assert report.skipped[2].reason == "'z' names no entity of the second graph"
+    left = write_rows(tmp_path / "l.tsv", ["arb", "crd"])
+    right = write_rows(tmp_path / "r.tsv", ["xry", "vrw"])
+    links = write_rows(
+        tmp_path / "links.tsv", [("Source", "Target"), "ax", "ax", "by", "bz", "cy", "dw", "vc"]
+    )
+    dataset = read_dataset([left, right], links)
+    assert [(line.line, line.reason) for line in dataset.report.skipped] == [
+        (3, "it repeats line 2"),
+        (4, "line 6 gives 'y' another partner"),
+        (5, "'z' names no entity of the second graph"),
+        (6, "line 4 gives 'y' another partner"),
+        (8, "it names the second graph's entity first; swap the two columns"),
+    ]
+    ids = dataset.content.joint_names[0]
+    assert {ids[source] + ids[target] for source, target in dataset.content.joint(*Part)} == {"ax", "dw"}
 
 
 @pytest.mark.parametrize(("split", "shares"), [(split_facts, (0.04, 0.06)), (split_relations, (0.04, 0.2))])

@@ -1,0 +1,63 @@
+"""All that an alignment model learns beside its network, and how its checkpoint holds that."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..checkpoint import Checkpoint
+from ..graph.graph import GraphPair
+from ..ranking.predictor import stored_arrays, stored_weights
+from .combined import Blend, Contenders
+from .confidence import Calibration
+from .evidence import PairEvidence, Weighers
+from .name_evidence import NameEvidence
+from .names import Names
+from .neighbour_evidence import Anchors, NeighbourEvidence
+from .structure import Structure
+
+
+@dataclass(frozen=True)
+class Learned:
+    evidence: PairEvidence
+    blend: Blend
+    contenders: Contenders
+    notes: list[str]
+    calibrations: dict[str, list[Calibration]] = field(
+        default_factory=dict
+    )  # by ranker: for sources, for targets
+
+    def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
+        names, anchors = self.evidence.names, self.evidence.neighbours.anchors
+        text = {"blend": self.blend._asdict(), "calibrations": self.calibrations, "notes": self.notes}
+        arrays: dict[str, np.ndarray] = {
+            "anchors": anchors.pairs.astype(np.int32),
+            "anchor_weights": anchors.weights,
+            "contenders": self.contenders.pairs.astype(np.int32),
+            "contender_scores": self.contenders.raw,
+        }
+        if names:
+            text["translations"], arrays["crowding"] = names.names.translations, names.crowding
+        tensors = {f"matching.{name}": torch.from_numpy(array) for name, array in arrays.items()}
+        return text, tensors | self.evidence.weighers.state_dict(prefix="weighers.")
+
+    @classmethod
+    def restore(cls, checkpoint: Checkpoint, pair: GraphPair, structure: Structure) -> Self:
+        text, arrays, names = checkpoint.text, stored_arrays(checkpoint, "matching"), None
+        if "crowding" in arrays:
+            vectors = checkpoint.tensors["names"].float().numpy()
+            names = NameEvidence(pair, Names(vectors, text["translations"]), arrays["crowding"])
+        anchors = Anchors(arrays["anchors"].astype(np.int64), arrays["anchor_weights"])
+        weighers = Weighers().requires_grad_(False)
+        weighers.load_state_dict(stored_weights(checkpoint, "weighers"))
+        return cls(
+            PairEvidence(
+                names, NeighbourEvidence(structure, anchors), weighers.to(structure.device), structure.device
+            ),
+            Blend(**text["blend"]),
+            Contenders(arrays["contenders"].astype(np.int64), arrays["contender_scores"]),
+            text["notes"],
+            {ranker: [Calibration(*fit) for fit in fits] for ranker, fits in text["calibrations"].items()},
+        )

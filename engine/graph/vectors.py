@@ -1,0 +1,68 @@
+"""Reading vectors for entities: a user's table of them, or a benchmark's list."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import LinkLensError
+from .export import unguarded
+from .graph import Vectors
+from .table import Reader
+from .vocabulary import Vocabulary
+
+
+def read_vector_list(reader: Reader, path: Path, rows: list[int]) -> Vectors:
+    try:
+        return _finite(path, np.array(json.loads(reader.text(path)), np.float32)[rows, :])
+    except (ValueError, TypeError, IndexError) as error:
+        raise LinkLensError(
+            f"{path} must hold one row of numbers for each entity id. Or --set names=chars."
+        ) from error
+
+
+def read_vector_table(reader: Reader, path: Path, sides: Sequence[Vocabulary]) -> Vectors:
+    """A line is an id or a label, then numbers. One that names no entity, as a header, is passed over."""
+    wanted = {name for side in sides for name in (*side.ids, *side.labels)}
+    vector_of: dict[str, Vectors] = {}
+    width = 0
+    for line, cells in reader.rows(path, "id, then numbers"):
+        name, *rest = filter(None, cells)
+        # One cell may hold the whole list. In a cell for each number, a comma is a decimal one.
+        numbers = " ".join(rest).strip("[]").replace(",", " " if len(rest) == 1 else ".").split()
+        if (name := unguarded(name)) not in wanted:
+            continue
+        try:
+            vector = np.array(numbers, np.float32)
+        except ValueError as error:
+            if not vector_of:
+                continue  # a header whose first word is also an entity's name
+            raise LinkLensError(
+                f"Line {line} of {path} has something other than numbers after {name!r}. Take it out."
+            ) from error
+        width = width or len(vector)
+        if len(vector) != width or width < 2:
+            raise LinkLensError(
+                f"Line {line} of {path} has {len(vector)} numbers, not {max(width, 2)}. "
+                "Give every vector the same length."
+            )
+        if not np.array_equal(vector_of.setdefault(name, vector), vector, equal_nan=True):
+            raise LinkLensError(f"Line {line} of {path} gives {name!r} a second vector. Keep one of them.")
+    names = [
+        key if key in vector_of or label not in vector_of else label
+        for side in sides
+        for key, label in zip(side.ids, side.labels, strict=True)
+    ]
+    if missing := [name for name in names if name not in vector_of]:
+        raise LinkLensError(
+            f"{path} has no vector for {len(missing):,} of the entities, such as {missing[0]!r}. "
+            "Give each a line: its id or label, then its numbers."
+        )
+    return _finite(path, np.array([vector_of[name] for name in names]))
+
+
+def _finite(path: Path, vectors: Vectors) -> Vectors:
+    if not np.isfinite(vectors).all():
+        raise LinkLensError(f"Some vectors in {path} hold NaN or infinity. Give finite numbers.")
+    return vectors
