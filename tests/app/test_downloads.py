@@ -115,7 +115,8 @@ def test_no_cell_is_a_formula_and_every_name_reads_back_unchanged(tmp_path):
 
 def test_matches_go_out_as_a_table_whose_names_do_not_run(tmp_path):
     rows = [
-        (f"={word}", "near", f"+{other}") for word, other in pairwise(["alpha", "beta", "gamma", "delta", "omega"])
+        (f"={word}", "near", f"+{other}")
+        for word, other in pairwise(["alpha", "beta", "gamma", "delta", "omega"])
     ]
     files = [str(write_rows(tmp_path / f"{side}.tsv", rows)) for side in ("left", "right")]
     checkpoint, out = tmp_path / "m.lens", tmp_path / "matches.csv"

@@ -6,9 +6,10 @@ from linklens.engine.alignment.evaluate import reliability
 
 
 def lists(draw, count, unpartnered):
-    is_partner = np.eye(6, dtype=bool)[draw.integers(6, size=count)]
+    """Long ones: the fit hides a partner, and that leaves a short list with noticeably fewer rivals."""
+    is_partner = np.eye(40, dtype=bool)[draw.integers(40, size=count)]
     is_partner[: round(unpartnered * count)] = False
-    return 7 * (draw.normal(size=(count, 6)) + 3 * is_partner) - 40, is_partner
+    return 7 * (draw.normal(size=(count, 40)) + 3.5 * is_partner) - 40, is_partner
 
 
 @pytest.mark.parametrize("unpartnered", [0.1, 0.25, 0.8])

@@ -98,7 +98,7 @@ def test_without_names_self_training_spreads_from_the_seeds(tmp_path):
 
 
 def test_with_neither_names_nor_links_it_says_what_to_give(tmp_path):
-    with pytest.raises(engine.LinkLensError, match="names=none reads no names. Give --links"):
+    with pytest.raises(engine.LinkLensError, match=r"names=none reads no names\. Give --links"):
         train_pair(tmp_path, LEFT, RIGHT, names="none")
 
 
@@ -168,7 +168,8 @@ def test_no_tensor_holds_a_number_for_every_source_and_target(tmp_path, monkeypa
     class Watch(torch.overrides.TorchFunctionMode):
         def __torch_function__(self, function, types, args=(), kwargs=None):
             result = function(*args, **(kwargs or {}))
-            shapes.add(tuple(result.shape) if isinstance(result, torch.Tensor) else ())
+            if isinstance(result, torch.Tensor) and result.is_contiguous():  # a transposed table is no copy
+                shapes.add(tuple(result.shape))
             return result
 
     monkeypatch.setattr(search, "ENTITIES_PER_BLOCK", 64)

@@ -11,7 +11,24 @@ from linklens.engine.alignment.spelling import differing_scripts, gram_table
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORDS = dict(
     pair.split(":")
-    for pair in ["水:water", "音乐:music", "医院:hospital", "飞机:airplane", "苹果:apple", "老师:teacher", "月亮:moon", "足球:football", "咖啡:coffee", "冬天:winter", "图书馆:library", "大象:elephant", "银行:bank", "电脑:computer", "法国:France", "红色:red"]
+    for pair in [
+        "水:water",
+        "音乐:music",
+        "医院:hospital",
+        "飞机:airplane",
+        "苹果:apple",
+        "老师:teacher",
+        "月亮:moon",
+        "足球:football",
+        "咖啡:coffee",
+        "冬天:winter",
+        "图书馆:library",
+        "大象:elephant",
+        "银行:bank",
+        "电脑:computer",
+        "法国:France",
+        "红色:red",
+    ]
 )
 # Rings, so that structure alone tells nothing.
 CHINESE, ENGLISH = (
