@@ -107,6 +107,8 @@ def train(model: str, data: tuple[str, ...], changes: tuple[str, ...], as_json: 
 @click.option("--by-relation", is_flag=True, help="KBGAT: also each relation's MRR, and the worst mistakes.")
 @click.option("--shots", type=int, help="FSRL: references for each relation.  [default: 3]")
 @click.option("--max-candidates", type=int, help="FSRL: rank among a sample of this size.  [default: all]")
+@click.option("--explanations", is_flag=True, help="Also test attention and effects, by removing facts.")
+@click.option("--queries", type=int, help="The sample of test queries for --explanations.  [default: 100]")
 @device_option
 @json_option
 def evaluate(checkpoint: str, device: str, by_relation: bool, as_json: bool, **options: Any) -> None:
@@ -169,7 +171,11 @@ def discover(**options: Any) -> None:
 @click.option(
     "--without", nargs=3, multiple=True, metavar="HEAD RELATION TAIL", help="Take a fact out. Repeats."
 )
+@click.option("--around", multiple=True, metavar="ENTITY", help="Add a few of this entity's facts. Repeats.")
 @top_option(20, "Most attended facts for each of the two entities")
+@click.option("--decisive", is_flag=True, help="Find a few facts whose removal costs the answer its rank.")
+@click.option("--test", is_flag=True, help="Compare removing the most attended facts with removing others.")
+@click.option("--attention-only", is_flag=True, help="Be quick: measure no effect and no rank.")
 @ranker_option
 @device_option
 @json_option

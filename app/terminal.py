@@ -15,10 +15,12 @@ from . import wording
 
 if TYPE_CHECKING:
     from linklens.engine import Completions, Evaluation, Explanation, Matches, Report
+    from linklens.engine.explanation.result import Edge
     from linklens.engine.model import Summary
     from linklens.engine.ranking.results import Match
 
 SKIPPED_LINES_SHOWN = 20
+_FALLS = {"fall_by_attention": "By attention", "fall_by_effect": "By effect", "fall_at_random": "At random"}
 _NUMERIC = {
     "Line",
     "Queries",
@@ -29,6 +31,7 @@ _NUMERIC = {
     "Attention",
     "Effect",
     "Weight",
+    *_FALLS.values(),
     *wording.METRICS.values(),
 }
 
@@ -67,6 +70,14 @@ def evaluation(result: Evaluation) -> None:
     _say(*filter(None, [wording.reliability(result)]))
     if result.open_setting:
         evaluation(result.open_setting)
+    if result.explanations:
+        _say("The fall in MRR from removing five facts for each query.")
+        falls = (
+            [name, figures["queries"], *(f"{figures[key]:.3f}" for key in ("mrr", *_FALLS))]
+            for name, figures in result.explanations.items()
+        )
+        _table(["Ranker", "Queries", "MRR", *_FALLS.values()], falls)
+        _say(*(wording.attention_overall(*each) for each in result.explanations.items()))
 
 
 def evaluation_in_detail(result: Evaluation) -> None:
@@ -141,22 +152,33 @@ def explanation(result: Explanation) -> None:
     if any(edge.side == "path" for edge in result.edges):
         headings["path"] = "Other facts on those paths."
     for side, heading in headings.items():
-        _say(heading)
-        rows = (
-            [
-                wording.fact(edge),
-                "" if edge.attention is None else f"{edge.attention:.1%}",
-                f"{edge.effect:+.3f}",
-            ]
-            for edge in result.edges
-            if edge.side == side
-        )
-        _table(["Fact", "Attention", "Effect"], rows)
+        _facts(heading, [edge for edge in result.edges if edge.side == side])
+    for opened in result.opened:
+        _facts(wording.more_about(opened), opened.edges)
     _table(
         ["Reference", "Weight"],
         ([f"{r.head_label} → {r.tail_label}", f"{r.weight:.1%}"] for r in result.references),
     )
-    _say(wording.EFFECT)
+    if result.decisive:
+        _say(
+            wording.decisive(result.decisive), *(f"  {wording.fact(fact)}" for fact in result.decisive.facts)
+        )
+    if result.test:
+        _say(wording.attention_test(result.test))
+    _say(*[wording.EFFECT] * (result.rank is not None))
+
+
+def _facts(heading: str, edges: Sequence[Edge]) -> None:
+    _say(heading)
+    rows = (
+        [
+            wording.fact(edge),
+            "" if edge.attention is None else f"{edge.attention:.1%}",
+            "" if edge.effect is None else f"{edge.effect:+.3f}",
+        ]
+        for edge in edges
+    )
+    _table(["Fact", "Attention", "Effect"], rows)
 
 
 def _literal(value: object) -> Text:

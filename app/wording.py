@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from linklens.engine import Evaluation, Explanation, Report
-    from linklens.engine.explanation.result import Side
+    from linklens.engine.explanation.result import AttentionTest, Decisive, Opened, Side
     from linklens.engine.model import Summary
     from linklens.engine.ranking.results import Completion, Fact, Match, Mistake
 
@@ -65,6 +65,8 @@ def standing(result: Explanation) -> str:
     ] or [""]
     parts = f"{', '.join(others)} and {last}" if others else last
     score = f"{result.score:.2f}: {parts}" if parts else f"{result.score:.2f}"
+    if result.rank is None:
+        return f"By {ranker(result.ranker)}, score {score}."
     return f"Rank {result.rank:,} by {ranker(result.ranker)}, with score {score}."
 
 
@@ -125,6 +127,45 @@ def coverage(side: Side) -> str:
         return f"{side.label}: this ranker reads none of its facts."
     share = "" if side.attention_shown is None else f", {side.attention_shown:.0%} of its attention"
     return f"{side.label}: {side.facts_shown:,} of the {count(side.facts_read, 'fact')} read{share}."
+
+
+def more_about(opened: Opened) -> str:
+    if not opened.edges:
+        return f"{opened.label}: this ranker reads no more of its facts."
+    return f"{opened.label}: {count(len(opened.edges), 'more fact')}."
+
+
+def decisive(found: Decisive) -> str:
+    if not found.facts:
+        return (
+            f"No small set was found: a search among {count(found.facts_tried, 'fact')}, taking out up to "
+            f"{found.limit} at once, did not cost it rank {found.rank:,}."
+        )
+    these = "this fact" if len(found.facts) == 1 else f"these {len(found.facts)} facts"
+    behind = f", behind {found.overtaken_by.label}" if found.overtaken_by else ""
+    return f"Without {these} it falls to rank {found.rank:,}{behind}."
+
+
+def attention_test(test: AttentionTest) -> str:
+    if test.verdict == "too few facts":
+        return "There are too few facts for a test: a random choice would take much the same ones."
+    own, draws = test.fall_by_attention, test.falls_at_random
+    as_bad = sum(draw >= own for draw in draws)
+    return (
+        f"Attention does {test.verdict} here. Without the {count(len(test.facts), 'most attended fact')} "
+        f"the score {change(own)}, and {as_bad} of {len(draws)} random choices cost it as much or more. "
+        f"Without those with the largest effects it {change(test.fall_by_effect)}."
+    )
+
+
+def change(fall: float) -> str:
+    return f"{'falls' if fall > 0 else 'rises'} by {abs(fall):.3g}" if fall else "stays the same"
+
+
+def attention_overall(name: str, figures: Mapping[str, float]) -> str:
+    lead, error = figures["fall_by_attention"] - figures["fall_at_random"], figures["standard_error"]
+    outcome = "does better than" if lead > 2 * error else "is not shown to do better than"
+    return f"{ranker(name)}: attention {outcome} random, at {lead:+.3f} with a standard error of {error:.3f}."
 
 
 def verdict(summary: Summary) -> str:

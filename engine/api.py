@@ -9,8 +9,10 @@ from .alignment.predictor import AlignmentPredictor
 from .checkpoint import require_writable
 from .device import choose_device
 from .errors import LinkLensError
-from .explanation.alignment import explain_match
-from .explanation.completion import explain_completion
+from .explanation.alignment import PredictedMatch
+from .explanation.completion import PredictedFact
+from .explanation.explain import explanation_of, measure_explanations
+from .explanation.prediction import Prediction
 from .explanation.result import Explanation
 from .fewshot.predictor import FewShotPredictor
 from .graph.dataset import Dataset, Report
@@ -28,6 +30,7 @@ from .training.loop import Trainer
 
 Location = str | os.PathLike[str]
 STORED_MAX_CANDIDATES = 1000  # a few-shot checkpoint's own metrics; full lists can take longer than training
+EXPLAINED_QUERIES = 100
 
 
 def inspect(*data: Location, links: Location | None = None, encoding: str | None = None) -> Report:
@@ -104,8 +107,22 @@ def load(checkpoint: Location, *, device: str = "auto") -> Model:
     return load_model(checkpoint_path(os.fspath(checkpoint)), device)
 
 
-def evaluate(model: Model, *, shots: int | None = None, max_candidates: int | None = None) -> Evaluation:
-    """Every ranker's metrics on the test part. FSRL takes 3 shots and full candidate lists unless told."""
+def evaluate(
+    model: Model,
+    *,
+    shots: int | None = None,
+    max_candidates: int | None = None,
+    explanations: bool = False,
+    queries: int | None = None,
+) -> Evaluation:
+    """Every ranker's metrics on the test part. FSRL takes 3 shots and full candidate lists unless told.
+
+    `explanations` adds, for a sample of 100 `queries`, the fall in MRR from removing five facts chosen by
+    attention, by effect and at random.
+    """
+    if queries is not None and not explanations:
+        raise LinkLensError("--queries is the size of the sample for --explanations. Give both, or neither.")
+    _require_at_least("queries", queries, 1)
     if model.summary.model != "fsrl" and (shots is not None or max_candidates is not None):
         raise LinkLensError("--shots and --max-candidates apply to FSRL alone. Leave them out.")
     _require_at_least("shots", shots, 1)
@@ -113,7 +130,10 @@ def evaluate(model: Model, *, shots: int | None = None, max_candidates: int | No
     evaluation = model.predictor.evaluate(shots, max_candidates)
     if evaluation is None:
         raise LinkLensError("This model's data was too small to hold a test part out. Train on more facts.")
-    return evaluation
+    if not explanations:
+        return evaluation
+    falls = measure_explanations(model.predictor, queries or EXPLAINED_QUERIES, shots, max_candidates)
+    return replace(evaluation, explanations=falls)
 
 
 def complete(
@@ -142,7 +162,7 @@ def complete(
     _require_at_least("top", top, 0)
     _require_at_least("likely-heads", likely_heads, 0)
     ranker = predictor.ranker_name(ranker)
-    heads, tails = ([names] if isinstance(names, str) else list(names) for names in (head or (), tail or ()))
+    heads, tails = _listed(head), _listed(tail)
     given = [predictor.graph.entities.find(name) for name in heads + tails]
     if len(heads) == len(tails) == 1 and not (relation or references or wrong or saved or likely_heads):
         linker = _linker(model, "Asking for the relation between two entities")
@@ -213,27 +233,45 @@ def explain(
     target: str | None = None,
     reverse: bool = False,
     without: Sequence[tuple[str, str, str]] = (),
+    around: str | Sequence[str] = (),
     top: int = 20,
     ranker: str | None = None,
+    decisive: bool = False,
+    test: bool = False,
+    attention_only: bool = False,
 ) -> Explanation:
     """What a completion (`head`, `tail`) or a match (`source`, `target`) rests on.
 
     Gives each entity's `top` most attended facts (0 for all), after taking the facts in `without` out of what
     the ranker reads. With `for_heads`, the head is explained as an answer for the tail, and with `reverse`
-    the source as a match for the target.
+    the source as a match for the target. `around` adds a few more facts of each entity that it names.
+
+    `decisive` searches for a few facts whose removal costs the answer its rank. `test` compares removing the
+    most attended facts with removing others. `attention_only` is quick: it measures no effect and no rank.
     """
     _require_at_least("top", top, 0)
+    if attention_only and (decisive or test):
+        raise LinkLensError("--attention-only measures nothing. Leave it out to use --decisive or --test.")
     ranker = model.predictor.ranker_name(ranker)
+    prediction: Prediction
     if source is not None and target is not None and head is None and tail is None:
-        aligner = _aligner(model)
-        pair = aligner.pair.source.entities.find(source), aligner.pair.target.entities.find(target)
-        return explain_match(aligner, *pair, reverse, without, ranker, top)
-    if head is None or tail is None or source is not None or target is not None:
+        pair = (aligner := _aligner(model)).pair
+        ends = pair.source.entities.find(source), pair.offset + pair.target.entities.find(target)
+        prediction = PredictedMatch(aligner, ranker, *ends, reverse)
+    elif head is not None and tail is not None and source is None and target is None:
+        predictor = _completer(model)
+        given, answer = map(predictor.graph.entities.find, (tail, head) if for_heads else (head, tail))
+        question = Question(_topic(model, relation, references, wrong, saved), given, for_heads)
+        prediction = PredictedFact(predictor.graph, predictor.rankers, ranker, question, answer)
+    else:
         raise LinkLensError("Give --head and --tail for a completion, or --source and --target for a match.")
-    predictor = _completer(model)
-    given, answer = map(predictor.graph.entities.find, (tail, head) if for_heads else (head, tail))
-    question = Question(_topic(model, relation, references, wrong, saved), given, for_heads)
-    return explain_completion(predictor, question, answer, without, ranker, top)
+    return explanation_of(
+        prediction, without, top, _listed(around), attention_only=attention_only, decisive=decisive, test=test
+    )
+
+
+def _listed(names: str | Sequence[str]) -> list[str]:
+    return [names] if names and isinstance(names, str) else list(names or ())
 
 
 def _read(data: Sequence[Location], links: Location | None, encoding: str | None) -> Dataset:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -33,3 +34,8 @@ def summarise(batches_of_ranks: Iterable[Tensor]) -> Metrics:
     ranks = torch.cat(list(batches_of_ranks))
     hits = {f"hits@{k}": float((ranks <= k).float().mean()) for k in (1, 3, 10)}
     return {"mrr": float(ranks.reciprocal().mean()), **hits}
+
+
+def fixed_sample(queries: np.ndarray, count: int) -> np.ndarray:
+    """At most `count`, in their order. The same whatever a model's seed, so that models can be compared."""
+    return queries[np.sort(np.random.default_rng(0).permutation(len(queries))[:count])]

@@ -12,8 +12,9 @@ from ..graph.graph import Numbers, Vectors
 from .competition import Competition
 from .confidence import fit_odds
 from .evidence import PairEvidence
+from .nmn_ranker import NmnRanker
 from .pairs import distinct, paired, places_of
-from .rankers import AlignmentRanker, NmnRanker
+from .rankers import AlignmentRanker
 
 CONTENDERS = 20  # of each entity, which NMN scores
 NMN_WEIGHT = 0.2  # where its fit starts, in log-odds for one spread of NMN's scores
@@ -108,20 +109,8 @@ class CombinedRanker(AlignmentRanker):
         places = places_of(pairs, self.contenders.pairs)
         raw = self.contenders.raw[places]
         if (unscored := (places < 0) | bool(self.nmn.removed)).any():
-            raw[unscored] = np.column_stack(
-                [self._evidence_for(pairs[unscored]), self.nmn.score_pairs(pairs[unscored])]
-            )
-        return self._named(raw, given, candidates)
-
-    def score(self, given: int, candidate: int) -> float:
-        ours, theirs = np.array([given]), np.array([[candidate]])
-        raw = np.append(self._evidence_for(paired(ours, theirs)), self.nmn.score(given, candidate))
-        return sum(part.item() for part in self._named(raw[None], ours, theirs).values())
-
-    def _evidence_for(self, pairs: Numbers) -> Vectors:
-        return self.evidence.weighed(self.evidence.features(pairs, self.nmn.removed))
-
-    def _named(self, raw: Vectors, given: Numbers, candidates: Numbers) -> dict[str, Vectors]:
+            evidence = self.evidence.weighed(self.evidence.features(pairs[unscored], self.nmn.removed))
+            raw[unscored] = np.column_stack([evidence, self.nmn.score_pairs(pairs[unscored])])
         names, neighbours, nmn = self.blend.parts(raw).T.reshape(3, *candidates.shape)
         return {
             "base": np.full_like(nmn, self.blend.base),

@@ -16,9 +16,9 @@ from .learned import Learned
 from .name_evidence import NameEvidence, compare_names
 from .names import as_stored, read_names, resolved, script_advice, shareable
 from .neighbour_evidence import Anchors, NeighbourEvidence
+from .nmn_ranker import NmnRanker
 from .pairs import paired, places_of
 from .predictor import AlignmentPredictor
-from .rankers import NmnRanker
 from .self_training import ENOUGH_SEEDS, self_train
 from .settings import AlignmentSettings
 from .structure import Structure

@@ -14,8 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..evidence.view import ranges
-from ..graph.edges import NONE, scramble
+from ..graph.edges import NONE, ranges, scramble
 from ..graph.graph import Numbers, Vectors
 from .names import unit_length
 from .pairs import dot_products

@@ -17,7 +17,8 @@ from .combined import CombinedRanker
 from .confidence import Calibration
 from .evaluate import ranks_of_partners, reliability_without_some_targets
 from .learned import Learned
-from .rankers import AlignmentRanker, NameRanker, NmnRanker, build_network
+from .nmn_ranker import NmnRanker, build_network
+from .rankers import AlignmentRanker, NameRanker
 from .settings import AlignmentSettings
 from .structure import Structure
 

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..graph.edges import Edges, scramble
-from ..graph.graph import GraphPair
+from ..graph.edges import Edges, places_holding, scramble
+from ..graph.graph import EVERYONE, GraphPair, Numbers, Which
 from ..models.nmn import Adjacency, Sample
 from ..models.operations import segment_starts
 
@@ -23,19 +23,33 @@ class Structure:
             self.edges.centre * self.num_entities + self.edges.neighbour, return_inverse=True
         )
         self.centre, self.neighbour = np.divmod(keys, self.num_entities)
+        self._degree = np.bincount(self.centre, minlength=self.num_entities)
+        self._facts_joining = np.bincount(self.joined_by)
 
     @property
     def lots(self) -> Tensor:
         """A fixed random number for each edge of the adjacency."""
         return torch.as_tensor(scramble(self.centre, self.neighbour).astype(np.float32), device=self.device)
 
-    def adjacency(self, without: Sequence[int] = ()) -> Adjacency:
-        present = np.bincount(self.joined_by[self.edges.avoid(without)], minlength=len(self.centre)) > 0
-        degree = np.bincount(self.centre[present], minlength=self.num_entities).clip(1)
-        weight = (present / np.sqrt(degree[self.centre] * degree[self.neighbour])).astype(np.float32)
-        return Adjacency(
-            *(torch.as_tensor(part, device=self.device) for part in (self.centre, self.neighbour, weight))
-        )
+    def cut_by(self, facts: Sequence[int]) -> Numbers:
+        """The adjacency's edges that have no fact left without these."""
+        edges, lost = np.unique(self.joined_by[self.edges.standing_on(facts)], return_counts=True)
+        return edges[lost == self._facts_joining[edges]]
+
+    def around(self, centres: Numbers) -> Numbers:
+        """Their edges of the adjacency."""
+        return places_holding(self.centre, centres)
+
+    def and_neighbours(self, entities: Numbers) -> Numbers:
+        return np.union1d(entities, self.neighbour[self.around(entities)])
+
+    def adjacency(self, without: Sequence[int] = (), edges: Which = EVERYONE) -> Adjacency:
+        cut, centre, neighbour = self.cut_by(without), self.centre[edges], self.neighbour[edges]
+        degree = (self._degree - np.bincount(self.centre[cut], minlength=self.num_entities)).clip(1)
+        present = np.ones(len(self.centre), bool)
+        present[cut] = False
+        weight = (present[edges] / np.sqrt(degree[centre] * degree[neighbour])).astype(np.float32)
+        return Adjacency(*(torch.as_tensor(part, device=self.device) for part in (centre, neighbour, weight)))
 
 
 def edges_of(graph: Adjacency, centres: Tensor) -> Adjacency:

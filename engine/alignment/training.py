@@ -13,7 +13,8 @@ from ..models.operations import rows
 from ..training.loop import Stage, Trainer
 from ..training.sampling import batches
 from .evaluate import ranks_of_partners
-from .rankers import AlignmentRanker, DistanceRanker, NameRanker, NmnRanker, build_network, sampling_weights
+from .nmn_ranker import NmnRanker, build_network, sampling_weights
+from .rankers import AlignmentRanker, DistanceRanker, NameRanker
 from .settings import AlignmentSettings
 from .structure import Structure, edges_of, top_neighbours
 

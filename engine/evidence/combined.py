@@ -9,10 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..graph.graph import Graph, Numbers
+from ..graph.graph import EVERYONE, Graph, Numbers, Which
 from ..ranking.completion import CompletionRanker, Question, Topic
 from ..ranking.predictor import Trace
-from .likeness import EVERYONE, Which
 from .reasons import paths_to
 from .source import Evidence
 from .weigher import Weigher
@@ -55,8 +54,9 @@ class CombinedRanker(Generic[Gathered]):
         evidence = self.evidence(question.topic, question.for_heads)
         return self._weigh(evidence, np.array([question.given]), among, without)[0]
 
-    def scores(self, question: Question, without: Sequence[int] = ()) -> Tensor:
-        return self.evidence_part(question, without) + self.model_part(self.model.scores(question, without))
+    def scores(self, question: Question, without: Sequence[int] = (), among: Which = EVERYONE) -> Tensor:
+        model = self.model.scores(question, without, among)
+        return self.evidence_part(question, without, among) + self.model_part(model)
 
     def trace(self, question: Question, answer: int, without: Sequence[int] = ()) -> Trace:
         trace = self.model.trace(question, answer, without)
@@ -71,7 +71,7 @@ class CombinedRanker(Generic[Gathered]):
     def _weigh(self, evidence: Evidence, given: Numbers, answers: Which, without: Sequence[int]) -> Tensor:
         context = torch.as_tensor(evidence.context, device=self.device)
         if without:
-            evidence = evidence.reading(evidence.view.without(np.array(without)))
+            evidence = evidence.reading(evidence.view.without(without))
         entities, wrong = np.arange(len(self.graph.entities))[answers], evidence.wrong
         rows = []
         for head, features in zip(given, evidence.features(given, answers), strict=True):

@@ -7,8 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from ..graph.graph import Flags, Numbers, Vectors
-from .likeness import EVERYONE, Likeness, Which, cosines, rows_of
+from ..graph.graph import EVERYONE, Flags, Numbers, Vectors, Which
+from .likeness import Likeness, cosines, rows_of
+from .paths import Routes
 from .rule_features import by_rules
 from .rules import Rules, Tally
 from .source import HEADS_PER_BLOCK, Columns, log_chance, log_count, stacked
@@ -78,11 +79,13 @@ class ExampleEvidence:
 
     likeness: Likeness
     rules: Rules
+    routes: Routes
     wrong: Numbers  # [pairs, 2]
 
     @classmethod
     def gather(cls, view: View, right: Numbers, wrong: Numbers) -> Self:
-        return cls(Likeness(view, right), Rules.mine(view, right, wrong), wrong)
+        rules = Rules.mine(view, right, wrong)
+        return cls(Likeness(view, right), rules, Routes(view, rules.paths), wrong)
 
     @property
     def view(self) -> View:
@@ -155,7 +158,8 @@ class _Reading:
 
     def table(self, head: int, reach: list[Vectors]) -> Vectors:
         columns = self.for_any_head | self._by_like_heads(head) | self._beside_head(head, reach)
-        columns |= by_rules(self.view, self.tally, head, self.answers)
+        walks = self.evidence.routes.between(head, self.answers, self.view)
+        columns |= by_rules(walks, self.tally, self.size, self.answers)
         return stacked(columns, list(DEFAULT_WEIGHTS), len(self.entities))
 
     def _beside_examples(self) -> Columns:

@@ -11,8 +11,9 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ..graph.graph import Numbers, Vectors
-from .likeness import EVERYONE, Which, cosines
+from ..graph.graph import EVERYONE, Numbers, Vectors, Which
+from .likeness import cosines
+from .paths import Routes
 from .roles import Role
 from .rule_features import by_rules
 from .rules import NO_PAIRS, Tally
@@ -58,7 +59,12 @@ class FactEvidence:
     relation: int
     answering: Role
     tally: Tally
+    routes: Routes
     context: Vectors
+
+    @classmethod
+    def of(cls, view: View, relation: int, tally: Tally, context: Vectors) -> Self:
+        return cls(view, relation, Role(view, relation ^ 1), tally, Routes(view, tally.paths), context)
 
     @property
     def wrong(self) -> Numbers:
@@ -90,7 +96,8 @@ class FactEvidence:
             for at, head in enumerate(block.tolist()):
                 columns = {name: column[answers] for name, column in self._for_any_head.items()}
                 columns |= {name: table[at, answers] for name, table in beside.items()}
-                columns |= by_rules(self.view, self.tally, head, answers)
+                walks = self.routes.between(head, answers, self.view)
+                columns |= by_rules(walks, self.tally, self.view.layout.size, answers)
                 yield stacked(columns, list(DEFAULT_WEIGHTS), count)
 
     @cached_property

@@ -3,11 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from ..graph.graph import Numbers, Vectors
+from ..graph.graph import EVERYONE, Numbers, Vectors, Which
 from .view import View
 
-Which = Numbers | slice
-EVERYONE = slice(None)
 LIKELY_HEAD_SHARE = 0.6  # of the likeness that the example heads have to each other
 
 

@@ -5,13 +5,14 @@ MIN_CHANCE are never made, so a rule yields at most 1 / MIN_CHANCE walks from an
 hubs. No walk visits an entity twice.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ..graph.edges import NONE
-from ..graph.graph import Numbers, Vectors
-from .view import View, ranges
+from ..graph.edges import NONE, ranges
+from ..graph.graph import Numbers, Vectors, Which
+from .view import View
 
 MAX_STEPS = 3
 MIN_CHANCE = 1 / 1500
@@ -45,6 +46,23 @@ def follow(view: View, starts: Numbers, rules: Numbers) -> Walks:
         finished.append(_take(walks, np.flatnonzero(~goes_on)) if goes_on.any() else walks)
         walks = _take(walks, np.flatnonzero(goes_on))
     return Walks(*map(np.concatenate, zip(*finished, strict=True)))
+
+
+class Routes:
+    """Some rules' walks from an entity. Hiding facts only takes walks away, so they are made once."""
+
+    def __init__(self, view: View, rules: Numbers) -> None:
+        self._view = view
+        self._from = lru_cache(2)(lambda head: follow(view, np.array([head]), rules))
+
+    def between(self, head: int, answers: Which, view: View) -> Walks:
+        """view: the one that it was made with, or that one with more facts hidden."""
+        walks = self._from(head)
+        if not isinstance(answers, slice):
+            walks = _take(walks, np.flatnonzero(np.isin(walks.end, answers)))
+        if view is self._view:
+            return walks
+        return _take(walks, np.flatnonzero((view.present[walks.edges] | (walks.edges == NONE)).all(axis=1)))
 
 
 def joining(view: View, head: int, tail: int) -> tuple[Numbers, Vectors]:

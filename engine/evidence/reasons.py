@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..graph.edges import NONE
-from ..graph.graph import Graph, Numbers
+from ..graph.graph import EVERYONE, Graph, Numbers, Which
 from ..ranking.predictor import TracedPath
 from ..ranking.results import Rule
-from .paths import Walks, follow
+from .paths import Walks
 from .source import Evidence
 
 PATHS_EXPLAINED = 3
@@ -50,9 +50,9 @@ def paths_to(
     graph: Graph, evidence: Evidence, given: int, answer: int, without: Sequence[int]
 ) -> list[TracedPath]:
     """The best walk by each of the best rules that reach the answer."""
-    walks, order = _walks_best_first(evidence, given)
+    walks, order = _walks_best_first(evidence, given, np.array([answer]))
     facts = np.where(walks.edges == NONE, NONE, evidence.view.layout.fact[walks.edges])
-    order = order[(walks.end[order] == answer) & ~np.isin(facts[order], without).any(1)]
+    order = order[~np.isin(facts[order], without).any(1)]
     chosen = order[np.sort(np.unique(walks.rule[order], return_index=True)[1])][:PATHS_EXPLAINED]
     return [
         TracedPath(_walk(graph, evidence, given, walks, walk), facts[walk][facts[walk] != NONE].tolist())
@@ -60,8 +60,8 @@ def paths_to(
     ]
 
 
-def _walks_best_first(evidence: Evidence, given: int) -> tuple[Walks, Numbers]:
-    walks = follow(evidence.view, np.array([given]), evidence.tally.paths)
+def _walks_best_first(evidence: Evidence, given: int, answers: Which = EVERYONE) -> tuple[Walks, Numbers]:
+    walks = evidence.routes.between(given, answers, evidence.view)
     return walks, np.lexsort((-walks.chance, -evidence.strengths[walks.rule]))
 
 

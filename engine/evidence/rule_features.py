@@ -2,17 +2,14 @@
 
 import numpy as np
 
-from ..graph.graph import Vectors
-from .likeness import Which
-from .paths import MAX_STEPS, follow
+from ..graph.graph import Vectors, Which
+from .paths import MAX_STEPS, Walks
 from .rules import Tally
 from .source import Columns, log_chance, log_count
-from .view import View
 
 
-def by_rules(view: View, tally: Tally, head: int, answers: Which) -> Columns:
-    size = view.layout.size
-    walks = follow(view, np.array([head]), tally.paths)
+def by_rules(walks: Walks, tally: Tally, size: int, answers: Which) -> Columns:
+    """walks: from the head, by the tally's rules; size: the number of entities."""
     keys, which = np.unique(walks.rule * size + walks.end, return_inverse=True)
     rule, chance = keys // size, np.bincount(which, walks.chance)
     reached, end = np.unique(keys % size, return_inverse=True)

@@ -9,7 +9,6 @@ import numpy as np
 from ..graph.edges import NONE
 from ..graph.graph import Numbers, Vectors
 from .facts import DEFAULT_WEIGHTS, FactEvidence
-from .roles import Role
 from .rules import NO_PAIRS, Rules, Tally, most_promising
 from .view import View
 
@@ -52,7 +51,7 @@ class Rulebook:
         context = (
             self.contexts[relation] if relation < len(self.contexts) else np.zeros_like(self.contexts[0])
         )
-        return FactEvidence(view, relation, Role(view, relation ^ 1), self.tally(relation), context)
+        return FactEvidence.of(view, relation, self.tally(relation), context)
 
 
 def mine(view: View, relation: int, walks: float, random: np.random.Generator) -> tuple[Tally, Vectors]:
@@ -76,7 +75,7 @@ def mine(view: View, relation: int, walks: float, random: np.random.Generator) -
     # These examples are judged as missing facts would be: with their own facts hidden.
     count = min(CONTEXT_EXAMPLES, (len(pairs) + 1) // 2)
     context = np.zeros(len(DEFAULT_WEIGHTS) + 1, np.float32)
-    evidence = FactEvidence(view, relation, Role(view, relation ^ 1), tally, context)
+    evidence = FactEvidence.of(view, relation, tally, context)
     evidence = evidence.reading(view.without(view.layout.fact[edges[:count]]))
     for at, table in enumerate(evidence.features(pairs[:count, 0], pairs[:count, 1])):
         context[:-1] += table[:, at] / count

@@ -5,8 +5,8 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from ..graph.graph import Numbers, Vectors
-from .likeness import EVERYONE, Which
+from ..graph.graph import EVERYONE, Numbers, Vectors, Which
+from .paths import Routes
 from .rules import Tally
 from .view import View
 
@@ -25,6 +25,9 @@ class Evidence(Protocol):
     def tally(self) -> Tally: ...
 
     @property
+    def routes(self) -> Routes: ...
+
+    @property
     def wrong(self) -> Numbers:
         """[pairs, 2]: the (given, answer) pairs that were called wrong."""
 
@@ -40,7 +43,7 @@ class Evidence(Protocol):
         """For each head, [features, answers]."""
 
     def reading(self, view: View) -> Self:
-        """The same rules and context, which stay like any other weight, over other facts."""
+        """The same rules and context, which stay like any other weight, with more facts hidden."""
 
     def backing(self, rule: int) -> str:
         """Why the rule is to be believed."""

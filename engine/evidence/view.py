@@ -1,19 +1,22 @@
 """A graph laid out for walking, and cheap views of it with some facts hidden."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from ..graph.edges import Edges
+from ..graph.edges import Edges, ranges
 from ..graph.graph import Flags, Graph, Numbers, Vectors
 from ..graph.vocabulary import fold
 
 
-def ranges(starts: Numbers, counts: Numbers) -> tuple[Numbers, Numbers]:
-    """Every position in every range, as which range it is in and the position."""
-    owner = np.repeat(np.arange(len(starts)), counts)
-    return owner, np.arange(len(owner)) + (starts - counts.cumsum() + counts)[owner]
+class _Filled(NamedTuple):
+    """A table's cells."""
+
+    counts: Vectors
+    profiles: Vectors  # TF-IDF, in rows of unit length, so that a product of two rows is a cosine
 
 
 class _Table:
@@ -29,17 +32,25 @@ class _Table:
         rarity = np.log(1 + shape[0] / np.bincount(self.columns, minlength=shape[1]).clip(1))
         self.rarity = rarity.astype(np.float32)[self.columns]
 
-    def counts(self, present: Flags) -> Vectors:
-        return (self.sizes - np.bincount(self.cell_of[~present], minlength=len(self.keys))).astype(np.float32)
-
     def holding(self, values: Vectors | Numbers) -> sparse.csr_array:
         return sparse.csr_array((values, self.columns, self.starts), shape=self.shape)
 
-    def profiles(self, present: Flags) -> sparse.csr_array:
-        """TF-IDF rows of unit length, so that a product of two is a cosine."""
-        values = np.log1p(self.counts(present)) * self.rarity
-        length = np.sqrt(np.bincount(self.rows, values**2, self.shape[0])).astype(np.float32)
-        return self.holding(values / length.clip(1e-9)[self.rows])
+    def filled(self) -> _Filled:
+        counts = self.sizes.astype(np.float32)
+        return _Filled(counts, _unit_rows(np.log1p(counts) * self.rarity, self.rows))
+
+    def less(self, filled: _Filled, edges: Numbers) -> _Filled:
+        """With these edges no longer counted. Only their rows are worked out again."""
+        counts, profiles = filled.counts.copy(), filled.profiles.copy()
+        np.subtract.at(counts, self.cell_of[edges], np.float32(1))
+        rows = np.unique(self.rows[self.cell_of[edges]])
+        row, cells = ranges(self.starts[rows], self.starts[rows + 1] - self.starts[rows])
+        profiles[cells] = _unit_rows(np.log1p(counts[cells]) * self.rarity[cells], row)
+        return _Filled(counts, profiles)
+
+
+def _unit_rows(values: Vectors, row: np.ndarray) -> Vectors:
+    return values / np.sqrt(np.bincount(row, values**2)).astype(np.float32).clip(1e-9)[row]
 
 
 class Layout:
@@ -71,7 +82,8 @@ class Layout:
         grams, gram = np.unique(
             letters[at] << 42 | letters[at + 1] << 21 | letters[at + 2], return_inverse=True
         )
-        return _Table(entity, gram, (self.size, len(grams))).profiles(np.ones(len(gram), bool))
+        table = _Table(entity, gram, (self.size, len(grams)))
+        return table.holding(table.filled().profiles)
 
     def around(self, entities: Numbers) -> tuple[Numbers, Numbers]:
         """All their edges, as a position in `entities` and an edge number."""
@@ -86,17 +98,18 @@ class Layout:
 
     @cached_property
     def whole(self) -> "View":
-        return View(self, np.ones(len(self.edges), bool))
+        return View(
+            self, np.ones(len(self.edges), bool), self.by_relation.filled(), self.by_neighbour.filled()
+        )
 
 
 class View:
-    def __init__(self, layout: Layout, present: Flags) -> None:
-        self.layout = layout
-        self.present = present
-        self.relation_counts = layout.by_relation.holding(layout.by_relation.counts(present))
-        self.kinds = layout.by_relation.profiles(present)
-        self.company = layout.by_neighbour.profiles(present)
-        self.links = layout.by_neighbour.holding(layout.by_neighbour.counts(present).clip(max=1))
+    def __init__(self, layout: Layout, present: Flags, by_relation: _Filled, by_neighbour: _Filled) -> None:
+        self.layout, self.present = layout, present
+        self._by_relation, self._by_neighbour = by_relation, by_neighbour
+        self.relation_counts, self.kinds = map(layout.by_relation.holding, by_relation)
+        self.company = layout.by_neighbour.holding(by_neighbour.profiles)
+        self.links = layout.by_neighbour.holding(by_neighbour.counts.clip(max=1))
         self.degree = self.links @ np.ones(layout.size, np.float32)
 
     @cached_property
@@ -111,8 +124,14 @@ class View:
         edges = self.edges_by(relation)
         return np.stack([self.layout.edges.centre[edges], self.layout.edges.neighbour[edges]], 1)
 
-    def without(self, facts: Numbers) -> "View":
-        return View(self.layout, self.present & ~np.isin(self.layout.fact, facts)) if len(facts) else self
+    def without(self, facts: Sequence[int] | Numbers) -> "View":
+        layout, edges = self.layout, self.layout.edges.standing_on(facts)
+        if not len(edges := edges[self.present[edges]]):
+            return self
+        present = self.present.copy()
+        present[edges] = False
+        by_relation = layout.by_relation.less(self._by_relation, edges)
+        return View(layout, present, by_relation, layout.by_neighbour.less(self._by_neighbour, edges))
 
     def reach(self, starts: Numbers) -> list[Vectors]:
         """Where a random walk from each start is after one, two and three steps: [starts, entities] each."""

@@ -1,130 +1,142 @@
-"""Explaining a match."""
+"""A match by any ranker of NMN, as a prediction to explain. All numbers are the joint graph's."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ..alignment.combined import CombinedRanker
+from ..alignment.nmn_ranker import Matching
 from ..alignment.predictor import AlignmentPredictor
-from ..alignment.rankers import AlignmentRanker, Matching
-from ..errors import LinkLensError
-from ..graph.graph import Graph, GraphPair
-from ..ranking.predictor import BASELINE, TracedPath
+from ..alignment.rankers import AlignmentRanker
+from ..graph.graph import Graph, Vectors
+from ..ranking.predictor import BASELINE, Trace, TracedPath
 from ..ranking.results import Fact
-from .result import Explanation, NeighbourPair, Path, Side
-from .subgraph import Names, describe, find_fact, subgraph
+from .prediction import Names, Prediction, Ranking, Reading, describe, find_fact
+from .result import NeighbourPair
 
 MATCHED_NEIGHBOURS_SHOWN = 3
 
 
-def explain_match(
-    predictor: AlignmentPredictor,
-    source: int,
-    target: int,
-    reverse: bool,
-    without: Sequence[Names],
-    ranker_name: str,
-    top: int,
-) -> Explanation:
-    pair = predictor.pair
-    removed = [number for names in without for number in _find_in_either(pair, names)]
-    ends, (ids, labels) = (source, pair.offset + target), pair.joint_names
-    centres = {
-        side: (end, ids[end], labels[end]) for side, end in zip(("source", "target"), ends, strict=True)
-    }
-    given, candidate = ends[::-1] if reverse else ends
+class PredictedMatch(Prediction):
+    def __init__(
+        self, predictor: AlignmentPredictor, ranker_name: str, source: int, target: int, reverse: bool = False
+    ) -> None:
+        self.predictor, self.pair, self.ranker_name = predictor, predictor.pair, ranker_name
+        self.centres, self.reverse = {"source": source, "target": target}, reverse
+        self.given, self.answer = (target, source) if reverse else (source, target)
+        (self.ids, self.labels), self.facts = self.pair.joint_names, self.pair.joint_facts
 
-    def standing(ranker: AlignmentRanker) -> tuple[float, int]:
-        """As `align` lists it: among the candidates, or else among all of the other graph."""
-        ours, among = torch.tensor([given], device=predictor.device), predictor.others(reverse)
-        candidates, scores = ranker.best(ours, among)
-        if not (candidates == candidate).any():
-            candidates, scores = ranker.best(ours, among, len(among))
-        place = candidates[0].tolist().index(candidate)
-        return float(scores[0, place]), place + 1
-
-    if ranker_name == BASELINE:
-        unread = [Side(side, entity, label, 0, 0, None) for side, (_, entity, label) in centres.items()]
-        return Explanation(ranker_name, *standing(predictor.rankers[BASELINE]), unread, [])
-
-    def fact_of(number: int) -> Fact:
-        in_target = number - len(pair.source.facts)
-        return describe(pair.source, number) if in_target < 0 else describe(pair.target, in_target)
-
-    whole = predictor.rankers[ranker_name]
-    ranker = (whole if isinstance(whole, CombinedRanker) else predictor.nmn).without(removed)
-    trace, matching = (ranker.nmn if isinstance(ranker, CombinedRanker) else ranker).trace(*ends)
-    parts = {"entity": -matching.entity_distance, "neighbourhood": -matching.neighbourhood_distance}
-    if isinstance(ranker, CombinedRanker):
-        parts = {
-            name: part.item()
-            for name, part in ranker.parts(np.array([given]), np.array([[candidate]])).items()
-        }
-        matched = ranker.evidence.neighbours.matched_facts(*ends, removed)[:MATCHED_NEIGHBOURS_SHOWN]
-        trace = replace(
-            trace, paths=[TracedPath(_in_words(pair, ends, facts, fact_of), list(facts)) for facts in matched]
+    def read(self, without: Sequence[int]) -> Reading:
+        if self.ranker_name == BASELINE:
+            return Reading(Trace(self.score(()), self.predictor.nmn.structure.edges.around([])))
+        (source, target), ranker = self.centres.values(), self._ranker(without)
+        nmn = (
+            ranker.nmn
+            if isinstance(ranker, CombinedRanker)
+            else self.predictor.nmn.without(self._both(without))
         )
-    sides, edges, _ = subgraph(
-        trace, centres, fact_of, lambda more: ranker.without(more).score(given, candidate), top
-    )
-    return Explanation(
-        ranker_name,
-        *standing(ranker),
-        sides,
-        edges,
-        neighbour_pairs=_neighbour_pairs(pair, source, target, matching),
-        score_parts=parts,
-        paths=[Path(path.words, list(map(fact_of, path.facts))) for path in trace.paths],
-    )
-
-
-def _in_words(
-    pair: GraphPair, ends: Sequence[int], facts: Sequence[int], fact_of: Callable[[int], Fact]
-) -> str:
-    """Such as "智利 (接壤) is matched with Chile (borders)"."""
-    neighbours = []
-    for end, number in zip(ends, facts, strict=True):
-        fact = fact_of(number)
-        label = fact.tail_label if pair.joint_facts[number, 0] == end else fact.head_label
-        neighbours.append(f"{label} ({fact.relation_label})")
-    return " is matched with ".join(neighbours)
-
-
-def _find_in_either(pair: GraphPair, names: Names) -> list[int]:
-    """The fact's number in the joint graph; two numbers if both graphs hold it under these names."""
-    found, errors = [], []
-    for graph, offset in ((pair.source, 0), (pair.target, len(pair.source.facts))):
-        try:
-            found.append(offset + find_fact(graph, names))
-        except LinkLensError as error:
-            # The graph that knows more of the names has the more helpful message.
-            known = [graph.entities.matches(names[0]), graph.entities.matches(names[2])]
-            errors.append((sum(map(bool, known)), error))
-    if not found:
-        raise max(errors, key=lambda scored: scored[0])[1]
-    return found
-
-
-def _neighbour_pairs(pair: GraphPair, source: int, target: int, matching: Matching) -> list[NeighbourPair]:
-    ours, theirs = pair.source.entities, pair.target.entities
-    return [
-        NeighbourPair(
-            ours.ids[p],
-            theirs.ids[q],
-            ours.labels[p],
-            theirs.labels[q],
-            float(matching.source_attention[row, column]),
-            float(matching.target_attention[column, row]),
-            _relations_between(pair.source, source, p),
-            _relations_between(pair.target, target, q),
+        trace, matching = nmn.trace(source, target)
+        parts = {"entity": -matching.entity_distance, "neighbourhood": -matching.neighbourhood_distance}
+        if isinstance(ranker, CombinedRanker):
+            tables = ranker.parts(np.array([self.given]), np.array([[self.answer]]))
+            parts = {name: table.item() for name, table in tables.items()}
+            matched = ranker.evidence.neighbours.matched_facts(source, target, nmn.removed)
+            trace = replace(trace, paths=list(map(self._path, matched[:MATCHED_NEIGHBOURS_SHOWN])))
+        sampled = np.isin(trace.edges.neighbour, [*matching.source_sample, *matching.target_sample])
+        return Reading(
+            replace(trace, score=sum(parts.values()), score_parts=parts),
+            neighbour_pairs=self._neighbour_pairs(trace, matching),
+            sampled=trace.edges.facts[sampled, 0].tolist(),
         )
-        for row, p in enumerate(matching.source_sample)
-        for column, q in enumerate(matching.target_sample - pair.offset)
-    ]
+
+    def trace_at(self, entity: int, without: Sequence[int]) -> Trace:
+        if self.ranker_name == BASELINE:
+            return self.read(without).trace
+        return self.predictor.nmn.without(self._both(without)).trace(self.given, entity)[0]
+
+    def scores(self, among: Sequence[int], without: Sequence[int]) -> Vectors:
+        given, candidates = self._tensor([self.given]), self._tensor(among)[None]
+        return self._ranker(without).rescore(given, candidates)[0].cpu().numpy()
+
+    def ranking(self, without: Sequence[int]) -> Ranking:
+        """The shortlist; or, if the answer is not on it, all of the other graph."""
+        ranker, given, among = (
+            self._ranker(without),
+            self._tensor([self.given]),
+            self.predictor.others(self.reverse),
+        )
+        candidates, scores = ranker.best(given, among)
+        if not (candidates == self.answer).any():
+            candidates, scores = ranker.best(given, among, len(among))
+        return Ranking(candidates[0].cpu().numpy(), scores[0].cpu().numpy())
+
+    def fact(self, number: int) -> Fact:
+        in_target = number - len(self.pair.source.facts)
+        return describe(self.pair.source, number) if in_target < 0 else describe(self.pair.target, in_target)
+
+    def find_facts(self, names: Names) -> list[int]:
+        if found := self._called(names):
+            return found
+        # The graph that knows more of the names has the more helpful message.
+        graphs = (self.pair.source, self.pair.target)
+        nearer = max(graphs, key=lambda graph: sum(bool(graph.entities.matches(name)) for name in names[::2]))
+        return [find_fact(nearer, names) + len(self.pair.source.facts) * (nearer is self.pair.target)]
+
+    def find_entities(self, name: str) -> dict[str | None, int]:
+        graphs = {"source": (self.pair.source, 0), "target": (self.pair.target, self.pair.offset)}
+        having = [side for side, (graph, _) in graphs.items() if graph.entities.matches(name)]
+        return {side: graphs[side][1] + graphs[side][0].entities.find(name) for side in having or ["target"]}
+
+    def _ranker(self, without: Sequence[int]) -> AlignmentRanker:
+        return self.predictor.rankers[self.ranker_name].without(self._both(without))
+
+    def _both(self, facts: Sequence[int]) -> list[int]:
+        """Names cannot tell apart a fact that both graphs hold, so it always leaves both."""
+        named = map(self.fact, facts)
+        return [number for fact in named for number in self._called((fact.head, fact.relation, fact.tail))]
+
+    def _called(self, names: Names) -> list[int]:
+        graphs = ((self.pair.source, 0), (self.pair.target, len(self.pair.source.facts)))
+        return [offset + number for graph, offset in graphs for number in _facts_called(graph, names)]
+
+    def _path(self, facts: tuple[int, int]) -> TracedPath:
+        """Such as "智利 (接壤) is matched with Chile (borders)"."""
+        neighbours = []
+        for end, number in zip(self.centres.values(), facts, strict=True):
+            fact = self.fact(number)
+            label = fact.tail_label if self.facts[number, 0] == end else fact.head_label
+            neighbours.append(f"{label} ({fact.relation_label})")
+        return TracedPath(" is matched with ".join(neighbours), list(facts))
+
+    def _neighbour_pairs(self, trace: Trace, matching: Matching) -> list[NeighbourPair]:
+        def relations_to(neighbour: int) -> list[str]:
+            facts = trace.edges.facts[trace.edges.neighbour == neighbour, 0]
+            return list(dict.fromkeys(self.fact(number).relation_label for number in facts))
+
+        return [
+            NeighbourPair(
+                self.ids[ours],
+                self.ids[theirs],
+                self.labels[ours],
+                self.labels[theirs],
+                float(matching.source_attention[row, column]),
+                float(matching.target_attention[column, row]),
+                relations_to(ours),
+                relations_to(theirs),
+            )
+            for row, ours in enumerate(matching.source_sample)
+            for column, theirs in enumerate(matching.target_sample)
+        ]
+
+    def _tensor(self, entities: Sequence[int]) -> Tensor:
+        return torch.tensor(entities, device=self.predictor.device)
 
 
-def _relations_between(graph: Graph, entity: int, neighbour: int) -> list[str]:
-    facts = [*graph.where(head=entity, tail=neighbour), *graph.where(head=neighbour, tail=entity)]
-    return list(dict.fromkeys(graph.relations.labels[relation] for relation in graph.facts[facts, 1]))
+def _facts_called(graph: Graph, names: Names) -> list[int]:
+    """The fact, if each name is that of exactly one thing in this graph."""
+    kinds = (graph.entities, graph.relations, graph.entities)
+    found = [kind.matches(name) for kind, name in zip(kinds, names, strict=True)]
+    return graph.where(*(only for [only] in found)).tolist() if set(map(len, found)) == {1} else []

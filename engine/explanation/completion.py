@@ -1,39 +1,58 @@
-"""Explaining a completion by any ranker of FSRL or KBGAT."""
+"""A completion by any ranker of FSRL or KBGAT, as a prediction to explain."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 
-from ..ranking.completion import CompletionPredictor, Question
-from .result import Explanation, Path, Reference
-from .subgraph import Names, describe, find_fact, rank_of, subgraph
+import numpy as np
+
+from ..graph.graph import EVERYONE, Graph, Numbers, Vectors, Which
+from ..ranking.completion import CompletionRanker, Question, best_first
+from ..ranking.predictor import Trace
+from ..ranking.results import Fact
+from .prediction import Names, Prediction, Ranking, Reading, describe, find_fact
+from .result import Reference
 
 
-def explain_completion(
-    predictor: CompletionPredictor,
-    question: Question,
-    answer: int,
-    without: Sequence[Names],
-    ranker_name: str,
-    top: int,
-) -> Explanation:
-    graph, ranker = predictor.graph, predictor.rankers[ranker_name]
-    ids, labels = graph.entities.ids, graph.entities.labels
-    removed = [find_fact(graph, names) for names in without]
-    trace = ranker.trace(question, answer, removed)
-    ends = (answer, question.given) if question.for_heads else (question.given, answer)
-    sides, edges, two_hop_edges = subgraph(
-        trace,
-        {side: (end, ids[end], labels[end]) for side, end in zip(("head", "tail"), ends, strict=True)},
-        partial(describe, graph),
-        lambda more: ranker.trace(question, answer, [*removed, *more]).score,
-        top,
-    )
-    references = []
-    if trace.reference_weights is not None:
-        weighted = zip(question.topic.references, trace.reference_weights.tolist(), strict=True)
-        references = [Reference(ids[h], ids[t], labels[h], labels[t], weight) for (h, t), weight in weighted]
-    rank = rank_of(answer, ranker.scores(question, removed))
-    paths = [Path(path.words, [describe(graph, fact) for fact in path.facts]) for path in trace.paths]
-    return Explanation(
-        ranker_name, trace.score, rank, sides, edges, two_hop_edges, references, [], trace.score_parts, paths
-    )
+class PredictedFact(Prediction):
+    def __init__(
+        self,
+        graph: Graph,
+        rankers: Mapping[str, CompletionRanker],
+        ranker_name: str,
+        question: Question,
+        answer: int,
+        rivals: Numbers | None = None,
+    ) -> None:
+        """rivals: the only other entities to rank, as in a test."""
+        self.graph, self.ranker, self.ranker_name = graph, rankers[ranker_name], ranker_name
+        self.question, self.answer = question, answer
+        self.ranked: Which = EVERYONE if rivals is None else np.append(rivals, answer)
+        self.ids, self.labels, self.facts = graph.entities.ids, graph.entities.labels, graph.facts
+        head, tail = (answer, question.given) if question.for_heads else (question.given, answer)
+        self.centres = {"head": head, "tail": tail}
+
+    def read(self, without: Sequence[int]) -> Reading:
+        trace, ids, labels = self.trace_at(self.answer, without), self.ids, self.labels
+        if trace.reference_weights is None:
+            return Reading(trace)
+        weighted = zip(self.question.topic.references, trace.reference_weights.tolist(), strict=True)
+        return Reading(trace, [Reference(ids[h], ids[t], labels[h], labels[t], w) for (h, t), w in weighted])
+
+    def trace_at(self, entity: int, without: Sequence[int]) -> Trace:
+        return self.ranker.trace(self.question, entity, without)
+
+    def scores(self, among: Sequence[int], without: Sequence[int]) -> Vectors:
+        return self.ranker.scores(self.question, without, np.array(among)).cpu().numpy()
+
+    def ranking(self, without: Sequence[int]) -> Ranking:
+        scores = self.ranker.scores(self.question, without, self.ranked)
+        order = best_first(scores).cpu().numpy()
+        return Ranking(np.arange(len(self.ids))[self.ranked][order], scores.cpu().numpy()[order])
+
+    def fact(self, number: int) -> Fact:
+        return describe(self.graph, number)
+
+    def find_facts(self, names: Names) -> list[int]:
+        return [find_fact(self.graph, names)]
+
+    def find_entities(self, name: str) -> dict[str | None, int]:
+        return {None: self.graph.entities.find(name)}

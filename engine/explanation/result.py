@@ -1,6 +1,7 @@
 """An explanation: one result type for the three models."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import pandas as pd
 
@@ -11,9 +12,9 @@ from ..ranking.results import Fact, frame_of
 class Edge(Fact):
     """A stored fact that one of the two entities reads, or that lies on a path between them."""
 
-    side: str  # head or tail; source or target; or path, for a fact that only a path uses
+    side: str  # head or tail; source or target; path, if only a path uses it; opened, around another entity
     attention: float | None  # the last layer's, as the mean of its heads; None for a ranker without attention
-    effect: float  # the score with the fact, minus the score without it
+    effect: float | None  # the score with the fact, minus the score without it; None with `attention_only`
     layers: list[list[float]]  # attention by layer, then by head
 
 
@@ -22,7 +23,10 @@ class TwoHopEdge:
     side: str
     first: Fact
     second: Fact
+    middle: str
+    middle_label: str
     attention: float
+    effect: float | None  # the second fact's
     layers: list[list[float]]
 
 
@@ -42,6 +46,16 @@ class Side:
     facts_read: int
     facts_shown: int
     attention_shown: float | None  # by its facts and its two-hop edges together
+
+
+@dataclass(frozen=True)
+class Opened:
+    """More facts, around an entity that was asked for. Their attention is that entity's own."""
+
+    entity: str
+    label: str
+    graph: str | None  # NMN: source or target
+    edges: list[Edge]
 
 
 @dataclass(frozen=True)
@@ -68,10 +82,41 @@ class NeighbourPair:
 
 
 @dataclass(frozen=True)
+class Candidate:
+    entity: str
+    label: str
+    rank: int
+    score: float
+
+
+@dataclass(frozen=True)
+class Decisive:
+    """Facts whose removal costs the answer its rank, none of them to spare. Empty if none were found."""
+
+    facts: list[Fact]
+    rank: int  # without them
+    score: float
+    overtaken_by: Candidate | None
+    facts_tried: int
+    limit: int  # the search gives up at this many removals
+
+
+@dataclass(frozen=True)
+class AttentionTest:
+    """How far the score falls without the most attended facts, and without as many others."""
+
+    facts: list[Fact]
+    fall_by_attention: float
+    fall_by_effect: float
+    falls_at_random: list[float]  # each draw takes as many of each entity's facts as attention took
+    verdict: Literal["better than random", "no better than random", "too few facts"]
+
+
+@dataclass(frozen=True)
 class Explanation:
     ranker: str
     score: float
-    rank: int
+    rank: int | None  # None with `attention_only`
     sides: list[Side]
     edges: list[Edge]
     two_hop_edges: list[TwoHopEdge] = field(default_factory=list)  # KBGAT
@@ -79,6 +124,11 @@ class Explanation:
     neighbour_pairs: list[NeighbourPair] = field(default_factory=list)  # NMN
     score_parts: dict[str, float] = field(default_factory=dict)  # that add up to the score
     paths: list[Path] = field(default_factory=list)  # combined
+    removed: list[Fact] = field(default_factory=list)
+    opened: list[Opened] = field(default_factory=list)
+    rivals: list[Candidate] = field(default_factory=list)  # the best answers, and those next to this one
+    decisive: Decisive | None = None  # if asked for
+    test: AttentionTest | None = None  # if asked for; None for a ranker without attention
 
     def to_frame(self) -> pd.DataFrame:
         return frame_of(Edge, self.edges)

@@ -1,86 +1,137 @@
-"""From a ranker's trace to the edges of an explanation, each with its measured effect."""
+"""The part of a forward pass that an explanation shows, with each fact's measured effect."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
-from torch import Tensor
 
-from ..errors import LinkLensError
 from ..graph.edges import NONE
-from ..graph.graph import Graph
-from ..ranking.completion import best_first
+from ..graph.graph import Numbers
 from ..ranking.predictor import Trace
-from ..ranking.results import Fact
-from .result import Edge, Side, TwoHopEdge
+from .prediction import Prediction, fall
+from .result import Edge, Opened, Path, Side, TwoHopEdge
 
-Names = tuple[str, str, str]
-
-
-def describe(graph: Graph, number: int) -> Fact:
-    head, relation, tail = graph.facts[number]
-    entities, relations = graph.entities, graph.relations
-    ids = (entities.ids[head], relations.ids[relation], entities.ids[tail])
-    return Fact(*ids, entities.labels[head], relations.labels[relation], entities.labels[tail])
+FACTS_OPENED = 6
 
 
-def find_fact(graph: Graph, names: Names) -> int:
-    head, relation, tail = names
-    found = graph.where(graph.entities.find(head), graph.relations.find(relation), graph.entities.find(tail))
-    if not len(found):
-        raise LinkLensError(
-            f"The graph has no fact {head!r} {relation!r} {tail!r} to remove. Check its direction."
-        )
-    return int(found[0])
+def weights(trace: Trace) -> np.ndarray:
+    """Each edge's attention: the last layer's, as the mean of its heads."""
+    return np.zeros(len(trace.edges)) if trace.attention is None else trace.attention[:, -1].mean(axis=1)
 
 
-def rank_of(answer: int, scores: Tensor) -> int:
-    return int((best_first(scores) == answer).nonzero()) + 1
+def most_attended(trace: Trace) -> Numbers:
+    return np.argsort(-weights(trace), kind="stable")
 
 
-def subgraph(
-    trace: Trace,
-    centres: Mapping[str, tuple[int, str, str]],
-    fact_of: Callable[[int], Fact],
-    score_without: Callable[[Sequence[int]], float],
-    top: int,
-) -> tuple[list[Side], list[Edge], list[TwoHopEdge]]:
-    """Each centre's `top` most attended facts, the two-hop edges that rank among them, and the paths' facts.
+class Subgraph:
+    """Each entity's `top` most attended facts, the two-hop edges that rank among them, and the paths."""
 
-    centres: side → the entity's number, id and label.
-    """
-    attention = trace.attention
-    weight = np.zeros(len(trace.edges)) if attention is None else attention[:, -1].mean(axis=1)
-    order = np.argsort(-weight, kind="stable")
-    # Both scores come by the same route, so that a fact that changes nothing has an effect of exactly zero.
-    intact = score_without([])
-    effect = cache(lambda fact: intact - score_without([fact]))
+    def __init__(
+        self, prediction: Prediction, without: Sequence[int], top: int, measured: bool = True
+    ) -> None:
+        self.prediction, self.without, self.measured = prediction, without, measured
+        self.reading = prediction.read(without)
+        self.trace = trace = self.reading.trace
+        self._weights, self._effects = weights(trace), dict[int, float]()
+        self._on_paths = list(dict.fromkeys(fact for path in trace.paths for fact in path.facts))
+        self._rows = {side: self._rows_of(centre, top) for side, centre in prediction.centres.items()}
 
-    on_paths = [fact for path in trace.paths for fact in path.facts]
-    sides, edges, two_hop_edges = [], [], []
-    for side, (centre, entity, label) in centres.items():
-        own = order[trace.edges.centre[order] == centre]
-        is_fact = trace.edges.facts[own, 1] == NONE
-        facts, paths = own[is_fact][: top or None], own[~is_fact]
-        if len(facts) < is_fact.sum():
-            paths = paths[weight[paths] > weight[facts[-1]]]
-            rest = own[is_fact][top:]
-            facts = np.append(facts, rest[np.isin(trace.edges.facts[rest, 0], on_paths)])
-        for row in facts:
-            number = int(trace.edges.facts[row, 0])
-            mean, layers = (None, []) if attention is None else (float(weight[row]), attention[row].tolist())
-            edges.append(
-                Edge(**vars(fact_of(number)), side=side, attention=mean, effect=effect(number), layers=layers)
+    @cached_property
+    def facts(self) -> list[int]:
+        """All that it shows."""
+        shown = self.trace.edges.facts[np.concatenate(list(self._rows.values()))].ravel()
+        return list(dict.fromkeys([*shown[shown != NONE].tolist(), *self._on_paths]))
+
+    @cached_property
+    def score(self) -> float:
+        """By the same route as the scores that it is compared with."""
+        return self.prediction.score(self.without)
+
+    def fall_without(self, facts: Sequence[int]) -> float:
+        return fall(self.score, self.prediction.score([*self.without, *facts]))
+
+    def effect(self, fact: int) -> float:
+        if fact not in self._effects:
+            self._effects[fact] = self.fall_without([fact])
+        return self._effects[fact]
+
+    def sides(self) -> list[Side]:
+        prediction, edges, sides = self.prediction, self.trace.edges, []
+        is_fact = edges.facts[:, 1] == NONE
+        for side, centre in prediction.centres.items():
+            rows = self._rows[side]
+            counts = int(is_fact[edges.centre == centre].sum()), int(is_fact[rows].sum())
+            share = None if self.trace.attention is None else float(self._weights[rows].sum())
+            sides.append(Side(side, prediction.ids[centre], prediction.labels[centre], *counts, share))
+        return sides
+
+    def edges(self) -> list[Edge]:
+        own = [(side, row) for side, rows in self._rows.items() for row in rows if not self._is_two_hop(row)]
+        shown = {self.trace.edges.facts[row, 0] for _, row in own}
+        return [self._edge(self.trace, row, side) for side, row in own] + [
+            Edge(
+                **vars(self.prediction.fact(fact)),
+                side="path",
+                attention=None,
+                effect=self._effect(fact),
+                layers=[],
             )
-        for row in paths:
-            assert attention is not None
-            first, second = map(fact_of, trace.edges.facts[row].tolist())
-            two_hop_edges.append(TwoHopEdge(side, first, second, float(weight[row]), attention[row].tolist()))
-        share = None if attention is None else float(weight[facts].sum() + weight[paths].sum())
-        sides.append(Side(side, entity, label, int(is_fact.sum()), len(facts), share))
-    edges += [
-        Edge(**vars(fact_of(number)), side="path", attention=None, effect=effect(number), layers=[])
-        for number in dict.fromkeys(on_paths)
-        if number not in trace.edges.facts[:, 0]
-    ]
-    return sides, edges, two_hop_edges
+            for fact in self._on_paths
+            if fact not in shown
+        ]
+
+    def two_hop_edges(self) -> list[TwoHopEdge]:
+        return [
+            self._two_hop_edge(row, side)
+            for side, rows in self._rows.items()
+            for row in rows
+            if self._is_two_hop(row)
+        ]
+
+    def paths(self) -> list[Path]:
+        return [Path(path.words, list(map(self.prediction.fact, path.facts))) for path in self.trace.paths]
+
+    def opened(self, entity: int, graph: str | None) -> Opened:
+        """The entity's most attended facts, of those that are not shown yet."""
+        prediction, trace = self.prediction, self.prediction.trace_at(entity, self.without)
+        edges, order = trace.edges, most_attended(trace)
+        new = (edges.centre == entity) & (edges.facts[:, 1] == NONE) & edges.avoid(self.facts)
+        found = [self._edge(trace, row, "opened") for row in order[new[order]][:FACTS_OPENED]]
+        return Opened(prediction.ids[entity], prediction.labels[entity], graph, found)
+
+    def _rows_of(self, centre: int, top: int) -> Numbers:
+        edges, order = self.trace.edges, most_attended(self.trace)
+        own = order[edges.centre[order] == centre]
+        is_fact = edges.facts[own, 1] == NONE
+        if not top or is_fact.sum() <= top:
+            return own
+        leading = np.arange(len(own)) <= np.flatnonzero(is_fact)[top - 1]
+        return own[leading | is_fact & np.isin(edges.facts[own, 0], [*self._on_paths, *self.reading.sampled])]
+
+    def _is_two_hop(self, row: int) -> bool:
+        return bool(self.trace.edges.facts[row, 1] != NONE)
+
+    def _effect(self, fact: int) -> float | None:
+        return self.effect(fact) if self.measured else None
+
+    def _edge(self, trace: Trace, row: int, side: str) -> Edge:
+        fact = int(trace.edges.facts[row, 0])
+        layers = [] if trace.attention is None else trace.attention[row].tolist()
+        attention = float(np.mean(layers[-1])) if layers else None
+        described = vars(self.prediction.fact(fact))
+        return Edge(**described, side=side, attention=attention, effect=self._effect(fact), layers=layers)
+
+    def _two_hop_edge(self, row: int, side: str) -> TwoHopEdge:
+        prediction, (first, second) = self.prediction, self.trace.edges.facts[row].tolist()
+        assert self.trace.attention is not None
+        middle = prediction.facts[first, ::2].sum() - prediction.centres[side]
+        return TwoHopEdge(
+            side,
+            prediction.fact(first),
+            prediction.fact(second),
+            prediction.ids[middle],
+            prediction.labels[middle],
+            float(self._weights[row]),
+            self._effect(second),
+            self.trace.attention[row].tolist(),
+        )

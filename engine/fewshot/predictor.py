@@ -17,8 +17,17 @@ from ..evidence.view import Layout
 from ..evidence.weigher import Weigher
 from ..graph.graph import Flags, Graph, Numbers, Part
 from ..graph.packing import unpack_graph
+from ..metrics import fixed_sample
 from ..models.fsrl import FSRL
-from ..ranking.completion import CompletionPredictor, CompletionRanker, NamedPairs, Question, Standings, Topic
+from ..ranking.completion import (
+    CompletionPredictor,
+    CompletionRanker,
+    HeldOut,
+    NamedPairs,
+    Question,
+    Standings,
+    Topic,
+)
 from ..ranking.predictor import BASELINE, COMBINED, stored_arrays, stored_weights
 from ..ranking.results import Evaluation, Protocol, Rule
 from .evaluate import measure, query_batches
@@ -41,6 +50,10 @@ class Rankers:
         self.combined = CombinedRanker(self.fsrl, graph, self._gather, predictor.weigher, device)
         self.baseline = LikenessRanker(graph, read, device)
 
+    @property
+    def by_name(self) -> dict[str, CompletionRanker]:
+        return {COMBINED: self.combined, "fsrl": self.fsrl, BASELINE: self.baseline}
+
     def standings(self, question: Question) -> Standings:
         fsrl = self.fsrl.scores(question)
         part = self.combined.model_part(fsrl)
@@ -61,7 +74,7 @@ class Rankers:
 
     def _gather(self, topic: Topic, for_heads: bool) -> ExampleEvidence:
         # A rule never counts an example's own fact as its evidence.
-        view = self.layout.whole.without(np.array(topic.own_facts, np.int64))
+        view = self.layout.whole.without(topic.own_facts)
         return ExampleEvidence.gather(view, topic.right_pairs(for_heads), topic.wrong_pairs(for_heads))
 
 
@@ -130,9 +143,20 @@ class FewShotPredictor(CompletionPredictor):
             measure(Rankers(self, self.graph.parts == Part.TRAIN).grids, batches),
         )
 
+    def held_out(
+        self, count: int, shots: int | None, max_candidates: int | None
+    ) -> tuple[dict[str, CompletionRanker], list[HeldOut]]:
+        batches = query_batches(self.graph, Part.TEST, shots or DEFAULT_SHOTS, max_candidates)
+        rows, queries = [(batch, row) for batch in batches for row in range(len(batch.facts))], []
+        for at in fixed_sample(np.arange(len(rows)), count):
+            batch, row = rows[at]
+            head, _, tail = batch.facts[row].tolist()
+            question = Question(Topic(None, tuple(map(tuple, batch.references))), head)
+            queries.append(HeldOut(question, tail, batch.candidates[~batch.excluded[row]]))
+        return Rankers(self, self.graph.parts == Part.TRAIN).by_name, queries
+
     def _answering_rankers(self) -> dict[str, CompletionRanker]:
-        rankers = self.answering
-        return {COMBINED: rankers.combined, self.name: rankers.fsrl, BASELINE: rankers.baseline}
+        return self.answering.by_name
 
     def _standings(self, question: Question, ranker: str) -> Standings:
         return self.answering.standings(question)

@@ -11,7 +11,7 @@ from torch import Tensor
 from ..evidence.examples import DEFAULT_WEIGHTS
 from ..evidence.weigher import Weigher
 from ..graph.edges import Edges
-from ..graph.graph import Flags, Graph, Numbers
+from ..graph.graph import EVERYONE, Flags, Graph, Numbers, Which
 from ..models.fsrl import FSRL, Modules
 from ..ranking.completion import Question
 from ..ranking.predictor import Trace
@@ -51,15 +51,14 @@ class FsrlRanker:
         self, references: Numbers, given: Numbers, answers: Numbers, without: Sequence[int] = ()
     ) -> Tensor:
         """[given, answers]"""
-        encoded = self._encode_all(without) if without else self._intact
-        summary = self.network.summarise(encoded[self._tensor(references)])
-        heads = encoded[self._tensor(given), None]
-        blocks = encoded[self._tensor(answers)].split(max(1, PAIRS_PER_BLOCK // len(given)))
+        summary = self.network.summarise(self._encoded(references.ravel(), without).unflatten(0, (-1, 2)))
+        heads = self._encoded(given, without)[:, None]
+        blocks = self._encoded(answers, without).split(max(1, PAIRS_PER_BLOCK // len(given)))
         return torch.cat([self.network(heads, tails, summary) for tails in blocks], 1)
 
-    def scores(self, question: Question, without: Sequence[int] = ()) -> Tensor:
-        everyone = np.arange(len(self.table.facts))
-        return self.grid(_references(question), np.array([question.given]), everyone, without)[0]
+    def scores(self, question: Question, without: Sequence[int] = (), among: Which = EVERYONE) -> Tensor:
+        answers = np.arange(len(self.table.facts))[among]
+        return self.grid(_references(question), np.array([question.given]), answers, without)[0]
 
     def reference_weights(self, references: Numbers) -> list[float]:
         return self.network.summarise(self._intact[self._tensor(references)]).weights.tolist()
@@ -75,7 +74,7 @@ class FsrlRanker:
         )
         encoded, attention = self.network.neighbours(around)
         summary = self.network.summarise(encoded[2:].unflatten(0, (-1, 2)))
-        edges = self.table.edges.take(np.isin(self.table.edges.centre, ends))
+        edges = self.table.edges.around(ends)
         weights = attention.cpu().numpy()[(edges.centre == answer).astype(int), edges.places()]
         kept = edges.avoid(without)
         score = float(self.network(encoded[0], encoded[1], summary))
@@ -83,12 +82,16 @@ class FsrlRanker:
 
     @cached_property
     def _intact(self) -> Tensor:
-        return self._encode_all(())
-
-    def _encode_all(self, without: Sequence[int]) -> Tensor:
         blocks = torch.arange(len(self.table.facts), device=self.device).split(ENTITIES_PER_BLOCK)
-        removed = self._tensor(without) if without else None
-        return torch.cat([self.network.neighbours(self.table.around(block, removed))[0] for block in blocks])
+        return torch.cat([self.network.neighbours(self.table.around(block))[0] for block in blocks])
+
+    def _encoded(self, entities: Numbers, without: Sequence[int]) -> Tensor:
+        """Only those that lose a neighbour are encoded again."""
+        vectors, edges = self._intact[self._tensor(entities)], self.table.edges
+        if len(stale := np.flatnonzero(np.isin(entities, edges.centre[edges.standing_on(without)]))):
+            around = self.table.around(self._tensor(entities[stale]), self._tensor(without))
+            vectors[self._tensor(stale)] = self.network.neighbours(around)[0]
+        return vectors
 
     def _tensor(self, numbers: Numbers | Sequence[int]) -> Tensor:
         return torch.as_tensor(numbers, dtype=torch.int64, device=self.device)
@@ -110,17 +113,20 @@ class LikenessRanker:
             len(given), -1
         )
 
-    def scores(self, question: Question, without: Sequence[int] = ()) -> Tensor:
-        profiles = self._profiles(self.edges.take(self.edges.avoid(without))) if without else self._intact
-        likeness = _likeness(profiles, _references(question)[:, 1], np.arange(self.shape[0]))
-        return torch.as_tensor(likeness, device=self.device)
+    def scores(self, question: Question, without: Sequence[int] = (), among: Which = EVERYONE) -> Tensor:
+        examples, answers = _references(question)[:, 1], np.arange(self.shape[0])[among]
+        profiles = (
+            self._profiles(self._read(np.append(examples, answers), without)) if without else self._intact
+        )
+        return torch.as_tensor(_likeness(profiles, examples, answers), device=self.device)
 
     def trace(self, question: Question, answer: int, without: Sequence[int] = ()) -> Trace:
-        examples = _references(question)[:, 1]
-        edges = self.edges.take(np.isin(self.edges.centre, np.append(examples, answer)))
-        edges = edges.take(edges.avoid(without))
-        score = _likeness(self._profiles(edges), examples, np.array([answer]))[0]
-        return Trace(float(score), edges.take(edges.centre == answer))
+        answers = np.array([answer])
+        return Trace(float(self.scores(question, without, answers)), self._read(answers, without))
+
+    def _read(self, entities: Numbers, without: Sequence[int]) -> Edges:
+        edges = self.edges.around(entities)
+        return edges.take(edges.avoid(without))
 
     @cached_property
     def _intact(self) -> sparse.csr_array:

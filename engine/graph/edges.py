@@ -7,6 +7,7 @@ the order of its rows and with nothing to store.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,19 @@ def directed(facts: Numbers) -> Numbers:
     return np.concatenate(
         [np.stack([head, 2 * relation, tail], 1), np.stack([tail, 2 * relation + 1, head], 1)]
     )
+
+
+def ranges(starts: Numbers, counts: Numbers) -> tuple[Numbers, Numbers]:
+    """Every position in every range, as which range it is in and the position."""
+    owner = np.repeat(np.arange(len(starts)), counts)
+    return owner, np.arange(len(owner)) + (starts - counts.cumsum() + counts)[owner]
+
+
+def places_holding(ascending: Numbers, values: Sequence[int] | Numbers) -> Numbers:
+    """Every place that holds one of the values, in order, found without reading the rest."""
+    wanted = np.unique(np.asarray(values, np.int64))
+    first = np.searchsorted(ascending, wanted)
+    return ranges(first, np.searchsorted(ascending, wanted, "right") - first)[1]
 
 
 @dataclass(frozen=True)
@@ -50,6 +64,22 @@ class Edges:
     def avoid(self, facts: Sequence[int]) -> Flags:
         """Which edges stand on none of these facts."""
         return np.logical_not(np.isin(self.facts, facts).any(axis=1))
+
+    def around(self, centres: Sequence[int] | Numbers) -> "Edges":
+        return self.take(places_holding(self.centre, centres))
+
+    def standing_on(self, facts: Sequence[int] | Numbers) -> Numbers:
+        """The edges that `avoid` leaves out, at a cost that does not grow with the graph."""
+        if not len(facts):
+            return np.empty(0, np.int64)
+        ascending, edges = self._by_fact
+        return np.unique(edges[places_holding(ascending, facts)])
+
+    @cached_property
+    def _by_fact(self) -> tuple[Numbers, Numbers]:
+        cells = np.flatnonzero(self.facts.ravel() != NONE)
+        cells = cells[self.facts.ravel()[cells].argsort()]
+        return self.facts.ravel()[cells], cells // 2
 
     def places(self) -> Numbers:
         """Each edge's position among its centre's edges."""

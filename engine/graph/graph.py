@@ -13,6 +13,8 @@ from .vocabulary import Vocabulary
 Numbers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Vectors = NDArray[np.float32]
+Which = Numbers | slice  # some entities, or all
+EVERYONE = slice(None)
 
 
 class Part(IntEnum):

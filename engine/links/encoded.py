@@ -1,15 +1,16 @@
 """A graph as KBGAT reads it, and as it has encoded it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ..graph.edges import Edges
-from ..graph.graph import Flags, Graph
+from ..graph.graph import Flags, Graph, Numbers
 from ..models.convkb import SortedTails
 from ..models.kbgat import KBGAT, Encoding, Wiring
 from .settings import LinkSettings
@@ -49,25 +50,72 @@ class MessageGraph:
         return Wiring(centre, neighbour, relations, *self.sizes)
 
     def encode(self, network: KBGAT, without: Sequence[int] = ()) -> Encoding:
-        return network(self.wiring, torch.as_tensor(self.edges.avoid(without), device=self.device))
+        return network(self.wiring, self.present(without))
 
-    def around(self, *ends: int) -> "MessageGraph":
-        """All that these entities' vectors depend on: two layers reach only their neighbours' edges."""
-        edges = self.edges
-        reached = np.append(edges.neighbour[np.isin(edges.centre, ends)], ends)
-        return MessageGraph(edges.take(np.isin(edges.centre, reached)), self.sizes, self.device)
+    def present(self, without: Sequence[int]) -> Tensor:
+        return torch.as_tensor(self.edges.avoid(without), device=self.device)
+
+
+class Patch:
+    """Some entities' edges as a graph of their own, so that one layer can be run for those entities alone."""
+
+    def __init__(self, whole: MessageGraph, centres: Sequence[int] | Numbers) -> None:
+        self.edges = edges = whole.edges.around(centres)
+        self.entities = np.union1d(edges.neighbour, centres)
+        centre, neighbour = (np.searchsorted(self.entities, end) for end in (edges.centre, edges.neighbour))
+        sizes = (len(self.entities), whole.sizes[1])
+        self.graph = MessageGraph(replace(edges, centre=centre, neighbour=neighbour), sizes, whole.device)
+        self.numbers = torch.as_tensor(self.entities, device=whole.device)
+
+    def places(self, entities: Sequence[int] | Numbers) -> Tensor:
+        return torch.as_tensor(np.searchsorted(self.entities, entities), device=self.graph.device)
+
+
+class Encoded(NamedTuple):
+    """A few entities."""
+
+    vectors: Tensor  # [entities, dim]
+    edges: Edges  # theirs, the removed ones too
+    attention: Tensor  # [edges, layers, num_heads]
 
 
 class EncodedGraph:
     def __init__(self, network: KBGAT, messages: MessageGraph) -> None:
         self.network, self.messages = network, messages
-        self.around = lru_cache(2)(messages.around)  # an explanation asks for the same one for every fact
-
-    def without(self, facts: Sequence[int]) -> tuple[Encoding, SortedTails]:
-        return self._encode(facts) if facts else self._intact
+        # An explanation asks about the same entities for every fact, and both rankers about the same removal.
+        self._patch = lru_cache(4)(lambda entities: Patch(messages, entities))
+        self._reduced = lru_cache(2)(self._encode)
 
     @cached_property
-    def _intact(self) -> tuple[Encoding, SortedTails]:
+    def intact(self) -> Encoding:
+        return self._whole[0]
+
+    def without(self, facts: Sequence[int]) -> tuple[Encoding, SortedTails]:
+        return self._reduced(tuple(facts)) if facts else self._whole
+
+    def few(self, entities: Sequence[int], without: Sequence[int]) -> Encoded:
+        """Both layers are run for them, and the first also for the neighbours that lose an edge."""
+        network, edges, outer = self.network, self.messages.edges, self._patch(tuple(entities))
+        touched = np.intersect1d(edges.centre[edges.standing_on(without)], outer.entities)
+        stale = np.union1d(touched, entities)
+        inner = self._patch(tuple(stale))
+        fresh, first = network.first_layer(
+            network.start_of(inner.numbers), inner.graph.wiring, inner.graph.present(without)
+        )
+        hidden = self.intact.hidden[outer.numbers]
+        hidden[outer.places(stale)] = fresh[inner.places(stale)]
+        start, wiring, present = (
+            network.start_of(outer.numbers),
+            outer.graph.wiring,
+            outer.graph.present(without),
+        )
+        vectors, second = network.second_layer(start, hidden, self.intact.relations, wiring, present)
+        own = torch.as_tensor(np.isin(inner.edges.centre, entities), device=self.messages.device)
+        attention = torch.stack([torch.stack(first, 1)[own], torch.stack(second, 1)], 1)
+        return Encoded(vectors[outer.places(entities)], outer.edges, attention)
+
+    @cached_property
+    def _whole(self) -> tuple[Encoding, SortedTails]:
         return self._encode(())
 
     def _encode(self, without: Sequence[int]) -> tuple[Encoding, SortedTails]:

@@ -103,7 +103,7 @@ class LinkTraining:
 
     def train_decoder(self) -> None:
         with torch.no_grad():
-            entities, relations, _attention = self.messages.encode(self.network)
+            entities, relations, *_ = self.messages.encode(self.network)
         decoder = self.network.decoder
 
         def loss(_: int) -> Tensor:
@@ -124,9 +124,7 @@ class LinkTraining:
         given, relation, answer = self.queries[picked].T
         rivals = self.rivals.draw(given, relation, answer, step)
         with quick_products(self.device, settings.bfloat16):
-            entities, relations, _attention = self._encode_hiding(
-                self.fact_numbers[picked % len(self.fact_numbers)]
-            )
+            entities, relations, *_ = self._encode_hiding(self.fact_numbers[picked % len(self.fact_numbers)])
             own, shared = rows(entities, rivals.own), entities[rivals.shared]
             head, link = (
                 dropout(vectors, settings.decoder_dropout, training=True)
@@ -152,7 +150,7 @@ class LinkTraining:
         return self.network(self.messages.wiring, first & second)
 
     def _encoder_loss(self, _: int) -> Tensor:
-        entities, relations, _attention = self.messages.encode(self.network)
+        entities, relations, *_ = self.messages.encode(self.network)
         given, relation, answer = self.queries.T
         answers, counted = self._with_corruptions(given, relation, answer, ENCODER_NEGATIVES)
         distance = (

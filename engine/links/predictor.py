@@ -13,10 +13,20 @@ from ..checkpoint import Checkpoint
 from ..errors import LinkLensError
 from ..evidence.reasons import best_reasons, rules_in_words
 from ..evidence.view import Layout
+from ..graph.edges import directed
 from ..graph.graph import Flags, Graph, Numbers, Part, Vectors
 from ..graph.packing import unpack_graph
+from ..metrics import fixed_sample
 from ..models.kbgat import KBGAT
-from ..ranking.completion import CompletionPredictor, CompletionRanker, NamedPairs, Question, Standings, Topic
+from ..ranking.completion import (
+    CompletionPredictor,
+    CompletionRanker,
+    HeldOut,
+    NamedPairs,
+    Question,
+    Standings,
+    Topic,
+)
 from ..ranking.known import KnownFacts
 from ..ranking.predictor import BASELINE, COMBINED, stored_arrays, stored_weights
 from ..ranking.results import Evaluation, Protocol, Rule
@@ -24,7 +34,7 @@ from .confidence import Asked
 from .encoded import EncodedGraph, MessageGraph, build_network
 from .evaluate import Ranked
 from .learned import Learned
-from .rankers import Rankers, directed_relation
+from .rankers import Rankers, directed_relation, question_of
 from .settings import LinkSettings
 
 CONVINCING = 0.1
@@ -98,6 +108,16 @@ class LinkPredictor(CompletionPredictor):
             mistakes=ranked.worst(graph, COMBINED),
         )
 
+    def held_out(
+        self, count: int, shots: int | None, max_candidates: int | None
+    ) -> tuple[dict[str, CompletionRanker], list[HeldOut]]:
+        graph, known, queries = self.graph, directed(self.graph.facts), []
+        for given, relation, answer in fixed_sample(directed(graph.part(Part.TEST)), count).tolist():
+            right = known[(known[:, 0] == given) & (known[:, 1] == relation), 2]
+            rivals = np.setdiff1d(np.arange(len(graph.entities)), right)
+            queries.append(HeldOut(question_of(relation, given), answer, rivals))
+        return self.reading(graph.parts == Part.TRAIN).by_name, queries
+
     def odds(
         self, relation: int, scores: dict[str, Tensor], given: Numbers, answers: Tensor
     ) -> dict[str, Vectors]:
@@ -110,8 +130,7 @@ class LinkPredictor(CompletionPredictor):
         return best_reasons(self.graph, evidence, question.given, answers)
 
     def _answering_rankers(self) -> dict[str, CompletionRanker]:
-        rankers = self.answering
-        return {COMBINED: rankers.combined, self.name: rankers.kbgat, BASELINE: rankers.baseline}
+        return self.answering.by_name
 
     def _standings(self, question: Question, ranker: str) -> Standings:
         relation, given = directed_relation(question.topic, question.for_heads), np.array([question.given])

@@ -16,14 +16,14 @@ from ..evidence.rulebook import Rulebook
 from ..evidence.view import View
 from ..evidence.weigher import Weigher
 from ..graph.edges import Edges
-from ..graph.graph import Graph, Numbers
-from ..models.kbgat import Encoding
-from ..ranking.completion import Question, Topic
+from ..graph.graph import EVERYONE, Graph, Numbers, Which
+from ..ranking.completion import CompletionRanker, Question, Topic
 from ..ranking.predictor import BASELINE, COMBINED, Trace
 from .encoded import EncodedGraph
 
 KBGAT = "kbgat"
 PANEL = 32  # entities are numbered at random, so the first ones are a sample
+FEW_ANSWERS = 16  # for more, it is quicker to encode the whole graph
 
 
 def directed_relation(topic: Topic, for_heads: bool) -> int:
@@ -50,36 +50,34 @@ class KbgatRanker:
     def grid(self, relation: int, given: Numbers, without: Sequence[int] = ()) -> Tensor:
         """[given, entities]"""
         encoding, tails = self.encoded.without(without)
-        head, link = self._asked(encoding, relation, given)
-        decoder = self.network.decoder
-        scores = decoder.score_tails(head, link, tails) - self._panel_mean(head, link)
+        head = encoding.entities[torch.as_tensor(given, device=self.device)]
+        link = encoding.relations[relation].expand_as(head)
+        scores = self.network.decoder.score_tails(head, link, tails) - self._panel_mean(head, link)
         if self.second_weight:
-            scores += self.second_weight * self.second_grid(relation, given, without)
+            scores += self.second_weight * self._second(head, relation, encoding.entities)
         return scores
 
-    def second_grid(self, relation: int, given: Numbers, without: Sequence[int] = ()) -> Tensor:
-        encoding = self.encoded.without(without)[0]
-        return self._second(self._asked(encoding, relation, given)[0], relation, encoding.entities)
+    def second_grid(self, relation: int, given: Numbers) -> Tensor:
+        entities = self.encoded.intact.entities
+        return self._second(entities[torch.as_tensor(given, device=self.device)], relation, entities)
 
-    def scores(self, question: Question, without: Sequence[int] = ()) -> Tensor:
+    def scores(self, question: Question, without: Sequence[int] = (), among: Which = EVERYONE) -> Tensor:
+        if not isinstance(among, slice) and len(among) <= FEW_ANSWERS:
+            return self._of_few(question, self.encoded.few([question.given, *among], without).vectors)
         relation = directed_relation(question.topic, question.for_heads)
-        return self.grid(relation, np.array([question.given]), without)[0]
+        return self.grid(relation, np.array([question.given]), without)[0, among]
 
     def trace(self, question: Question, answer: int, without: Sequence[int] = ()) -> Trace:
-        relation = directed_relation(question.topic, question.for_heads)
-        near = self.encoded.around(question.given, answer)
-        encoding = near.encode(self.network, without)
-        head, link = self._asked(encoding, relation, np.array([question.given]))
-        tail = encoding.entities[answer, None]
-        score = self.network.decoder(head, link, tail) - self._panel_mean(head, link)
-        score += self.second_weight * self._second(head, relation, tail)
-        shown = np.isin(near.edges.centre, [question.given, answer]) & near.edges.avoid(without)
-        attention = torch.stack([torch.stack(heads, 1) for heads in encoding.attention], 1)
-        return Trace(float(score), near.edges.take(shown), attention.cpu().numpy()[shown])
+        vectors, edges, attention = self.encoded.few([question.given, answer], without)
+        kept = edges.avoid(without)
+        return Trace(float(self._of_few(question, vectors)), edges.take(kept), attention.cpu().numpy()[kept])
 
-    def _asked(self, encoding: Encoding, relation: int, given: Numbers) -> tuple[Tensor, Tensor]:
-        head = encoding.entities[torch.as_tensor(given, device=self.device)]
-        return head, encoding.relations[relation].expand_as(head)
+    def _of_few(self, question: Question, vectors: Tensor) -> Tensor:
+        """vectors: the given entity's, then the answers'."""
+        relation = directed_relation(question.topic, question.for_heads)
+        head, link, tails = vectors[:1], self.encoded.intact.relations[relation, None], vectors[1:]
+        scores = self.network.decoder(head, link, tails) - self._panel_mean(head, link)
+        return (scores + self.second_weight * self._second(head, relation, tails))[0]
 
     def _panel_mean(self, head: Tensor, link: Tensor) -> Tensor:
         return self.network.decoder(head[:, None], link[:, None], self._panel).mean(1, keepdim=True)
@@ -92,7 +90,7 @@ class KbgatRanker:
 
     @property
     def _panel(self) -> Tensor:
-        return self.encoded.without(())[0].entities[:PANEL]
+        return self.encoded.intact.entities[:PANEL]
 
 
 class FrequencyRanker:
@@ -105,9 +103,9 @@ class FrequencyRanker:
         counts = np.bincount(self._answering(relation, without).centre, minlength=self.view.layout.size)
         return torch.as_tensor(counts.astype(np.float32), device=self.device).expand(len(given), -1)
 
-    def scores(self, question: Question, without: Sequence[int] = ()) -> Tensor:
+    def scores(self, question: Question, without: Sequence[int] = (), among: Which = EVERYONE) -> Tensor:
         relation = directed_relation(question.topic, question.for_heads)
-        return self.grid(relation, np.array([question.given]), without)[0]
+        return self.grid(relation, np.array([question.given]), without)[0, among]
 
     def trace(self, question: Question, answer: int, without: Sequence[int] = ()) -> Trace:
         edges = self._answering(directed_relation(question.topic, question.for_heads), without)
@@ -137,6 +135,10 @@ class Rankers:
         both_decoders = KbgatRanker(encoded, weights.second_weight)
         self.combined = CombinedRanker(both_decoders, graph, self._gather, weights.weigher, self.device)
         self.baseline = FrequencyRanker(view, self.device)
+
+    @property
+    def by_name(self) -> dict[str, CompletionRanker]:
+        return {COMBINED: self.combined, KBGAT: self.kbgat, BASELINE: self.baseline}
 
     def grids(self, relation: int, given: Numbers) -> dict[str, Tensor]:
         """By ranker: [given, entities]"""

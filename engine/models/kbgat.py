@@ -49,6 +49,7 @@ class Encoding(NamedTuple):
     entities: Tensor  # [entities, dim]
     relations: Tensor  # [relations, dim]
     attention: list[list[Tensor]]  # by layer, then by head: [edges]
+    hidden: Tensor  # [entities, dim], after the first layer
 
 
 class AttentionLayer(nn.Module):
@@ -117,11 +118,21 @@ class KBGAT(nn.Module):
     def forward(self, wiring: Wiring, present: Tensor) -> Encoding:
         """present: [edges]. False hides an edge, with no change of shape to wait on a GPU for."""
         start = dropout(F.normalize(self.entities, dim=1), self.input_dropout, self.training)
-        sums, first_attention = self.first(start, self.relations * self.edge_relations, wiring, present)
-        hidden = dropout(F.elu(torch.cat(sums, 1)), self.dropout, self.training)
+        hidden, first_attention = self.first_layer(start, wiring, present)
         relations = product(self.relations, self.relation_map)
-        sums, second_attention = self.second(hidden, relations * self.edge_relations, wiring, present)
-        entities = F.normalize(
-            product(start, self.residual) + F.elu(sum(sums[1:], sums[0]) / len(sums)), dim=1
-        )
-        return Encoding(entities, relations, [first_attention, second_attention])
+        entities, second_attention = self.second_layer(start, hidden, relations, wiring, present)
+        return Encoding(entities, relations, [first_attention, second_attention], hidden)
+
+    def start_of(self, entities: Tensor) -> Tensor:
+        return F.normalize(rows(self.entities, entities), dim=1)
+
+    def first_layer(self, start: Tensor, wiring: Wiring, present: Tensor) -> tuple[Tensor, list[Tensor]]:
+        sums, attention = self.first(start, self.relations * self.edge_relations, wiring, present)
+        return dropout(F.elu(torch.cat(sums, 1)), self.dropout, self.training), attention
+
+    def second_layer(
+        self, start: Tensor, hidden: Tensor, relations: Tensor, wiring: Wiring, present: Tensor
+    ) -> tuple[Tensor, list[Tensor]]:
+        sums, attention = self.second(hidden, relations * self.edge_relations, wiring, present)
+        entities = product(start, self.residual) + F.elu(sum(sums[1:], sums[0]) / len(sums))
+        return F.normalize(entities, dim=1), attention

@@ -53,11 +53,14 @@ class HighwayLayer(nn.Module):
         self.diagonal = nn.Parameter(torch.ones(dim))
         self.gate = nn.Linear(dim, dim)
 
-    def forward(self, hidden: Tensor, graph: Adjacency) -> Tensor:
-        spread = weighted_sums(
-            hidden, graph.neighbour, graph.weight, segment_starts(graph.centre, len(hidden))
-        )
-        return torch.lerp(hidden, (spread * self.diagonal).relu(), self.gate(hidden).sigmoid())
+    def forward(self, hidden: Tensor, graph: Adjacency, centres: Tensor | None = None) -> Tensor:
+        """For every row of `hidden`, or for the ascending `centres`, whose edges are then all of `graph`."""
+        if centres is None:
+            own, starts = hidden, segment_starts(graph.centre, len(hidden))
+        else:
+            own, starts = rows(hidden, centres), torch.searchsorted(graph.centre, centres)
+        spread = weighted_sums(hidden, graph.neighbour, graph.weight, starts)
+        return torch.lerp(own, (spread * self.diagonal).relu(), self.gate(own).sigmoid())
 
 
 class NMN(nn.Module):
@@ -98,12 +101,16 @@ class NMN(nn.Module):
             first.gate.bias[channel::5] = GATE_BIAS
         first.diagonal.fill_(NEIGHBOUR_GAIN)
 
-    def encode(self, graph: Adjacency, entities: Tensor | None = None) -> Tensor:
-        """h for all entities, or for a part of the graph whose positions stand for `entities`."""
-        hidden = F.normalize(self.entities if entities is None else rows(self.entities, entities), dim=1)
-        for layer in self.layers:
-            hidden = layer(hidden, graph)
-        return F.normalize(hidden, dim=1) if self.unit_length else hidden
+    def encode(self, graph: Adjacency) -> Tensor:
+        """h: [entities, dim]"""
+        return self.second_layer(self.layers[0](self.start(), graph), graph)
+
+    def start(self) -> Tensor:
+        return F.normalize(self.entities, dim=1)
+
+    def second_layer(self, hidden: Tensor, graph: Adjacency, centres: Tensor | None = None) -> Tensor:
+        vectors = self.layers[1](hidden, graph, centres)
+        return F.normalize(vectors, dim=1) if self.unit_length else vectors
 
     def sampling_weights(self, vectors: Tensor, graph: Adjacency) -> Tensor:
         """p(j|i) = softmax(h_i W_s h_jᵀ) for each edge."""

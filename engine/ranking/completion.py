@@ -1,16 +1,16 @@
 """Asking for the missing end of a fact: the part that FSRL and KBGAT share."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..graph.graph import Graph, Numbers, Vectors
+from ..graph.graph import EVERYONE, Graph, Numbers, Vectors, Which
 from ..metrics import require_numbers
 from .predictor import COMBINED, Predictor, Trace
 from .results import Completion, Completions, Rule
@@ -61,10 +61,18 @@ class Standings:
 class CompletionRanker(Protocol):
     """`without` holds the numbers of facts to take out of what the ranker reads."""
 
-    def scores(self, question: Question, without: Sequence[int] = ()) -> Tensor:
-        """[entities]"""
+    def scores(self, question: Question, without: Sequence[int] = (), among: Which = EVERYONE) -> Tensor:
+        """[among]. For a few answers, only what the removed facts touch is worked out again."""
 
     def trace(self, question: Question, answer: int, without: Sequence[int] = ()) -> Trace: ...
+
+
+class HeldOut(NamedTuple):
+    """A test query."""
+
+    question: Question
+    answer: int
+    rivals: Numbers  # the candidates, less every right answer
 
 
 def best_first(scores: Tensor) -> Tensor:
@@ -105,6 +113,12 @@ class CompletionPredictor(Predictor[CompletionRanker]):
             self._rules(topic, for_heads),
             notes,
         )
+
+    @abstractmethod
+    def held_out(
+        self, count: int, shots: int | None, max_candidates: int | None
+    ) -> tuple[Mapping[str, CompletionRanker], list[HeldOut]]:
+        """The rankers that `evaluate` measures, and a fixed sample of its queries."""
 
     @abstractmethod
     def reasons(self, question: Question, answers: Sequence[int]) -> list[str]: ...

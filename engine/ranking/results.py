@@ -127,6 +127,7 @@ class Evaluation:
     by_relation: list[RelationResult] = field(default_factory=list)  # KBGAT
     mistakes: list[Mistake] = field(default_factory=list)  # KBGAT; the worst first
     confidence: dict[str, Metrics] = field(default_factory=dict)  # the open setting's, by ranker
+    explanations: dict[str, Metrics] = field(default_factory=dict)  # by ranker, if asked for
 
     @classmethod
     def from_json(cls, stored: dict[str, Any] | None) -> "Evaluation | None":

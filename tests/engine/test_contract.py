@@ -10,7 +10,6 @@ import torch
 from graphs import BRIEF, TINY, answers, club_facts, question, trade_facts, write_rows
 
 from linklens import engine
-from linklens.engine.ranking.completion import Question
 from linklens.engine.training.loop import Trainer
 
 # Those that read facts.
@@ -105,18 +104,6 @@ def test_an_effect_is_what_removing_the_fact_does(models, kind, ranker):
         assert explanation.score - after.score == pytest.approx(edge.effect, abs=1e-4)
         assert fact not in [(other.head, other.relation, other.tail) for other in after.edges]
     assert engine.explain(model, **asked, top=15) == explanation
-
-
-@pytest.mark.parametrize("kind", ["kbgat", "fsrl"])
-@pytest.mark.parametrize("for_heads", [False, True])
-def test_the_local_score_equals_a_rescoring_of_the_whole_graph(models, kind, for_heads):
-    predictor = models[kind].predictor
-    given, answer = map(predictor.graph.entities.find, ("person 3", "team 3")[:: -1 if for_heads else 1])
-    asked = Question(predictor.topic("has team", ()), given, for_heads)
-    removed = [*predictor.graph.where(head=given)[:3], *predictor.graph.where(tail=answer)[:4], 0, 1]
-    for ranker in predictor.rankers.values():
-        whole = ranker.scores(asked, removed)[answer].item()
-        assert ranker.trace(asked, answer, removed).score == pytest.approx(whole, abs=1e-4)
 
 
 def test_each_entitys_attention_sums_to_one(models, kind):

@@ -30,9 +30,9 @@ def test_every_tensor_is_made_on_the_models_device(data, kind, preset, tmp_path,
     [edge, *_] = engine.explain(model, **question(model), top=1).edges
     for ranker in model.predictor.ranker_names:
         answers(model, ranker=ranker)
-        engine.explain(
-            model, **question(model), without=[(edge.head, edge.relation, edge.tail)], top=1, ranker=ranker
-        )
+        asked = question(model) | {"without": [(edge.head, edge.relation, edge.tail)], "around": edge.head}
+        engine.explain(model, **asked, top=1, ranker=ranker, decisive=True)
+    engine.evaluate(model, explanations=True, queries=1)
 
 
 def test_the_evidence_weights_train_on_the_models_device(tmp_path, pretend_device):

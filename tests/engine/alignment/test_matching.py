@@ -68,9 +68,11 @@ def test_a_score_is_the_sum_of_its_parts_and_the_same_however_it_is_asked_for(mo
     )
     # The stored scores are those that the evidence and the network give now.
     ranker, pair = model.predictor.rankers["combined"], model.predictor.pair
+    no_fact = len(pair.joint_facts)
     for target, score in listed.score.items():
         ends = pair.source.entities.find(source), pair.offset + pair.target.entities.find(target)
-        assert ranker.score(*ends) == pytest.approx(score, abs=1e-3)
+        afresh = ranker.without([no_fact]).rescore(torch.tensor(ends[:1]), torch.tensor([ends[1:]]))
+        assert afresh.item() == pytest.approx(score, abs=1e-3)
 
 
 def test_an_explanation_names_matched_neighbours_whose_facts_help(model):

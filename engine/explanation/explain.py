@@ -1,0 +1,78 @@
+"""Explaining one prediction, and measuring explanations over a model's test queries."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..alignment.predictor import AlignmentPredictor
+from ..graph.graph import Part
+from ..metrics import Metrics, fixed_sample
+from ..ranking.completion import CompletionPredictor
+from ..ranking.predictor import BASELINE, Predictor
+from .alignment import PredictedMatch
+from .completion import PredictedFact
+from .decisive import find_decisive
+from .prediction import Names, Prediction
+from .removals import attention_test, falls_in_mrr
+from .result import Explanation
+from .subgraph import Subgraph
+
+LEADING_RIVALS = 10
+
+
+def explanation_of(
+    prediction: Prediction,
+    without: Sequence[Names],
+    top: int,
+    around: Sequence[str],
+    *,
+    attention_only: bool,
+    decisive: bool,
+    test: bool,
+) -> Explanation:
+    removed = list(dict.fromkeys(fact for names in without for fact in prediction.find_facts(names)))
+    opened = [found for name in dict.fromkeys(around) for found in prediction.find_entities(name).items()]
+    shown = Subgraph(prediction, removed, top, measured=not attention_only)
+    explanation = Explanation(
+        prediction.ranker_name,
+        shown.trace.score,
+        None,
+        shown.sides(),
+        shown.edges(),
+        shown.two_hop_edges(),
+        list(shown.reading.references),
+        list(shown.reading.neighbour_pairs),
+        shown.trace.score_parts,
+        shown.paths(),
+        removed=list(dict.fromkeys(map(prediction.fact, removed))),
+        opened=[shown.opened(entity, graph) for graph, entity in opened],
+    )
+    if attention_only:
+        return explanation
+    ranking = prediction.ranking(removed)
+    rank = ranking.rank_of(prediction.answer)
+    places = sorted({*range(LEADING_RIVALS), rank - 2, rank} - {rank - 1})
+    return replace(
+        explanation,
+        rank=rank,
+        rivals=[prediction.candidate(ranking, place) for place in places if 0 <= place < len(ranking.scores)],
+        decisive=find_decisive(shown, ranking) if decisive else None,
+        test=attention_test(shown) if test else None,
+    )
+
+
+def measure_explanations(
+    predictor: Predictor[Any], count: int, shots: int | None, max_candidates: int | None
+) -> dict[str, Metrics]:
+    """By ranker, for those that have attention."""
+    names = [name for name in predictor.ranker_names if name != BASELINE]
+    if isinstance(predictor, AlignmentPredictor):
+        links = fixed_sample(predictor.pair.joint(Part.TEST), count).tolist()
+        return {
+            name: falls_in_mrr(PredictedMatch(predictor, name, *link) for link in links) for name in names
+        }
+    assert isinstance(predictor, CompletionPredictor)
+    graph, (rankers, queries) = predictor.graph, predictor.held_out(count, shots, max_candidates)
+    return {
+        name: falls_in_mrr(PredictedFact(graph, rankers, name, *query) for query in queries) for name in names
+    }

@@ -1,0 +1,99 @@
+"""One answer to one question under one ranker: all that an explanation needs of any of the three models."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import LinkLensError
+from ..graph.graph import Graph, Numbers, Vectors
+from ..ranking.predictor import Trace
+from ..ranking.results import Fact
+from .result import Candidate, NeighbourPair, Reference
+
+Names = tuple[str, str, str]
+ROUNDING_ERROR = 2e-5
+
+
+class Reading(NamedTuple):
+    """A forward pass, with what is particular to its model."""
+
+    trace: Trace
+    references: Sequence[Reference] = ()
+    neighbour_pairs: Sequence[NeighbourPair] = ()
+    sampled: Sequence[int] = ()  # the facts that lead to those neighbours
+
+
+class Ranking(NamedTuple):
+    """Best first."""
+
+    entities: Numbers
+    scores: Vectors
+
+    def rank_of(self, entity: int) -> int:
+        return int(np.flatnonzero(self.entities == entity)[0]) + 1
+
+
+class Prediction(ABC):
+    """Entities and facts go by number. `without` holds the facts to take out of what the ranker reads."""
+
+    ranker_name: str
+    answer: int
+    centres: dict[str, int]  # by side
+    ids: Sequence[str]
+    labels: Sequence[str]
+    facts: Numbers  # [facts, 3]
+
+    @abstractmethod
+    def read(self, without: Sequence[int]) -> Reading: ...
+
+    @abstractmethod
+    def trace_at(self, entity: int, without: Sequence[int]) -> Trace:
+        """A forward pass that reads this entity's facts."""
+
+    @abstractmethod
+    def scores(self, among: Sequence[int], without: Sequence[int]) -> Vectors:
+        """Of a few candidates, from only what the removal touches."""
+
+    @abstractmethod
+    def ranking(self, without: Sequence[int]) -> Ranking:
+        """As `complete` or `align` lists the candidates. The answer is among them."""
+
+    @abstractmethod
+    def fact(self, number: int) -> Fact: ...
+
+    @abstractmethod
+    def find_facts(self, names: Names) -> list[int]: ...
+
+    @abstractmethod
+    def find_entities(self, name: str) -> dict[str | None, int]:
+        """By graph, where there are two."""
+
+    def score(self, without: Sequence[int]) -> float:
+        return float(self.scores([self.answer], without)[0])
+
+    def candidate(self, ranking: Ranking, place: int) -> Candidate:
+        entity = ranking.entities[place]
+        return Candidate(self.ids[entity], self.labels[entity], place + 1, float(ranking.scores[place]))
+
+
+def fall(before: float, after: float) -> float:
+    return before - after if abs(before - after) > ROUNDING_ERROR else 0.0
+
+
+def describe(graph: Graph, number: int) -> Fact:
+    head, relation, tail = graph.facts[number]
+    entities, relations = graph.entities, graph.relations
+    ids = (entities.ids[head], relations.ids[relation], entities.ids[tail])
+    return Fact(*ids, entities.labels[head], relations.labels[relation], entities.labels[tail])
+
+
+def find_fact(graph: Graph, names: Names) -> int:
+    head, relation, tail = names
+    found = graph.where(graph.entities.find(head), graph.relations.find(relation), graph.entities.find(tail))
+    if not len(found):
+        raise LinkLensError(
+            f"The graph has no fact {head!r} {relation!r} {tail!r} to remove. Check its direction."
+        )
+    return int(found[0])
