@@ -170,15 +170,7 @@ def explanation(result: Explanation) -> None:
 
 def _facts(heading: str, edges: Sequence[Edge]) -> None:
     _say(heading)
-    rows = (
-        [
-            wording.fact(edge),
-            "" if edge.attention is None else f"{edge.attention:.1%}",
-            "" if edge.effect is None else f"{edge.effect:+.3f}",
-        ]
-        for edge in edges
-    )
-    _table(["Fact", "Attention", "Effect"], rows)
+    _table(["Fact", "Attention", "Effect"], ([wording.fact(edge), *wording.figures(edge)] for edge in edges))
 
 
 def _literal(value: object) -> Text:

@@ -3,11 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import TYPE_CHECKING
+from unicodedata import east_asian_width
 
 if TYPE_CHECKING:
     from linklens.engine import Evaluation, Explanation, Report
-    from linklens.engine.explanation.result import AttentionTest, Decisive, Opened, Side
+    from linklens.engine.explanation.result import (
+        AttentionTest,
+        Decisive,
+        Edge,
+        NeighbourPair,
+        Opened,
+        Side,
+        TwoHopEdge,
+    )
     from linklens.engine.model import Summary
     from linklens.engine.ranking.results import Completion, Fact, Match, Mistake
 
@@ -70,8 +80,10 @@ def standing(result: Explanation) -> str:
     return f"Rank {result.rank:,} by {ranker(result.ranker)}, with score {score}."
 
 
-def shortened(label: str, length: int) -> str:
-    return label if len(label) <= length else f"{label[: length - 1]}…"
+def shortened(label: str, width: int) -> str:
+    """A Chinese character takes the room of two letters."""
+    ends = list(accumulate(1 + (east_asian_width(letter) in "WF") for letter in label))
+    return f"{label[: sum(end < width for end in ends)]}…" if ends and ends[-1] > width else label
 
 
 def size(data: Report | Summary) -> str:
@@ -127,6 +139,53 @@ def coverage(side: Side) -> str:
         return f"{side.label}: this ranker reads none of its facts."
     share = "" if side.attention_shown is None else f", {side.attention_shown:.0%} of its attention"
     return f"{side.label}: {side.facts_shown:,} of the {count(side.facts_read, 'fact')} read{share}."
+
+
+def answer_label(result: Explanation, side: str) -> str:
+    return next(each.label for each in result.sides if each.side == side)
+
+
+def before_and_after(before: Explanation, after: Explanation) -> str:
+    if not after.removed:
+        return f"rank {after.rank:,}, score {after.score:.3f}"
+    return f"rank {before.rank:,} → {after.rank:,}, score {before.score:.3f} → {after.score:.3f}"
+
+
+def figures(edge: Edge | TwoHopEdge) -> list[str]:
+    """Its attention and its effect, where it has them."""
+    return [
+        "" if edge.attention is None else f"{edge.attention:.1%}",
+        "" if edge.effect is None else f"{edge.effect:+.3f}",
+    ]
+
+
+def measures(edge: Edge | TwoHopEdge) -> str:
+    named = zip(("attention", "effect"), figures(edge), strict=True)
+    return ", ".join(f"{name} {figure}" for name, figure in named if figure)
+
+
+def fact_table(result: Explanation) -> list[list[str]]:
+    readers = {side.side: side.label for side in result.sides}
+    rows = [[readers.get(edge.side, "A path"), fact(edge), *figures(edge)] for edge in result.edges]
+    rows += [[each.label, fact(edge), *figures(edge)] for each in result.opened for edge in each.edges]
+    return [["Read by", "Fact", "Attention", "Effect"], *rows]
+
+
+def pair_attention(pair: NeighbourPair) -> str:
+    return f"{pair.source_label} gives {pair.target_label} {pair.attention:.0%} of its attention"
+
+
+def agreement(result: Explanation) -> str:
+    attended = max(result.edges, key=lambda edge: edge.attention or 0)
+    telling = max(result.edges, key=lambda edge: abs(edge.effect or 0))
+    if not telling.effect:
+        return "None of these facts has an effect on the score."
+    if fact(attended) == fact(telling):
+        return f"The most attended fact also has the largest effect: {fact(attended)} ({measures(attended)})."
+    return (
+        f"The most attended fact is {fact(attended)} ({measures(attended)}). "
+        f"The largest effect is another's: {fact(telling)} ({measures(telling)})."
+    )
 
 
 def more_about(opened: Opened) -> str:

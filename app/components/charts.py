@@ -1,4 +1,4 @@
-"""The Plotly charts. Plotly reads tags in text, so names are escaped on their way in."""
+"""Plotly charts. Plotly reads tags in text, so names are escaped on their way in."""
 
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -6,57 +6,16 @@ from html import escape
 import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
-from plotly.subplots import make_subplots
 
-from linklens.engine import Evaluation, Explanation
-from linklens.engine.explanation.result import Edge
+from linklens.engine import Evaluation
 from linklens.engine.training.loop import Validation
 
 from .. import wording
-from .subgraphs import BRIDGE, NEUTRAL, SIDE_COLOURS
+from .palette import BRIDGE, NEUTRAL, SIDE_COLOURS, WRONG
 
 Point = tuple[str, float, float]
-LABEL_LENGTH = 24
 LABEL_ROOM = (0.18, 0.07)  # as shares of the map's width and height
-WRONG = "#d9534f"
 RANKER_COLOURS = {"baseline": NEUTRAL, "combined": BRIDGE, "evidence": SIDE_COLOURS[1]}
-
-
-def attention_and_effect(explanation: Explanation, at: int) -> None:
-    """One entity's facts, most attended first, with each one's effect beside its attention."""
-    side = explanation.sides[at]
-    edges = [edge for edge in explanation.edges if edge.side == side.side]
-    if not edges:
-        return
-    rows = list(range(len(edges)))
-    columns = {"Effect on the score": ([edge.effect for edge in edges], BRIDGE, "+.3f")}
-    if side.attention_shown is not None:
-        columns = {"Attention": ([edge.attention or 0 for edge in edges], SIDE_COLOURS[at], ".1%"), **columns}
-    figure = make_subplots(
-        cols=len(columns), shared_yaxes=True, subplot_titles=list(columns), horizontal_spacing=0.06
-    )
-    for column, (name, (values, colour, style)) in enumerate(columns.items(), 1):
-        bar = go.Bar(
-            x=values,
-            y=rows,
-            name=name,
-            orientation="h",
-            marker_color=colour,
-            customdata=[_literal(wording.fact(edge)) for edge in edges],
-            hovertemplate=f"%{{customdata}}<br>{name}: %{{x:{style}}}<extra></extra>",
-        )
-        figure.add_trace(bar, row=1, col=column)
-        figure.update_xaxes(
-            tickformat="~%" if name == "Attention" else None,
-            nticks=4,
-            zeroline=True,
-            showgrid=True,
-            col=column,
-        )
-    names = [_literal(_seen_from(side.entity, edge)) for edge in edges]
-    figure.update_yaxes(tickvals=rows, ticktext=names, autorange="reversed", showgrid=False, zeroline=False)
-    figure.update_annotations(font_size=13)
-    _show(figure.update_layout(showlegend=False), 80 + 24 * len(edges), f"facts-{side.side}")
 
 
 def metrics(evaluation: Evaluation, key: str) -> None:
@@ -71,7 +30,7 @@ def metrics(evaluation: Evaluation, key: str) -> None:
             textposition="outside",
             hoverinfo="skip",
         )
-    _show(figure.update_yaxes(range=[0, 1.1]), 280, key)
+    show(figure.update_yaxes(range=[0, 1.1]), 280, key)
 
 
 def learning_curve(curve: Sequence[Validation]) -> None:
@@ -80,9 +39,9 @@ def learning_curve(curve: Sequence[Validation]) -> None:
         points = [point for point in curve if point.stage == stage]
         x, y = [point.seconds for point in points], [point.score for point in points]
         colour = RANKER_COLOURS.get(stage.lower(), SIDE_COLOURS[at % 2])
-        figure.add_scatter(name=_literal(stage), x=x, y=y, mode="lines+markers", line_color=colour)
+        figure.add_scatter(name=literal(stage), x=x, y=y, mode="lines+markers", line_color=colour)
     figure.update_layout(xaxis_title="Seconds of training", yaxis_title="Validation MRR", showlegend=True)
-    _show(figure, 280, "curve")
+    show(figure, 280, "curve")
 
 
 def pair_map(groups: Mapping[str, Sequence[Point]]) -> None:
@@ -95,7 +54,7 @@ def pair_map(groups: Mapping[str, Sequence[Point]]) -> None:
     ]
     figure = go.Figure()
     background, *marked = groups.values()
-    named = _with_room([point for points in reversed(marked) for point in points], background)
+    named = with_room([point for points in reversed(marked) for point in points], background)
     for (name, points), marker in zip(groups.items(), markers, strict=True):
         if points:
             labels, x, y = zip(*points, strict=True)
@@ -103,8 +62,8 @@ def pair_map(groups: Mapping[str, Sequence[Point]]) -> None:
                 name=name,
                 x=x,
                 y=y,
-                text=[_literal(point[0]) * (point in named) for point in points],
-                customdata=list(map(_literal, labels)),
+                text=[literal(point[0]) * (point in named) for point in points],
+                customdata=list(map(literal, labels)),
                 mode="markers+text",
                 textposition="top center",
                 marker=marker,
@@ -112,10 +71,10 @@ def pair_map(groups: Mapping[str, Sequence[Point]]) -> None:
                 hovertemplate="%{customdata}<extra></extra>",
             )
     hidden = {"showticklabels": False, "showgrid": False, "zeroline": False}
-    _show(figure.update_layout(xaxis=hidden, yaxis=hidden), 480, "pairs")
+    show(figure.update_layout(xaxis=hidden, yaxis=hidden), 480, "pairs")
 
 
-def _with_room(points: Sequence[Point], background: Sequence[Point]) -> list[Point]:
+def with_room(points: Sequence[Point], background: Sequence[Point]) -> list[Point]:
     """The points whose labels do not run into an earlier one's."""
     room = np.ptp([point[1:] for point in (*points, *background)], axis=0) * LABEL_ROOM
     kept: list[Point] = []
@@ -125,18 +84,11 @@ def _with_room(points: Sequence[Point], background: Sequence[Point]) -> list[Poi
     return kept
 
 
-def _seen_from(entity: str, edge: Edge) -> str:
-    arrow, neighbour = ("→", edge.tail_label) if edge.head == entity else ("←", edge.head_label)
-    return f" {arrow} ".join(
-        wording.shortened(part, LABEL_LENGTH) for part in (edge.relation_label, neighbour)
-    )
-
-
-def _literal(content: str) -> str:
+def literal(content: str) -> str:
     return escape(content, quote=False)
 
 
-def _show(figure: go.Figure, height: int, key: str) -> None:
+def show(figure: go.Figure, height: int, key: str) -> None:
     legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
     figure.update_layout(
         height=height, margin={"l": 0, "r": 10, "t": 30, "b": 0}, legend=legend, dragmode=False

@@ -1,105 +1,175 @@
-"""Laying a small graph out in columns, at fixed positions: physics is slow and moves things about."""
+"""A small graph laid out in columns, at fixed positions: physics is slow and moves things about."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, Literal
 
 import networkx as nx
 from pyvis.network import Network
 
 from ..wording import shortened
-from . import network
+from .palette import BRIDGE
 
-ROW_HEIGHT = 48
-LABEL_LENGTH = 26
+ROW_HEIGHT = 44
+LABEL_WIDTH = 24
+MARGIN = 105  # beside the outermost columns, for half a label
+ROWS_CLEAR_OF_MAIN = 3  # its lines fan out there
+
+Click = Mapping[str, str | list[str]]
 
 
-class ColumnFigure:
-    """A column's nodes stand in the order in which they were added."""
+@dataclass
+class Node:
+    label: str
+    column: int  # its x
+    colour: str
+    main: bool = False
+    shift: int = 0  # sideways, out of its column
+    marked: bool = False
+    hint: str = ""
+    click: Click | None = None
+    data: Mapping[str, str] = field(default_factory=dict)
+    row: float = 0
 
-    def __init__(self) -> None:
-        self.graph: nx.Graph[str] = nx.Graph()
-        self.columns: dict[int, list[str]] = defaultdict(list)
+    @property
+    def position(self) -> dict[str, float]:
+        return {"x": self.column + self.shift, "y": self.row * ROW_HEIGHT}
 
-    def node(self, key: str, label: str, column: int, colour: str, main: bool = False) -> bool:
-        """Whether it is new."""
-        if key in self.graph:
-            return False
-        self.graph.add_node(key, label=label, colour=colour, main=main)
-        self.columns[column].append(key)
-        return True
 
-    def edge(
-        self,
-        start: str,
-        end: str,
-        colour: str,
-        width: float,
-        tooltip: str,
-        label: str = "",
-        arrow: str = "",
-        dashed: bool = False,
-    ) -> None:
-        """`arrow` is "to", "from" or neither."""
-        line = {
-            "source": start,
-            "to": end,
-            "label": label,
-            "title": tooltip,
-            "width": width,
-            "color": {"color": colour, "hover": colour, "highlight": colour, "opacity": 0.65},
-            "arrows": {tip: {"enabled": tip == arrow, "scaleFactor": 0.35} for tip in ("to", "from")},
-            "dashes": [2, 6 + width] if dashed else False,
+@dataclass(frozen=True)
+class Stroke:
+    colour: str
+    width: float = 1.5
+    pattern: Literal["solid", "dashed", "dotted"] = "solid"
+    halo: bool = False
+
+    def options(self) -> dict[str, Any]:
+        dashes = {"solid": False, "dashed": [7, 6 + self.width], "dotted": [1, 5]}[self.pattern]
+        return {
+            "width": self.width,
+            "color": dict.fromkeys(("color", "hover", "highlight"), self.colour),
+            "dashes": dashes,
+            "background": {"enabled": self.halo, "color": f"{BRIDGE}45", "size": self.width + 9},
         }
-        self.graph.add_edge(start, end)
-        self.graph[start][end].setdefault("lines", []).append(line)
 
-    def show(
-        self, column_positions: Sequence[int], description: str, raised_column: int | None = None
-    ) -> None:
-        """The nodes of `raised_column` keep clear of the middle row, along which an edge may pass."""
-        drawn = Network(directed=True)
-        rows = self._rows(raised_column)
-        for column, keys in self.columns.items():
-            for key in keys:
-                node = self.graph.nodes[key]
-                drawn.add_node(
-                    key,
-                    label=shortened(node["label"], LABEL_LENGTH),
-                    title=node["label"],
-                    shape="box",
-                    x=column_positions[column],
-                    y=rows[key] * ROW_HEIGHT,
-                    color=node["colour"],
-                    tint=40 if node["main"] else 14,
-                    borderWidth=2 if node["main"] else 1,
-                    margin=12 if node["main"] else 7,
-                )
-        for start, end, between in self.graph.edges(data=True):
-            # vis leaves a label at the origin when it is told to turn it by an angle of zero.
-            align = "horizontal" if rows[start] == rows[end] else "middle"
-            for line in _fanned_out(between["lines"]):
-                drawn.add_edge(**line, font={"align": align})
-        height = (max(rows.values()) - min(rows.values()) + 2) * ROW_HEIGHT
-        network.show(drawn, max(200, round(height)), description)
 
-    def _rows(self, raised_column: int | None) -> dict[str, float]:
-        layout = nx.multipartite_layout(self.graph, subset_key=self.columns)
-        half_tallest = (max(map(len, self.columns.values())) - 1) / 2
+@dataclass(frozen=True)
+class Line:
+    start: str
+    end: str
+    stroke: Stroke
+    tooltip: str
+    label: str = ""
+    arrow: bool = False
+    click: Click | None = None
+    data: Mapping[str, str | float | bool | None] = field(default_factory=dict)
+
+
+class Figure:
+    """Nodes added before `settle` stand centred in their columns, in order. Later ones move none of them."""
+
+    def __init__(self, title: str) -> None:
+        self.title = title
+        self.nodes: dict[str, Node] = {}
+        self.lines: list[Line] = []
+        self.legend: dict[str, Stroke] = {}
+        self.caption: list[str] = []
+        self._top: float | None = None
+
+    def add(self, key: str, node: Node, near: str | None = None) -> None:
+        if key not in self.nodes:
+            if self._top is not None:
+                node.row = self._free_row(node.column, self.nodes[near].row if near else 0, self._top)
+            self.nodes[key] = node
+
+    def settle(self) -> None:
+        columns = defaultdict(list)
+        for key, node in self.nodes.items():
+            columns[node.column].append(key)
+        layout = nx.multipartite_layout(nx.empty_graph(self.nodes), subset_key=columns)
+        half_tallest = (max(map(len, columns.values())) - 1) / 2
         extent = max(abs(float(y)) for _, y in layout.values()) or 1
-        rows = {key: round(float(y) / extent * half_tallest, 2) for key, (_, y) in layout.items()}
-        for key in self.columns.get(raised_column, []) if raised_column is not None else []:
-            rows[key] += 1 if rows[key] > 0 else -1
-        return rows
+        for key, (_, y) in layout.items():
+            node = self.nodes[key]
+            node.row = round(float(y) / extent * half_tallest, 2)
+            if node.column == 0:  # a line between the two main nodes passes here
+                node.row += 1 if node.row > 0 else -1
+        self._top = min(-1.5, *(node.row for node in self.nodes.values()))
 
+    def drawing(self) -> dict[str, Any]:
+        """What network.js draws."""
+        assert self._top is not None
+        network, between = Network(directed=True), defaultdict(list)
+        joined = {end for line in self.lines for end in (line.start, line.end)}
+        for key, node in self.nodes.items():
+            network.add_node(
+                key,
+                label=shortened(node.label, LABEL_WIDTH),
+                title=f"{node.label}\n{node.hint}".strip(),
+                shape="box",
+                **node.position,
+                color=node.colour,
+                tint=40 if node.main or node.marked else 14,
+                faded=not (node.main or key in joined),
+                borderWidth=2 if node.main else 1,
+                margin=12 if node.main else 7,
+                click=node.click,
+            )
+        for line in self.lines:
+            between[frozenset((line.start, line.end))].append(line)
+        for lines in between.values():
+            for options in self._fanned_out(lines):
+                network.add_edge(**options)
+        columns = [node.column for node in self.nodes.values()]
+        bottom = max(-self._top, *(node.row for node in self.nodes.values()))
+        return {
+            "title": self.title,
+            "nodes": network.nodes,
+            "edges": network.edges,
+            "box": {
+                "left": min(columns) - MARGIN,
+                "right": max(columns) + MARGIN,
+                "top": (self._top - 0.8) * ROW_HEIGHT,
+                "bottom": (bottom + 0.8) * ROW_HEIGHT,
+            },
+            "legend": [{"label": label, **stroke.options()} for label, stroke in self.legend.items()],
+            "caption": self.caption,
+        }
 
-def _fanned_out(lines: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Parallel edges each get a curve of their own, and share one label, as several would overprint."""
-    label, *others = dict.fromkeys(line["label"] for line in lines)
-    label = shortened(label, LABEL_LENGTH) + f" +{len(others)}" * bool(others)
-    fanned = []
-    for turn, line in enumerate(lines):
-        bend = (turn + 1) // 2 * (-1) ** turn * (1 if line["source"] == lines[0]["source"] else -1)
-        curve = {"type": "curvedCW" if bend > 0 else "curvedCCW", "roundness": 0.07 * abs(bend)}
-        fanned.append(line | {"label": "" if turn else label, "smooth": curve if bend else False})
-    return fanned
+    def _free_row(self, column: int, wanted: float, top: float) -> float:
+        taken = [
+            (n.row, ROWS_CLEAR_OF_MAIN if n.main else 1) for n in self.nodes.values() if n.column == column
+        ]
+        taken += [(0, 1)] * (column == 0)
+        rows = (wanted + sign * step / 2 for step in count() for sign in (1, -1))
+        return next(row for row in rows if row >= top and all(abs(row - at) >= room for at, room in taken))
+
+    def _fanned_out(self, lines: Sequence[Line]) -> list[dict[str, Any]]:
+        """Parallel lines each get a curve of their own, and share one label, as several would overprint."""
+        start, end = self.nodes[lines[0].start], self.nodes[lines[0].end]
+        label, *others = dict.fromkeys(line.label for line in lines)
+        label = shortened(label, LABEL_WIDTH) + f" +{len(others)}" * bool(others)
+        # vis leaves a label at the origin when it is told to turn it by an angle of zero.
+        align = "horizontal" if start.row == end.row else "middle"
+        in_one_column = start.position["x"] == end.position["x"]
+        fanned = []
+        for turn, line in enumerate(lines):
+            bend = 0.4 + 0.12 * turn if in_one_column else 0.12 * ((turn + 1) // 2) * (-1) ** turn
+            bend *= 1 if line.start == lines[0].start else -1
+            curve = {"type": "curvedCW" if bend > 0 else "curvedCCW", "roundness": abs(bend)}
+            fanned.append(
+                {
+                    "source": line.start,
+                    "to": line.end,
+                    **line.stroke.options(),
+                    "label": "" if turn else label,
+                    "title": line.tooltip,
+                    "font": {"align": align},
+                    "arrows": {"to": {"enabled": line.arrow, "scaleFactor": 0.45}},
+                    "smooth": curve if bend else False,
+                    "click": line.click,
+                }
+            )
+        return fanned

@@ -1,5 +1,7 @@
 """A page's state lives in its link, as identifiers, so that a reload or a shared link shows the same view."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from ..examples import Parameters
@@ -7,6 +9,14 @@ from ..examples import Parameters
 
 def get(name: str) -> str | None:
     return st.query_params.get(name)
+
+
+def get_all(name: str) -> list[str]:
+    return st.query_params.get_all(name)
+
+
+def one_of(name: str, options: Sequence[int], default: int) -> int:
+    return next((option for option in options if str(option) == get(name)), default)
 
 
 def pairs(first: str, second: str) -> list[tuple[str, str]]:

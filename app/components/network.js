@@ -1,40 +1,111 @@
-// Draws a pyvis network's nodes and edges at the positions they come with. `vis` is defined above this script.
-export default function ({ data, parentElement }) {
-  const frame = parentElement.querySelector(".frame");
-  frame.style.height = `${data.height}px`;
-  frame.setAttribute("aria-label", data.description);
-  const nodes = new vis.DataSet(data.nodes);
-  const network = new vis.Network(frame, { nodes, edges: data.edges }, {
+// Draws a figure's nodes and edges at the positions they come with. `vis` is defined above this script.
+const SMALLEST = 0.68, LARGEST = 1.05; // a figure that would have to be smaller scrolls sideways
+const SHARPNESS = 2; // of the legend and of a saved image
+const TITLE_HEIGHT = 44;
+
+export default function drawFigure({ data, parentElement, setTriggerValue }) {
+  const [frame, scroller, footer] = [".frame", ".scroller", "figcaption"].map((name) => parentElement.querySelector(name));
+  frame.dispose?.(); // new data comes to the same element
+  frame.setAttribute("aria-label", [data.title, ...data.caption].join(". "));
+  const nodes = new vis.DataSet(data.nodes), edges = new vis.DataSet(data.edges);
+  const network = (frame.network = new vis.Network(frame, { nodes, edges }, {
     physics: false,
+    autoResize: false,
     // The wheel should scroll the page, not get caught by the figure.
-    interaction: { hover: true, zoomView: false, dragView: false, tooltipDelay: 80 },
-  });
-  frame.network = network;
+    interaction: { hover: true, zoomView: false, dragView: false, selectable: false, tooltipDelay: 80 },
+  }));
 
   const themed = (name) => getComputedStyle(frame).getPropertyValue(`--st-${name}`).trim();
   let theme;
   const paint = () => {
     if (theme === themed("text-color")) return;
     theme = themed("text-color");
-    const font = { color: theme, face: themed("font") };
+    const paper = themed("background-color"), face = themed("font");
     // Boxes are tinted towards the page's background, and opaque so that lines do not run through names.
-    nodes.update(data.nodes.map(({ id, color, tint }) => {
-      const fill = { border: color, background: `color-mix(in srgb, ${color} ${tint}%, ${themed("background-color")})` };
-      return { id, color: { ...fill, hover: fill, highlight: fill } };
+    const mix = (colour, percent) => `color-mix(in srgb, ${colour} ${percent}%, ${paper})`;
+    nodes.update(data.nodes.map(({ id, color, tint, faded }) => {
+      const fill = { border: mix(color, faded ? 25 : 100), background: mix(color, faded ? 0 : tint) };
+      return { id, color: { ...fill, hover: fill, highlight: fill }, font: { color: mix(theme, faded ? 40 : 100), face, size: 15 } };
     }));
-    network.setOptions({
-      nodes: { font: { ...font, size: 15 } },
-      edges: { font: { ...font, size: 12, strokeWidth: 4, strokeColor: themed("background-color") } },
-    });
+    network.setOptions({ edges: { font: { color: theme, face, size: 12, strokeWidth: 4, strokeColor: paper } } });
   };
-  const fit = () => network.fit({ maxZoomLevel: 1.1 });
+
+  // The scale follows the width alone, so a figure that grows downwards moves nothing.
+  const { left, right, top, bottom } = data.box;
+  const fit = (sharpness = 1) => {
+    const scale = Math.min(LARGEST, Math.max(SMALLEST, scroller.clientWidth / (right - left)));
+    const width = Math.max(scroller.clientWidth, Math.floor(scale * (right - left)));
+    const height = 2 * Math.ceil(scale * (bottom - top) / 2);
+    Object.assign(frame.style, { width: `${width}px`, height: `${height}px` });
+    network.setSize(`${width * sharpness}px`, `${height * sharpness}px`);
+    network.moveTo({ scale: scale * sharpness, position: { x: (left + right) / 2, y: top + height / scale / 2 } });
+    network.redraw();
+  };
+
+  const actionAt = (place) => {
+    const node = network.getNodeAt(place), edge = network.getEdgeAt(place);
+    return setTriggerValue && (node !== undefined ? nodes.get(node).click : edge !== undefined && edges.get(edge).click);
+  };
+  network.on("click", ({ pointer }) => {
+    const action = actionAt(pointer.DOM);
+    if (action) setTriggerValue("clicked", action);
+  });
+  frame.onmousemove = ({ offsetX: x, offsetY: y }) => { frame.style.cursor = actionAt({ x, y }) ? "pointer" : ""; };
+
+  footer.querySelector(".legend").replaceChildren(...data.legend.map((key) => element("div", swatch(key), element("span", key.label))));
+  footer.querySelector(".caption").replaceChildren(...data.caption.map((line) => element("p", line)));
+  footer.querySelector("button").onclick = () => {
+    fit(SHARPNESS);
+    saveImage(frame, footer, data.title, themed);
+    fit();
+  };
+
   paint();
   fit();
-  network.on("resize", fit);
-  // A change of theme in the menu reruns nothing.
-  const watch = setInterval(paint, 500);
-  return () => {
+  const resized = new ResizeObserver(() => requestAnimationFrame(() => frame.network === network && fit()));
+  resized.observe(scroller);
+  const watch = setInterval(paint, 500); // a change of theme in the menu reruns nothing
+  return (frame.dispose = () => {
+    if (frame.network !== network) return;
+    frame.network = undefined;
     clearInterval(watch);
+    resized.disconnect();
     network.destroy();
-  };
+  });
+}
+
+// Strings go in as text, never as markup.
+function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+function swatch({ width, color, dashes, background }) {
+  const canvas = Object.assign(element("canvas"), { width: 30 * SHARPNESS, height: 14 * SHARPNESS });
+  const pen = canvas.getContext("2d"), line = new Path2D("M 0 7 H 30");
+  pen.scale(SHARPNESS, SHARPNESS);
+  if (background.enabled) Object.assign(pen, { strokeStyle: background.color, lineWidth: background.size }).stroke(line);
+  pen.setLineDash(dashes ? [dashes[0] + 1, 3] : []);
+  Object.assign(pen, { strokeStyle: color.color, lineWidth: width }).stroke(line);
+  return canvas;
+}
+
+// The figure under its title, with the legend and the caption where the page has them.
+function saveImage(frame, footer, title, themed) {
+  const { width, height } = frame.getBoundingClientRect(), origin = footer.getBoundingClientRect();
+  const size = { width: width * SHARPNESS, height: (TITLE_HEIGHT + height + origin.height) * SHARPNESS };
+  const image = Object.assign(element("canvas"), size), pen = image.getContext("2d");
+  Object.assign(pen, { fillStyle: themed("background-color") }).fillRect(0, 0, size.width, size.height);
+  pen.scale(SHARPNESS, SHARPNESS);
+  pen.drawImage(frame.querySelector("canvas"), 0, TITLE_HEIGHT, width, height);
+  Object.assign(pen, { fillStyle: themed("text-color"), textBaseline: "middle", font: `600 18px ${themed("font")}` });
+  pen.fillText(title, 14, TITLE_HEIGHT / 2 + 4, width - 28);
+  pen.font = `${getComputedStyle(footer).fontSize} ${themed("font")}`;
+  for (const part of footer.querySelectorAll("canvas, span, p")) {
+    const box = part.getBoundingClientRect(), x = box.x - origin.x, y = TITLE_HEIGHT + height + box.y - origin.y;
+    if (part.matches("canvas")) pen.drawImage(part, x, y, box.width, box.height);
+    else pen.fillText(part.textContent, x, y + box.height / 2, width - x - 14);
+  }
+  Object.assign(element("a"), { href: image.toDataURL(), download: "explanation.png" }).click();
 }

@@ -1,37 +1,43 @@
-"""Showing a pyvis network in the page.
+"""Showing a figure in the page, and hearing its clicks.
 
 pyvis's own HTML fetches from a CDN and can write tooltips as markup, so only its data and script are used.
 """
 
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import streamlit as st
-from pyvis.network import Network
 
-_CSS = """
-.frame { position: relative; border: 1px solid var(--st-border-color); border-radius: var(--st-base-radius); }
-.vis-network { outline: none; }
-.vis-tooltip {
-  position: absolute; visibility: hidden; z-index: 5; max-width: 28rem; padding: 0.4rem 0.6rem;
-  pointer-events: none; white-space: pre-line; font-size: 0.85rem; border-radius: 0.4rem;
-  background: var(--st-secondary-background-color); border: 1px solid var(--st-border-color);
-}
-"""
+from .figure import Click, Figure
+
+HTML = """
+<figure>
+  <div class="scroller"><div class="frame" role="img"></div></div>
+  <figcaption><div class="legend"></div><div class="caption"></div><button>Save image</button></figcaption>
+</figure>"""
+
+
+@cache
+def style() -> str:
+    return (files(__package__) / "network.css").read_text(encoding="utf-8")
+
+
+@cache
+def script() -> str:
+    """A module that defines and exports `drawFigure`."""
+    library = (files("pyvis") / "lib/vis-9.1.2/vis-network.min.js").read_text(encoding="utf-8")
+    drawing = (files(__package__) / "network.js").read_text(encoding="utf-8")
+    return f"const vis = {{}};\n(function (exports, module) {{\n{library}\n}})(vis, {{}});\n{drawing}"
+
+
+def show(figure: Figure, key: str, on_click: Callable[[Click], None] = lambda click: None) -> None:
+    _component()(
+        data=figure.drawing(), key=key, on_clicked_change=lambda: on_click(st.session_state[key]["clicked"])
+    )
 
 
 @cache
 def _component() -> Any:
-    library = (files("pyvis") / "lib/vis-9.1.2/vis-network.min.js").read_text(encoding="utf-8")
-    drawing = (files(__package__) / "network.js").read_text(encoding="utf-8")
-    script = f"const vis = {{}};\n(function (exports, module) {{\n{library}\n}})(vis, {{}});\n{drawing}"
-    return st.components.v2.component(
-        "network", html='<div class="frame" role="img"></div>', css=_CSS, js=script
-    )
-
-
-def show(network: Network, height: int, description: str) -> None:
-    _component()(
-        data={"nodes": network.nodes, "edges": network.edges, "height": height, "description": description}
-    )
+    return st.components.v2.component("network", html=HTML, css=style(), js=script())

@@ -35,17 +35,42 @@ def model(kinds: Sequence[str]) -> catalogue.Entry:
 
 
 def ranker(loaded: engine.Model) -> str:
-    st.session_state["ranker"] = chosen = loaded.predictor.ranker_name(link.get("ranker"))
-    st.segmented_control(
-        "Ranked by",
-        loaded.predictor.ranker_names,
-        format_func=wording.ranker,
-        key="ranker",
-        required=True,
-        on_change=lambda: link.update(ranker=st.session_state["ranker"]),
-        help=wording.rankers(loaded.summary),
-    )
+    chosen, hint = loaded.predictor.ranker_name(link.get("ranker")), wording.rankers(loaded.summary)
+    _segments("Ranked by", "ranker", loaded.predictor.ranker_names, chosen, wording.ranker, help=hint)
     return chosen
+
+
+def switch(
+    label: str,
+    name: str,
+    options: Sequence[int],
+    default: int,
+    describe: Callable[[int], str] = str,
+    **appearance: Any,
+) -> int:
+    chosen = link.one_of(name, options, default)
+    _segments(label, name, options, chosen, describe, **appearance)
+    return chosen
+
+
+def _segments(
+    label: str,
+    name: str,
+    options: Sequence[Any],
+    chosen: Any,
+    describe: Callable[[Any], str],
+    **appearance: Any,
+) -> None:
+    st.session_state[name] = chosen
+    st.segmented_control(
+        label,
+        options,
+        format_func=describe,
+        key=name,
+        required=True,
+        on_change=lambda: link.update(**{name: str(st.session_state[name])}),
+        **appearance,
+    )
 
 
 def select(

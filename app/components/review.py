@@ -9,7 +9,7 @@ from linklens.engine.store.decisions import Standing, Verdict
 
 from .. import wording
 from ..server import is_read_only
-from . import actions, link, store, subgraphs, text
+from . import actions, link, network, store, subgraphs, text
 from .catalogue import Entry
 
 CANDIDATES = 5
@@ -83,14 +83,11 @@ def card(
         "note",
     )
 
-    explanation = engine.explain(model, source=source, target=target, top=1)
+    explanation = engine.explain(model, source=source, target=target, top=1, attention_only=True)
     if explanation.paths:
         text.line(f"Around them: {'; '.join(path.words for path in explanation.paths)}.")
     if explanation.neighbour_pairs:
-        subgraphs.matching(explanation)
-        text.line(
-            "The neighbours that NMN sampled. A wider violet line is more cross-graph attention.", "note"
-        )
+        network.show(subgraphs.matching(explanation), "matching")
     else:
         text.line("NMN sampled no neighbours of one of the two, so it compares no neighbourhoods.", "note")
     parameters = {"model": entry.name, "source": source, "target": target, "ranker": ranker}

@@ -1,6 +1,6 @@
 """Showing users' text as text. Most Streamlit elements read Markdown, so names go through here instead."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Literal
 
@@ -15,7 +15,7 @@ def title(heading: str, how_to_read: str) -> None:
         line(how_to_read, "lead")
 
 
-def line(content: str, style: Literal["text", "lead", "note", "notice"] = "text") -> None:
+def line(content: str, style: Literal["text", "lead", "heading", "note", "notice"] = "text") -> None:
     st.html(f'<p class="ll-{style}">{escape(content)}</p>')
 
 
@@ -28,6 +28,16 @@ def headline(first: str, link: str, second: str) -> None:
     parts = {"first": first, "link": link, "second": second}
     spans = " ".join(f'<bdi class="ll-{part}">{escape(content)}</bdi>' for part, content in parts.items())
     st.html(f'<p class="ll-headline">{spans}</p>')
+
+
+def outcomes(by_name: Mapping[str, str], remark: str) -> None:
+    parts = "".join(
+        f'<span><bdi class="ll-name">{escape(name)}</bdi> {escape(outcome)}</span>'
+        for name, outcome in by_name.items()
+    )
+    st.html(
+        f'<div class="ll-outcomes" role="status">{parts}<span class="ll-detail">{escape(remark)}</span></div>'
+    )
 
 
 def ranked_row(

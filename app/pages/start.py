@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from linklens.app import tour
 from linklens.app.components import text
 from linklens.app.examples import EXAMPLES
 
@@ -10,7 +11,12 @@ text.title(
     "Ask a knowledge graph what it is missing, and see what each answer rests on. "
     "The examples run on a built-in graph of the world's countries, languages, currencies and trade.",
 )
-st.space("xsmall")
+with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="tour"):
+    with st.container(gap="xxsmall"):
+        text.line("New here? See what the answers rest on, in five minutes.", "heading")
+        text.line("One prediction by each model, a fact to take away, a test of attention, and a failure.")
+    if st.button("Take the tour", type="primary"):
+        st.switch_page("pages/explain.py", query_params=tour.link_to(1))
 
 for column, example in zip(st.columns(len(EXAMPLES), border=True), EXAMPLES, strict=True):
     with column, st.container(height="stretch", vertical_alignment="distribute"):
@@ -18,7 +24,7 @@ for column, example in zip(st.columns(len(EXAMPLES), border=True), EXAMPLES, str
             st.badge(example.tag, color="orange" if example is EXAMPLES[-1] else "primary")
             st.subheader(example.title, anchor=False)
             text.line(example.story)
-        if st.button("Open", key=f"open-{example.tag}", type="primary", width="stretch"):
+        if st.button("Open", key=f"open-{example.tag}", width="stretch"):
             st.switch_page(f"pages/{example.page}.py", query_params=example.parameters)
 
 st.space("xsmall")

@@ -12,6 +12,7 @@ from .prediction import Prediction, fall
 from .result import Edge, Opened, Path, Side, TwoHopEdge
 
 FACTS_OPENED = 6
+FACTS_PER_TWO_HOP_EDGE = 5
 
 
 def weights(trace: Trace) -> np.ndarray:
@@ -24,7 +25,7 @@ def most_attended(trace: Trace) -> Numbers:
 
 
 class Subgraph:
-    """Each entity's `top` most attended facts, the two-hop edges that rank among them, and the paths."""
+    """Each entity's `top` most attended facts, its few most attended two-hop edges, and the paths."""
 
     def __init__(
         self, prediction: Prediction, without: Sequence[int], top: int, measured: bool = True
@@ -103,10 +104,13 @@ class Subgraph:
         edges, order = self.trace.edges, most_attended(self.trace)
         own = order[edges.centre[order] == centre]
         is_fact = edges.facts[own, 1] == NONE
-        if not top or is_fact.sum() <= top:
+        if not top:
             return own
-        leading = np.arange(len(own)) <= np.flatnonzero(is_fact)[top - 1]
-        return own[leading | is_fact & np.isin(edges.facts[own, 0], [*self._on_paths, *self.reading.sampled])]
+        needed = np.isin(edges.facts[own, 0], [*self._on_paths, *self.reading.sampled])
+        two_hop_shown = -(-top // FACTS_PER_TWO_HOP_EDGE)
+        return own[
+            np.where(is_fact, (is_fact.cumsum() <= top) | needed, (~is_fact).cumsum() <= two_hop_shown)
+        ]
 
     def _is_two_hop(self, row: int) -> bool:
         return bool(self.trace.edges.facts[row, 1] != NONE)

@@ -144,7 +144,8 @@ def test_attention_alone_is_the_same_attention(models, kind):
 def test_an_opened_neighbour_brings_new_facts_with_their_true_effects(models, kind):
     model, asked = models[kind], question(models[kind])
     plain = engine.explain(model, **asked)
-    neighbour = ({plain.edges[0].head, plain.edges[0].tail} - {plain.sides[0].entity}).pop()
+    centres = [side.entity for side in plain.sides]
+    neighbour = next(end for edge in plain.edges for end in (edge.head, edge.tail) if end not in centres)
     [opened] = engine.explain(model, **asked, around=neighbour).opened
     assert opened.edges
     assert not set(named(opened.edges)) & set(named(plain.edges))

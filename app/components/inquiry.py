@@ -1,0 +1,112 @@
+"""What the Explain page is asking, as its link holds it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Self, TypeVar
+
+import streamlit as st
+
+from linklens import engine
+from linklens.engine.explanation.result import Edge, TwoHopEdge
+from linklens.engine.ranking.predictor import COMBINED
+
+from . import link
+from .asking import Asking, Pair, linked_examples
+from .catalogue import Entry
+
+FACTS_SHOWN = (5, 10, 20)
+USUAL_FACTS_SHOWN = 10
+
+Attended = TypeVar("Attended", Edge, TwoHopEdge)
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """`engine.explain`'s arguments. Equal ones get equal answers, so it serves as a cache's key."""
+
+    entry: Entry
+    head: str | None
+    relation: str | None
+    tail: str | None
+    source: str | None
+    target: str | None
+    references: Sequence[Pair]
+    wrong: Sequence[Pair]
+    for_heads: bool
+    ranker: str
+    top: int
+    without: Sequence[tuple[str, str, str]]
+    around: Sequence[str]
+    attention_only: bool = False
+    decisive: bool = False
+    test: bool = False
+
+    @classmethod
+    def from_link(cls, entry: Entry) -> Self:
+        head, relation, tail, source, target = map(link.get, ("head", "relation", "tail", "source", "target"))
+        return cls(
+            *(entry, head, relation, tail, source, target),
+            *linked_examples(),
+            for_heads=link.get("ask") == "heads",
+            ranker=entry.load().predictor.ranker_name(link.get("ranker")),
+            top=link.one_of("top", FACTS_SHOWN, USUAL_FACTS_SHOWN),
+            without=link.triples("without"),
+            around=link.get_all("around"),
+        )
+
+    @property
+    def answer_side(self) -> str:
+        return "target" if self.target else "head" if self.for_heads else "tail"
+
+    @property
+    def joiner(self) -> str:
+        """What stands between the two entities' names."""
+        return "↔" if self.target else f"→ {Asking.from_link(self.entry).relation_label} →"
+
+    def explain(self) -> engine.Explanation:
+        return _explain(self)
+
+    def intact(self) -> Self:
+        return replace(self, without=[], around=[])
+
+    def anchor(self) -> engine.Explanation:
+        """What the figure is laid out by: `combined` shows all that the paper's model does, and the paths."""
+        return replace(self.intact(), ranker=COMBINED, attention_only=True).explain()
+
+    def for_rival(self, entity: str) -> Self:
+        return replace(self, around=[], **{self.answer_side: entity})  # type: ignore[arg-type]
+
+
+def seen_through(explanation: engine.Explanation, layer: int, head: int | None) -> engine.Explanation:
+    """With one layer's attention in place of the last one's: one head's, or the mean. Both count from 0."""
+
+    def reweighed(edges: Sequence[Attended]) -> list[Attended]:
+        return [
+            replace(edge, attention=fmean(edge.layers[layer]) if head is None else edge.layers[layer][head])
+            if edge.layers
+            else edge
+            for edge in edges
+        ]
+
+    edges, two_hop_edges = reweighed(explanation.edges), reweighed(explanation.two_hop_edges)
+    weights = [(e.side, e.attention or 0) for e in edges] + [(e.side, e.attention) for e in two_hop_edges]
+    sides = [
+        side
+        if side.attention_shown is None
+        else replace(side, attention_shown=sum(weight for name, weight in weights if name == side.side))
+        for side in explanation.sides
+    ]
+    opened = [replace(each, edges=reweighed(each.edges)) for each in explanation.opened]
+    return replace(explanation, sides=sides, edges=edges, two_hop_edges=two_hop_edges, opened=opened)
+
+
+def layers_and_heads(explanation: engine.Explanation) -> tuple[int, int]:
+    layers = next((edge.layers for edge in explanation.edges if edge.layers), [[]])
+    return len(layers), len(layers[0])
+
+
+@st.cache_resource(max_entries=256, show_spinner=False)
+def _explain(inquiry: Inquiry) -> engine.Explanation:
+    arguments = {name: value for name, value in vars(inquiry).items() if name != "entry"}
+    return engine.explain(inquiry.entry.load(), **arguments)
