@@ -35,18 +35,19 @@ def _test(result: Explanation) -> str:
 
 def _missing_link(result: Explanation) -> str:
     return (
-        f"That Peru borders Chile was kept out of training, and KBGAT ranks Chile #{result.rank}. It reads each "
-        "entity's facts, and some two hops away (dashed). Switch the layer and the head: the widths change, and "
-        "the colours stay. Click a name to open its neighbours."
+        f"The data lacks zinc among Peru's resources. Of all entities, KBGAT ranks it #{result.rank}. It reads "
+        "each one's facts, and some two hops away (dashed). Switch the layer and the head: the widths change, "
+        "and the colours stay. Click a name to open its neighbours."
     )
 
 
 def _what_if(result: Explanation) -> str:
     assert result.decisive is not None
-    facts = " and ".join(map(wording.fact, result.decisive.facts))
+    [fact] = result.decisive.facts
     return (
-        "Combined adds the evidence of paths, which are picked out in violet. Click the blue line between the "
-        f"two countries, {facts}: Chile falls from rank {result.rank} to {result.decisive.rank}. Then press Reset."
+        "Combined adds the evidence of paths, which are picked out in violet. Click the bright blue line, "
+        f"{wording.fact(fact)}. Without it Chile falls from rank {result.rank} to {result.decisive.rank}. "
+        "Reset puts it back."
     )
 
 
@@ -72,13 +73,14 @@ _SPANISH: Parameters = {
     name: FEW_EXAMPLES.parameters[name] for name in ("model", "ref_head", "ref_tail", "ranker")
 }
 _SPANISH |= {"head": "Peru", "tail": "Spanish"}
+_ZINC = A_FAILURE.parameters | {"relation": "has natural resource", "tail": "zinc"}
 _CHILE = A_FAILURE.parameters | {"tail": "Chile"}
 _PERU = TWO_LANGUAGES.parameters | {"target": "Peru", "ranker": "nmn", "view": "pairs"}
 
 STOPS = [
     Stop("FSRL learns from three examples", _few_examples, _SPANISH),
     Stop("Attention is not a reason", _test, _SPANISH | {"view": "test", "test": "1"}),
-    Stop("KBGAT finds a missing link", _missing_link, _CHILE | {"view": "heads"}),
+    Stop("KBGAT finds a missing link", _missing_link, _ZINC | {"view": "heads"}),
     Stop(
         "What if a fact were not there?",
         _what_if,

@@ -38,7 +38,7 @@ def _fact_by_fact(inquiry: Inquiry, shown: Explanation) -> None:
     _for_each_entity(shown, "{}", fact_charts.fact_by_fact)
     if shown.references:
         with st.columns(2, gap="large")[0]:
-            text.line("The weight that FSRL gives each reference")
+            text.line("The weight that FSRL gives each reference", "heading")
             fact_charts.references(shown)
     text.line(wording.EFFECT, "note")
 

@@ -151,7 +151,7 @@ def _heat_map(
         showscale=False,
         text=[[f"{weight:.{int(weight < 0.095)}%}" for weight in row] for row in weights],
         texttemplate="%{text}",
-        textfont={"size": 12, "color": "var(--st-text-color)"},
+        textfont={"size": 12},
         hoverinfo="skip",
         xgap=2,
         ygap=2,

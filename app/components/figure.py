@@ -1,5 +1,6 @@
 """A small graph laid out in columns, at fixed positions: physics is slow and moves things about."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,12 +13,15 @@ from pyvis.network import Network
 from ..wording import shortened
 from .palette import BRIDGE
 
-ROW_HEIGHT = 44
+ROW_HEIGHTS = (42, 68)
+USUAL_HEIGHT = 460  # which a few rows spread out to fill
+LINE_SPACING = 36  # as vis's roundness times a line's length; it puts parallel lines some 15 apart
 LABEL_WIDTH = 24
 MARGIN = 105  # beside the outermost columns, for half a label
 ROWS_CLEAR_OF_MAIN = 3  # its lines fan out there
 
 Click = Mapping[str, str | list[str]]
+Data = Mapping[str, str | float | bool | None]  # for GraphML
 
 
 @dataclass
@@ -30,12 +34,12 @@ class Node:
     marked: bool = False
     hint: str = ""
     click: Click | None = None
-    data: Mapping[str, str] = field(default_factory=dict)
+    data: Data = field(default_factory=dict)
     row: float = 0
 
     @property
-    def position(self) -> dict[str, float]:
-        return {"x": self.column + self.shift, "y": self.row * ROW_HEIGHT}
+    def x(self) -> int:
+        return self.column + self.shift
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ class Line:
     label: str = ""
     arrow: bool = False
     click: Click | None = None
-    data: Mapping[str, str | float | bool | None] = field(default_factory=dict)
+    data: Data = field(default_factory=dict)
 
 
 class Figure:
@@ -77,6 +81,7 @@ class Figure:
         self.legend: dict[str, Stroke] = {}
         self.caption: list[str] = []
         self._top: float | None = None
+        self._row_height: float = ROW_HEIGHTS[0]
 
     def add(self, key: str, node: Node, near: str | None = None) -> None:
         if key not in self.nodes:
@@ -84,7 +89,7 @@ class Figure:
                 node.row = self._free_row(node.column, self.nodes[near].row if near else 0, self._top)
             self.nodes[key] = node
 
-    def settle(self) -> None:
+    def settle(self, least_height: int = USUAL_HEIGHT) -> None:
         columns = defaultdict(list)
         for key, node in self.nodes.items():
             columns[node.column].append(key)
@@ -97,6 +102,10 @@ class Figure:
             if node.column == 0:  # a line between the two main nodes passes here
                 node.row += 1 if node.row > 0 else -1
         self._top = min(-1.5, *(node.row for node in self.nodes.values()))
+        self._row_height = min(max(least_height // (2 - 2 * self._top), ROW_HEIGHTS[0]), ROW_HEIGHTS[1])
+
+    def position(self, key: str) -> dict[str, float]:
+        return {"x": float(self.nodes[key].x), "y": float(self.nodes[key].row * self._row_height)}
 
     def drawing(self) -> dict[str, Any]:
         """What network.js draws."""
@@ -109,7 +118,7 @@ class Figure:
                 label=shortened(node.label, LABEL_WIDTH),
                 title=f"{node.label}\n{node.hint}".strip(),
                 shape="box",
-                **node.position,
+                **self.position(key),
                 color=node.colour,
                 tint=40 if node.main or node.marked else 14,
                 faded=not (node.main or key in joined),
@@ -131,8 +140,8 @@ class Figure:
             "box": {
                 "left": min(columns) - MARGIN,
                 "right": max(columns) + MARGIN,
-                "top": (self._top - 0.8) * ROW_HEIGHT,
-                "bottom": (bottom + 0.8) * ROW_HEIGHT,
+                "top": self._top * self._row_height - ROW_HEIGHTS[0] * 0.8,
+                "bottom": bottom * self._row_height + ROW_HEIGHTS[0] * 0.8,
             },
             "legend": [{"label": label, **stroke.options()} for label, stroke in self.legend.items()],
             "caption": self.caption,
@@ -153,11 +162,13 @@ class Figure:
         label = shortened(label, LABEL_WIDTH) + f" +{len(others)}" * bool(others)
         # vis leaves a label at the origin when it is told to turn it by an angle of zero.
         align = "horizontal" if start.row == end.row else "middle"
-        in_one_column = start.position["x"] == end.position["x"]
+        length = math.dist(*(self.position(key).values() for key in (lines[0].start, lines[0].end)))
+        step = LINE_SPACING / max(length, LINE_SPACING * len(lines))
+        # Within a column, a straight line would run behind the nodes between its ends.
+        first = 0.5 if start.x == end.x else -step * (len(lines) - 1) / 2
         fanned = []
         for turn, line in enumerate(lines):
-            bend = 0.4 + 0.12 * turn if in_one_column else 0.12 * ((turn + 1) // 2) * (-1) ** turn
-            bend *= 1 if line.start == lines[0].start else -1
+            bend = (first + step * turn) * (1 if line.start == lines[0].start else -1)
             curve = {"type": "curvedCW" if bend > 0 else "curvedCCW", "roundness": abs(bend)}
             fanned.append(
                 {
@@ -168,7 +179,7 @@ class Figure:
                     "title": line.tooltip,
                     "font": {"align": align},
                     "arrows": {"to": {"enabled": line.arrow, "scaleFactor": 0.45}},
-                    "smooth": curve if bend else False,
+                    "smooth": curve if bend or line.stroke.halo else False,  # only a curve can have a halo
                     "click": line.click,
                 }
             )

@@ -42,8 +42,7 @@ def as_graphml(figure: Figure) -> bytes:
     # Identifiers may hold what GraphML's may not, so they are an attribute.
     ids = {key: f"n{number}" for number, key in enumerate(figure.nodes)}
     for key, node in figure.nodes.items():
-        position = {axis: float(value) for axis, value in node.position.items()}
-        graph.add_node(ids[key], **_attributes({"label": node.label, **node.data, **position}))
+        graph.add_node(ids[key], **_attributes({"label": node.label, **node.data, **figure.position(key)}))
     for number, line in enumerate(figure.lines):
         attributes = _attributes({"label": line.label, **line.data})
         graph.add_edge(ids[line.start], ids[line.end], f"e{number}", **attributes)

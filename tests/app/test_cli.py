@@ -187,3 +187,21 @@ def test_help_imports_neither_torch_nor_streamlit():
     script = "import sys; from linklens.app.cli import main; main(['--help']); "
     script += "sys.exit(bool({'torch', 'streamlit'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=False).returncode == 0
+
+
+def test_explain_tests_attention_and_looks_for_decisive_facts(run, answer, models, checkpoints):
+    command = ["explain", checkpoints["kbgat"], "--head=person 3", "--tail=team 3", "--relation=has team"]
+    result = answer(*command, "--test", "--decisive", "--around=person 4")
+    assert result["test"]["verdict"] in run(*command, "--test")[1]
+    without = [word for f in result["decisive"]["facts"] for word in ("--without", *list(f.values())[:3])]
+    assert answer(*command, *without)["rank"] == result["decisive"]["rank"]
+    assert [opened["entity"] for opened in result["opened"]] == ["person 4"]
+    quick = answer(*command, "--attention-only")
+    assert (quick["rank"], quick["edges"][0]["effect"], quick["score"]) == (None, None, result["score"])
+
+
+def test_evaluate_measures_explanations(answer, models, checkpoints, kind):
+    figures = answer("evaluate", checkpoints[kind], "--explanations", "--queries=2")["explanations"]
+    assert figures.keys() == {kind, "combined"}
+    assert figures[kind]["queries"] == 2
+    assert figures[kind].keys() >= {"mrr", "fall_by_attention", "fall_by_effect", "fall_at_random"}

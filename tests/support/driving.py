@@ -33,6 +33,41 @@ def drawn(page, part):
     return frame.evaluate(f"frame => frame.network.body.data.{part}.get()")
 
 
+def click_node(page, key):
+    _click_canvas(page, "key => network.getPosition(key)", key)
+
+
+def click_edge(page, action):
+    """Somewhere along the line whose click asks for this, where no other line or node is in the way."""
+    finder = """action => {
+      const { id } = network.body.data.edges.get().find(edge => JSON.stringify(edge.click) === JSON.stringify(action));
+      return [0.5, 0.4, 0.6, 0.3, 0.7].map(along => network.body.edges[id].edgeType.getPoint(along)).find(point => {
+        const onScreen = network.canvasToDOM(point);
+        return network.getEdgeAt(onScreen) === id && network.getNodeAt(onScreen) === undefined;
+      });
+    }"""
+    _click_canvas(page, finder, action)
+
+
+def places(page):
+    """Where on the page each node is."""
+    drawn(page, "nodes")
+    return page.locator(".frame").evaluate(
+        """frame => Object.fromEntries(Object.entries(frame.network.getPositions()).map(([key, point]) => {
+          const { x, y } = frame.network.canvasToDOM(point), corner = frame.getBoundingClientRect();
+          return [key, [Math.round(corner.x + x), Math.round(corner.y + y)]];
+        }))"""
+    )
+
+
+def _click_canvas(page, finder, argument):
+    settle(page)
+    drawn(page, "nodes")
+    frame = page.locator(".frame")
+    script = f"({{ network }}, argument) => network.canvasToDOM(({finder})(argument))"
+    frame.click(position=frame.evaluate(script, argument))
+
+
 def painted_texts(page):
     """Each text on the figure's canvas, with the place where its centre is really painted."""
     return page.locator(".frame").last.evaluate(

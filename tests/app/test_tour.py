@@ -1,0 +1,56 @@
+"""What the tour says, beyond the figures that it computes, is true of the shipped checkpoints."""
+
+import pytest
+
+from linklens import engine
+from linklens.app.components.inquiry import USUAL_FACTS_SHOWN
+from linklens.app.tour import STOPS
+
+
+@pytest.fixture(scope="module")
+def stops():
+    models = {name: engine.load(name, device="cpu") for name in {stop.parameters["model"] for stop in STOPS}}
+
+    def explained(link):
+        asked = {name: link.get(name) for name in ("head", "relation", "tail", "source", "target", "ranker")}
+        references = list(zip(link.get("ref_head", ()), link.get("ref_tail", ()), strict=True))
+        flags = {name: name in link for name in ("test", "decisive")}
+        return engine.explain(
+            models[link["model"]], **asked, **flags, references=references, top=USUAL_FACTS_SHOWN
+        )
+
+    return {stop.story.__name__[1:]: (stop, explained(stop.parameters)) for stop in STOPS}
+
+
+def test_the_good_examples_are_good_and_show_each_model_alone(stops):
+    for name, ranker, worst in (
+        ("few_examples", "fsrl", 1),
+        ("missing_link", "kbgat", 25),
+        ("two_languages", "nmn", 1),
+    ):
+        stop, result = stops[name]
+        assert (result.ranker, result.rank <= worst) == (ranker, True)
+        assert f"#{result.rank}" in stop.story(result)
+    assert stops["missing_link"][1].two_hop_edges
+    stop, result = stops["two_languages"]
+    assert "秘鲁索尔 gives Peruvian Sol" in stop.story(result)
+
+
+def test_attention_fails_where_the_tour_says_that_it_is_no_reason(stops):
+    stop, result = stops["test"]
+    assert "The largest effect is another's" in stop.story(result)
+    assert result.test.verdict == "no better than random"
+
+
+def test_the_line_to_click_is_the_bluest_and_is_on_a_path(stops):
+    _, result = stops["what_if"]
+    [fact], bluest = result.decisive.facts, max(result.edges, key=lambda edge: edge.effect)
+    assert (fact.head, fact.relation, fact.tail) == (bluest.head, bluest.relation, bluest.tail)
+    assert fact in result.paths[0].facts
+
+
+def test_what_helps_the_failure_most_says_nothing_of_peru(stops):
+    _, result = stops["failure"]
+    bluest = max(result.edges, key=lambda edge: edge.effect)
+    assert result.rank <= 10
+    assert "Peru" not in (bluest.head, bluest.tail)
