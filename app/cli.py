@@ -206,6 +206,55 @@ def align(checkpoint: str, device: str, out: Path | None, as_json: bool, **optio
     _show(result, as_json, terminal.matches)
 
 
+@commands.group()
+def decisions() -> None:
+    """Import, export, list and learn from the workspace's decisions on an NMN model's matches."""
+
+
+@decisions.command("import")
+@checkpoint_argument
+@click.argument("file")
+@click.option("--overrule", is_flag=True, help="Let the file replace the decisions that it contradicts.")
+@encoding_option
+@json_option
+def import_decisions(checkpoint: str, file: str, as_json: bool, **options: Any) -> None:
+    """Add the decisions in FILE, all or none: SSSOM, a table, N-Triples (.nt) or OAEI (.rdf)."""
+    result = engine.import_decisions(engine.load(checkpoint, device="cpu"), file, **options)
+    _show(result, as_json, terminal.imported)
+
+
+@decisions.command("export")
+@checkpoint_argument
+@click.option("--format", default="sssom", metavar="sssom|oaei|ntriples|csv", help="[default: sssom]")
+@click.option("--out", required=True, metavar="FILE", help="A new file.")
+@click.option("--accepted-only", is_flag=True, help="For a reader that would take a rejection for a match.")
+@json_option
+def export_decisions(checkpoint: str, out: str, as_json: bool, **options: Any) -> None:
+    """Write the decisions in force."""
+    result = engine.export_decisions(engine.load(checkpoint, device="cpu"), out, **options)
+    _show(result, as_json, lambda exported: terminal.exported(exported, out))
+
+
+@decisions.command()
+@checkpoint_argument
+@top_option(20, "The latest steps")
+@json_option
+def history(checkpoint: str, top: int, as_json: bool) -> None:
+    """List who decided what, and when."""
+    _show(engine.decision_history(engine.load(checkpoint, device="cpu"), top=top), as_json, terminal.history)
+
+
+@decisions.command()
+@checkpoint_argument
+@click.option("--out", required=True, metavar="FILE", help="The checkpoint to write.")
+@device_option
+@json_option
+def retrain(checkpoint: str, out: str, device: str, as_json: bool) -> None:
+    """Train anew, with accepted pairs as seeds and rejected ones as negatives."""
+    trained = engine.retrain(engine.load(checkpoint, device=device), out=out, progress=True)
+    _show(trained.summary, as_json, lambda summary: terminal.trained(summary, out))
+
+
 def _list_facts(
     ask: "Callable[..., engine.Completions]",
     is_named: bool,

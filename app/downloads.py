@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from linklens.engine import Completions, LinkLensError, Matches, Model
-from linklens.engine.checkpoint import require_writable, write_whole
+from linklens.engine.checkpoint import require_new, write_whole
 from linklens.engine.graph.export import table_text
 from linklens.engine.graph.vocabulary import Vocabulary
 from linklens.engine.ranking.completion import CompletionPredictor
@@ -45,13 +45,13 @@ def check_destination(path: Path, is_named: bool) -> None:
         raise LinkLensError(f"Cannot write {path}. End its name in .csv for a table, or .tsv for triples.")
     if path.suffix.lower() == ".tsv" and not is_named:
         raise LinkLensError("Triples need the relation's name. Give --relation or --saved, or write a .csv.")
-    _require_free(path)
+    require_new(path)
 
 
 def check_table_destination(path: Path) -> None:
     if path.suffix.lower() != ".csv":
         raise LinkLensError(f"Cannot write {path}. End its name in .csv.")
-    _require_free(path)
+    require_new(path)
 
 
 def write_matches(path: Path, result: Matches, checkpoint: str) -> None:
@@ -67,12 +67,6 @@ def write_completions(path: Path, model: Model, result: Completions, checkpoint:
         # For an invented relation, "known" is about another one that its references happen to share.
         new = [row for row in rows if not (row.known and result.name in (None, row.relation))]
         write_whole(path, triples_tsv((row.head, result.name or row.relation or "", row.tail) for row in new))
-
-
-def _require_free(path: Path) -> None:
-    if path.exists():
-        raise LinkLensError(f"{path} is there already. Choose another name, or remove it.")
-    require_writable(path)
 
 
 def _csv(rows: Iterable[Sequence[object]]) -> bytes:

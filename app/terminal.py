@@ -15,6 +15,9 @@ from . import wording
 
 if TYPE_CHECKING:
     from linklens.engine import Completions, Evaluation, Explanation, Matches, Report
+    from linklens.engine.api_decisions import Exported
+    from linklens.engine.curation.history import History
+    from linklens.engine.curation.importing import Imported
     from linklens.engine.explanation.result import Edge
     from linklens.engine.model import Summary
     from linklens.engine.ranking.results import Match
@@ -166,6 +169,21 @@ def explanation(result: Explanation) -> None:
     if result.test:
         _say(wording.attention_test(result.test))
     _say(*[wording.EFFECT] * (result.rank is not None))
+
+
+def imported(result: Imported) -> None:
+    _say(wording.imported(result))
+
+
+def exported(result: Exported, out: str) -> None:
+    rest = f" Left out for their verdict: {result.left_out:,}." * bool(result.left_out)
+    _say(f"Wrote {wording.count(result.rows, 'decision')} to {out}.{rest}")
+
+
+def history(result: History) -> None:
+    rows = ([e.step, e.time, e.curator, e.summary + " (undone)" * e.undone, e.note] for e in result.events)
+    _table(["Step", "Time (UTC)", "Curator", "What", "Note"], rows)
+    _say(*["Nothing has been decided yet."] * (not result.events))
 
 
 def _facts(heading: str, edges: Sequence[Edge]) -> None:

@@ -20,8 +20,8 @@ def _few_examples(result: Explanation) -> str:
     pairs = ", ".join(f"{pair.head_label} → {pair.tail_label}" for pair in result.references)
     return (
         f"FSRL was given only {pairs}. For Peru it ranks Spanish #{result.rank}. Below are the facts that it "
-        "read. A wider line got more attention. A blue one raises the score and a red one lowers it, which was "
-        "measured by taking that fact out."
+        "read. A wider line got more attention. A blue one raises the score and a red one lowers it, which "
+        "was measured by taking that fact out."
     )
 
 
@@ -35,9 +35,9 @@ def _test(result: Explanation) -> str:
 
 def _missing_link(result: Explanation) -> str:
     return (
-        f"The data lacks zinc among Peru's resources. Of all entities, KBGAT ranks it #{result.rank}. It reads "
-        "each one's facts, and some two hops away (dashed). Switch the layer and the head: the widths change, "
-        "and the colours stay. Click a name to open its neighbours."
+        f"The data lacks zinc among Peru's resources. Of all entities, KBGAT ranks it #{result.rank}. It "
+        "reads each one's facts, and some two hops away (dashed). Switch the layer and the head: the widths "
+        "change, and the colours stay. Click a name to open its neighbours."
     )
 
 
@@ -54,18 +54,18 @@ def _what_if(result: Explanation) -> str:
 def _two_languages(result: Explanation) -> str:
     pair = max(result.neighbour_pairs, key=lambda pair: pair.attention * pair.reverse_attention)
     return (
-        f"NMN ranks Peru #{result.rank} for 秘鲁 in an English graph. It samples a few neighbours of each, which "
-        f"stand in the middle and attend to each other: {wording.pair_attention(pair)}. "
-        "The heat maps under the figure have every pair."
+        f"NMN ranks Peru #{result.rank} for 秘鲁 in an English graph. It samples a few neighbours of each, "
+        f"which stand in the middle and attend to each other: {wording.pair_attention(pair)}. The heat maps "
+        "under the figure have every pair."
     )
 
 
 def _failure(result: Explanation) -> str:
     telling = max(result.edges, key=lambda edge: edge.effect or 0)
     return (
-        f"Mexico is far from Peru, yet KBGAT ranks it #{result.rank} among Peru's likeliest neighbours. What helps "
-        f"it most is {wording.fact(telling)}, which says nothing of Peru. The picture is as tidy as that of a "
-        "right answer: it shows what a model went by, not whether it is right."
+        f"Mexico is far from Peru, yet KBGAT ranks it #{result.rank} among Peru's likeliest neighbours. What "
+        f"helps it most is {wording.fact(telling)}, which says nothing of Peru. The picture is as tidy as "
+        "that of a right answer: it shows what a model went by, not whether it is right."
     )
 
 

@@ -9,6 +9,7 @@ from unicodedata import east_asian_width
 
 if TYPE_CHECKING:
     from linklens.engine import Evaluation, Explanation, Report
+    from linklens.engine.curation.importing import Imported
     from linklens.engine.explanation.result import (
         AttentionTest,
         Decisive,
@@ -69,6 +70,10 @@ def count(number: int, noun: str, plural: str = "s") -> str:
     return f"{number:,} {noun}{plural * (number != 1)}"
 
 
+def duration(seconds: float) -> str:
+    return count(round(seconds / 60), "minute") if seconds >= 90 else count(round(seconds), "second")
+
+
 def standing(result: Explanation) -> str:
     *others, last = [
         f"{value:.2f} {PARTS.get(part, f'for the {part}')}" for part, value in result.score_parts.items()
@@ -101,6 +106,11 @@ def percent(chance: float) -> str:
 
 def lacks_counterpart(match: Match) -> bool:
     return match.rank == 1 and match.no_counterpart > 0.5
+
+
+def imported(result: Imported) -> str:
+    known = f" Repeated or in force already: {result.unchanged:,}." * bool(result.unchanged)
+    return f"Imported {count(result.added, 'decision')}.{known}"
 
 
 def reliability(evaluation: Evaluation) -> str:

@@ -73,7 +73,7 @@ def main(checkpoints: tuple[str, ...]) -> None:
         model = engine.load(checkpoint)
         usual, answer, graph = predictions(model)
         degrees = np.bincount(graph.facts[:, ::2].ravel())
-        at_hub = [asked | {answer: graph.entities.ids[degrees.argmax()]} for asked in usual]
+        at_hub = [asked | {answer: graph.entities.ids[int(degrees.argmax())]} for asked in usual]
         click.echo(f"\n{model.summary.dataset}, whose hub is in {degrees.max():,} facts. Median (slowest):")
         click.echo("| Ranker | Answer | Attention, ms | With effects | After a removal | Effects measured |")
         for ranker in (model.summary.model, "combined"):

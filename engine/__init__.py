@@ -10,6 +10,7 @@ from .errors import LinkLensError
 
 if TYPE_CHECKING:
     from .api import align, complete, discover, evaluate, explain, inspect, load, train
+    from .api_decisions import decision_history, export_decisions, import_decisions, retrain
     from .explanation.result import Explanation
     from .graph.dataset import Report
     from .model import Model
@@ -25,11 +26,15 @@ __all__ = [
     "Report",
     "align",
     "complete",
+    "decision_history",
     "discover",
     "evaluate",
     "explain",
+    "export_decisions",
+    "import_decisions",
     "inspect",
     "load",
+    "retrain",
     "train",
 ]
 
@@ -37,7 +42,9 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(".api", __name__), name)
+    return getattr(import_module(".api", __name__), name, None) or getattr(
+        import_module(".api_decisions", __name__), name
+    )
 
 
 def __dir__() -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from .alignment.predictor import AlignmentPredictor
 from .checkpoint import require_writable
 from .device import choose_device
 from .errors import LinkLensError
@@ -20,7 +19,7 @@ from .graph.layouts import read_dataset
 from .graph.vocabulary import tidy
 from .links import across
 from .links.predictor import LinkPredictor
-from .model import TASKS, Model, Summary, load_model, save_model
+from .model import TASKS, Location, Model, Summary, aligner, load_model, save_model
 from .ranking.completion import CompletionPredictor, NamedPairs, Question, Topic
 from .ranking.results import Completions, Evaluation, Matches
 from .store.database import Database
@@ -28,7 +27,6 @@ from .store.relations import RelationLog
 from .store.workspace import checkpoint_path, database_path
 from .training.loop import Trainer
 
-Location = str | os.PathLike[str]
 STORED_MAX_CANDIDATES = 1000  # a few-shot checkpoint's own metrics; full lists can take longer than training
 EXPLAINED_QUERIES = 100
 
@@ -204,7 +202,7 @@ def align(
 
     Given neither, it answers for each source that is no training seed, or in `reverse` for each such target.
     """
-    predictor = _aligner(model)
+    predictor = aligner(model)
     _require_at_least("top", top, 0)
     pair, entity = predictor.pair, None
     if source is not None:
@@ -255,9 +253,9 @@ def explain(
     ranker = model.predictor.ranker_name(ranker)
     prediction: Prediction
     if source is not None and target is not None and head is None and tail is None:
-        pair = (aligner := _aligner(model)).pair
+        pair = aligner(model).pair
         ends = pair.source.entities.find(source), pair.offset + pair.target.entities.find(target)
-        prediction = PredictedMatch(aligner, ranker, *ends, reverse)
+        prediction = PredictedMatch(aligner(model), ranker, *ends, reverse)
     elif head is not None and tail is not None and source is None and target is None:
         predictor = _completer(model)
         given, answer = map(predictor.graph.entities.find, (tail, head) if for_heads else (head, tail))
@@ -304,14 +302,6 @@ def _completer(model: Model) -> CompletionPredictor:
 def _linker(model: Model, purpose: str) -> LinkPredictor:
     if not isinstance(model.predictor, LinkPredictor):
         raise LinkLensError(f"{purpose} needs a KBGAT model, and this is {model.summary.model.upper()}.")
-    return model.predictor
-
-
-def _aligner(model: Model) -> AlignmentPredictor:
-    if not isinstance(model.predictor, AlignmentPredictor):
-        raise LinkLensError(
-            f"This {model.summary.model.upper()} model completes facts. Matching needs an NMN model."
-        )
     return model.predictor
 
 

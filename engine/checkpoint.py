@@ -42,6 +42,12 @@ def require_writable(path: Path, inputs: Sequence[Path] = ()) -> None:
         raise _unwritable(path, error) from error
 
 
+def require_new(path: Path) -> None:
+    if path.exists():
+        raise LinkLensError(f"{path} is there already. Choose another name, or remove it.")
+    require_writable(path)
+
+
 def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
     tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in checkpoint.tensors.items()}
     text = bytearray(json.dumps(checkpoint.text, ensure_ascii=False).encode())

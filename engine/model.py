@@ -1,5 +1,6 @@
 """A trained model as users hold it, and its way to and from a checkpoint."""
 
+import os
 import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields
@@ -32,6 +33,8 @@ from .ranking.results import Evaluation
 from .store.workspace import free_checkpoint_path
 from .training.loop import Trainer, Validation
 from .training.settings import Settings
+
+Location = str | os.PathLike[str]
 
 
 class Task(NamedTuple):
@@ -72,6 +75,14 @@ class Model:
 
     summary: Summary
     predictor: Predictor[Any] = field(repr=False)  # internal: no part of the public API
+
+
+def aligner(model: Model) -> AlignmentPredictor:
+    if not isinstance(model.predictor, AlignmentPredictor):
+        raise LinkLensError(
+            f"This {model.summary.model.upper()} model completes facts. Matching needs an NMN model."
+        )
+    return model.predictor
 
 
 def save_model(model: Model, path: Path) -> None:

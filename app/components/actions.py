@@ -10,7 +10,7 @@ from linklens.engine import LinkLensError
 from . import text
 
 
-def reporting_at(place: str, action: Callable[..., None]) -> Callable[..., None]:
+def reporting_at(place: str, action: Callable[..., object]) -> Callable[..., None]:
     def attempt(*arguments: Any) -> None:
         try:
             action(*arguments)

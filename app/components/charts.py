@@ -33,6 +33,23 @@ def metrics(evaluation: Evaluation, key: str) -> None:
     show(figure.update_yaxes(range=[0, 1.1]), 280, key)
 
 
+def confidence_histogram(percentages: np.ndarray, low: int, high: int) -> None:
+    """The bars between `low` and `high` stand out."""
+    counts, edges = np.histogram(percentages, np.arange(0, 101, 5))
+    middles = edges[:-1] + 2.5
+    colours = [SIDE_COLOURS[0] if low <= middle <= high else NEUTRAL for middle in middles]
+    figure = go.Figure(
+        go.Bar(x=middles, y=counts, marker_color=colours, hovertemplate="%{y:,}<extra></extra>")
+    )
+    figure.update_xaxes(title="Confidence in the best target", ticksuffix="%", range=[0, 100])
+    # Most matches are all but certain, and would flatten the rest.
+    show(
+        figure.update_yaxes(title="Sources (log)", type="log", dtick=1).update_layout(bargap=0.1),
+        210,
+        "confidence",
+    )
+
+
 def learning_curve(curve: Sequence[Validation]) -> None:
     figure = go.Figure()
     for at, stage in enumerate(dict.fromkeys(point.stage for point in curve)):

@@ -8,7 +8,7 @@ import streamlit as st
 from linklens.engine import Explanation
 
 from .. import wording
-from . import fact_charts, link, rival, text, whatif
+from . import fact_charts, link, pickers, rival, text, whatif
 from .inquiry import Inquiry, layers_and_heads
 
 View = Callable[[Inquiry, Explanation], None]
@@ -17,21 +17,16 @@ View = Callable[[Inquiry, Explanation], None]
 def tabs(inquiry: Inquiry, shown: Explanation) -> None:
     layers, heads = layers_and_heads(shown)
     views: dict[str, tuple[str, View, object]] = {
-        "Fact by fact": ("facts", _fact_by_fact, True),
-        "Attention against effect": ("against", _attention_against_effect, heads),
-        "Heads": ("heads", _heads, layers * heads > 1),
-        "Neighbour by neighbour": ("pairs", _neighbour_by_neighbour, shown.neighbour_pairs),
-        "Test it": ("test", _trials, True),
-        "Beside a rival": ("rival", rival.comparison, shown.rivals),
+        "facts": ("Fact by fact", _fact_by_fact, True),
+        "against": ("Attention against effect", _attention_against_effect, heads),
+        "heads": ("Heads", _heads, layers * heads > 1),
+        "pairs": ("Neighbour by neighbour", _neighbour_by_neighbour, shown.neighbour_pairs),
+        "test": ("Test it", _trials, True),
+        "rival": ("Beside a rival", rival.comparison, shown.rivals),
     }
-    names = {title: name for title, (name, _, applies) in views.items() if applies}
-    chosen = next((title for title, name in names.items() if name == link.get("view")), next(iter(names)))
-    st.session_state["view"] = chosen
-    places = st.tabs(
-        list(names), key="view", on_change=lambda: link.update(view=names[st.session_state["view"]])
-    )
-    with places[list(names).index(chosen)]:
-        views[chosen][1](inquiry, shown)
+    view, place = pickers.tab({name: title for name, (title, _, applies) in views.items() if applies})
+    with place:
+        views[view][1](inquiry, shown)
 
 
 def _fact_by_fact(inquiry: Inquiry, shown: Explanation) -> None:

@@ -158,7 +158,7 @@ class Figure:
     def _fanned_out(self, lines: Sequence[Line]) -> list[dict[str, Any]]:
         """Parallel lines each get a curve of their own, and share one label, as several would overprint."""
         start, end = self.nodes[lines[0].start], self.nodes[lines[0].end]
-        label, *others = dict.fromkeys(line.label for line in lines)
+        label, *others = dict.fromkeys(line.label for line in lines if line.label) or [""]
         label = shortened(label, LABEL_WIDTH) + f" +{len(others)}" * bool(others)
         # vis leaves a label at the origin when it is told to turn it by an angle of zero.
         align = "horizontal" if start.row == end.row else "middle"

@@ -38,7 +38,8 @@ def as_html(figure: Figure, notes: Sequence[str], table: Sequence[Sequence[str]]
 
 
 def as_graphml(figure: Figure) -> bytes:
-    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(**_attributes({"name": figure.title}))
+    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    graph.graph.update(_attributes({"name": figure.title}))
     # Identifiers may hold what GraphML's may not, so they are an attribute.
     ids = {key: f"n{number}" for number, key in enumerate(figure.nodes)}
     for key, node in figure.nodes.items():

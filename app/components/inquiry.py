@@ -102,8 +102,7 @@ def seen_through(explanation: engine.Explanation, layer: int, head: int | None) 
 
 
 def layers_and_heads(explanation: engine.Explanation) -> tuple[int, int]:
-    layers = next((edge.layers for edge in explanation.edges if edge.layers), [[]])
-    return len(layers), len(layers[0])
+    return next(((len(e.layers), len(e.layers[0])) for e in explanation.edges if e.layers), (0, 0))
 
 
 @st.cache_resource(max_entries=256, show_spinner=False)

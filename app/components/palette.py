@@ -5,6 +5,7 @@ import numpy as np
 SIDE_COLOURS = ("#14a394", "#e08a1e")
 NEUTRAL = "#8a9a97"
 BRIDGE = "#8b6fe8"
+CONFIRMED = "#2f9e44"
 WRONG = "#d9534f"
 RAISES, LOWERS, NO_EFFECT = "#1f78e0", "#e0403b", "#a9b2b0"
 

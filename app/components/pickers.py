@@ -1,9 +1,10 @@
 """Widgets for choosing a model, a ranker, an entity or a relation. A choice goes into the page's link."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from linklens import engine
 from linklens.engine.graph.vocabulary import Vocabulary, fold
@@ -36,7 +37,7 @@ def model(kinds: Sequence[str]) -> catalogue.Entry:
 
 def ranker(loaded: engine.Model) -> str:
     chosen, hint = loaded.predictor.ranker_name(link.get("ranker")), wording.rankers(loaded.summary)
-    _segments("Ranked by", "ranker", loaded.predictor.ranker_names, chosen, wording.ranker, help=hint)
+    segments("Ranked by", "ranker", loaded.predictor.ranker_names, chosen, wording.ranker, help=hint)
     return chosen
 
 
@@ -49,18 +50,20 @@ def switch(
     **appearance: Any,
 ) -> int:
     chosen = link.one_of(name, options, default)
-    _segments(label, name, options, chosen, describe, **appearance)
+    segments(label, name, options, chosen, describe, **appearance)
     return chosen
 
 
-def _segments(
+def segments(
     label: str,
     name: str,
     options: Sequence[Any],
     chosen: Any,
     describe: Callable[[Any], str],
+    resets: Sequence[str] = (),
     **appearance: Any,
 ) -> None:
+    """name: the link's parameter. A new choice drops those in `resets`."""
     st.session_state[name] = chosen
     st.segmented_control(
         label,
@@ -68,9 +71,20 @@ def _segments(
         format_func=describe,
         key=name,
         required=True,
-        on_change=lambda: link.update(**{name: str(st.session_state[name])}),
+        on_change=lambda: link.update(**{name: str(st.session_state[name])}, **dict.fromkeys(resets)),
         **appearance,
     )
+
+
+def tab(titles: Mapping[str, str]) -> tuple[str, DeltaGenerator]:
+    """The open one's name, which the link holds as `view`, and its place. titles: by name."""
+    names = {title: name for name, title in titles.items()}
+    chosen = view if (view := link.get("view") or "") in titles else next(iter(titles))
+    st.session_state["view"] = titles[chosen]
+    places = st.tabs(
+        list(names), key="view", on_change=lambda: link.update(view=names[st.session_state["view"]])
+    )
+    return chosen, places[list(titles).index(chosen)]
 
 
 def select(
@@ -114,7 +128,10 @@ def item(
                 on_choice(names.ids[best[0]])
 
         hint = f"Search {len(names):,} names"
-        typed = st.text_input(label, key=key, type="search", placeholder=hint, on_change=take_best)
+        shown = appearance.get("label_visibility", "visible")
+        typed = st.text_input(
+            label, key=key, type="search", placeholder=hint, on_change=take_best, label_visibility=shown
+        )
         numbers = names.search(typed, SEARCH_RESULTS) if typed else []
         appearance = {**appearance, "label_visibility": "collapsed"}
         label = f"{label}: matches"

@@ -22,16 +22,16 @@ class Columns(NamedTuple):
     outer: int
 
 
-ONE_GRAPH, TWO_GRAPHS, SAMPLES_ONLY = Columns(0, 245, 530), Columns(120, 385, 610), Columns(115, 340, 0)
+ONE_GRAPH, TWO_GRAPHS = Columns(0, 245, 530), Columns(120, 385, 610)
 
 
 class Placing:
     """`at` is 0 for the entity on the left and its graph, and 1 for that on the right."""
 
-    def __init__(self, figure: Figure, sides: Sequence[Side], columns: Columns | None = None) -> None:
+    def __init__(self, figure: Figure, sides: Sequence[Side]) -> None:
         self.figure, self.sides = figure, sides
         self.two_graphs = sides[0].side == "source"
-        self.columns = columns or (TWO_GRAPHS if self.two_graphs else ONE_GRAPH)
+        self.columns = TWO_GRAPHS if self.two_graphs else ONE_GRAPH
         for at, side in enumerate(sides):
             self._add(
                 at, side.entity, Node(side.label, _on(at, self.columns.centre), SIDE_COLOURS[at], main=True)
@@ -53,7 +53,7 @@ class Placing:
         return self.key(at, edge.head), self.key(at, edge.tail)
 
     def add_all(self, explanation: Explanation) -> None:
-        self.add_samples(explanation.neighbour_pairs)
+        self._add_samples(explanation.neighbour_pairs)
         for path in explanation.paths:
             self._add_path(path)
         edges: list[Edge | TwoHopEdge] = [edge for edge in explanation.edges if edge.side != "path"]
@@ -66,7 +66,7 @@ class Placing:
             else:
                 self._add(at, entity, Node(label, _on(at, self.columns.outer), SIDE_COLOURS[at]))
 
-    def add_samples(self, pairs: Sequence[NeighbourPair]) -> None:
+    def _add_samples(self, pairs: Sequence[NeighbourPair]) -> None:
         # Strongest first, so that neighbours that match tend to face each other.
         for pair in sorted(pairs, key=lambda pair: -pair.attention * pair.reverse_attention):
             self._add_inner(0, pair.source, pair.source_label)

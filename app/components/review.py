@@ -1,137 +1,96 @@
-"""One source entity under review: its candidates, the evidence for one of them, and the decision."""
+"""The Review tab: a queue of sources, one card at a time."""
+
+from collections.abc import Sequence
 
 import streamlit as st
 
-from linklens import engine
-from linklens.engine.graph.vocabulary import Vocabulary
-from linklens.engine.ranking.results import Match
-from linklens.engine.store.decisions import Standing, Verdict
+from linklens.engine.curation.card import card_of
+from linklens.engine.curation.queues import QUEUES
 
-from .. import wording
-from ..server import is_read_only
-from . import actions, link, network, store, subgraphs, text
-from .catalogue import Entry
+from . import card, link, pickers, text
+from .desk import Desk
 
-CANDIDATES = 5
-_TONES: dict[str, text.Tone] = {"accepted": "good", "rejected": "bad"}
+# Each queue's title, and what to say when it is empty.
+TITLES = {
+    "wrong": ("Most likely wrong", "Every source has a decision."),
+    "conflicts": ("Conflicts", "No two sources want the same target."),
+    "names": ("Names and structure disagree", "Names and structure clearly disagree about no open source."),
+    "unsure": ("Unsure", "Nothing is marked as unsure."),
+    "disagreements": (
+        "Model disagrees",
+        "The model disputes no decision that was imported, or made with another model.",
+    ),
+}
 
 
-def card(
-    entry: Entry,
-    targets: Vocabulary,
-    source: str,
-    ranker: str,
-    standings: dict[str, Standing],
-    following: str | None,
-) -> None:
-    model, standing = entry.load(), standings[source]
-    candidates = engine.align(model, source=source, top=CANDIDATES, ranker=ranker).matches
-    target = targets.identify(link.get("target") or standing.accepted or candidates[0].target)
-    # Another ranker, or a retrained model, may have had other candidates.
-    if all(match.target != target for match in candidates):
-        everyone = engine.align(model, source=source, top=0, ranker=ranker).matches
-        candidates += [match for match in everyone if match.target == target]
-    taken = {other.accepted for key, other in standings.items() if key != source}
+def tab(desk: Desk) -> None:
+    sources, targets = desk.pair.source.entities, desk.pair.target.entities
+    name = queue if (queue := link.get("queue")) in QUEUES else "wrong"
+    passed: set[str] = st.session_state.setdefault(f"passed-{(desk.entry.name, name)!r}", set())
+    listed = QUEUES[name](desk.board)
+    upcoming = (sources.ids[source] for source in listed if sources.ids[source] not in passed)
+    source = sources.identify(named) if (named := link.get("source")) else next(upcoming, None)
 
-    text.headline(candidates[0].source_label, "↔", targets.label_of(target))
-    _decision_buttons(model.summary.dataset, source, target, standing, following)
-    if wording.lacks_counterpart(candidates[0]):
-        chance = wording.percent(candidates[0].no_counterpart)
-        text.line(
-            f"{wording.NO_COUNTERPART.capitalize()}: the chance that no candidate is right is {chance}.",
-            "notice",
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        pickers.segments(
+            "Queue",
+            "queue",
+            list(QUEUES),
+            name,
+            lambda queue: TITLES[queue][0],
+            resets=("source", "target"),
+            label_visibility="collapsed",
         )
-    by_model = {
-        match.target: match.rank
-        for match in engine.align(
-            model, source=source, top=model.summary.settings["candidates"], ranker="nmn"
-        ).matches
-    }
-    with st.container(gap=None):
-        for match in candidates:
-            verdict = standing.verdict_on(match.target) or ""
-            badges: dict[str, text.Tone] = {
-                verdict: _TONES.get(verdict, "plain"),
-                "in the given links" * match.known: "plain",
-                "accepted for another entity" * (match.target in taken): "bad",
-            }
-            with st.container(
-                horizontal=True, vertical_alignment="center", wrap=False, key=f"row-{match.rank}"
-            ):
-                chosen = match.target == target
-                name = targets.label_of(match.target)
-                text.ranked_row(
-                    match.rank,
-                    name,
-                    badges,
-                    match.confidence,
-                    wording.percent(match.confidence),
-                    chosen=chosen,
-                    details=[_grounds(match, by_model)] * chosen,
+        text.line(f"{len(listed):,} in this queue", "note")
+        if source is not None:
+            with st.container(horizontal=True, horizontal_alignment="right", wrap=False, width=400):
+                pickers.item(
+                    "Another target",
+                    targets,
+                    None,
+                    lambda target: link.update(source=source, target=target),
+                    placeholder="Search the whole target graph",
+                    label_visibility="collapsed",
                 )
-                changes = {"source": source, "target": match.target}
-                st.button(
-                    "Compare",
-                    key=f"compare-{changes!r}",
-                    type="tertiary",
-                    disabled=chosen,
-                    on_click=link.update,
-                    kwargs=changes,
-                )
-    text.line(
-        "Percentages are confidence. What is left of 100% is the chance that none of these is right.",
-        "note",
-    )
+    if source is None:
+        _nothing_left(desk, name, listed.tolist(), passed)
+        return
 
-    explanation = engine.explain(model, source=source, target=target, top=1, attention_only=True)
-    if explanation.paths:
-        text.line(f"Around them: {'; '.join(path.words for path in explanation.paths)}.")
-    if explanation.neighbour_pairs:
-        network.show(subgraphs.matching(explanation), "matching")
-    else:
-        text.line("NMN sampled no neighbours of one of the two, so it compares no neighbourhoods.", "note")
-    parameters = {"model": entry.name, "source": source, "target": target, "ranker": ranker}
-    st.page_link("pages/explain.py", label="Why? See each fact's effect", query_params=parameters)
+    # So that a reload, or another's decision, does not change the card under the curator's eyes.
+    link.update(source=source)
+    asked_for = targets.identify(named) if (named := link.get("target")) else None
+    number = None if asked_for is None else desk.pair.offset + targets.number_of[asked_for]
+    shown = card_of(desk.board, sources.number_of[source], number)
+    best = next((candidate.target for candidate in shown.candidates), None)
 
+    def move_on(press: card.Press) -> None:
+        if press["action"] == "choose":
+            link.update(source=press["source"], target=press["target"])
+        elif press["action"] == "undo":
+            _return_to(desk, press["step"], passed)
+        elif press["action"] == "reject":  # the source is still open, with its next candidate
+            link.update(source=press["source"], target=None)
+        else:
+            passed.add(press["source"])
+            link.update(source=None, target=None)
 
-def _grounds(match: Match, by_model: dict[str, int]) -> str:
-    place = by_model.get(match.target)
-    parts = [
-        f"{wording.ranker('nmn') if name == 'model' else name.capitalize()} {value:+.1f}"
-        for name, value in match.score_parts.items()
-        if name != "base"
-    ]
-    standing = (
-        f"{match.margin:.2f} ahead of the runner-up" if match.rank == 1 else f"{-match.margin:.2f} behind"
-    )
-    own = f"NMN alone ranks it {f'#{place}' if place else f'below #{len(by_model)}'}"
-    return " · ".join([*parts, standing, *[own] * bool(parts)])
+    card.show(desk, shown, asked_for or shown.partner or best, move_on)
 
 
-def _decision_buttons(
-    dataset: str, source: str, target: str, standing: Standing, following: str | None
-) -> None:
-    def decide(verdict: Verdict, seen_revision: int) -> None:
-        link.update(source=source, target=target)
-        store.decisions().record(dataset, source, target, verdict, seen_revision)
+def _return_to(desk: Desk, number: int, passed: set[str]) -> None:
+    step = desk.log().ledger().steps[number - 1]
+    undone = step.decisions[-1]
+    passed.difference_update(decision.source for decision in step.decisions)
+    if step.action == "review" and undone.source in desk.pair.source.entities.number_of:
+        target = undone.target if undone.target in desk.pair.target.entities.number_of else None
+        link.update(source=undone.source, target=target)
 
-    current = standing.verdict_on(target)
-    buttons: dict[str, Verdict] = {"Accept": "accepted", "Reject": "rejected", "Undo": "withdrawn"}
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for label, verdict in buttons.items():
-            st.button(
-                label,
-                # The key names what was on screen, so a late or repeated press cannot judge anything else.
-                key=f"{verdict}-{(dataset, source, target, standing.revision)!r}",
-                type="primary" if verdict == "accepted" else "secondary",
-                disabled=is_read_only() or verdict == (current or "withdrawn"),
-                on_click=actions.reporting_at("decision", decide),
-                args=[verdict, standing.revision],
-            )
-        onward = {"source": following, "target": None}
-        st.button("Next undecided", disabled=following is None, on_click=link.update, kwargs=onward)
-        if is_read_only():
-            text.line("This app is read-only, so it stores no decisions.", "note")
-        elif current:
-            text.line(f"Saved as {current}.", "note")
-    actions.show_refusal("decision")
+
+def _nothing_left(desk: Desk, name: str, listed: Sequence[int], passed: set[str]) -> None:
+    def move_on(press: card.Press) -> None:
+        _return_to(desk, press["step"], passed)
+
+    words = f"You have passed over all {len(listed):,} of this queue." if listed else TITLES[name][1]
+    card.show_empty(desk, words, move_on)
+    if listed:
+        st.button("Go through them again", on_click=passed.clear)

@@ -8,8 +8,8 @@ from linklens.engine.ranking.results import Fact
 
 from .. import wording
 from .figure import Data, Figure, Line, Stroke
-from .palette import BRIDGE, LOWERS, NEUTRAL, NO_EFFECT, RAISES, SIDE_COLOURS, effect_colour
-from .placing import SAMPLES_ONLY, Placing
+from .palette import BRIDGE, LOWERS, NEUTRAL, NO_EFFECT, RAISES, effect_colour
+from .placing import Placing
 
 WEAKEST_PAIR_DRAWN = 0.1
 REMOVED = Stroke(NEUTRAL, 2, "dotted")
@@ -24,30 +24,13 @@ def subgraph(anchor: Explanation, shown: Explanation, title: str) -> Figure:
     placing.add_all(shown)
     opened = [each for each in shown.opened if _open(placing, each)]
     _draw_edges(placing, shown, opened)
-    _draw_pairs(placing, shown.neighbour_pairs)
+    draw_pairs(figure, shown.neighbour_pairs)
     _draw_removed(placing, shown.removed)
     figure.caption = [" ".join(map(wording.coverage, shown.sides))]
     figure.caption += [" ".join(map(wording.more_about, opened))] * bool(opened)
     for node in figure.nodes.values():
         action = "close" if node.marked else "open"
         node.click, node.hint = {action: str(node.data["entity"])}, f"Click to {action} its neighbours."
-    return figure
-
-
-def matching(explanation: Explanation) -> Figure:
-    """NMN's two sampled neighbourhoods alone, joined by its cross-graph attention."""
-    sides, pairs = explanation.sides, explanation.neighbour_pairs
-    figure = Figure(" ↔ ".join(side.label for side in sides))
-    placing = Placing(figure, sides, SAMPLES_ONLY)
-    placing.add_samples(pairs)
-    figure.settle(least_height=0)
-    joining = {(0, pair.source): pair.source_relations for pair in pairs}
-    joining |= {(1, pair.target): pair.target_relations for pair in pairs}
-    for (at, neighbour), relations in joining.items():
-        ends = placing.key(at, sides[at].entity), placing.key(at, neighbour)
-        figure.lines.append(Line(*ends, Stroke(SIDE_COLOURS[at], 1), ", ".join(relations), relations[0]))
-    _draw_pairs(placing, pairs)
-    figure.caption = ["The neighbours that NMN sampled."]
     return figure
 
 
@@ -116,16 +99,16 @@ def _draw_edges(placing: Placing, shown: Explanation, opened: Sequence[Opened]) 
     placing.figure.legend |= {label: sample for is_drawn, label, sample in keys if is_drawn}
 
 
-def _draw_pairs(placing: Placing, pairs: Sequence[NeighbourPair]) -> None:
+def draw_pairs(figure: Figure, pairs: Sequence[NeighbourPair]) -> None:
     for pair in pairs:
         if pair.attention >= WEAKEST_PAIR_DRAWN:
             ends, stroke = (
-                (placing.key(0, pair.source), placing.key(1, pair.target)),
+                (f"source:{pair.source}", f"target:{pair.target}"),
                 Stroke(BRIDGE, 8 * pair.attention),
             )
             data: Data = {"kind": "cross-graph", "attention": pair.attention}
-            placing.figure.lines.append(Line(*ends, stroke, wording.pair_attention(pair), data=data))
-            placing.figure.legend["Cross-graph attention"] = Stroke(BRIDGE, 4)
+            figure.lines.append(Line(*ends, stroke, wording.pair_attention(pair), data=data))
+            figure.legend["NMN's cross-graph attention"] = Stroke(BRIDGE, 4)
 
 
 def _draw_removed(placing: Placing, facts: Sequence[Fact]) -> None:

@@ -38,7 +38,8 @@ with st.container():
     if not guide.banner(inquiry):
         text.title(
             "Explain",
-            "Width is attention: what each entity is built from. Colour is effect: what moved this prediction.",
+            "Width is attention: what each entity is built from. Colour is effect: what moved this "
+            "prediction.",
         )
 anchor, result = inquiry.anchor(), inquiry.explain()
 first, second = result.sides
@@ -47,7 +48,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     text.headline(first.label, inquiry.joiner, second.label)
     pickers.ranker(inquiry.entry.load())
     layers, heads = layers_and_heads(anchor)
-    layer, head = layers, 0
+    layer, head = max(layers, 1), 0
     if layers * heads > 1:
         idle = not layers_and_heads(result)[1]
         layer = pickers.switch("Layer", "layer", range(1, layers + 1), layers, disabled=idle)

@@ -31,7 +31,7 @@ class Calibration(NamedTuple):
 
     def fitted(self, scores: np.ndarray, is_partner: Flags) -> "Calibration":
         """scores, is_partner: [known links, candidates]."""
-        (scale,), shift = fit_odds(self._odds(scores)[..., None], is_partner, [1.0], least=0.01)
+        (scale,), shift = fit_odds(self.odds(scores)[..., None], is_partner, [1.0], least=0.01)
         return Calibration(scale * self.sharpness, scale * self.shift + shift)
 
     def shifted(self, shift: float) -> "Calibration":
@@ -39,7 +39,7 @@ class Calibration(NamedTuple):
 
     def chances(self, scores: np.ndarray) -> np.ndarray:
         """[entities, candidates + 1]: the last is the chance that none is right."""
-        return np.exp(_log_chances(self._odds(scores)))
+        return np.exp(_log_chances(self.odds(scores)))
 
     def shift_for(self, scores: np.ndarray, missed: float) -> float:
         """The shift for these entities, of which more or fewer may lack a partner than the fit assumed.
@@ -48,14 +48,14 @@ class Calibration(NamedTuple):
         missed: the share of known partners that were no candidate, and so count as none.
         """
         assumed = share = UNPARTNERED_SHARE + (1 - UNPARTNERED_SHARE) * min(missed, 0.9)
-        odds = logsumexp(self._odds(scores), axis=1)
+        odds = logsumexp(self.odds(scores), axis=1)
         for _ in range(30):
             # Two made-up entities of the assumed kind steady a small graph.
             none = expit(logit(share) - logit(assumed) - odds).sum() + 2 * assumed
             share = np.clip(none / (len(odds) + 2), *LIKELY_SHARES)
         return float(logit(assumed) - logit(share))
 
-    def _odds(self, scores: np.ndarray) -> np.ndarray:
+    def odds(self, scores: np.ndarray) -> np.ndarray:
         return self.sharpness * scores.astype(np.float64) + self.shift
 
 

@@ -14,12 +14,12 @@ from .combined import CONTENDERS, Blend, Contenders
 from .competition import Competition
 from .learned import Learned
 from .name_evidence import NameEvidence, compare_names
-from .names import as_stored, read_names, resolved, script_advice, shareable
+from .names import Names, as_stored, read_names, resolved, script_advice, shareable
 from .neighbour_evidence import Anchors, NeighbourEvidence
 from .nmn_ranker import NmnRanker
 from .pairs import paired, places_of
 from .predictor import AlignmentPredictor
-from .self_training import ENOUGH_SEEDS, self_train
+from .self_training import ENOUGH_SEEDS, Negatives, self_train
 from .settings import AlignmentSettings
 from .structure import Structure
 from .training import train_nmn
@@ -29,9 +29,23 @@ ENOUGH_CHECKS = 30
 
 
 def fit(dataset: Dataset, settings: AlignmentSettings, trainer: Trainer) -> AlignmentPredictor:
-    pair, device = _split(dataset, settings, trainer.seed), trainer.device
-    settings = resolved(settings, dataset.names)
+    pair, settings = _split(dataset, settings, trainer.seed), resolved(settings, dataset.names)
     names = read_names(pair, dataset.names, settings, trainer)
+    return _fit(pair, names, Negatives(), settings, trainer)
+
+
+def refit(
+    old: AlignmentPredictor, pair: GraphPair, negatives: Negatives, trainer: Trainer
+) -> AlignmentPredictor:
+    """On other links between the same graphs. The checkpoint has the names, so it needs no encoder."""
+    evidence = old.learned.evidence.names
+    return _fit(pair, evidence.names if evidence else None, negatives, old.settings, trainer)
+
+
+def _fit(
+    pair: GraphPair, names: Names | None, negatives: Negatives, settings: AlignmentSettings, trainer: Trainer
+) -> AlignmentPredictor:
+    device = trainer.device
     advice = script_advice(pair, names, settings)
     trainer.tell(*advice)
 
@@ -40,9 +54,10 @@ def fit(dataset: Dataset, settings: AlignmentSettings, trainer: Trainer) -> Alig
     if names:
         name_evidence, name_matches = compare_names(pair, names, device)
         if len(seeds) < ENOUGH_SEEDS:
-            start = np.concatenate([seeds, name_matches[~np.isin(name_matches, seeds).any(axis=1)]])
+            is_free = ~np.isin(name_matches, seeds).any(axis=1) & ~negatives.bar(name_matches)
+            start = np.concatenate([seeds, name_matches[is_free]])
     _require_a_start(start, name_evidence, advice)
-    grown = self_train(pair, structure, name_evidence, seeds, start, settings.rounds, trainer)
+    grown = self_train(pair, structure, name_evidence, seeds, start, negatives, settings.rounds, trainer)
 
     if names:
         vectors = names.vectors
@@ -50,7 +65,9 @@ def fit(dataset: Dataset, settings: AlignmentSettings, trainer: Trainer) -> Alig
         vectors = as_stored(NeighbourEvidence(structure, Anchors.certain(seeds), settings.dim).outlines())
     settings = replace(shareable(settings), dim=vectors.shape[1])
     starting_vectors = torch.as_tensor(vectors, device=device)
-    network = train_nmn(structure, pair.offset, starting_vectors, grown.teachers, checks, settings, trainer)
+    network = train_nmn(
+        structure, pair.offset, starting_vectors, grown.teachers, checks, negatives.pairs, settings, trainer
+    )
 
     trainer.tell("Scoring the candidates with NMN, and calibrating.")
     nmn = NmnRanker(network.requires_grad_(False), structure, settings)

@@ -91,6 +91,16 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         candidates, scores = self.rankers[ranker].best(self._tensor(given), self.others(reverse), size)
         return candidates.cpu().numpy(), require_numbers(scores).cpu().numpy()
 
+    def shortlists(self, ranker: str, sources: Numbers) -> Numbers:
+        """The candidates that `best` scores, in the order of their numbers."""
+        chooser, among = self.rankers[ranker], self.others(False)
+        return np.sort(
+            chooser.shortlist(self._tensor(sources), among, min(chooser.size, len(among))).cpu().numpy()
+        )
+
+    def scores(self, ranker: str, given: Numbers, candidates: Numbers) -> Vectors:
+        return self.rankers[ranker].rescore(self._tensor(given), self._tensor(candidates)).cpu().numpy()
+
     def others(self, reverse: bool) -> Tensor:
         return self._tensor(self.pair.sides[not reverse])
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..graph.graph import GraphPair, Numbers, Vectors
+from ..graph.graph import Flags, GraphPair, Numbers, Vectors
 from ..training.loop import Stage, Trainer
 from ..training.sampling import batches, step_budget
 from .competition import Competition
@@ -26,6 +26,17 @@ STEPS, EPOCHS, BATCH_SIZE = 600, 60, 256
 LEARNING_RATE, WEIGHT_DECAY = 0.03, 0.05
 
 
+class Negatives(NamedTuple):
+    """What a curator has ruled out."""
+
+    pairs: Numbers = np.empty((0, 2), np.int64)  # from `distinct`
+    sources: Numbers = np.empty(0, np.int64)  # that have no counterpart
+
+    def bar(self, pairs: Numbers) -> Flags:
+        rejected = places_of(pairs, self.pairs) >= 0 if len(self.pairs) else False
+        return rejected | np.isin(pairs[:, 0], self.sources)
+
+
 class SelfTrained(NamedTuple):
     evidence: PairEvidence
     pairs: Numbers  # the candidate pairs
@@ -39,6 +50,7 @@ def self_train(
     names: NameEvidence | None,
     seeds: Numbers,
     start: Numbers,
+    negatives: Negatives,
     rounds: int,
     trainer: Trainer,
 ) -> SelfTrained:
@@ -53,9 +65,11 @@ def self_train(
         # Pairs that names alone have chosen would teach that names are all that counts.
         if done or len(start) == len(seeds):
             lessons = _lessons(pair, pairs, evidence.weighed(features).sum(axis=1), teachers)
-            _teach(evidence.weighers, features, lessons, f"Evidence, round {done + 1}", trainer)
+            wrong = evidence.features(negatives.pairs) if len(negatives.pairs) else features[:0]
+            _teach(evidence.weighers, features, lessons, wrong, f"Evidence, round {done + 1}", trainer)
         parts = evidence.weighed(features)
-        found = Anchors(*Competition(pairs, parts.sum(axis=1), seeds, pair.num_entities).winners())
+        scores = np.where(negatives.bar(pairs), -np.inf, parts.sum(axis=1))
+        found = Anchors(*Competition(pairs, scores, seeds, pair.num_entities).winners())
         trainer.tell(f"Pairs matched so far, seeds included: {len(found.pairs):,}.")
         if len(seeds) < ENOUGH_SEEDS and len(found.pairs):
             teachers = found.pairs
@@ -76,10 +90,13 @@ def _lessons(pair: GraphPair, pairs: Numbers, scores: Vectors, teachers: Numbers
     return np.column_stack([np.tile(places_of(teachers, pairs), 2), rivals])
 
 
-def _teach(weighers: Weighers, features: Vectors, lessons: Numbers, name: str, trainer: Trainer) -> None:
-    table, is_repeat = (
+def _teach(
+    weighers: Weighers, features: Vectors, lessons: Numbers, wrong: Vectors, name: str, trainer: Trainer
+) -> None:
+    """wrong: the features of rejected pairs, each of which counts as one more lesson."""
+    table, is_repeat, rejected = (
         torch.as_tensor(part, device=trainer.device)
-        for part in (features[lessons], lessons[:, 1:] == lessons[:, :1])
+        for part in (features[lessons], lessons[:, 1:] == lessons[:, :1], wrong)
     )
     batch = batches(len(table), BATCH_SIZE, trainer.device)
 
@@ -88,9 +105,10 @@ def _teach(weighers: Weighers, features: Vectors, lessons: Numbers, name: str, t
         chosen = next(batch)
         scores = weighers(table[chosen]).sum(-1)
         others = F.pad(scores[:, 1:].masked_fill(is_repeat[chosen], -torch.inf), (0, 1)).logsumexp(1)
-        return (
-            (1 - UNPARTNERED_SHARE) * F.softplus(others - scores[:, 0]) + UNPARTNERED_SHARE * others
-        ).mean()
+        losses = (1 - UNPARTNERED_SHARE) * F.softplus(others - scores[:, 0]) + UNPARTNERED_SHARE * others
+        if not len(rejected):
+            return losses.mean()
+        return losses.mean() + F.softplus(weighers(rejected).sum(-1)).sum() / len(table)
 
     steps = step_budget(STEPS, len(table), BATCH_SIZE, EPOCHS)
     # It is brief, and half-taught weights would spoil the round, so a time limit leaves it alone.

@@ -29,11 +29,12 @@ def train_nmn(
     names: Tensor,
     seeds: Numbers,
     checks: Numbers,
+    rejected: Numbers,
     settings: AlignmentSettings,
     trainer: Trainer,
 ) -> NMN:
-    """seeds, checks: the links to learn from and to validate on."""
-    training = _Training(structure, offset, names, seeds, checks, settings, trainer)
+    """seeds, checks: the links to learn from and to validate on. rejected: pairs known to be wrong."""
+    training = _Training(structure, offset, names, seeds, checks, rejected, settings, trainer)
     training.pretrain()
     if settings.matching:
         training.train_matching()
@@ -48,6 +49,7 @@ class _Training:
         names: Tensor,
         seeds: Numbers,
         checks: Numbers,
+        rejected: Numbers,
         settings: AlignmentSettings,
         trainer: Trainer,
     ) -> None:
@@ -60,6 +62,7 @@ class _Training:
         self.graph = structure.adjacency()
         self.seeds = torch.as_tensor(seeds, device=device)
         self.checks = torch.as_tensor(checks[:MAX_CHECKS], device=device)
+        self.rejected = torch.as_tensor(rejected, device=device)
         self.sides = torch.arange(structure.num_entities, device=device).tensor_split([offset])
         self.pretraining_batches = batches(len(seeds), settings.pretraining_batch_size, device)
         self.batches = batches(len(seeds), settings.batch_size, device)
@@ -99,9 +102,13 @@ class _Training:
         # One lookup, because each makes a gradient the size of the whole table.
         looked_up = rows(vectors, torch.cat([self.seeds[batch], *wrong], 1))
         source, target, for_source, for_target = looked_up.split([1, 1, *(n.shape[1] for n in wrong)], 1)
-        return self._hinge(
-            _l1(source, target), torch.cat([_l1(source, for_source), _l1(target, for_target)], 1)
-        )
+        right = _l1(source, target)
+        loss = self._hinge(right, torch.cat([_l1(source, for_source), _l1(target, for_target)], 1))
+        if not len(self.rejected):
+            return loss
+        # A rejected pair has no partner to compare with, so it is held farther apart than the usual seed.
+        apart = _l1(*rows(vectors, self.rejected).unbind(1))
+        return loss + self._hinge(right.mean().detach(), apart) * min(1, len(apart) / len(self.seeds))
 
     def matching_loss(self, step: int) -> Tensor:
         settings, network = self.settings, self.network

@@ -44,7 +44,9 @@ class _Table:
         counts, profiles = filled.counts.copy(), filled.profiles.copy()
         np.subtract.at(counts, self.cell_of[edges], np.float32(1))
         rows = np.unique(self.rows[self.cell_of[edges]])
-        row, cells = ranges(self.starts[rows], self.starts[rows + 1] - self.starts[rows])
+        row, cells = ranges(
+            *np.array([self.starts[rows], self.starts[rows + 1] - self.starts[rows]], np.int64)
+        )
         profiles[cells] = _unit_rows(np.log1p(counts[cells]) * self.rarity[cells], row)
         return _Filled(counts, profiles)
 

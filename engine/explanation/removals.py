@@ -71,7 +71,7 @@ def falls_in_mrr(predictions: Iterable[Prediction]) -> Metrics:
     random, rows = np.random.default_rng(0), []
     for prediction in predictions:
         removals = Removals(Subgraph(prediction, (), FACTS_MEASURED))
-        choices = ([], removals.by_attention, removals.by_effect, removals.at_random(random))
+        choices = (list[int](), removals.by_attention, removals.by_effect, removals.at_random(random))
         rows.append([_reciprocal_rank(prediction, facts) for facts in choices])
     intact, by_attention, by_effect, at_random = np.array(rows).T
     return {

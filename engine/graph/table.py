@@ -95,16 +95,33 @@ class Reader:
 
     def table(self, path: Path, columns: Columns) -> list[_Row]:
         """Each usable row's line number, and its cells in the order of `columns`."""
-        return self.parse(path, self._table_text(path, ", ".join(columns)), columns)
+        return self.parse(path, self.table_text(path, ", ".join(columns)), columns)
 
     def rows(self, path: Path, columns: str) -> list[_Row]:
         """For a table of two or more unnamed columns: every row that is not empty, with its line number."""
-        return [row for row in _rows(path, self._table_text(path, columns), 2) if any(row[1])]
+        return [row for row in _rows(path, self.table_text(path, columns), 2) if any(row[1])]
 
-    def _table_text(self, path: Path, columns: str) -> str:
+    def table_text(self, path: Path, columns: str) -> str:
         if _NOT_TABLES & {suffix.lower() for suffix in Path(path.name.removesuffix(".gz")).suffixes[-1:]}:
             raise LinkLensError(f"{path} is not a text table. Save it as CSV or TSV: {columns}.")
         return self.text(path)
+
+    def records(self, path: Path, text: str, columns: Columns) -> list[tuple[int, dict[str, str]]]:
+        """Every row under the header, empty cells and all: `columns` by their names, others by `_name_of`."""
+        rows = [row for row in _rows(path, text, len(columns)) if any(row[1])]
+        header_line, header, positions = _find_header(path, rows, columns)
+        places = {_name_of(cell): at for at, cell in enumerate(header) if at not in positions}
+        places |= dict(zip(columns, positions, strict=True))
+        records = []
+        for line, cells in rows:
+            if line > header_line and cells != header:
+                if any(cells[max(places.values()) + 1 :]):
+                    self.skip(path, line, "it has too many fields; quote a name with a separator")
+                else:
+                    records.append(
+                        (line, {n: unguarded("".join(cells[at : at + 1])) for n, at in places.items()})
+                    )
+        return records
 
     def parse(self, path: Path, text: str, columns: Columns) -> list[_Row]:
         """As `table`, for text at hand. `path` only names it in messages."""
@@ -200,7 +217,7 @@ def _find_header(path: Path, rows: list[_Row], columns: Columns) -> tuple[int, l
     """The header's line (0 without one) and cells, and the position of each wanted column."""
     opening = rows[:_OPENING_LINES]
     for line, cells in opening:
-        names = [re.sub(r"[\W_]", "", cell.casefold()) for cell in cells]
+        names = list(map(_name_of, cells))
         found = [_position(names, name, aliases) for name, aliases in columns.items()]
         named = [at for at in found if at is not None]
         # One-letter names are ordinary in small graphs, so they make a header only at the very top.
@@ -220,6 +237,10 @@ def _find_header(path: Path, rows: list[_Row], columns: Columns) -> tuple[int, l
         )
     first = used[0] if used else 0
     return 0, [], used if len(used) == len(columns) else list(range(first, first + len(columns)))
+
+
+def _name_of(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.casefold())
 
 
 def _position(names: list[str], name: str, aliases: set[str]) -> int | None:

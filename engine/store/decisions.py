@@ -1,59 +1,102 @@
-"""Curators' decisions about matches, keyed by dataset name and entity identifiers."""
+"""The log of decisions about matches.
+
+Steps are numbered without gaps, and a number is unique. So a writer that gets its step in has seen all the
+earlier ones, and what it checked against them holds, however many processes write.
+"""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields
 
 import sqlalchemy as sql
 
-from .database import Database, log_table, text_columns
+from ..errors import LinkLensError
+from .database import Database, Overtaken, log_table, text_columns
+from .ledger import Action, Decision, Ledger, Step, Taken
 
-Verdict = Literal["accepted", "rejected", "withdrawn"]
-
+_STEPS = log_table(
+    "decision_steps",
+    sql.Column("number", sql.Integer, nullable=False),
+    *text_columns("action", "curator"),
+    sql.Column("undoes", sql.Integer),
+    sql.UniqueConstraint("dataset", "number", name="one_step_at_a_time"),
+)
 _DECISIONS = log_table(
     "decisions",
-    *text_columns("source", "target", "verdict"),
-    sql.Column("revision", sql.Integer, nullable=False),  # counts the entries about this source
-    # Of two writers who saw the same state, the database lets one through.
-    sql.UniqueConstraint("dataset", "source", "revision"),
+    sql.Column("step", sql.Integer, nullable=False),
+    *text_columns("source", "verdict", "method", "curator", "note", "model"),
+    sql.Column("target", sql.Text),
+    sql.Column("confidence", sql.Double),
+    sql.Column("day", sql.Date),
+    sql.Index("decisions_by_step", "dataset", "step"),
 )
 
 
-@dataclass
-class Standing:
-    """Where the decisions about one source stand."""
-
-    revision: int = 0
-    accepted: str | None = None
-    rejected: set[str] = field(default_factory=set)
-
-    def verdict_on(self, target: str) -> Verdict | None:
-        return "accepted" if target == self.accepted else "rejected" if target in self.rejected else None
-
-    def apply(self, target: str, verdict: Verdict) -> None:
-        """A source has one partner, so accepting a target replaces an earlier acceptance."""
-        self.revision += 1
-        self.rejected.discard(target)
-        if self.accepted == target:
-            self.accepted = None
-        if verdict == "accepted":
-            self.accepted = target
-        elif verdict == "rejected":
-            self.rejected.add(target)
-
-
 class DecisionLog:
-    def __init__(self, database: Database) -> None:
-        self.database = database
+    def __init__(self, database: Database, dataset: str) -> None:
+        self.database, self.dataset = database, dataset
+        self._latest = Ledger()
 
-    def record(self, dataset: str, source: str, target: str, verdict: Verdict, seen_revision: int) -> None:
-        """Commit a decision, provided that nothing was decided about the source since the curator saw it."""
-        entry = {"source": source, "target": target, "verdict": verdict, "revision": seen_revision + 1}
-        self.database.append(_DECISIONS, dataset, [entry])
+    def ledger(self) -> Ledger:
+        """As the database has it now. Only the steps since the last call are read."""
+        known = self._latest
+        rows = self.database.entries(_STEPS, self.dataset, _STEPS.c.number >= len(known.steps))
+        if known.steps and (not rows or rows[0].recorded_at != known.steps[-1].recorded_at):
+            self._latest = Ledger()  # the file has been replaced, as from a backup
+            return self.ledger()
+        if not (rows := rows[bool(known.steps) :]):
+            return known
+        decisions, names = defaultdict(list), [part.name for part in fields(Decision)]
+        in_those_steps = _DECISIONS.c.step.between(rows[0].number, rows[-1].number)
+        for row in self.database.entries(_DECISIONS, self.dataset, in_those_steps):
+            decisions[row.step].append(Decision(*(getattr(row, name) for name in names)))
+        new = [
+            Step(r.number, r.action, r.curator, decisions[r.number], r.undoes, r.recorded_at) for r in rows
+        ]
+        self._latest = latest = known.after(new)
+        return latest
 
-    def standings(self, dataset: str) -> defaultdict[str, Standing]:
-        """By source."""
-        standings: defaultdict[str, Standing] = defaultdict(Standing)
-        for entry in self.database.entries(_DECISIONS, dataset):
-            standings[entry.source].apply(entry.target, entry.verdict)
-        return standings
+    def review(self, curator: str, decisions: Sequence[Decision], seen: Mapping[str, int]) -> None:
+        """seen: the revision at which the curator saw each source. Anything newer refuses the step."""
+
+        def if_unchanged(ledger: Ledger) -> Sequence[Decision]:
+            if any(ledger.standing(source).revision != revision for source, revision in seen.items()):
+                raise LinkLensError(
+                    "Not saved: this was decided on since the page showed it. Look again, then decide."
+                )
+            return decisions
+
+        self.record("review", curator, if_unchanged)
+
+    def record(self, action: Action, curator: str, choose: Callable[[Ledger], Sequence[Decision]]) -> int:
+        """Commit, as one step, what `choose` makes of the ledger as it then stands. Returns how many."""
+        step = self._commit(lambda ledger: Step(len(ledger.steps) + 1, action, curator, choose(ledger)))
+        return len(step.decisions)
+
+    def undo(self, curator: str, number: int) -> None:
+        def undoing(ledger: Ledger) -> Step:
+            if not (0 < number <= len(ledger.steps) and ledger.can_undo(ledger.steps[number - 1])):
+                raise LinkLensError(f"Step {number} is undone already, or is no decision. See the history.")
+            return Step(len(ledger.steps) + 1, "undo", curator, undoes=number)
+
+        self._commit(undoing)
+
+    def _commit(self, next_step: Callable[[Ledger], Step]) -> Step:
+        while True:
+            step = next_step(ledger := self.ledger())
+            if not (step.decisions or step.undoes):
+                return step
+            try:
+                ledger.after([step])
+                head = {name: getattr(step, name) for name in ("number", "action", "curator", "undoes")}
+                rows = [{**vars(decision), "step": step.number} for decision in step.decisions]
+                self.database.append(self.dataset, {_STEPS: [head], _DECISIONS: rows})
+                return step
+            except Overtaken:
+                if len(self.ledger().steps) < step.number:
+                    raise  # no other writer was the cause, so trying again would never end
+            except Taken as taken:
+                raise LinkLensError(
+                    f"Not saved: {taken.target} has been accepted for {taken.holder}. Look again, then "
+                    "decide."
+                ) from taken

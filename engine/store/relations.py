@@ -43,11 +43,11 @@ class RelationLog:
     def save(self, dataset: str, name: str, relation: SavedRelation) -> None:
         if not tidy(name) or not relation.references:
             raise LinkLensError("A saved relation needs a name and at least one reference pair.")
-        self.database.append(_RELATIONS, dataset, [{"name": tidy(name), "definition": asdict(relation)}])
+        self.database.append(dataset, {_RELATIONS: [{"name": tidy(name), "definition": asdict(relation)}]})
 
     def delete(self, dataset: str, name: str) -> None:
         """Its accepted facts stay."""
-        self.database.append(_RELATIONS, dataset, [{"name": name, "definition": None}])
+        self.database.append(dataset, {_RELATIONS: [{"name": name, "definition": None}]})
 
     def saved(self, dataset: str) -> dict[str, SavedRelation]:
         latest = {entry.name: entry.definition for entry in self.database.entries(_RELATIONS, dataset)}
@@ -69,7 +69,7 @@ class RelationLog:
     def decide(self, dataset: str, facts: Sequence[Fact], accepted: bool) -> None:
         verdict = "accepted" if accepted else "withdrawn"
         entries = [{"head": h, "relation": r, "tail": t, "verdict": verdict} for h, r, t in facts]
-        self.database.append(_FACTS, dataset, entries)
+        self.database.append(dataset, {_FACTS: entries})
 
     def accepted(self, dataset: str) -> list[Fact]:
         entries = self.database.entries(_FACTS, dataset)

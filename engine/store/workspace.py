@@ -22,6 +22,10 @@ def checkpoints_folder() -> Path:
     return workspace_folder() / "checkpoints"
 
 
+def jobs_folder() -> Path:
+    return workspace_folder() / "jobs"
+
+
 def checkpoint_path(name: str) -> Path:
     """A demo's file, or else the name as a path."""
     if not name.startswith("demo:"):

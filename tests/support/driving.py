@@ -40,8 +40,9 @@ def click_node(page, key):
 def click_edge(page, action):
     """Somewhere along the line whose click asks for this, where no other line or node is in the way."""
     finder = """action => {
-      const { id } = network.body.data.edges.get().find(edge => JSON.stringify(edge.click) === JSON.stringify(action));
-      return [0.5, 0.4, 0.6, 0.3, 0.7].map(along => network.body.edges[id].edgeType.getPoint(along)).find(point => {
+      const asksForIt = edge => JSON.stringify(edge.click) === JSON.stringify(action);
+      const { id } = network.body.data.edges.get().find(asksForIt), line = network.body.edges[id].edgeType;
+      return [0.5, 0.4, 0.6, 0.3, 0.7].map(along => line.getPoint(along)).find(point => {
         const onScreen = network.canvasToDOM(point);
         return network.getEdgeAt(onScreen) === id && network.getNodeAt(onScreen) === undefined;
       });

@@ -1,0 +1,114 @@
+"""The Browse tab: every source's best match, to search, filter and open."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from linklens import engine
+from linklens.engine.curation import queues
+from linklens.engine.curation.decided import SEED, STATUSES
+from linklens.engine.graph.edges import NONE
+
+from .. import downloads
+from . import charts, link, text
+from .desk import Desk
+
+ORDERS = {
+    "Most confident first": (["confidence"], [False]),
+    "Least confident first": (["confidence"], [True]),
+    "By status": (["status", "confidence"], [True, False]),
+    "Conflicts first": (["conflict", "target", "confidence"], [False, True, False]),
+}
+
+
+def tab(desk: Desk) -> None:
+    table = _matches(desk)
+    filters, listing = st.columns([1, 2], gap="large")
+    with filters:
+        typed = st.text_input(
+            "Search", type="search", live=True, placeholder="Search either side", label_visibility="collapsed"
+        )
+        statuses = st.pills("Status", STATUSES, selection_mode="multi", format_func=str.capitalize)
+        low, high = st.slider("Confidence", 0, 100, (0, 100), format="%d%%")
+        conflicts_only = st.toggle("Conflicts only")
+        order = st.selectbox("Order", list(ORDERS), label_visibility="collapsed")
+        if typed:
+            sides = desk.pair.source.entities, desk.pair.target.entities
+            ours, theirs = (side.search(typed, len(side)) for side in sides)
+            table = table[table.index.isin(ours) | (table.target - desk.pair.offset).isin(theirs)]
+        # Seeds are given, not proposed, so they show only when asked for.
+        table = (
+            table[table.status.isin(statuses)]
+            if statuses
+            else table
+            if typed
+            else table[table.status != SEED]
+        )
+        table = table[table.conflict] if conflicts_only else table
+        charts.confidence_histogram(table.confidence.to_numpy(), low, high)
+    columns, ascending = ORDERS[order]
+    table = table[table.confidence.between(low, high)].sort_values(
+        columns, ascending=ascending, kind="stable"
+    )
+
+    # A selection is only a position, so each different list gets a table of its own.
+    key = f"matches-{hash(table.index.to_numpy().tobytes())}"
+
+    def open_selected() -> None:
+        for row, _ in st.session_state[key].selection.cells:
+            link.update(source=desk.pair.source.entities.ids[table.index[row]], target=None, view=None)
+
+    with listing:
+        st.dataframe(
+            table.drop(columns="target"),
+            column_config={
+                "source_label": st.column_config.TextColumn("Source", width=200),
+                "target_label": st.column_config.TextColumn("Target", width=220),
+                "confidence": st.column_config.ProgressColumn(
+                    "Confidence", format="%d%%", min_value=0, max_value=100, width=130
+                ),
+                "status": st.column_config.TextColumn("Status", width=120),
+                "conflict": st.column_config.CheckboxColumn("Conflict", width=70),
+            },
+            hide_index=True,
+            height=490,
+            key=key,
+            on_select=open_selected,
+            selection_mode="single-cell",
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            lacking = (table.target == NONE).sum()
+            text.line(
+                f"{len(table):,} listed, of which {lacking:,} have no counterpart, or probably none. Click "
+                "one to review it.",
+                "note",
+            )
+            model, ranker = desk.entry.load(), desk.board.bench.ranker
+            st.download_button(
+                "Download the model's matches",
+                lambda: downloads.matches_csv(engine.align(model, ranker=ranker), desk.entry.name),
+                "matches.csv",
+                on_click="ignore",
+                help="As the model alone proposes them, without any decision.",
+            )
+
+
+def _matches(desk: Desk) -> pd.DataFrame:
+    """By source. A decided one shows its partner, with the model's confidence in that."""
+    board, sources = desk.board, desk.board.bench.sources
+    partners, is_undecided = board.decided.partner[sources], board.decided.undecided
+    targets = np.where(is_undecided, board.proposals, partners)
+    in_partner = (board.chances[:, :-1] * (board.bench.candidates == partners[:, None])).sum(axis=1)
+    labels = np.array(desk.pair.joint_names[1], object)
+    return pd.DataFrame(
+        {
+            "source_label": labels[sources],
+            "target_label": np.where(
+                targets == NONE, np.where(is_undecided, "probably none", "none"), labels[targets]
+            ),
+            "confidence": (100 * np.where(partners == NONE, board.confidence, in_partner)).round(),
+            "status": board.decided.status,
+            "conflict": np.isin(sources, queues.conflicts(board)),
+            "target": targets,
+        }
+    )

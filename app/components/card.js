@@ -1,0 +1,121 @@
+// The review card. A press names the source, the target and the revision that were on screen.
+const KEYS = { a: "accept", x: "reject", n: "none", u: "unsure", s: "skip", z: "undo", g: "take", escape: "keep" };
+const BOUNCE = 250; // ms: nobody reads a card this fast, so the same press again is a slip
+const PATIENCE = 10_000; // ms until the keys work again though no answer has come
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const card = parentElement.querySelector(".card"), part = (selector) => card.querySelector(selector);
+  const state = (card.state ??= {}), note = part(".note");
+  const isNew = state.source !== data.source || state.revision !== data.revision;
+  if (isNew || state.presses !== data.presses) state.sent = null;
+  if (isNew) [note.value, state.contested] = ["", false];
+  // A choice stands here until the server has caught up, or the next key could land on an earlier one.
+  if (isNew || state.choice === data.chosen) state.choice = null;
+  // After a search or a menu, the keys are for the card again.
+  if (isNew || state.chosen !== data.chosen) document.activeElement.closest("[data-testid=stSelectbox]") && document.activeElement.blur();
+  Object.assign(state, { source: data.source, revision: data.revision, presses: data.presses, chosen: data.chosen });
+  document.cookie = `${data.cookie[0]}=${encodeURIComponent(data.cookie[1])}; max-age=31536000; path=/; samesite=strict`;
+
+  const chosen = () => data.rows.find((row) => row.target === (state.choice ?? data.chosen));
+  const isBusy = () => state.sent != null && performance.now() - state.sent < PATIENCE;
+  const send = (action, more) => {
+    const { source, revision } = data, row = chosen();
+    setTriggerValue("pressed", { action, source, revision, target: row?.target, note: note.value, ...more });
+  };
+  const allows = (action) => {
+    if (!data.source && action !== "undo") return false;
+    if (action === "skip") return !data.blind;
+    if (action === "take" || action === "keep") return state.contested;
+    if (action === "undo") return !data.readOnly && !!data.undo;
+    return !data.readOnly && (!!chosen() || action === "none" || action === "unsure");
+  };
+
+  const choose = (row) => {
+    if (!row || row === chosen() || isBusy()) return;
+    [state.choice, state.contested] = [row.target, false];
+    send("choose");
+    paint();
+  };
+  const press = (action) => {
+    const now = performance.now(), bounced = state.last?.action === action && now - state.last.time < BOUNCE;
+    if (bounced || isBusy() || !allows(action)) return;
+    state.last = { action, time: now };
+    state.contested = action === "accept" && !!chosen().holder;
+    if (!state.contested && action !== "keep") {
+      state.sent = now;
+      send(action, { holder: chosen()?.holder, step: data.undo?.step });
+    }
+    paint();
+  };
+
+  const paint = () => {
+    card.setAttribute("aria-busy", isBusy());
+    const headings = ["", "", data.blind ? "" : "Confidence", ...data.columns];
+    part("thead").replaceChildren(element("tr", "", ...headings.map((heading) => element("th", "", heading))));
+    const rows = data.rows.map((row) => {
+      const badges = row.badges.map(([words, tone]) => element("span", `badge ${tone}`, words));
+      const line = tableRow(row.key || data.blind ? "" : "out", row.key, [element("bdi", "name", row.label), ...badges], row, row.parts);
+      line.setAttribute("aria-selected", row === chosen());
+      line.onclick = () => choose(row);
+      return line;
+    });
+    if (data.none) {
+      const likely = data.none.confidence > 0.5, name = element("span", "name", likely ? "Probably no counterpart" : "None of these");
+      rows.push(tableRow(likely ? "none likely" : "none", null, [name], data.none, data.columns.map(() => "")));
+    }
+    part("tbody").replaceChildren(...rows);
+    part(".claims").hidden = !state.contested;
+    if (state.contested) {
+      const { question, claims } = chosen().holder;
+      const buttons = [["keep", "Esc"], ["take", "G"]].map(([action, key], at) => {
+        const [choice, grounds] = claims[at];
+        const button = element("button", "", element("kbd", "", key), ` ${choice}`, element("small", "", grounds));
+        button.dataset.action = action;
+        return button;
+      });
+      part(".claims").replaceChildren(question, ...buttons);
+    }
+    for (const button of card.querySelectorAll("button")) {
+      button.disabled = !allows(button.dataset.action);
+      // The second click of a double click may fall on the next card.
+      button.onclick = (event) => event.detail < 2 && press(button.dataset.action);
+    }
+  };
+
+  card.classList.toggle("empty", !data.source);
+  part(".source").textContent = data.label;
+  part(".translation").textContent = data.translation;
+  part(".status").textContent = data.status || (data.readOnly ? "This app is read-only, so it stores no decisions." : "");
+  part(".last").textContent = part(".last").title = data.undo?.summary ?? "";
+  note.onkeydown = (event) => {
+    event.stopPropagation(); // to Streamlit, which cannot see into the card, R and C would be shortcuts
+    if (["Enter", "Escape"].includes(event.key) && !event.isComposing) note.blur();
+  };
+  paint();
+
+  state.listening?.abort();
+  const listening = (state.listening = new AbortController());
+  document.addEventListener("keydown", (event) => {
+    const isTyping = event.composedPath()[0].matches?.("input:not([type=radio], [type=checkbox]), textarea");
+    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || isTyping || !card.checkVisibility()) return;
+    const action = KEYS[event.key.toLowerCase()];
+    if (action) press(action);
+    else choose(data.rows.find((row) => row.key && `${row.key}` === event.key));
+  }, { signal: listening.signal });
+  return () => listening.abort();
+}
+
+function tableRow(kind, key, name, { confidence, percent }, parts) {
+  const fill = element("span", "");
+  fill.style.width = `${100 * confidence}%`;
+  const measure = confidence === null ? [] : [element("span", "bar", fill), element("span", "percent", percent)];
+  const cells = [key ? [element("kbd", "", key)] : [], name, measure, ...parts.map((value) => [value])];
+  return element("tr", kind, ...cells.map((contents) => element("td", "", ...contents)));
+}
+
+// Strings go in as text, never as markup.
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}

@@ -1,0 +1,88 @@
+"""The Import and export tab."""
+
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from linklens.engine import LinkLensError
+from linklens.engine.curation import writing
+from linklens.engine.curation.importing import Refused, import_file
+
+from .. import wording
+from ..server import is_read_only
+from . import text
+from .desk import Desk
+
+
+def tab(desk: Desk) -> None:
+    outgoing, incoming = st.columns(2, gap="large")
+    with outgoing:
+        _export(desk)
+    with incoming:
+        st.subheader("Import", anchor=False)
+        if is_read_only():
+            text.line("This app is read-only, so it takes no uploads.", "note")
+        else:
+            _import(desk)
+
+
+def _export(desk: Desk) -> None:
+    st.subheader("Export", anchor=False)
+    formats, ledger, dataset = writing.FORMATS, desk.board.ledger, desk.entry.summary().dataset
+    form = st.segmented_control(
+        "Format", list(formats), format_func=lambda name: formats[name].title, default="sssom", required=True
+    )
+    only_matches = formats[form].verdicts == ("accepted",)
+    hint = "For a reader that would take a rejection for a match."
+    decisions = writing.chosen(ledger, form, st.checkbox("Accepted only", disabled=only_matches, help=hint))
+    left_out = len(ledger.decisions) - len(decisions)
+    text.line(
+        f"{wording.count(len(decisions), 'decision')}."
+        + f" Left out for their verdict: {left_out:,}." * bool(left_out)
+    )
+    st.download_button(
+        "Download",
+        lambda: writing.written(desk.pair, dataset, decisions, form),
+        f"decisions{formats[form].suffix}",
+        type="primary",
+        disabled=not decisions,
+        on_click="ignore",
+    )
+
+
+def _import(desk: Desk) -> None:
+    upload = st.file_uploader("SSSOM, a table of source and target, N-Triples or an OAEI alignment, in UTF-8")
+    overrule = st.checkbox("Overrule the decisions that it contradicts")
+
+    def take() -> None:
+        assert upload is not None
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / f"upload{''.join(Path(upload.name).suffixes[-2:])[:20]}"
+            path.write_bytes(upload.getvalue())
+            outcome: str | LinkLensError
+            try:
+                outcome = wording.imported(
+                    import_file(desk.pair, desk.log(), path, None, overrule, desk.curator)
+                )
+            except Refused as error:
+                outcome = error
+            except LinkLensError as error:
+                outcome = LinkLensError(str(error).replace(str(path), upload.name))
+        st.session_state["import-outcome"] = outcome
+
+    st.button("Import", disabled=upload is None, on_click=take)
+    match st.session_state.pop("import-outcome", None):
+        case str(words):
+            text.line(words, "notice")
+        case Refused(problems=problems):
+            text.problem(
+                f"Nothing was imported. Mend {wording.count(len(problems), 'problem')}, and try again."
+            )
+            st.dataframe(
+                pd.DataFrame({"Line": [p.line for p in problems], "Problem": [p.reason for p in problems]}),
+                hide_index=True,
+            )
+        case LinkLensError() as error:
+            text.problem(str(error))

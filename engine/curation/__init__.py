@@ -1,0 +1,1 @@
+"""Reviewing matches: what decisions change, what to look at next, and handing the result on."""

@@ -1,0 +1,133 @@
+"""Checking a decisions file against the graphs, itself and the workspace. It goes in whole or not at all."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..errors import LinkLensError
+from ..graph.graph import GraphPair
+from ..graph.table import Reader, SkippedLine
+from ..graph.vocabulary import Vocabulary
+from ..store.decisions import DecisionLog
+from ..store.ledger import Decision, Ledger
+from .reading import Entry, Unusable, read_decisions
+
+PROBLEMS_NAMED = 10
+
+Listed = list[tuple[int, Decision]]
+
+
+@dataclass(frozen=True)
+class Imported:
+    added: int
+    unchanged: int  # in force already, or repeated in the file
+
+
+class Refused(LinkLensError):
+    def __init__(self, path: Path, problems: Sequence[SkippedLine]) -> None:
+        self.problems = sorted(problems, key=lambda problem: problem.line)
+        named = [f"line {problem.line}: {problem.reason}" for problem in self.problems[:PROBLEMS_NAMED]]
+        more = [str(problem.line) for problem in self.problems[PROBLEMS_NAMED:]]
+        named += [f"and lines {', '.join(more[:100])}{' and more' * (len(more) > 100)}"] * bool(more)
+        super().__init__(f"Nothing was imported from {path.name}. Mend {'; '.join(named)}.")
+
+
+def import_file(
+    pair: GraphPair, log: DecisionLog, path: Path, encoding: str | None, overrule: bool, curator: str = ""
+) -> Imported:
+    reader = Reader(encoding)
+    listed: Listed = []
+    for line, entry in read_decisions(reader, path):
+        try:
+            listed.append((line, _identified(pair, entry)))
+        except Unusable as reason:
+            reader.skip(path, line, str(reason))
+    if not (listed or reader.skipped):
+        raise LinkLensError(f"Found no decisions in {path.name}. Each line needs a source and a target.")
+    for line, problem in _contradictions(pair, listed):
+        reader.skip(path, line, problem)
+
+    def new_in(ledger: Ledger) -> list[Decision]:
+        new, problems = dict[tuple[object, ...], Decision](), list(reader.skipped)
+        for line, decision in listed:
+            in_force = ledger.standing(decision.source).decisions
+            if _gist(decision) in map(_gist, in_force):
+                continue
+            holder = ledger.holders.get(decision.target or "")
+            in_force += ledger.standing(holder).decisions if holder else []
+            for other in (other for other in in_force if _clash(decision, other)):
+                if not overrule:
+                    reason = f"the workspace has {_in_words(pair, other)}, which --overrule would replace"
+                    problems.append(SkippedLine(path.name, line, reason))
+                elif other.source != decision.source:
+                    # First, so that a line about that source has the last word.
+                    freeing = replace(decision, source=other.source, verdict="rejected")
+                    new = {_gist(freeing): freeing} | new
+            new.setdefault(_gist(decision), decision)
+        if problems:
+            raise Refused(path, list(dict.fromkeys(problems)))
+        added[:] = [gist for gist in new if gist in in_file]
+        return list(new.values())
+
+    in_file, added = {_gist(decision) for _, decision in listed}, list[tuple[object, ...]]()
+    log.record("import", curator, new_in)
+    return Imported(len(added), len(listed) - len(added))
+
+
+def _identified(pair: GraphPair, entry: Entry) -> Decision:
+    sides, names = (pair.source.entities, pair.target.entities), (entry.sources, entry.targets)
+    found = list(map(_matches, sides, names))
+    # Sameness has no direction, so a file may name the second graph's entity first.
+    if entry.targets and not any(found) and all(swapped := list(map(_matches, sides, names[::-1]))):
+        found = swapped
+    problems = [
+        f"{own[0]!r} names {'several entities' if numbers else 'no entity'} of the {order} graph"
+        if own[0]
+        else f"it has no {end}"
+        for own, numbers, order, end in zip(
+            names, found, ("first", "second"), ("source", "target"), strict=True
+        )
+        if own and len(numbers) != 1
+    ]
+    if problems:
+        raise Unusable(" and ".join(problems))
+    target = sides[1].ids[found[1][0]] if entry.targets else None
+    return replace(entry.decision, source=sides[0].ids[found[0][0]], target=target)
+
+
+def _matches(side: Vocabulary, names: Sequence[str]) -> list[int]:
+    return next(filter(None, map(side.matches, names)), [])
+
+
+def _contradictions(pair: GraphPair, listed: Listed) -> Iterator[tuple[int, str]]:
+    about: dict[tuple[str, str | None], dict[tuple[object, ...], tuple[int, Decision]]] = {}
+    for line, decision in listed:
+        keys = [
+            ("source", decision.source),
+            *[("target", decision.target)] * (decision.verdict == "accepted"),
+        ]
+        earlier = (each for key in keys for each in about.setdefault(key, {}).values())
+        if found := next((each for each in earlier if _clash(decision, each[1])), None):
+            yield line, f"it contradicts line {found[0]}, which has {_in_words(pair, found[1])}"
+        for key in keys:
+            about.setdefault(key, {}).setdefault(_gist(decision), (line, decision))
+
+
+def _gist(decision: Decision) -> tuple[object, ...]:
+    return decision.source, decision.target, decision.verdict
+
+
+def _clash(one: Decision, other: Decision) -> bool:
+    verdicts, same_target = {one.verdict, other.verdict}, one.target == other.target
+    if one.source != other.source:
+        return verdicts == {"accepted"} and same_target
+    if "rejected" in verdicts:
+        return "accepted" in verdicts and same_target
+    return _gist(one) != _gist(other)
+
+
+def _in_words(pair: GraphPair, decision: Decision) -> str:
+    source = pair.source.entities.label_of(decision.source)
+    if decision.target is None:
+        return f"{source!r} as {decision.verdict}"
+    return f"{source!r} and {pair.target.entities.label_of(decision.target)!r} as {decision.verdict}"

@@ -1,0 +1,30 @@
+"""A model's links as decisions leave them, to train on again."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..alignment.self_training import Negatives
+from ..graph.graph import GraphPair, Part
+from .decided import NO_COUNTERPART, Decided
+
+
+def taught(pair: GraphPair, decided: Decided) -> tuple[GraphPair, Negatives]:
+    """Accepted pairs become seeds, and so leave the test. A link that a decision contradicts is dropped.
+
+    An accepted validation link stays one: confidence is fitted on those, and the few that a curator had left
+    alone would not be typical.
+    """
+    shift = np.array([0, pair.offset])
+    links, accepted = pair.links + shift, decided.accepted
+    kept = ~decided.rules_out(links) & (~np.isin(links[:, 0], accepted[:, 0]) | (pair.parts == Part.VALID))
+    seeds = accepted[~np.isin(accepted[:, 0], links[kept, 0])]
+    links, parts = (
+        np.concatenate([links[kept], seeds]),
+        np.append(pair.parts[kept], [Part.TRAIN] * len(seeds)),
+    )
+    order = links[:, 0].argsort()
+    negatives = Negatives(
+        np.unique(decided.rejected, axis=0), np.flatnonzero(decided.status == NO_COUNTERPART)
+    )
+    return replace(pair, links=links[order] - shift, parts=parts[order].astype(np.int64)), negatives

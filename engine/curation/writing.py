@@ -1,0 +1,150 @@
+"""The decisions in force, as SSSOM, an OAEI alignment, N-Triples or a table."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from xml.etree import ElementTree as xml
+
+import yaml
+
+from ..graph.export import table_text
+from ..graph.graph import GraphPair
+from ..store.ledger import Decision, Ledger, Method
+from .iris import Namespace, dataset_iri
+
+SAME_AS = "http://www.w3.org/2002/07/owl#sameAs"
+NO_TERM = "sssom:NoTermFound"
+JUSTIFICATIONS: dict[Method, str] = {
+    "manual": "semapv:ManualMappingCuration",
+    "bulk": "semapv:SemanticSimilarityThresholdMatching",
+    "unspecified": "semapv:UnspecifiedMatching",
+}
+_PREFIXES = {
+    "semapv": "https://w3id.org/semapv/vocab/",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "sssom": "https://w3id.org/sssom/",
+}
+_SSSOM_COLUMNS = (
+    "subject_id subject_label predicate_id predicate_modifier object_id object_label mapping_justification "
+    "author_label object_source mapping_date confidence comment"
+)
+_TABLE_COLUMNS = "source target source_label target_label verdict method confidence curator date note"
+
+
+class _Writer:
+    def __init__(self, pair: GraphPair, dataset: str, decisions: Sequence[Decision]) -> None:
+        self.dataset, self.decisions = dataset, decisions
+        self.entities = pair.source.entities, pair.target.entities
+        # A decision may be about an entity that this export of the graph lacks.
+        self.sources = Namespace(dataset, "source", [*self.entities[0].ids, *(d.source for d in decisions)])
+        self.targets = Namespace(
+            dataset, "target", [*self.entities[1].ids, *(d.target or "" for d in decisions)]
+        )
+
+    def sssom(self) -> str:
+        rows = list(map(self._sssom_row, self.decisions))
+        used = {p: base for side in (self.sources, self.targets) for base, p in side.prefixes.items()}
+        # Two prefixes may not stand for one base, and both graphs may lie under one.
+        prefix_of = {base: prefix for prefix, base in reversed(used.items())}
+        for row in rows:
+            prefix, _, local = str(row[4]).partition(":")
+            row[4] = f"{prefix_of[used[prefix]]}:{local}" if prefix in used else row[4]
+        prefixes = {prefix: base for base, prefix in prefix_of.items()} | {
+            "linklens": dataset_iri(self.dataset)
+        }
+        header = {
+            "curie_map": _PREFIXES | prefixes,
+            "license": f"{_PREFIXES['sssom']}license/unspecified",
+            "mapping_set_id": f"{dataset_iri(self.dataset)}decisions",
+        }
+        comments = "".join(f"#{line}\n" for line in yaml.safe_dump(header).splitlines())
+        return comments + table_text([_SSSOM_COLUMNS.split(), *rows], "\t")
+
+    def oaei(self) -> str:
+        root = xml.Element("rdf:RDF", xmlns="http://knowledgeweb.semanticweb.org/heterogeneity/alignment#")
+        root.set("xmlns:rdf", "http://www.w3.org/1999/02/22-rdf-syntax-ns#")
+        alignment = xml.SubElement(root, "Alignment")
+        for tag, content in {"xml": "yes", "level": "0", "type": "??"}.items():
+            xml.SubElement(alignment, tag).text = content
+        for decision in self.decisions:
+            cell = xml.SubElement(xml.SubElement(alignment, "map"), "Cell")
+            for tag, iri in zip(("entity1", "entity2"), self._iris(decision), strict=True):
+                xml.SubElement(cell, tag, {"rdf:resource": iri})
+            xml.SubElement(cell, "relation").text = "="
+            measure = xml.SubElement(
+                cell, "measure", {"rdf:datatype": "http://www.w3.org/2001/XMLSchema#float"}
+            )
+            measure.text = str(1.0 if decision.confidence is None else decision.confidence)
+        xml.indent(root)
+        return f'<?xml version="1.0" encoding="utf-8"?>\n{xml.tostring(root, "unicode")}\n'
+
+    def ntriples(self) -> str:
+        return "".join(
+            f"<{ours}> <{SAME_AS}> <{theirs}> .\n" for ours, theirs in map(self._iris, self.decisions)
+        )
+
+    def table(self) -> str:
+        rows = (
+            [
+                d.source,
+                d.target,
+                *self._labels(d),
+                d.verdict,
+                d.method,
+                d.confidence,
+                d.curator,
+                d.day,
+                d.note,
+            ]
+            for d in self.decisions
+        )
+        # Without the byte-order mark, Excel would not read it as UTF-8.
+        return "\ufeff" + table_text([_TABLE_COLUMNS.split(), *rows], ",")
+
+    def _sssom_row(self, decision: Decision) -> list[object]:
+        ours, theirs = self._labels(decision)
+        return [
+            self.sources.curie(decision.source),
+            ours,
+            "skos:exactMatch",
+            "Not" * (decision.verdict == "rejected"),
+            self.targets.curie(decision.target) if decision.target else NO_TERM,
+            theirs,
+            JUSTIFICATIONS[decision.method],
+            decision.curator,
+            "" if decision.target else "linklens:target-graph",
+            decision.day,
+            decision.confidence,
+            decision.note,
+        ]
+
+    def _iris(self, decision: Decision) -> tuple[str, str]:
+        return self.sources.iri(decision.source), self.targets.iri(decision.target or "")
+
+    def _labels(self, decision: Decision) -> list[str]:
+        ends = zip(self.entities, (decision.source, decision.target), strict=True)
+        return [side.labels[side.number_of[end]] if end in side.number_of else "" for side, end in ends]
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    suffix: str
+    verdicts: tuple[str, ...]  # that it can hold
+    write: Callable[[_Writer], str]
+
+
+FORMATS = {
+    "sssom": Format("SSSOM", ".sssom.tsv", ("accepted", "rejected", "no counterpart"), _Writer.sssom),
+    "oaei": Format("OAEI alignment", ".rdf", ("accepted",), _Writer.oaei),
+    "ntriples": Format("N-Triples", ".nt", ("accepted",), _Writer.ntriples),
+    "csv": Format("CSV", ".csv", ("accepted", "rejected", "no counterpart", "unsure"), _Writer.table),
+}
+
+
+def chosen(ledger: Ledger, form: str, accepted_only: bool) -> list[Decision]:
+    verdicts = ("accepted",) if accepted_only else FORMATS[form].verdicts
+    return [decision for decision in ledger.decisions if decision.verdict in verdicts]
+
+
+def written(pair: GraphPair, dataset: str, decisions: Sequence[Decision], form: str) -> bytes:
+    return FORMATS[form].write(_Writer(pair, dataset, decisions)).encode()

@@ -1,0 +1,122 @@
+"""Curators' decisions about matches, and where they stand after a run of steps. All by identifier."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Literal
+
+Verdict = Literal["accepted", "rejected", "no counterpart", "unsure"]
+Method = Literal["manual", "bulk", "unspecified"]  # the last: imported from a file that does not say
+Action = Literal["review", "bulk accept", "import", "undo"]
+
+
+@dataclass(frozen=True)
+class Decision:
+    source: str
+    target: str | None  # None for "no counterpart" and "unsure", which are about the source alone
+    verdict: Verdict
+    method: Method = "manual"
+    confidence: float | None = None  # the model's, where it made the decision
+    curator: str = ""
+    note: str = ""
+    day: date | None = None
+    model: str = ""  # the fingerprint of the one whose proposals were on screen
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one key press, bulk accept or import did. It is undone as a whole."""
+
+    number: int
+    action: Action
+    curator: str
+    decisions: Sequence[Decision] = ()
+    undoes: int | None = None
+    recorded_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Of one source."""
+
+    revision: int = 0  # the last step that touched it, an undo included
+    outcome: Decision | None = None  # any verdict but a rejection
+    rejected: Mapping[str, Decision] = field(default_factory=dict)  # by target
+
+    @classmethod
+    def after(cls, decisions: Iterable[Decision], revision: int) -> "Standing":
+        outcome: Decision | None = None
+        rejected: dict[str, Decision] = {}
+        for decision in decisions:
+            if decision.verdict != "rejected":
+                outcome = decision
+                rejected.pop(decision.target or "", None)
+            else:
+                rejected[decision.target or ""] = decision
+                outcome = None if outcome and outcome.target == decision.target else outcome
+        return cls(revision, outcome, rejected)
+
+    @property
+    def accepted(self) -> str | None:
+        return self.outcome.target if self.outcome else None
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return [*filter(None, [self.outcome]), *(self.rejected[target] for target in sorted(self.rejected))]
+
+
+class Taken(Exception):
+    """A step would give a target a second partner."""
+
+    def __init__(self, target: str, holder: str) -> None:
+        self.target, self.holder = target, holder
+
+
+@dataclass(frozen=True, eq=False)
+class Ledger:
+    """It never changes, so all of the app's users share the latest."""
+
+    steps: tuple[Step, ...] = ()
+    undone: frozenset[int] = frozenset()
+    standings: Mapping[str, Standing] = field(default_factory=dict)  # by source
+    holders: Mapping[str, str] = field(default_factory=dict)  # by accepted target: its source
+    histories: Mapping[str, tuple[tuple[int, Decision], ...]] = field(default_factory=dict)  # with each step
+
+    def standing(self, source: str) -> Standing:
+        return self.standings.get(source) or Standing()
+
+    @property
+    def decisions(self) -> list[Decision]:
+        """Those in force, in an order that owes nothing to when they were made."""
+        return [
+            decision for source in sorted(self.standings) for decision in self.standings[source].decisions
+        ]
+
+    def can_undo(self, step: Step) -> bool:
+        return step.action != "undo" and step.number not in self.undone
+
+    def last_step_of(self, curator: str) -> Step | None:
+        return next((s for s in reversed(self.steps) if s.curator == curator and self.can_undo(s)), None)
+
+    def as_of(self, number: int) -> "Ledger":
+        return Ledger().after(self.steps[:number])
+
+    def after(self, new: Sequence[Step]) -> "Ledger":
+        if not new:
+            return self
+        steps, histories, touched = (*self.steps, *new), dict(self.histories), dict[str, int]()
+        undone = self.undone | {step.undoes for step in new if step.undoes}
+        for step in new:
+            for decision in step.decisions:
+                histories[decision.source] = (*histories.get(decision.source, ()), (step.number, decision))
+            concerned = steps[step.undoes - 1] if step.undoes else step
+            touched |= {decision.source: step.number for decision in concerned.decisions}
+        standings, holders = dict(self.standings), dict(self.holders)
+        for source, revision in touched.items():
+            holders.pop(self.standing(source).accepted or "", None)
+            in_force = (decision for number, decision in histories[source] if number not in undone)
+            standings[source] = Standing.after(in_force, revision)
+        for source in touched:
+            if (target := standings[source].accepted) and holders.setdefault(target, source) != source:
+                raise Taken(target, holders[target])
+        return Ledger(steps, undone, standings, holders, histories)
