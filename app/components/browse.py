@@ -28,7 +28,7 @@ def tab(desk: Desk) -> None:
         typed = st.text_input(
             "Search", type="search", live=True, placeholder="Search either side", label_visibility="collapsed"
         )
-        statuses = st.pills("Status", STATUSES, selection_mode="multi", format_func=str.capitalize)
+        statuses = st.pills("Status", STATUSES, selection_mode="multi", format_func=str.capitalize, wrap=True)
         low, high = st.slider("Confidence", 0, 100, (0, 100), format="%d%%")
         conflicts_only = st.toggle("Conflicts only")
         order = st.selectbox("Order", list(ORDERS), label_visibility="collapsed")

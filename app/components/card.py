@@ -18,7 +18,7 @@ from ..server import is_read_only
 from . import actions, link, neighbourhoods, network
 from .desk import NAME_COOKIE, Desk
 
-AGREEMENTS_SHOWN = 5
+AGREEMENTS_SHOWN = 4
 PARTS = {
     "names": "Names",
     "neighbours": "Neighbours",

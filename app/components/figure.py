@@ -14,6 +14,7 @@ from ..wording import shortened
 from .palette import BRIDGE
 
 ROW_HEIGHTS = (42, 68)
+COMPACT_ROW_HEIGHT = 35
 USUAL_HEIGHT = 460  # which a few rows spread out to fill
 LINE_SPACING = 36  # as vis's roundness times a line's length; it puts parallel lines some 15 apart
 LABEL_WIDTH = 24
@@ -89,7 +90,8 @@ class Figure:
                 node.row = self._free_row(node.column, self.nodes[near].row if near else 0, self._top)
             self.nodes[key] = node
 
-    def settle(self, least_height: int = USUAL_HEIGHT) -> None:
+    def settle(self, compact: bool = False) -> None:
+        """Compact: close rows, and columns that start level, so that their first nodes face each other."""
         columns = defaultdict(list)
         for key, node in self.nodes.items():
             columns[node.column].append(key)
@@ -99,10 +101,13 @@ class Figure:
         for key, (_, y) in layout.items():
             node = self.nodes[key]
             node.row = round(float(y) / extent * half_tallest, 2)
+            if compact and not node.main:
+                node.row -= half_tallest - (len(columns[node.column]) - 1) / 2
             if node.column == 0:  # a line between the two main nodes passes here
                 node.row += 1 if node.row > 0 else -1
         self._top = min(-1.5, *(node.row for node in self.nodes.values()))
-        self._row_height = min(max(least_height // (2 - 2 * self._top), ROW_HEIGHTS[0]), ROW_HEIGHTS[1])
+        spread = min(max(USUAL_HEIGHT // (2 - 2 * self._top), ROW_HEIGHTS[0]), ROW_HEIGHTS[1])
+        self._row_height = COMPACT_ROW_HEIGHT if compact else spread
 
     def position(self, key: str) -> dict[str, float]:
         return {"x": float(self.nodes[key].x), "y": float(self.nodes[key].row * self._row_height)}

@@ -10,7 +10,8 @@ from .figure import Figure, Line, Node, Stroke
 from .palette import CONFIRMED, NEUTRAL, SIDE_COLOURS
 from .subgraphs import draw_pairs
 
-CENTRES, NEIGHBOURS = (-470, 470), (-175, 175)
+CENTRES, NEIGHBOURS = (-510, 510), (-160, 160)
+WEAKEST_PAIR_DRAWN = 0.25  # fainter ones would hide the matched pairs
 SIDES = ("source", "target")
 
 
@@ -36,7 +37,7 @@ def figure(
                     f"{side}:{ends[at]}", key, Stroke(SIDE_COLOURS[at], 1), ", ".join(relations), relations[0]
                 )
                 drawn.lines.append(line)
-    drawn.settle(least_height=0)
+    drawn.settle(compact=True)
     for match in agreeing:
         label, meaning, stroke = (
             ("confirmed", "Confirmed pair: a seed, or accepted", Stroke(CONFIRMED, 3))
@@ -46,7 +47,7 @@ def figure(
         tooltip = f"{match.source_label} ↔ {match.target_label}"
         drawn.lines.append(Line(f"source:{match.source}", f"target:{match.target}", stroke, tooltip, label))
         drawn.legend[meaning] = stroke
-    draw_pairs(drawn, sampled)
+    draw_pairs(drawn, [pair for pair in sampled if pair.attention >= WEAKEST_PAIR_DRAWN])
     drawn.caption = [
         f"{wording.count(confirmed, 'confirmed pair')} among their neighbours. "
         + (

@@ -57,7 +57,7 @@ def tab(desk: Desk) -> None:
         return
 
     # So that a reload, or another's decision, does not change the card under the curator's eyes.
-    link.update(source=source)
+    link.update(source=source, queue=name)
     asked_for = targets.identify(named) if (named := link.get("target")) else None
     number = None if asked_for is None else desk.pair.offset + targets.number_of[asked_for]
     shown = card_of(desk.board, sources.number_of[source], number)

@@ -102,7 +102,7 @@ class _Writer:
 
     def _sssom_row(self, decision: Decision) -> list[object]:
         ours, theirs = self._labels(decision)
-        return [
+        cells = [
             self.sources.curie(decision.source),
             ours,
             "skos:exactMatch",
@@ -116,6 +116,8 @@ class _Writer:
             decision.confidence,
             decision.note,
         ]
+        # Many readers split on tabs and line breaks, quoted or not.
+        return [" ".join(cell.split()) if isinstance(cell, str) else cell for cell in cells]
 
     def _iris(self, decision: Decision) -> tuple[str, str]:
         return self.sources.iri(decision.source), self.targets.iri(decision.target or "")

@@ -103,7 +103,7 @@ class LinkTraining:
 
     def train_decoder(self) -> None:
         with torch.no_grad():
-            entities, relations, *_ = self.messages.encode(self.network)
+            entities, relations = self.messages.encode(self.network)[:2]
         decoder = self.network.decoder
 
         def loss(_: int) -> Tensor:
@@ -150,7 +150,7 @@ class LinkTraining:
         return self.network(self.messages.wiring, first & second)
 
     def _encoder_loss(self, _: int) -> Tensor:
-        entities, relations, *_ = self.messages.encode(self.network)
+        entities, relations = self.messages.encode(self.network)[:2]
         given, relation, answer = self.queries.T
         answers, counted = self._with_corruptions(given, relation, answer, ENCODER_NEGATIVES)
         distance = (

@@ -205,3 +205,25 @@ def test_evaluate_measures_explanations(answer, models, checkpoints, kind):
     assert figures.keys() == {kind, "combined"}
     assert figures[kind]["queries"] == 2
     assert figures[kind].keys() >= {"mrr", "fall_by_attention", "fall_by_effect", "fall_at_random"}
+
+
+def test_decisions_go_in_and_out_and_teach_a_new_model(run, answer, models, checkpoints, tmp_path):
+    model, pairs = checkpoints["nmn"], twin_graphs()[2][:3]
+    code, _, error = run(
+        "decisions", "import", model, write_rows(tmp_path / "bad.tsv", [*pairs, ("no", "one")])
+    )
+    assert (code, error.count("\n"), "line 4" in error) == (1, 1, True)
+    assert answer("decisions", "import", model, write_rows(tmp_path / "good.tsv", pairs)) == {
+        "added": 0,
+        "unchanged": 3,
+    }
+    assert run("decisions", "export", model, "--format", "ntriples", "--out", tmp_path / "same.nt")[0] == 0
+    assert (tmp_path / "same.nt").read_text().count("sameAs") == 3
+    assert [event["summary"] for event in answer("decisions", "history", model)["events"]] == [
+        "import of 3 decisions"
+    ]
+    assert (
+        "3 accepted"
+        in json.loads(run("decisions", "retrain", model, "--out", tmp_path / "n.lens", "--json")[1])["note"]
+    )
+    assert "NMN model" in run("decisions", "history", checkpoints["kbgat"])[2]

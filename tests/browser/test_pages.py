@@ -1,15 +1,12 @@
 """Each page's main job on the demo, as a person does it."""
 
-import csv
 import math
-import re
 from urllib.parse import urlencode
 
 import pytest
 from driving import choose, downloaded, drawn, labels, painted_texts, press, settle
 from graphs import write_rows
 from playwright.sync_api import expect
-from serving import running_app
 
 from linklens import engine
 from linklens.app.examples import EXAMPLES, TWO_LANGUAGES
@@ -22,7 +19,7 @@ def test_start_opens_each_example(app, open_page):
         page = open_page(app)
         page.get_by_role("button", name="Open").nth(place).click()
         expect(page.get_by_role("heading", name=example.page.capitalize())).to_be_visible()
-        expect(page.locator(".ll-headline")).to_contain_text("Peru")
+        expect(page.locator(".ll-headline, .card")).to_contain_text("Peru")
 
 
 def test_complete_a_known_relation_and_ask_why(app, open_page, demo):
@@ -42,6 +39,7 @@ def test_complete_a_known_relation_and_ask_why(app, open_page, demo):
     edges = engine.explain(
         demo["kbgat"], head="Kenya", relation="borders", tail=labels(expected)[2], top=10
     ).edges
+    expect(page.locator(".caption")).to_contain_text("Kenya")
     widths = {
         edge["title"].split("\n")[0]: edge["width"] for edge in drawn(page, "edges") if not edge["dashes"]
     }
@@ -59,78 +57,19 @@ def test_complete_a_known_relation_and_ask_why(app, open_page, demo):
     expect(page.locator(".ll-name")).to_have_text(labels(expected))
 
 
-def test_browse_matches_and_see_both_neighbourhoods(app, open_page, demo):
-    page = open_page(f"{app}/align")
-    expect(page.get_by_text("made by sampling")).to_be_visible()
-    matches = engine.align(demo["nmn"]).to_frame()
-    match = matches[matches.target_label == "Sydney"].nlargest(1, "confidence").iloc[0]
-    page.get_by_placeholder("Search either side").fill("sydney")
-    expect(page.get_by_text(re.compile(r"^\d listed"))).to_be_visible()
-    settle(page)
-    page.get_by_test_id("stDataFrame").click(position={"x": 50, "y": 52})
-    expect(page.locator(".ll-headline")).to_have_text(f"{match.source_label} ↔ Sydney")
-
-    pairs = engine.explain(demo["nmn"], source=match.source, target=match.target).neighbour_pairs
-    strongest = max(pairs, key=lambda pair: pair.attention)
-    settle(page)
-    widest = max(drawn(page, "edges"), key=lambda edge: edge["width"])
-    assert (widest["from"], widest["to"]) == (f"source:{strongest.source}", f"target:{strongest.target}")
-    page.get_by_role("link", name="Why?").click()
-    expect(page.get_by_text("Rank 1 by Combined")).to_be_visible()
-
-
-def test_a_card_gives_its_grounds_and_says_when_there_is_probably_no_counterpart(app, open_page, demo):
-    matches = engine.align(demo["nmn"]).matches
-    lonely = max(matches, key=lambda match: match.no_counterpart)
-    page = open_page(f"{app}/align?{urlencode({'model': 'demo:nmn', 'source': lonely.source})}")
-    expect(page.get_by_text("Probably no counterpart: the chance")).to_be_visible()
-    lacking = sum(match.no_counterpart > 0.5 for match in matches)
-    expect(page.get_by_text(f"of which {lacking:,} probably have no counterpart")).to_be_visible()
-    with downloaded(page, "Download all matches").open(encoding="utf-8-sig") as file:
-        assert [row["source"] for row in csv.DictReader(file)] == [match.source for match in matches]
-
-    [peru] = engine.align(demo["nmn"], source="秘鲁").matches
-    page = open_page(f"{app}/align?{urlencode(TWO_LANGUAGES.parameters)}")
-    grounds = page.locator(".ll-chosen .ll-detail")
-    expect(grounds).to_contain_text(f"Names {peru.score_parts['names']:+.1f}")
-    expect(grounds).to_contain_text(f"{peru.margin:.2f} ahead of the runner-up")
-    expect(page.get_by_text("Probably no counterpart: the chance")).to_be_hidden()
-
-
 def test_every_label_stands_on_its_edge_even_a_level_one(app, open_page):
     page = open_page(f"{app}/align?{urlencode(TWO_LANGUAGES.parameters)}")
     place = {node["id"]: (node["x"], node["y"]) for node in drawn(page, "nodes")}
-    edges = [(e["label"], place[e["from"]], place[e["to"]]) for e in drawn(page, "edges") if e["label"]]
+    edges = [
+        (e["label"], place[e["from"]], place[e["to"]])
+        for e in drawn(page, "edges")
+        if e["label"] and not e["smooth"]
+    ]
     assert any(start[1] == end[1] and start[0] > end[0] for _, start, end in edges)
     painted = painted_texts(page)
     for label, start, end in edges:
         middle = [(a + b) / 2 for a, b in zip(start, end, strict=True)]
         assert min(math.dist(middle, (at["x"], at["y"])) for at in painted if at["text"] == label) < 10
-
-
-def test_decisions_survive_a_restart_and_a_stale_tab_cannot_overrule_them(open_page, tmp_path):
-    with running_app(tmp_path / "workspace") as url:
-        page, stale = open_page(f"{url}/align"), open_page(f"{url}/align")
-        expect(stale.get_by_role("button", name="Reject")).to_be_enabled()
-        press(page, "Accept")
-        expect(page.get_by_text("Saved as accepted.")).to_be_visible()
-        press(stale, "Reject")
-        expect(stale.get_by_role("alert")).to_contain_text("Not saved")
-        page.get_by_role("button", name="Compare").nth(1).click()
-        expect(page.get_by_text("Saved as accepted.")).to_be_hidden()
-        press(page, "Reject")
-        expect(page.get_by_text("Saved as rejected.")).to_be_visible()
-        page.close()
-        stale.close()
-
-    with running_app(tmp_path / "workspace", "--read-only") as url:
-        page = open_page(f"{url}/align")
-        expect(page.get_by_text("Saved: 1 accepted, 1 rejected.")).to_be_visible()
-        expect(page.locator(".ll-row").nth(0)).to_contain_text("accepted")
-        expect(page.locator(".ll-row").nth(1)).to_contain_text("rejected")
-        expect(page.get_by_role("button", name="Reject")).to_be_disabled()
-        page.get_by_role("link", name="Models").click()
-        expect(page.get_by_text("it takes no uploads")).to_be_visible()
 
 
 def test_inspect_a_model_beside_its_baseline(app, open_page, demo):
@@ -174,7 +113,7 @@ def test_load_a_model_whose_names_look_like_markup(app, open_page, tmp_path):
     expect(page.locator(".ll-headline")).to_have_text(f"{names[0]} → **to** <b> → ?")
 
     page.locator("[class*=st-key-row-]", has_text=names[2]).get_by_role("link").click()
-    assert {node["title"] for node in drawn(page, "nodes")} == set(names)
+    assert {node["title"].partition("\n")[0] for node in drawn(page, "nodes")} == set(names)
     expect(page.locator(".ytick", has_text=f"**to** <b> → {names[4]}")).to_be_visible()
     expect(page.locator(".ytick", has_text=f"**to** <b> → {names[2]}")).to_be_visible()
 

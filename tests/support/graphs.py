@@ -147,3 +147,11 @@ def train_pair(folder, left, right, links=None, out=None, **settings):
     return engine.train(
         "nmn", *files, links=listed, out=out, settings=TINY["nmn"] | BRIEF | settings, device="cpu"
     )
+
+
+def write_named_twins(folder, left_names, right_names):
+    """Two rings of the given names, in which the nth of one is the nth of the other."""
+    for file, names in {"rel_triples_1": left_names, "rel_triples_2": right_names}.items():
+        write_rows(folder / file, [(name, "next", names[at - 1]) for at, name in enumerate(names)])
+    write_rows(folder / "ent_links", list(zip(left_names, right_names, strict=True))[:4])
+    return folder

@@ -1,49 +1,164 @@
+import multiprocessing
+import random
 import sqlite3
 from contextlib import closing
 
 import pytest
+import sqlalchemy
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from writers import write_forever, write_with_others
 
 from linklens.engine import LinkLensError
-from linklens.engine.store.database import Database
-from linklens.engine.store.decisions import DecisionLog, Standing
+from linklens.engine.store import relations  # noqa: F401 (its tables are part of the schema)
+from linklens.engine.store.database import SCHEMA, SCHEMA_VERSION, Database
+from linklens.engine.store.decisions import DecisionLog
+from linklens.engine.store.ledger import Decision
 
 
 @pytest.fixture
 def log(tmp_path):
-    return DecisionLog(Database(tmp_path / "new folder?" / "log.sqlite"))
+    return DecisionLog(Database(tmp_path / "new folder?" / "log.sqlite"), "world")
+
+
+def reopened(log, dataset="world"):
+    return DecisionLog(Database(log.database.path), dataset)
+
+
+def decide(log, source, target, verdict="accepted", curator=""):
+    log.review(curator, [Decision(source, target, verdict)], {source: log.ledger().standing(source).revision})
+
+
+def gists(log):
+    return [(each.source, each.target, each.verdict) for each in log.ledger().decisions]
 
 
 def test_decisions_outlive_the_log_object_and_belong_to_their_dataset(log):
-    log.record("world", "秘鲁'; --", "Chile", "rejected", 0)
-    log.record("world", "秘鲁'; --", "Peru", "accepted", 1)
-    reopened = DecisionLog(Database(log.database.path))
-    assert reopened.standings("world") == {"秘鲁'; --": Standing(2, "Peru", {"Chile"})}
-    assert reopened.standings("other") == {}
+    decide(log, "秘鲁'; --", "Chile", "rejected")
+    decide(log, "秘鲁'; --", "Peru")
+    assert gists(reopened(log)) == [("秘鲁'; --", "Peru", "accepted"), ("秘鲁'; --", "Chile", "rejected")]
+    assert gists(reopened(log, "other")) == []
 
 
 def test_a_change_of_mind_and_an_undo_are_new_entries(log):
-    log.record("d", "s", "a", "accepted", 0)
-    log.record("d", "s", "b", "accepted", 1)
-    assert log.standings("d")["s"].accepted == "b"
-    log.record("d", "s", "b", "withdrawn", 2)
-    assert log.standings("d")["s"] == Standing(3)
+    decide(log, "s", "a")
+    decide(log, "s", "b")
+    assert log.ledger().holders == {"b": "s"}
+    log.undo("", 2)
+    assert (log.ledger().holders, log.ledger().last_step_of("").number) == ({"a": "s"}, 1)
+    for step in (2, 3, 4, 0):
+        with pytest.raises(LinkLensError, match="undone already"):
+            log.undo("", step)
     with closing(sqlite3.connect(log.database.path)) as database:
-        assert database.execute("select count(*) from decisions").fetchone() == (3,)
+        assert database.execute("select count(*) from decisions").fetchone() == (2,)
 
 
-def test_a_decision_on_a_stale_view_is_refused(log):
-    log.record("d", "s", "a", "accepted", 0)
-    with pytest.raises(LinkLensError, match="Not saved"):
-        log.record("d", "s", "a", "rejected", 0)
-    assert log.standings("d")["s"] == Standing(1, "a")
+def test_a_curators_last_step_is_their_own(log):
+    decide(log, "s", "a", curator="first")
+    decide(log, "t", "b", curator="second")
+    assert (log.ledger().last_step_of("first").number, log.ledger().last_step_of("third")) == (1, None)
+
+
+def test_a_decision_on_a_stale_view_is_refused_even_after_an_undo(log):
+    decide(log, "s", "a")
+    reopened(log).undo("", 1)
+    for seen in (0, 1):
+        with pytest.raises(LinkLensError, match="Not saved"):
+            log.review("", [Decision("s", "a", "rejected")], {"s": seen})
+    assert gists(log) == []
+
+
+def test_a_target_never_has_two_partners_not_even_by_an_undo(log):
+    decide(log, "s", "a")
+    with pytest.raises(LinkLensError, match="a has been accepted for s"):
+        decide(log, "t", "a")
+    decide(log, "s", None, "no counterpart")
+    decide(log, "t", "a")
+    with pytest.raises(LinkLensError, match="a has been accepted for t"):
+        log.undo("", 2)
+    assert log.ledger().holders == {"a": "t"}
+
+
+def test_reading_step_by_step_gives_what_reading_at_once_does(log):
+    draw = random.Random(0)
+    for _ in range(120):
+        verdict = draw.choice(["accepted", "accepted", "rejected", "no counterpart", "unsure", "undo"])
+        target = draw.choice("abcd") if verdict in ("accepted", "rejected") else None
+        try:
+            if verdict == "undo":
+                log.undo("", draw.randint(1, len(log.ledger().steps) + 1))
+            else:
+                decide(log, draw.choice("stuvw"), target, verdict)
+        except LinkLensError:
+            continue
+        ours, fresh = log.ledger(), reopened(log).ledger()
+        assert (ours.standings, ours.holders) == (fresh.standings, fresh.holders)
+    assert len(ours.undone) > 3
+
+
+def test_a_restored_backup_is_noticed(log):
+    decide(log, "s", "a")
+    backup = log.database.path.read_bytes()
+    decide(log, "t", "b")
+    assert len(gists(log)) == 2
+    log.database.path.write_bytes(backup)
+    decide(reopened(log), "u", "c")
+    assert log.ledger().holders == {"a": "s", "c": "u"}
+
+
+def test_four_processes_at_once_lose_nothing_and_one_wins_each_race(log):
+    context = multiprocessing.get_context("spawn")
+    with context.Manager() as manager, context.Pool(4) as pool:
+        start = manager.Barrier(4)
+        won = pool.starmap(write_with_others, [(log.database.path, f"w{n}", 20, start) for n in range(4)], 1)
+    ledger = log.ledger()
+    assert [step.number for step in ledger.steps] == list(range(1, 4 * 20 + 20 + 1))
+    assert all(ledger.standing(f"w{n} {at}").accepted for n in range(4) for at in range(20))
+    assert sorted(pair for pairs in won for pair in pairs) == sorted(
+        (f"shared {at}", ledger.standing(f"shared {at}").accepted) for at in range(20)
+    )
+
+
+def test_a_killed_writer_loses_nothing_that_it_acknowledged_and_leaves_no_half_step(log):
+    context, acknowledged = multiprocessing.get_context("spawn"), []
+    for life in range(3):
+        ours, theirs = context.Pipe(duplex=False)
+        writer = context.Process(target=write_forever, args=(log.database.path, life, theirs))
+        writer.start()
+        acknowledged += [ours.recv() for _ in range(5 + life)]
+        ours.poll(0.004 * life)
+        writer.kill()
+        writer.join()
+        while ours.poll():
+            acknowledged.append(ours.recv())
+        ledger = reopened(log).ledger()
+        assert all(ledger.standing(f"{name} 0").accepted for name in acknowledged)
+        assert {len(step.decisions) for step in ledger.steps} == {200}
+
+
+def test_the_migrations_build_the_schema_that_the_code_uses(log):
+    decide(log, "s", "a")
+    database = sqlalchemy.create_engine(sqlalchemy.URL.create("sqlite", database=str(log.database.path)))
+    with database.connect() as connection:
+        context = MigrationContext.configure(connection)
+        assert (context.get_current_revision(), compare_metadata(context, SCHEMA)) == (SCHEMA_VERSION, [])
+    database.dispose()
+
+
+def test_a_newer_database_is_left_alone(log):
+    decide(log, "s", "a")
+    with closing(sqlite3.connect(log.database.path)) as database, database:
+        database.execute("update alembic_version set version_num = '999'")
+    with pytest.raises(LinkLensError, match="newer LinkLens"):
+        reopened(log).ledger()
 
 
 def test_reading_creates_nothing(log):
-    assert log.standings("d") == {}
+    assert gists(log) == []
     assert not log.database.path.parent.exists()
 
 
 def test_a_damaged_database_is_reported(tmp_path):
     (tmp_path / "log.sqlite").write_text("not a database " * 100)
     with pytest.raises(LinkLensError, match="Cannot use the database"):
-        DecisionLog(Database(tmp_path / "log.sqlite")).standings("d")
+        DecisionLog(Database(tmp_path / "log.sqlite"), "d").ledger()

@@ -1,0 +1,278 @@
+"""The Align page, by keyboard: nothing lost, and nothing put on the wrong card."""
+
+import csv
+import re
+from urllib.parse import urlencode
+
+import pytest
+from driving import choose, downloaded, drawn, open_tab, press, settle
+from playwright.sync_api import expect
+from serving import running_app
+
+from linklens import engine
+from linklens.engine.curation import queues
+from linklens.engine.curation.card import card_of
+from linklens.engine.curation.ripple import Workbench
+from linklens.engine.store.database import Database
+from linklens.engine.store.decisions import DecisionLog
+
+pytestmark = pytest.mark.browser
+
+PERU = "/align?" + urlencode({"model": "demo:nmn", "source": "秘鲁"})
+
+
+@pytest.fixture(scope="module")
+def served(browser, tmp_path_factory):
+    workspace = tmp_path_factory.mktemp("curation")
+    with running_app(workspace) as url:
+        yield url, workspace
+
+
+@pytest.fixture
+def log(served, demo):
+    """Empty, for each test."""
+    (served[1] / "linklens.sqlite").unlink(missing_ok=True)
+    return DecisionLog(Database(served[1] / "linklens.sqlite"), demo["nmn"].summary.dataset)
+
+
+@pytest.fixture(scope="module")
+def bench(demo):
+    return Workbench(demo["nmn"].predictor, "combined")
+
+
+@pytest.fixture
+def at(served, log, open_page):
+    def open_card(link=PERU):
+        page = open_page(served[0] + link)
+        ready(page)
+        return page
+
+    return open_card
+
+
+def ready(page):
+    expect(page.locator(".card[aria-busy=false]")).to_be_visible()
+    settle(page)
+
+
+def key(page, name):
+    """As a person would, having read the card."""
+    ready(page)
+    page.wait_for_timeout(300)
+    page.keyboard.press(name)
+    ready(page)
+
+
+def source(page):
+    return page.locator(".card .source")
+
+
+def steps(log):
+    return [
+        [(d.source, d.target, d.verdict) for d in step.decisions] or step.undoes
+        for step in log.ledger().steps
+    ]
+
+
+def test_each_key_stores_its_decision_before_the_next_card_and_z_takes_it_back(at, log, bench):
+    page = at()
+    page.get_by_label("Your name").fill("=me <b>")
+    page.keyboard.press("Enter")
+    settle(page)
+    page.get_by_label("Note").fill("")
+    page.keyboard.type("a note, saying crux")
+    page.keyboard.press("Enter")
+    key(page, "a")
+    [saved] = log.ledger().decisions
+    assert (saved.target, saved.curator, saved.note, saved.method) == (
+        "Peru",
+        "=me <b>",
+        "a note, saying crux",
+        "manual",
+    )
+
+    for name, verdict in (("n", "no counterpart"), ("u", "unsure"), ("x", "rejected")):
+        board = bench.under(log.ledger())
+        card = card_of(board, queues.likely_wrong(board)[0])
+        expect(source(page)).to_have_text(card.label)
+        key(page, name)
+        assert steps(log)[-1] == [(card.source, card.candidates[0].target if name == "x" else None, verdict)]
+    expect(page.locator("tr", has_text="rejected")).to_contain_text(card.candidates[0].label)
+    key(page, "s")
+    expect(source(page)).not_to_have_text(card.label)
+    expect(
+        page.get_by_text("1 accepted, 0 in bulk, 1 with no counterpart. 1 unsure, 1 rejected.")
+    ).to_be_visible()
+    for _ in range(4):
+        key(page, "z")
+    expect(source(page)).to_have_text("秘鲁")
+    assert (steps(log)[4:], log.ledger().decisions) == ([4, 3, 2, 1], [])
+
+
+def test_a_number_and_a_in_one_breath_accept_that_candidate(at, log, bench):
+    page, card = at(), card_of(bench.untouched, bench.pair.source.entities.find("秘鲁"))
+    expect(page.locator("tr[aria-selected=true]")).to_contain_text(
+        f"{card.candidates[0].parts['names']:+.1f}"
+    )
+    page.keyboard.type("32a")
+    expect(source(page)).not_to_have_text("秘鲁")
+    assert steps(log) == [[("秘鲁", card.candidates[1].target, "accepted")]]
+
+
+@pytest.mark.parametrize("slip", ["double press", "held key", "double click"])
+def test_a_slip_of_the_hand_decides_one_card(at, log, slip):
+    page = at()
+    if slip == "double press":
+        page.keyboard.type("aa", delay=40)
+    elif slip == "double click":
+        page.get_by_role("button", name="A Accept").dblclick(delay=60)
+    else:
+        page.keyboard.down("a")
+        expect(source(page)).not_to_have_text("秘鲁")
+        for _ in range(5):
+            page.wait_for_timeout(300)
+            page.keyboard.down("a")  # which repeats
+        page.keyboard.up("a")
+    expect(source(page)).not_to_have_text("秘鲁")
+    ready(page)
+    assert steps(log) == [[("秘鲁", "Peru", "accepted")]]
+
+
+def test_a_stale_tab_is_refused_and_shown_what_happened(at, log):
+    page, stale = at(), at()
+    key(page, "a")
+    key(stale, "n")
+    expect(stale.get_by_role("alert")).to_contain_text("Not saved")
+    expect(stale.locator(".card .status")).to_contain_text("Saved as accepted")
+    assert steps(log) == [[("秘鲁", "Peru", "accepted")]]
+    key(stale, "n")
+    assert steps(log)[1:] == [[("秘鲁", None, "no counterpart")]]
+
+
+def test_a_reload_repeats_nothing_and_keeps_the_card_the_name_and_undo(at, log):
+    page = at()
+    page.get_by_label("Your name").fill("我")
+    page.keyboard.press("Enter")
+    source(page).click()
+    key(page, "a")
+    shown = source(page).text_content()
+    page.reload()
+    expect(source(page)).to_have_text(shown)
+    expect(page.get_by_label("Your name")).to_have_value("我")
+    key(page, "z")
+    assert steps(log) == [[("秘鲁", "Peru", "accepted")], 1]
+
+
+def test_a_taken_target_shows_both_claims_and_moves_in_one_step(at, log):
+    page = at()
+    key(page, "a")
+    page = at("/align?" + urlencode({"model": "demo:nmn", "source": "智利"}))
+    choose(page, "Another target", "Peru")
+    expect(page.locator("tr[aria-selected=true]")).to_contain_text("already taken by 秘鲁")
+    key(page, "a")
+    expect(page.locator(".claims")).to_contain_text(
+        re.compile("Keep it with 秘鲁.*accepted.*Give it to 智利")
+    )
+    key(page, "Escape")
+    key(page, "g")
+    assert len(steps(log)) == 1
+    key(page, "a")
+    key(page, "g")
+    assert steps(log)[1] == [("秘鲁", "Peru", "rejected"), ("智利", "Peru", "accepted")]
+    key(page, "z")
+    assert log.ledger().holders == {"Peru": "秘鲁"}
+
+
+def test_the_neighbourhoods_show_attention_and_confirmed_pairs_and_lead_to_why(at, demo):
+    page, pairs = at(), engine.explain(demo["nmn"], source="秘鲁", target="Peru", top=1).neighbour_pairs
+    strongest, edges = max(pairs, key=lambda pair: pair.attention), drawn(page, "edges")
+    widest = max(edges, key=lambda edge: edge["width"])
+    assert (widest["from"], widest["to"]) == (f"source:{strongest.source}", f"target:{strongest.target}")
+    assert ("source:玻利维亚", "target:Bolivia") in [
+        (e["from"], e["to"]) for e in edges if e["label"] == "confirmed"
+    ]
+    page.get_by_role("link", name="Why?").click()
+    expect(page.get_by_text("Rank 1 by Combined")).to_be_visible()
+
+
+def test_browse_filter_and_open_a_match(at, bench, demo):
+    page = at()
+    open_tab(page, "Browse")
+    with downloaded(page, "Download the model's matches").open(encoding="utf-8-sig") as file:
+        assert [row["source"] for row in csv.DictReader(file)] == [
+            m.source for m in engine.align(demo["nmn"]).matches
+        ]
+    page.get_by_text("Conflicts only").click()
+    expect(page.get_by_text(f"{len(queues.conflicts(bench.untouched))} listed")).to_be_visible()
+    page.get_by_text("Conflicts only").click()
+    page.get_by_placeholder("Search either side").fill("peruvian inti")
+    expect(page.get_by_text(re.compile(r"^\d listed"))).to_be_visible()
+    expect(page.locator("[data-testid=stDataFrame] canvas").first).to_be_visible()
+    settle(page)
+    page.get_by_test_id("stDataFrame").click(position={"x": 50, "y": 52})
+    expect(source(page)).to_have_text("秘鲁印第")
+    open_tab(page, "History")
+    page.keyboard.press("a")
+    expect(page.get_by_text("Nothing has been decided yet")).to_be_visible()
+
+
+def test_an_audit_is_blind_survives_a_reload_and_its_bulk_is_one_step_and_never_manual(at, log):
+    page = at(f"{PERU}&size=10")
+    open_tab(page, "Bulk accept")
+    press(page, "Start the audit")
+    for judged in range(10):
+        expect(page.get_by_text(f"{judged} of 10 judged")).to_be_visible()
+        ready(page)
+        assert "%" not in page.locator(".card").inner_text()
+        if judged == 3:
+            shown = source(page).text_content()
+            page.reload()
+            expect(source(page)).to_have_text(shown)
+        key(page, "a" if judged else "x")
+    expect(
+        page.get_by_text("9 of 10 audited matches were right: precision is at least 60.5%")
+    ).to_be_visible()
+    page.get_by_role("button", name="Accept the other").click()
+    expect(page.get_by_text("in bulk, as one step")).to_be_visible()
+
+    open_tab(page, "Import and export")
+    rows = downloaded(page, "Download").read_text("utf-8")
+    assert (rows.count("ManualMapping"), rows.count("ThresholdMatching")) == (10, len(steps(log)[10]))
+    open_tab(page, "Review")
+    key(page, "z")
+    assert len(log.ledger().decisions) == 10
+
+
+def test_a_file_with_a_bad_line_is_refused_whole_and_a_good_one_can_be_undone(at, log, tmp_path):
+    page = at()
+    open_tab(page, "Import and export")
+    for lines, outcome in (
+        ("秘鲁,Peru\n无,Chile\n", "Nothing was imported"),
+        ("秘鲁,Peru\n", "Imported 1 decision."),
+    ):
+        assert not steps(log)
+        (file := tmp_path / f"{len(lines)}.csv").write_text(lines, "utf-8")
+        with page.expect_response("**/upload_file/**"):
+            page.locator("input[type=file]").set_input_files(file)
+        expect(page.get_by_text(file.name)).to_be_visible()
+        page.wait_for_timeout(500)
+        press(page, "Import")
+        expect(page.get_by_text(outcome)).to_be_visible()
+    open_tab(page, "History")
+    expect(page.locator("[data-testid=stDataFrame] canvas").first).to_be_visible()
+    page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 52})
+    press(page, "Undo step 1")
+    expect(page.get_by_text("0 accepted")).to_be_visible()
+
+
+def test_decisions_survive_a_restart_and_a_read_only_app_adds_none(at, log, served, open_page):
+    key(at(), "a")
+    with running_app(served[1], "--read-only") as url:
+        page = open_page(url + PERU)
+        expect(page.locator(".card .status")).to_contain_text("Saved as accepted")
+        expect(page.get_by_role("button", name="X Reject")).to_be_disabled()
+        key(page, "z")
+        page.get_by_role("link", name="Models").click()
+        expect(page.get_by_text("it takes no uploads")).to_be_visible()
+        page.close()
+    assert len(steps(log)) == 1

@@ -1,0 +1,81 @@
+import time
+
+import numpy as np
+import pytest
+
+from linklens import engine
+from linklens.engine import jobs
+from linklens.engine.alignment.fit import refit
+from linklens.engine.alignment.self_training import Negatives
+from linklens.engine.api_decisions import _log
+from linklens.engine.graph.graph import Part
+from linklens.engine.store.ledger import Decision
+from linklens.engine.store.workspace import list_checkpoints
+from linklens.engine.training.loop import Trainer
+
+
+def named(model, pairs):
+    ids = model.predictor.pair.joint_names[0]
+    return [(ids[source], ids[target]) for source, target in pairs]
+
+
+def links(model, part):
+    return named(model, model.predictor.pair.joint(part))
+
+
+def test_accepted_pairs_become_seeds_and_leave_the_test_and_rejected_ones_are_no_anchors(models):
+    model = models["nmn"]
+    anchors = named(model, model.predictor.learned.evidence.neighbours.anchors.pairs)
+    *accepted, rejected, lonely = [pair for pair in links(model, Part.TEST) if pair in anchors][:12]
+    check, seed = links(model, Part.VALID)[0], links(model, Part.TRAIN)[0]
+    decisions = [Decision(*pair, "accepted") for pair in [*accepted, check]]
+    decisions += [
+        Decision(*rejected, "rejected"),
+        Decision(*seed, "rejected"),
+        Decision(lonely[0], None, "no counterpart"),
+    ]
+    _log(model).review("", decisions, {})
+
+    new = engine.retrain(model)
+    assert set(links(new, Part.TRAIN)) == {*links(model, Part.TRAIN), *accepted} - {seed}
+    assert links(new, Part.VALID) == links(model, Part.VALID)
+    assert new.summary.evaluation.protocol.queries == model.summary.evaluation.protocol.queries - 12
+    assert not {rejected, lonely, seed} & set(
+        named(new, new.predictor.learned.evidence.neighbours.anchors.pairs)
+    )
+    assert len(_log(new).ledger().decisions) == len(decisions)
+
+
+def test_rejected_pairs_teach_the_evidence_and_nmn(models, monkeypatch):
+    # Still anchors, so that only the losses tell the two trainings apart.
+    monkeypatch.setattr(Negatives, "bar", lambda negatives, pairs: np.zeros(len(pairs), bool))
+    old, scores = models["nmn"].predictor, []
+    wrong = old.pair.joint(Part.TEST)[:30]
+    for negatives in (Negatives(), Negatives(wrong)):
+        trainer = Trainer(old.settings, old.device, 0, None, False)
+        with trainer.seeded():
+            new = refit(old, old.pair, negatives, trainer)
+        evidence, seeds = new.learned.evidence, old.pair.joint(Part.TRAIN)
+        lead = new.nmn.score_pairs(wrong).mean() - new.nmn.score_pairs(seeds).mean()
+        scores.append([evidence.weighed(evidence.features(wrong)).sum(axis=1).mean(), lead])
+    assert (np.array(scores[1]) < scores[0]).all()
+
+
+def outcome(job):
+    for _ in range(1200):
+        if (state := job.state())[0] != "running":
+            return state
+        time.sleep(0.1)
+    pytest.fail("The job never ended.")
+
+
+def test_a_job_says_why_it_failed_and_the_next_leaves_a_checkpoint(models, checkpoints):
+    state, cause = outcome(jobs.start_retraining(checkpoints["nmn"], "mine"))
+    assert (state, "has no decisions" in cause) == ("failed", True)
+    _log(models["nmn"]).review("", [Decision(*links(models["nmn"], Part.TEST)[0], "accepted")], {})
+    job = jobs.start_retraining(checkpoints["nmn"], "mine")
+    assert jobs.start_retraining(checkpoints["nmn"], "mine") == job == jobs.latest_job(checkpoints["nmn"])
+    assert outcome(job) == ("done", "mine")
+    assert "1 accepted" in engine.load(list_checkpoints()["mine"]).summary.note
+    (job.folder / "outcome.json").unlink()  # as if it had been killed
+    assert job.state()[0] == "failed"
