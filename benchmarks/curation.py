@@ -17,7 +17,6 @@ from urllib.parse import urlencode
 import click
 import numpy as np
 from playwright.sync_api import sync_playwright
-from tests.support.serving import running_app
 
 from linklens import engine
 from linklens.engine.curation import queues
@@ -28,6 +27,7 @@ from linklens.engine.model import aligner
 from linklens.engine.store.database import Database
 from linklens.engine.store.decisions import DecisionLog
 from linklens.engine.store.ledger import Decision, Ledger, Step
+from tests.support.serving import running_app
 
 from .alignment import ZH_EN
 from .variants import without_some_targets
@@ -37,7 +37,8 @@ SECONDS_TO_READ = 0.6
 
 # Milliseconds from the key until the next card, and until its figure, is painted.
 TIME_A_PRESS = """card => new Promise(resolve => {
-  const frame = [...document.querySelectorAll("*")].map(e => e.shadowRoot?.querySelector(".frame")).find(Boolean);
+  const roots = [...document.querySelectorAll("*")].map(element => element.shadowRoot);
+  const frame = roots.map(root => root?.querySelector(".frame")).find(Boolean);
   const [source, network, began, times] = [card.state.source, frame.network, performance.now(), []];
   document.dispatchEvent(new KeyboardEvent("keydown", { key: "a" }));
   const look = () => {
@@ -80,10 +81,12 @@ def queue(data: Path, checkpoint: Path) -> None:
         board = bench.under(ledger)
         if number in (CARDS, 5 * CARDS):
             untouched, is_wrong = in_test & board.decided.undecided, board.proposals != truth
-            mended, broken = ((untouched & a & ~b).sum() for a, b in ((was_wrong, is_wrong), (is_wrong, was_wrong)))
+            mended, broken = (
+                (untouched & a & ~b).sum() for a, b in ((was_wrong, is_wrong), (is_wrong, was_wrong))
+            )
             click.echo(
-                f"{number} cards: {found} errors met; of the untouched, {mended} mended, {broken} made wrong, "
-                f"{(untouched & is_wrong).sum()} wrong in all"
+                f"{number} cards: {found} errors met; of the untouched, {mended} mended, {broken} made "
+                f"wrong, {(untouched & is_wrong).sum()} wrong in all"
             )
 
 
@@ -99,7 +102,8 @@ def keys(_: Path, checkpoint: Path) -> None:
         for source in surest:
             log.review("", [decision(bench, source, bench.untouched.proposals[source])], {})
         with running_app(workspace) as url, sync_playwright() as playwright:
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+            page = browser.new_page()
             page.goto(f"{url}/align?{urlencode({'model': 'timed'})}")
             page.locator(".frame canvas").wait_for(timeout=120_000)
             times = []

@@ -97,6 +97,5 @@ class DecisionLog:
                     raise  # no other writer was the cause, so trying again would never end
             except Taken as taken:
                 raise LinkLensError(
-                    f"Not saved: {taken.target} has been accepted for {taken.holder}. Look again, then "
-                    "decide."
+                    "Not saved: that target has since been accepted for another source. Look again."
                 ) from taken

@@ -68,9 +68,6 @@ class Standing:
 class Taken(Exception):
     """A step would give a target a second partner."""
 
-    def __init__(self, target: str, holder: str) -> None:
-        self.target, self.holder = target, holder
-
 
 @dataclass(frozen=True, eq=False)
 class Ledger:
@@ -118,5 +115,5 @@ class Ledger:
             standings[source] = Standing.after(in_force, revision)
         for source in touched:
             if (target := standings[source].accepted) and holders.setdefault(target, source) != source:
-                raise Taken(target, holders[target])
+                raise Taken
         return Ledger(steps, undone, standings, holders, histories)

@@ -1,16 +1,18 @@
 """The real server on loopback, and Chromium with every outside request blocked."""
 
 import os
+import re
 import shutil
 from contextlib import ExitStack
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from serving import running_app
 
 from linklens import engine
+
+OUTSIDE = re.compile(r"^(?!http://127\.0\.0\.1:\d+/|file:///)")
 
 expect.set_options(timeout=30_000)
 
@@ -23,14 +25,19 @@ def browser():
         if not Path(found).exists():
             give_up = pytest.fail if os.environ.get("CI") else pytest.skip
             give_up("No Chromium: install it, or run `.venv/bin/playwright install chromium`.")
-        browser = playwright.chromium.launch(executable_path=found)
+        browser = playwright.chromium.launch(executable_path=found, args=["--disable-gpu"])  # an emulated one is slow
         yield browser
         browser.close()
 
 
 @pytest.fixture(scope="session")
-def app(browser, tmp_path_factory):
-    with running_app(tmp_path_factory.mktemp("workspace")) as url:
+def workspace(tmp_path_factory):
+    return tmp_path_factory.mktemp("workspace")
+
+
+@pytest.fixture(scope="session")
+def app(browser, workspace):
+    with running_app(workspace) as url:
         yield url
 
 
@@ -43,12 +50,9 @@ def demo():
 def open_page(browser):
     outside, errors = [], []
 
-    def loopback_only(route):
-        if urlsplit(route.request.url).hostname == "127.0.0.1":
-            route.continue_()
-        else:
-            outside.append(route.request.url)
-            route.abort()
+    def block(route):
+        outside.append(route.request.url)
+        route.abort()
 
     def collect_exceptions(page):
         if not page.is_closed():
@@ -56,7 +60,7 @@ def open_page(browser):
 
     def open_page(url):
         context = contexts.enter_context(browser.new_context(viewport={"width": 1366, "height": 1000}))
-        context.route("**/*", loopback_only)
+        context.route(OUTSIDE, block)
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error.message))
         page.goto(url)

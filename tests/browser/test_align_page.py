@@ -21,18 +21,11 @@ pytestmark = pytest.mark.browser
 PERU = "/align?" + urlencode({"model": "demo:nmn", "source": "秘鲁"})
 
 
-@pytest.fixture(scope="module")
-def served(browser, tmp_path_factory):
-    workspace = tmp_path_factory.mktemp("curation")
-    with running_app(workspace) as url:
-        yield url, workspace
-
-
 @pytest.fixture
-def log(served, demo):
+def log(workspace, demo):
     """Empty, for each test."""
-    (served[1] / "linklens.sqlite").unlink(missing_ok=True)
-    return DecisionLog(Database(served[1] / "linklens.sqlite"), demo["nmn"].summary.dataset)
+    (workspace / "linklens.sqlite").unlink(missing_ok=True)
+    return DecisionLog(Database(workspace / "linklens.sqlite"), demo["nmn"].summary.dataset)
 
 
 @pytest.fixture(scope="module")
@@ -41,9 +34,9 @@ def bench(demo):
 
 
 @pytest.fixture
-def at(served, log, open_page):
+def at(app, log, open_page):
     def open_card(link=PERU):
-        page = open_page(served[0] + link)
+        page = open_page(app + link)
         ready(page)
         return page
 
@@ -67,24 +60,27 @@ def source(page):
     return page.locator(".card .source")
 
 
-def steps(log):
-    return [
-        [(d.source, d.target, d.verdict) for d in step.decisions] or step.undoes
+@pytest.fixture
+def steps(log, bench):
+    """The log's, with labels for ids; an undo is the number of its step."""
+    label = dict(zip(*bench.pair.joint_names, strict=True)).get
+    return lambda: [
+        [(label(d.source), label(d.target), d.verdict) for d in step.decisions] or step.undoes
         for step in log.ledger().steps
     ]
 
 
-def test_each_key_stores_its_decision_before_the_next_card_and_z_takes_it_back(at, log, bench):
+def test_each_key_stores_its_decision_before_the_next_card_and_z_takes_it_back(at, log, steps, bench):
     page = at()
     page.get_by_label("Your name").fill("=me <b>")
     page.keyboard.press("Enter")
     settle(page)
-    page.get_by_label("Note").fill("")
+    page.get_by_label("Note").click()
     page.keyboard.type("a note, saying crux")
     page.keyboard.press("Enter")
     key(page, "a")
     [saved] = log.ledger().decisions
-    assert (saved.target, saved.curator, saved.note, saved.method) == (
+    assert (steps()[0][0][1], saved.curator, saved.note, saved.method) == (
         "Peru",
         "=me <b>",
         "a note, saying crux",
@@ -96,7 +92,7 @@ def test_each_key_stores_its_decision_before_the_next_card_and_z_takes_it_back(a
         card = card_of(board, queues.likely_wrong(board)[0])
         expect(source(page)).to_have_text(card.label)
         key(page, name)
-        assert steps(log)[-1] == [(card.source, card.candidates[0].target if name == "x" else None, verdict)]
+        assert steps()[-1] == [(card.label, card.candidates[0].label if name == "x" else None, verdict)]
     expect(page.locator("tr", has_text="rejected")).to_contain_text(card.candidates[0].label)
     key(page, "s")
     expect(source(page)).not_to_have_text(card.label)
@@ -106,21 +102,21 @@ def test_each_key_stores_its_decision_before_the_next_card_and_z_takes_it_back(a
     for _ in range(4):
         key(page, "z")
     expect(source(page)).to_have_text("秘鲁")
-    assert (steps(log)[4:], log.ledger().decisions) == ([4, 3, 2, 1], [])
+    assert (steps()[4:], log.ledger().decisions) == ([4, 3, 2, 1], [])
 
 
-def test_a_number_and_a_in_one_breath_accept_that_candidate(at, log, bench):
+def test_a_number_and_a_in_one_breath_accept_that_candidate(at, steps, bench):
     page, card = at(), card_of(bench.untouched, bench.pair.source.entities.find("秘鲁"))
     expect(page.locator("tr[aria-selected=true]")).to_contain_text(
         f"{card.candidates[0].parts['names']:+.1f}"
     )
     page.keyboard.type("32a")
     expect(source(page)).not_to_have_text("秘鲁")
-    assert steps(log) == [[("秘鲁", card.candidates[1].target, "accepted")]]
+    assert steps() == [[("秘鲁", card.candidates[1].label, "accepted")]]
 
 
 @pytest.mark.parametrize("slip", ["double press", "held key", "double click"])
-def test_a_slip_of_the_hand_decides_one_card(at, log, slip):
+def test_a_slip_of_the_hand_decides_one_card(at, steps, slip):
     page = at()
     if slip == "double press":
         page.keyboard.type("aa", delay=40)
@@ -135,21 +131,21 @@ def test_a_slip_of_the_hand_decides_one_card(at, log, slip):
         page.keyboard.up("a")
     expect(source(page)).not_to_have_text("秘鲁")
     ready(page)
-    assert steps(log) == [[("秘鲁", "Peru", "accepted")]]
+    assert steps() == [[("秘鲁", "Peru", "accepted")]]
 
 
-def test_a_stale_tab_is_refused_and_shown_what_happened(at, log):
+def test_a_stale_tab_is_refused_and_shown_what_happened(at, steps):
     page, stale = at(), at()
     key(page, "a")
     key(stale, "n")
     expect(stale.get_by_role("alert")).to_contain_text("Not saved")
     expect(stale.locator(".card .status")).to_contain_text("Saved as accepted")
-    assert steps(log) == [[("秘鲁", "Peru", "accepted")]]
+    assert steps() == [[("秘鲁", "Peru", "accepted")]]
     key(stale, "n")
-    assert steps(log)[1:] == [[("秘鲁", None, "no counterpart")]]
+    assert steps()[1:] == [[("秘鲁", None, "no counterpart")]]
 
 
-def test_a_reload_repeats_nothing_and_keeps_the_card_the_name_and_undo(at, log):
+def test_a_reload_repeats_nothing_and_keeps_the_card_the_name_and_undo(at, steps):
     page = at()
     page.get_by_label("Your name").fill("我")
     page.keyboard.press("Enter")
@@ -160,10 +156,10 @@ def test_a_reload_repeats_nothing_and_keeps_the_card_the_name_and_undo(at, log):
     expect(source(page)).to_have_text(shown)
     expect(page.get_by_label("Your name")).to_have_value("我")
     key(page, "z")
-    assert steps(log) == [[("秘鲁", "Peru", "accepted")], 1]
+    assert steps() == [[("秘鲁", "Peru", "accepted")], 1]
 
 
-def test_a_taken_target_shows_both_claims_and_moves_in_one_step(at, log):
+def test_a_taken_target_shows_both_claims_and_moves_in_one_step(at, log, steps):
     page = at()
     key(page, "a")
     page = at("/align?" + urlencode({"model": "demo:nmn", "source": "智利"}))
@@ -175,12 +171,12 @@ def test_a_taken_target_shows_both_claims_and_moves_in_one_step(at, log):
     )
     key(page, "Escape")
     key(page, "g")
-    assert len(steps(log)) == 1
+    assert len(steps()) == 1
     key(page, "a")
     key(page, "g")
-    assert steps(log)[1] == [("秘鲁", "Peru", "rejected"), ("智利", "Peru", "accepted")]
+    assert steps()[1] == [("秘鲁", "Peru", "rejected"), ("智利", "Peru", "accepted")]
     key(page, "z")
-    assert log.ledger().holders == {"Peru": "秘鲁"}
+    assert log.ledger().holders == log.ledger().as_of(1).holders != {}
 
 
 def test_the_neighbourhoods_show_attention_and_confirmed_pairs_and_lead_to_why(at, demo):
@@ -188,8 +184,9 @@ def test_the_neighbourhoods_show_attention_and_confirmed_pairs_and_lead_to_why(a
     strongest, edges = max(pairs, key=lambda pair: pair.attention), drawn(page, "edges")
     widest = max(edges, key=lambda edge: edge["width"])
     assert (widest["from"], widest["to"]) == (f"source:{strongest.source}", f"target:{strongest.target}")
-    assert ("source:玻利维亚", "target:Bolivia") in [
-        (e["from"], e["to"]) for e in edges if e["label"] == "confirmed"
+    names = {node["id"]: node["label"] for node in drawn(page, "nodes")}
+    assert ("玻利维亚", "Bolivia") in [
+        (names[e["from"]], names[e["to"]]) for e in edges if e["label"] == "confirmed"
     ]
     page.get_by_role("link", name="Why?").click()
     expect(page.get_by_text("Rank 1 by Combined")).to_be_visible()
@@ -216,7 +213,7 @@ def test_browse_filter_and_open_a_match(at, bench, demo):
     expect(page.get_by_text("Nothing has been decided yet")).to_be_visible()
 
 
-def test_an_audit_is_blind_survives_a_reload_and_its_bulk_is_one_step_and_never_manual(at, log):
+def test_an_audit_is_blind_survives_a_reload_and_its_bulk_is_one_step_and_never_manual(at, log, steps):
     page = at(f"{PERU}&size=10")
     open_tab(page, "Bulk accept")
     press(page, "Start the audit")
@@ -237,20 +234,20 @@ def test_an_audit_is_blind_survives_a_reload_and_its_bulk_is_one_step_and_never_
 
     open_tab(page, "Import and export")
     rows = downloaded(page, "Download").read_text("utf-8")
-    assert (rows.count("ManualMapping"), rows.count("ThresholdMatching")) == (10, len(steps(log)[10]))
+    assert (rows.count("ManualMapping"), rows.count("ThresholdMatching")) == (10, len(steps()[10]))
     open_tab(page, "Review")
     key(page, "z")
     assert len(log.ledger().decisions) == 10
 
 
-def test_a_file_with_a_bad_line_is_refused_whole_and_a_good_one_can_be_undone(at, log, tmp_path):
+def test_a_file_with_a_bad_line_is_refused_whole_and_a_good_one_can_be_undone(at, steps, tmp_path):
     page = at()
     open_tab(page, "Import and export")
     for lines, outcome in (
         ("秘鲁,Peru\n无,Chile\n", "Nothing was imported"),
         ("秘鲁,Peru\n", "Imported 1 decision."),
     ):
-        assert not steps(log)
+        assert not steps()
         (file := tmp_path / f"{len(lines)}.csv").write_text(lines, "utf-8")
         with page.expect_response("**/upload_file/**"):
             page.locator("input[type=file]").set_input_files(file)
@@ -265,9 +262,9 @@ def test_a_file_with_a_bad_line_is_refused_whole_and_a_good_one_can_be_undone(at
     expect(page.get_by_text("0 accepted")).to_be_visible()
 
 
-def test_decisions_survive_a_restart_and_a_read_only_app_adds_none(at, log, served, open_page):
+def test_decisions_survive_a_restart_and_a_read_only_app_adds_none(at, steps, workspace, open_page):
     key(at(), "a")
-    with running_app(served[1], "--read-only") as url:
+    with running_app(workspace, "--read-only") as url:
         page = open_page(url + PERU)
         expect(page.locator(".card .status")).to_contain_text("Saved as accepted")
         expect(page.get_by_role("button", name="X Reject")).to_be_disabled()
@@ -275,4 +272,4 @@ def test_decisions_survive_a_restart_and_a_read_only_app_adds_none(at, log, serv
         page.get_by_role("link", name="Models").click()
         expect(page.get_by_text("it takes no uploads")).to_be_visible()
         page.close()
-    assert len(steps(log)) == 1
+    assert len(steps()) == 1

@@ -162,13 +162,13 @@ def test_a_pinned_rival_follows_removals_and_the_link_restores_it_all(page, open
     switch(page, "Head", "1")
     expect(page.locator(".caption")).to_contain_text("head 1")
     switch(page, "Facts for each", "5")
-    page.wait_for_url("**top=5**")
+    expect(page.locator(".caption")).to_contain_text("Peru: 6 of")
     settle(page)
 
     copy = open_page(page.url)
     expect(copy.get_by_text("The facts that set them apart")).to_be_visible()
     expect(outcomes(copy)).to_have_text(outcomes(page).text_content())
-    expect(page.locator(".caption")).to_have_text(copy.locator(".caption").text_content())
+    expect(copy.locator(".caption")).to_have_text(page.locator(".caption").text_content())
     assert [edge["width"] for edge in drawn(copy, "edges")] == [
         edge["width"] for edge in drawn(page, "edges")
     ]
@@ -207,19 +207,18 @@ def test_the_tour_goes_through_every_stop(app, open_page):
     expect(page.get_by_role("button", name="Take the tour")).to_be_visible()
 
 
-def test_names_like_markup_show_as_typed_in_the_page_and_in_every_export(app, open_page, tmp_path):
+def test_names_like_markup_show_as_typed_in_the_page_and_in_every_export(app, workspace, open_page, tmp_path):
     head, tail, *others = MARKUP
     rows = [(end, "<i>to</i>", name) for end in (head, tail) for name in others]
     settings = {"steps": 2, "pretraining_steps": 2}
     engine.train(
-        "kbgat", write_rows(tmp_path / "m.tsv", rows), out=tmp_path / "markup.lens", settings=settings
+        "kbgat",
+        write_rows(tmp_path / "m.tsv", rows),
+        out=workspace / "checkpoints" / "markup.lens",
+        settings=settings,
     )
-    page = open_page(f"{app}/models")
-    page.locator("input[type=file]").set_input_files(tmp_path / "markup.lens")
-    expect(page.get_by_text("has not been measured")).to_be_visible()
-    model = page.url.partition("model=")[2]
-    page.goto(
-        f"{app}/explain?model={model}&{urlencode({'head': head, 'relation': '<i>to</i>', 'tail': tail})}"
+    page = open_page(
+        f"{app}/explain?{urlencode({'model': 'markup', 'head': head, 'relation': '<i>to</i>', 'tail': tail})}"
     )
     click_edge(page, {"remove": [head, "<i>to</i>", "</script>href"]})
     expect(page.get_by_text(f"Removed: {head} → <i>to</i> → </script>href")).to_be_visible()

@@ -70,11 +70,11 @@ def test_a_decision_on_a_stale_view_is_refused_even_after_an_undo(log):
 
 def test_a_target_never_has_two_partners_not_even_by_an_undo(log):
     decide(log, "s", "a")
-    with pytest.raises(LinkLensError, match="a has been accepted for s"):
+    with pytest.raises(LinkLensError, match="accepted for another"):
         decide(log, "t", "a")
     decide(log, "s", None, "no counterpart")
     decide(log, "t", "a")
-    with pytest.raises(LinkLensError, match="a has been accepted for t"):
+    with pytest.raises(LinkLensError, match="accepted for another"):
         log.undo("", 2)
     assert log.ledger().holders == {"a": "t"}
 
