@@ -102,7 +102,9 @@ def keys(_: Path, checkpoint: Path) -> None:
         for source in surest:
             log.review("", [decision(bench, source, bench.untouched.proposals[source])], {})
         with running_app(workspace) as url, sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+            browser = playwright.chromium.launch(
+                executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+            )
             page = browser.new_page()
             page.goto(f"{url}/align?{urlencode({'model': 'timed'})}")
             page.locator(".frame canvas").wait_for(timeout=120_000)

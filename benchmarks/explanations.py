@@ -2,7 +2,8 @@
 
     python -m benchmarks.explanations CHECKPOINT...
 
-The predictions are test facts or test links. "Hub" asks the same about the entity with the most facts.
+The predictions are test facts or test links. For "Hubs", the answer is the entity with the most facts,
+and the given entity one of the next in that order.
 """
 
 import statistics
@@ -16,35 +17,37 @@ import numpy as np
 
 from linklens import engine
 from linklens.engine.alignment.predictor import AlignmentPredictor
-from linklens.engine.graph.graph import Graph, Part
+from linklens.engine.graph.graph import Part
 from linklens.engine.metrics import fixed_sample
 from linklens.engine.ranking.completion import CompletionPredictor
 
-PREDICTIONS = 20
+PREDICTIONS = 10
 FACTS = 40
 
 Asked = dict[str, Any]
 
 
-def predictions(model: engine.Model) -> tuple[list[Asked], str, Graph]:
-    """With the name of the answer's argument, and the answer's graph."""
+def predictions(model: engine.Model) -> dict[str, list[Asked]]:
     predictor = model.predictor
     if isinstance(predictor, AlignmentPredictor):
-        pair = predictor.pair
-        links, ids = (
-            fixed_sample(pair.part(Part.TEST), PREDICTIONS),
-            (pair.source.entities.ids, pair.target.entities.ids),
-        )
-        return [{"source": ids[0][s], "target": ids[1][t]} for s, t in links], "target", pair.target
-    assert isinstance(predictor, CompletionPredictor)
-    graph = predictor.graph
-    entities, relations = graph.entities.ids, graph.relations.ids
-    facts = fixed_sample(graph.part(Part.TEST), PREDICTIONS)
-    return (
-        [{"head": entities[h], "relation": relations[r], "tail": entities[t]} for h, r, t in facts],
-        "tail",
-        graph,
-    )
+        sides, names = (predictor.pair.source, predictor.pair.target), ("source", "target")
+        ends, relations = fixed_sample(predictor.pair.part(Part.TEST), PREDICTIONS), None
+    else:
+        assert isinstance(predictor, CompletionPredictor)
+        sides, names = (predictor.graph, predictor.graph), ("head", "tail")
+        facts = fixed_sample(predictor.graph.part(Part.TEST), PREDICTIONS)
+        ends, relations = facts[:, ::2], [predictor.graph.relations.ids[r] for r in facts[:, 1]]
+    given, answers = (np.bincount(side.facts[:, ::2].ravel()) for side in sides)
+    click.echo(f"\n{model.summary.dataset}, whose hub is in {answers.max():,} facts. Median (slowest):")
+    hubs = np.array([(entity, answers.argmax()) for entity in np.argsort(-given)[1 : PREDICTIONS + 1]])
+    return {
+        group: [
+            {name: side.entities.ids[end] for name, side, end in zip(names, sides, pair, strict=True)}
+            | ({"relation": relations[at]} if relations else {})
+            for at, pair in enumerate(pairs)
+        ]
+        for group, pairs in (("Usual", ends), ("Hubs", hubs))
+    }
 
 
 def timed(call: Callable[[], engine.Explanation]) -> tuple[float, engine.Explanation]:
@@ -71,14 +74,11 @@ def times_of(model: engine.Model, ranker: str, asked: Asked) -> list[float]:
 def main(checkpoints: tuple[str, ...]) -> None:
     for checkpoint in checkpoints:
         model = engine.load(checkpoint)
-        usual, answer, graph = predictions(model)
-        degrees = np.bincount(graph.facts[:, ::2].ravel())
-        at_hub = [asked | {answer: graph.entities.ids[int(degrees.argmax())]} for asked in usual]
-        click.echo(f"\n{model.summary.dataset}, whose hub is in {degrees.max():,} facts. Median (slowest):")
+        groups = predictions(model)
         click.echo("| Ranker | Answer | Attention, ms | With effects | After a removal | Effects measured |")
         for ranker in (model.summary.model, "combined"):
-            times_of(model, ranker, at_hub[-1])  # the first answer encodes the graph
-            for name, group in (("Usual", usual), ("Hub", at_hub)):
+            times_of(model, ranker, groups["Hubs"][-1])  # the first answer encodes the graph
+            for name, group in groups.items():
                 columns = zip(*(times_of(model, ranker, asked) for asked in group), strict=True)
                 cells = (f"{statistics.median(column):,.0f} ({max(column):,.0f})" for column in columns)
                 click.echo(f"| `{ranker}` | {name} | {' | '.join(cells)} |")

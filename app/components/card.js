@@ -12,7 +12,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   // A choice stands here until the server has caught up, or the next key could land on an earlier one.
   if (isNew || state.choice === data.chosen) state.choice = null;
   // After a search or a menu, the keys are for the card again.
-  if (isNew || state.chosen !== data.chosen) document.activeElement.closest("[data-testid=stSelectbox]") && document.activeElement.blur();
+  const wasPicked = document.activeElement.closest("[data-testid=stSelectbox]") && state.chosen !== data.chosen;
+  if (wasPicked) setTimeout(() => card.focus({ preventScroll: true }), 50);
   Object.assign(state, { source: data.source, revision: data.revision, presses: data.presses, chosen: data.chosen });
   document.cookie = `${data.cookie[0]}=${encodeURIComponent(data.cookie[1])}; max-age=31536000; path=/; samesite=strict`;
 
@@ -60,7 +61,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
       return line;
     });
     if (data.none) {
-      const likely = data.none.confidence > 0.5, name = element("span", "name", likely ? "Probably no counterpart" : "None of these");
+      const likely = data.none.confidence > 0.5, name = element("span", "name", likely ? "Probably no counterpart" : "No counterpart");
       rows.push(tableRow(likely ? "none likely" : "none", null, [name], data.none, data.columns.map(() => "")));
     }
     part("tbody").replaceChildren(...rows);

@@ -6,6 +6,7 @@ Entities are numbered as in the joint graph.
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import product
 
 import torch
 from torch import Tensor
@@ -76,12 +77,11 @@ class VectorRanker(AlignmentRanker):
 
     def rescore(self, given: Tensor, candidates: Tensor) -> Tensor:
         count = max(1, PAIRS_PER_BLOCK // candidates.shape[1])
-        return torch.cat(
-            [
-                torch.cat([self._score_block(ours, some) for some in theirs.split(PAIRS_PER_BLOCK, 1)], 1)
-                for ours, theirs in zip(given[:, None].split(count), candidates.split(count), strict=True)
-            ]
-        )
+        scores = torch.empty(candidates.shape, device=candidates.device)  # in place, as in `nearest`
+        for row, column in product(range(0, len(given), count), range(0, scores.shape[1], PAIRS_PER_BLOCK)):
+            block = slice(row, row + count), slice(column, column + PAIRS_PER_BLOCK)
+            scores[block] = self._score_block(given[block[0], None], candidates[block])
+        return scores
 
     @cached_property
     def _directions(self) -> Tensor:

@@ -15,9 +15,10 @@ def nearest(
     """
     theirs = vectors[among].T
     bias = theirs.new_zeros(()) if handicap is None else -handicap[among]
-    found = [
-        torch.addmm(bias, vectors[block], theirs).topk(min(size, len(among)))
-        for block in given.split(ENTITIES_PER_BLOCK)
-    ]
-    products, places = (torch.cat(column) for column in zip(*found, strict=True))
+    # Written in place: small results kept between large blocks would splinter the heap, by gigabytes.
+    products = theirs.new_empty(len(given), size := min(size, len(among)))
+    places = among.new_empty(products.shape)
+    for start in range(0, len(given), ENTITIES_PER_BLOCK):
+        block = slice(start, start + ENTITIES_PER_BLOCK)
+        products[block], places[block] = torch.addmm(bias, vectors[given[block]], theirs).topk(size)
     return among[places], products

@@ -71,7 +71,7 @@ class CombinedRanker(Generic[Gathered]):
     def _weigh(self, evidence: Evidence, given: Numbers, answers: Which, without: Sequence[int]) -> Tensor:
         context = torch.as_tensor(evidence.context, device=self.device)
         if without:
-            evidence = evidence.reading(evidence.view.without(without))
+            evidence = evidence.reading(evidence.view.without(without), answers)
         entities, wrong = np.arange(len(self.graph.entities))[answers], evidence.wrong
         rows = []
         for head, features in zip(given, evidence.features(given, answers), strict=True):

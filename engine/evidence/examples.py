@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 
 from ..graph.graph import EVERYONE, Flags, Numbers, Vectors, Which
-from .likeness import Likeness, cosines, rows_of
+from .likeness import Likeness, cosines
 from .paths import Routes
 from .rule_features import by_rules
 from .rules import Rules, Tally
 from .source import HEADS_PER_BLOCK, Columns, log_chance, log_count, stacked
-from .view import View
+from .view import View, rows_of
 
 # Every feature, in order, with the weight that it has until training changes it.
 DEFAULT_WEIGHTS = {
@@ -103,8 +103,8 @@ class ExampleEvidence:
     def strengths(self) -> Vectors:
         return np.sqrt(self.tally.confidence) * self.tally.support / np.float32(len(self.right))
 
-    def reading(self, view: View) -> Self:
-        return replace(self, likeness=Likeness(view, self.right))
+    def reading(self, view: View, answers: Which) -> Self:
+        return replace(self, likeness=Likeness(view, self.right, answers))
 
     def backing(self, rule: int) -> str:
         return self._of_the_examples(int(self.tally.support[rule]))

@@ -74,7 +74,7 @@ class FactEvidence:
     def strengths(self) -> Vectors:
         return self.tally.confidence
 
-    def reading(self, view: View) -> Self:
+    def reading(self, view: View, answers: Which) -> Self:
         return replace(self, view=view)
 
     def backing(self, rule: int) -> str:

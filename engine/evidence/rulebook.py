@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ..graph.edges import NONE
-from ..graph.graph import Numbers, Vectors
+from ..graph.graph import EVERYONE, Numbers, Vectors
 from .facts import DEFAULT_WEIGHTS, FactEvidence
 from .rules import NO_PAIRS, Rules, Tally, most_promising
 from .view import View
@@ -76,7 +76,7 @@ def mine(view: View, relation: int, walks: float, random: np.random.Generator) -
     count = min(CONTEXT_EXAMPLES, (len(pairs) + 1) // 2)
     context = np.zeros(len(DEFAULT_WEIGHTS) + 1, np.float32)
     evidence = FactEvidence.of(view, relation, tally, context)
-    evidence = evidence.reading(view.without(view.layout.fact[edges[:count]]))
+    evidence = evidence.reading(view.without(view.layout.fact[edges[:count]]), EVERYONE)
     for at, table in enumerate(evidence.features(pairs[:count, 0], pairs[:count, 1])):
         context[:-1] += table[:, at] / count
     context[-1] = np.log1p(len(pairs)) / 9

@@ -42,8 +42,8 @@ class Evidence(Protocol):
     def features(self, heads: Numbers, answers: Which = EVERYONE) -> Iterator[Vectors]:
         """For each head, [features, answers]."""
 
-    def reading(self, view: View) -> Self:
-        """The same rules and context, which stay like any other weight, with more facts hidden."""
+    def reading(self, view: View, answers: Which) -> Self:
+        """With more facts hidden, for these answers alone. Rules and context stay, like any weight."""
 
     def backing(self, rule: int) -> str:
         """Why the rule is to be believed."""

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ..graph.edges import Edges, ranges
-from ..graph.graph import Flags, Graph, Numbers, Vectors
+from ..graph.graph import EVERYONE, Flags, Graph, Numbers, Vectors, Which
 from ..graph.vocabulary import fold
 
 
@@ -135,13 +135,17 @@ class View:
         by_relation = layout.by_relation.less(self._by_relation, edges)
         return View(layout, present, by_relation, layout.by_neighbour.less(self._by_neighbour, edges))
 
-    def reach(self, starts: Numbers) -> list[Vectors]:
-        """Where a random walk from each start is after one, two and three steps: [starts, entities] each."""
+    def reach(self, starts: Numbers, ends: Which = EVERYONE) -> list[Vectors]:
+        """Where a random walk from each start is after one, two and three steps: [starts, ends] each."""
         degree = self.degree.clip(1)[:, None]
         reach = [self.links[starts].toarray().T / degree[starts].T]
-        for _ in range(2):
+        for links in (self.links, rows_of(self.links, ends)):
             onward = reach[-1] / degree
             # A walk that is back at its start would only repeat the first step.
             onward[starts, np.arange(len(starts))] = 0
-            reach.append(self.links @ onward)
-        return [np.ascontiguousarray(step.T) for step in reach]
+            reach.append(links @ onward)
+        return [np.ascontiguousarray(step.T) for step in (reach[0][ends], reach[1][ends], reach[2])]
+
+
+def rows_of(table: sparse.csr_array, which: Which) -> sparse.csr_array:
+    return table if isinstance(which, slice) else table[which]  # even a full slice would copy

@@ -25,7 +25,9 @@ def browser():
         if not Path(found).exists():
             give_up = pytest.fail if os.environ.get("CI") else pytest.skip
             give_up("No Chromium: install it, or run `.venv/bin/playwright install chromium`.")
-        browser = playwright.chromium.launch(executable_path=found, args=["--disable-gpu"])  # an emulated one is slow
+        browser = playwright.chromium.launch(
+            executable_path=found, args=["--disable-gpu"]
+        )  # an emulated one is slow
         yield browser
         browser.close()
 
