@@ -13,7 +13,7 @@ from ..graph.edges import ranges
 from ..graph.graph import Numbers, Vectors
 from .decided import Decided
 
-STRENGTH = 12.0  # log-odds, before the four entities' degrees scale it down
+STRENGTH = 6.0  # log-odds, before the entities' degrees scale it down; chosen on DBP15K's validation links
 SURE_AT_MOST = 0.95  # self-training's own chances run high, so a person's word always adds something
 UNIT = 1e-6  # gains add up as whole numbers, so that an undo takes away exactly what was added
 

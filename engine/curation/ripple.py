@@ -35,6 +35,7 @@ class Workbench:
         self._gains = Gains(
             predictor.nmn.structure, predictor.learned.evidence.neighbours.anchors, self.candidates
         )
+        predictor.learned.evidence.features(self.pairs[:1])  # builds its tables now, and not amid a review
         self.under = lru_cache(BOARDS_KEPT)(self._under)
 
     @cached_property
