@@ -65,7 +65,7 @@ def tab(desk: Desk) -> None:
                 "source_label": st.column_config.TextColumn("Source", width=200),
                 "target_label": st.column_config.TextColumn("Target", width=220),
                 "confidence": st.column_config.ProgressColumn(
-                    "Confidence", format="%d%%", min_value=0, max_value=100, width=130
+                    "Confidence", format="%.1f%%", min_value=0, max_value=100, width=130
                 ),
                 "status": st.column_config.TextColumn("Status", width=120),
                 "conflict": st.column_config.CheckboxColumn("Conflict", width=70),
@@ -106,7 +106,7 @@ def _matches(desk: Desk) -> pd.DataFrame:
             "target_label": np.where(
                 targets == NONE, np.where(is_undecided, "probably none", "none"), labels[targets]
             ),
-            "confidence": (100 * np.where(partners == NONE, board.confidence, in_partner)).round(),
+            "confidence": (100 * np.where(partners == NONE, board.confidence, in_partner)).clip(max=99.9),
             "status": board.decided.status,
             "conflict": np.isin(sources, queues.conflicts(board)),
             "target": targets,

@@ -12,7 +12,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   // A choice stands here until the server has caught up, or the next key could land on an earlier one.
   if (isNew || state.choice === data.chosen) state.choice = null;
   // After a search or a menu, the keys are for the card again.
-  const wasPicked = document.activeElement.closest("[data-testid=stSelectbox]") && state.chosen !== data.chosen;
+  const wasPicked = document.activeElement.closest("[data-testid=stSelectbox], [data-testid=stTextInput]") && state.chosen !== data.chosen;
   if (wasPicked) setTimeout(() => card.focus({ preventScroll: true }), 50);
   Object.assign(state, { source: data.source, revision: data.revision, presses: data.presses, chosen: data.chosen });
   document.cookie = `${data.cookie[0]}=${encodeURIComponent(data.cookie[1])}; max-age=31536000; path=/; samesite=strict`;
@@ -51,7 +51,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   const paint = () => {
     card.setAttribute("aria-busy", isBusy());
-    const headings = ["", "", data.blind ? "" : "Confidence", ...data.columns];
+    const headings = ["", data.blind ? "" : "Choose a candidate, see below whether its neighbours agree, then decide", data.blind ? "" : "Confidence", ...data.columns];
     part("thead").replaceChildren(element("tr", "", ...headings.map((heading) => element("th", "", heading))));
     const rows = data.rows.map((row) => {
       const badges = row.badges.map(([words, tone]) => element("span", `badge ${tone}`, words));

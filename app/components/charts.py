@@ -41,7 +41,7 @@ def confidence_histogram(percentages: np.ndarray, low: int, high: int) -> None:
     figure = go.Figure(
         go.Bar(x=middles, y=counts, marker_color=colours, hovertemplate="%{y:,}<extra></extra>")
     )
-    figure.update_xaxes(title="Confidence in the best target", ticksuffix="%", range=[0, 100])
+    figure.update_xaxes(title="Confidence in the best target", ticksuffix="%", range=[0, 101], dtick=25)
     # Most matches are all but certain, and would flatten the rest.
     show(
         figure.update_yaxes(title="Sources (log)", type="log", dtick=1).update_layout(bargap=0.1),

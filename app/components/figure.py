@@ -32,6 +32,7 @@ class Node:
     colour: str
     main: bool = False
     shift: int = 0  # sideways, out of its column
+    above: bool = False  # in the middle column
     marked: bool = False
     hint: str = ""
     click: Click | None = None
@@ -103,9 +104,12 @@ class Figure:
             node.row = round(float(y) / extent * half_tallest, 2)
             if compact and not node.main:
                 node.row -= half_tallest - (len(columns[node.column]) - 1) / 2
-            if node.column == 0:  # a line between the two main nodes passes here
-                node.row += 1 if node.row > 0 else -1
-        self._top = min(-1.5, *(node.row for node in self.nodes.values()))
+        # A line between the two main nodes crosses the middle column, whose nodes go outwards from it.
+        for above, sign in ((True, -1), (False, 1)):
+            half = [node for node in self.nodes.values() if node.column == 0 and node.above == above]
+            for place, node in enumerate(half):
+                node.row = sign * (1.4 + 1.25 * place)
+        self._top = -max(1.5, *(abs(node.row) for node in self.nodes.values()))
         spread = min(max(USUAL_HEIGHT // (2 - 2 * self._top), ROW_HEIGHTS[0]), ROW_HEIGHTS[1])
         self._row_height = COMPACT_ROW_HEIGHT if compact else spread
 

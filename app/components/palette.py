@@ -7,7 +7,7 @@ NEUTRAL = "#8a9a97"
 BRIDGE = "#8b6fe8"
 CONFIRMED = "#2f9e44"
 WRONG = "#d9534f"
-RAISES, LOWERS, NO_EFFECT = "#1f78e0", "#e0403b", "#a9b2b0"
+RAISES, LOWERS, NO_EFFECT = "#1f78e0", "#e0403b", "#97a19f"
 
 
 def effect_colour(effect: float | None, largest: float) -> str:

@@ -133,7 +133,7 @@ def item(
             label, key=key, type="search", placeholder=hint, on_change=take_best, label_visibility=shown
         )
         numbers = names.search(typed, SEARCH_RESULTS) if typed else []
-        appearance = {**appearance, "label_visibility": "collapsed"}
+        appearance = {**appearance, "label_visibility": "collapsed", "placeholder": "Results"}
         label = f"{label}: matches"
     options = [names.ids[number] for number in numbers]
     if chosen is not None and chosen not in options:

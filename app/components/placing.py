@@ -11,7 +11,7 @@ from .figure import Figure, Node
 from .palette import BRIDGE, NEUTRAL, SIDE_COLOURS
 
 FURTHER_OUT = 280  # from an opened node's column to that of its neighbours
-LEAN = 70  # of a path's entity, towards the one of the two that it is next to
+LEAN = 90  # of a path's entity, towards the one of the two that it is next to
 
 
 class Columns(NamedTuple):
@@ -22,7 +22,7 @@ class Columns(NamedTuple):
     outer: int
 
 
-ONE_GRAPH, TWO_GRAPHS = Columns(0, 245, 530), Columns(120, 385, 610)
+ONE_GRAPH, TWO_GRAPHS = Columns(0, 260, 545), Columns(120, 385, 610)
 
 
 class Placing:
@@ -62,7 +62,7 @@ class Placing:
         read = {(at, entity) for at, entity, _ in neighbours}
         for at, entity, label in neighbours:
             if not self.two_graphs and (1 - at, entity) in read:
-                self._add(at, entity, Node(label, 0, BRIDGE))
+                self._add(at, entity, Node(label, 0, BRIDGE, above=self._has_room_above()))
             else:
                 self._add(at, entity, Node(label, _on(at, self.columns.outer), SIDE_COLOURS[at]))
 
@@ -85,10 +85,16 @@ class Placing:
                 self._add_inner(at, *_other_end(fact, self.sides[at].entity))
             return
         labels = {f.head: f.head_label for f in path.facts} | {f.tail: f.tail_label for f in path.facts}
+        # A whole path keeps to one half, so that it does not cross the others.
+        met = [node.above for entity in labels if (node := self.node(0, entity)) and node.column == 0]
+        above = met[0] if met else self._has_room_above()
         for entity, label in labels.items():
             beside = {_other_end(fact, entity)[0] for fact in path.facts if entity in (fact.head, fact.tail)}
             shift = sum(_on(at, LEAN) for at, side in enumerate(self.sides) if side.entity in beside)
-            self._add(0, entity, Node(label, 0, BRIDGE, shift=shift))
+            self._add(0, entity, Node(label, 0, BRIDGE, shift=shift, above=above))
+
+    def _has_room_above(self) -> bool:
+        return sum(1 if node.above else -1 for node in self.figure.nodes.values() if node.column == 0) <= 0
 
     def _add_inner(self, at: int, entity: str, label: str) -> None:
         self._add(at, entity, Node(label, _on(at, self.columns.inner), SIDE_COLOURS[at]))

@@ -46,6 +46,8 @@ first, second = result.sides
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     text.headline(first.label, inquiry.joiner, second.label)
+    controls = st.container(horizontal=True, width="content")
+with controls:
     pickers.ranker(inquiry.entry.load())
     layers, heads = layers_and_heads(anchor)
     layer, head = max(layers, 1), 0
