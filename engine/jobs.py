@@ -73,7 +73,7 @@ def start_retraining(checkpoint: Path, name: str) -> Job:
     require_writable(folder / "log")
     with (folder / "log").open("wb") as log:
         write_whole(folder / "order.json", json.dumps({"checkpoint": str(checkpoint), "name": name}).encode())
-        command = [sys.executable, "-m", __name__, str(folder)]
+        command = [sys.executable, "-P", "-m", __name__, str(folder)]
         subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
     return Job(folder)
 

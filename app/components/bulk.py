@@ -10,6 +10,7 @@ from linklens.engine.store.ledger import Ledger
 from .. import wording
 from ..server import is_read_only
 from . import actions, card, link, pickers, text
+from .catalogue import Entry
 from .desk import Desk
 
 THRESHOLDS = (80, 90, 95, 98, 99)
@@ -27,7 +28,7 @@ def tab(desk: Desk) -> None:
         link.one_of("threshold", THRESHOLDS, USUAL_THRESHOLD),
         link.one_of("size", SIZES, USUAL_SIZE),
     )
-    audit = _audit(desk.board.bench, ledger, began, threshold, size)
+    audit = _audit(desk.entry, desk.board.bench.ranker, began, threshold, size)
     waiting = audit.waiting(ledger)
     with st.container(horizontal=True, vertical_alignment="center"):
         done = len(audit.sample) - len(waiting)
@@ -97,6 +98,7 @@ def _verdict(desk: Desk, audit: Audit) -> None:
     actions.show_refusal("bulk")
 
 
-@st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={Workbench: id})
-def _audit(bench: Workbench, _ledger: Ledger, began: int, threshold: int, size: int) -> Audit:
-    return Audit.drawn(bench.under(_ledger.as_of(began)), threshold / 100, size)
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _audit(entry: Entry, ranker: str, began: int, threshold: int, size: int) -> Audit:
+    board = Desk.of(entry, ranker).board
+    return Audit.drawn(board.bench.under(board.ledger.as_of(began)), threshold / 100, size)
