@@ -41,3 +41,12 @@ def models(data, checkpoints):
 @pytest.fixture(params=list(TINY))
 def kind(request):
     return request.param
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Two workers, so that each starts its own browser or trains its own models, and not both."""
+    for item in items:
+        item.add_marker(
+            pytest.mark.xdist_group("browser" if item.get_closest_marker("browser") else "engine")
+        )

@@ -4,8 +4,6 @@ import streamlit as st
 
 from linklens.engine.curation.audit import Audit, eligible, lower_bound
 from linklens.engine.curation.card import card_of
-from linklens.engine.curation.ripple import Workbench
-from linklens.engine.store.ledger import Ledger
 
 from .. import wording
 from ..server import is_read_only

@@ -12,7 +12,7 @@ from serving import running_app
 
 from linklens import engine
 
-OUTSIDE = re.compile(r"^(?!http://127\.0\.0\.1:\d+/|file:///)")
+OUTSIDE = re.compile(r"^(?!http://127\.0\.0\.1:\d+/|file:///|blob:|data:)")
 
 expect.set_options(timeout=30_000)
 
@@ -25,10 +25,11 @@ def browser():
         if not Path(found).exists():
             give_up = pytest.fail if os.environ.get("CI") else pytest.skip
             give_up("No Chromium: install it, or run `.venv/bin/playwright install chromium`.")
-        browser = playwright.chromium.launch(
-            executable_path=found, args=["--disable-gpu"]
-        )  # an emulated one is slow
-        yield browser
+        # An emulated GPU is slow. Blocking by name, unlike routing requests, leaves the cache on.
+        flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        browser = playwright.chromium.launch(executable_path=found, args=flags)
+        # One for all tests, since loading Streamlit's scripts afresh would take most of their time.
+        yield browser.new_context(viewport={"width": 1366, "height": 1000})
         browser.close()
 
 
@@ -52,24 +53,21 @@ def demo():
 def open_page(browser):
     outside, errors = [], []
 
-    def block(route):
-        outside.append(route.request.url)
-        route.abort()
-
-    def collect_exceptions(page):
+    def close(page):
         if not page.is_closed():
             errors.extend(page.get_by_test_id("stException").all_inner_texts())
+            page.close()
 
     def open_page(url):
-        context = contexts.enter_context(browser.new_context(viewport={"width": 1366, "height": 1000}))
-        context.route(OUTSIDE, block)
-        page = context.new_page()
+        page = browser.new_page()
+        page.on("request", lambda request: OUTSIDE.match(request.url) and outside.append(request.url))
         page.on("pageerror", lambda error: errors.append(error.message))
+        pages.callback(close, page)
         page.goto(url)
-        contexts.callback(collect_exceptions, page)
         return page
 
-    with ExitStack() as contexts:
+    with ExitStack() as pages:
         yield open_page
+    browser.clear_cookies()
     assert outside == []
     assert errors == []

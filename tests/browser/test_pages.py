@@ -9,7 +9,7 @@ from graphs import write_rows
 from playwright.sync_api import expect
 
 from linklens import engine
-from linklens.app.examples import EXAMPLES, TWO_LANGUAGES
+from linklens.app.examples import EXAMPLES
 
 pytestmark = pytest.mark.browser
 
@@ -58,7 +58,7 @@ def test_complete_a_known_relation_and_ask_why(app, open_page, demo):
 
 
 def test_every_label_stands_on_its_edge_even_a_level_one(app, open_page):
-    page = open_page(f"{app}/align?{urlencode(TWO_LANGUAGES.parameters)}")
+    page = open_page(f"{app}/align?{urlencode({'model': 'demo:nmn', 'source': '安哥拉新宽扎 (1990–2000)'})}")
     place = {node["id"]: (node["x"], node["y"]) for node in drawn(page, "nodes")}
     edges = [
         (e["label"], place[e["from"]], place[e["to"]])

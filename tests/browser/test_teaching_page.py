@@ -49,7 +49,7 @@ def test_references_survive_a_reload_and_a_page_change(app, open_page, demo):
     page.reload()
     expect(page.locator(".ll-name")).to_have_text(expected)
     page.get_by_role("link", name="Why?").first.click()
-    expect(page.get_by_text(re.compile("Weight of each reference.*Japan → Japanese Yen"))).to_be_visible()
+    expect(page.locator(".ytick", has_text="Japan → Japanese Yen")).to_be_visible()
     settle(page)
     page.get_by_role("link", name="Complete").click()
     expect(page.locator(".ll-name")).to_have_text(expected)
