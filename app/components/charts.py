@@ -11,7 +11,7 @@ from linklens.engine import Evaluation
 from linklens.engine.training.loop import Validation
 
 from .. import wording
-from .palette import BRIDGE, NEUTRAL, SIDE_COLOURS, WRONG
+from .figures.palette import BRIDGE, NEUTRAL, SIDE_COLOURS, WRONG
 
 Point = tuple[str, float, float]
 LABEL_ROOM = (0.18, 0.07)  # as shares of the map's width and height

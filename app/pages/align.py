@@ -5,8 +5,9 @@ from collections import Counter
 import streamlit as st
 
 from linklens.app import examples
-from linklens.app.components import browse, bulk, exchange, history, link, pickers, retraining, review, text
-from linklens.app.components.desk import Desk, name_field
+from linklens.app.components import link, pickers, text
+from linklens.app.components.align import browse, bulk, exchange, history, retraining, review
+from linklens.app.components.align.desk import Desk, name_field
 from linklens.engine.curation import decided
 
 VIEWS = {

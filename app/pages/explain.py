@@ -5,19 +5,10 @@ from functools import partial
 import streamlit as st
 
 from linklens.app import examples, wording
-from linklens.app.components import (
-    catalogue,
-    closer_looks,
-    figure_files,
-    guide,
-    link,
-    network,
-    pickers,
-    subgraphs,
-    text,
-    whatif,
-)
-from linklens.app.components.inquiry import FACTS_SHOWN, Inquiry, layers_and_heads, seen_through
+from linklens.app.components import catalogue, link, pickers, text
+from linklens.app.components.explain import closer_looks, guide, subgraphs, whatif
+from linklens.app.components.explain.inquiry import FACTS_SHOWN, Inquiry, layers_and_heads, seen_through
+from linklens.app.components.figures import figure_files, network
 
 VIEW_PARAMETERS = (
     "without",

@@ -3,7 +3,7 @@
 import pytest
 
 from linklens import engine
-from linklens.app.components.inquiry import USUAL_FACTS_SHOWN
+from linklens.app.components.explain.inquiry import USUAL_FACTS_SHOWN
 from linklens.app.tour import STOPS
 
 

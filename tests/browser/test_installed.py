@@ -59,5 +59,6 @@ def test_an_installed_copy_answers_and_opens(route, repository, tmp_path, open_p
     with running_app(tmp_path / "workspace", command=command) as url:
         page = open_page(f"{url}/explain")
         expect(page.locator(".frame canvas")).to_be_visible()
-        expect(page.get_by_role("link", name="Models")).to_be_visible()
+        page.get_by_role("link", name="Align").click()
+        expect(page.locator(".card .source")).to_be_visible()
         expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(251, 251, 249)")

@@ -5,10 +5,11 @@ import streamlit as st
 from linklens.engine.curation.audit import Audit, eligible, lower_bound
 from linklens.engine.curation.card import card_of
 
-from .. import wording
-from ..server import is_read_only
-from . import actions, card, link, pickers, text
-from .catalogue import Entry
+from ... import wording
+from ...server import is_read_only
+from .. import actions, link, pickers, text
+from ..catalogue import Entry
+from . import card
 from .desk import Desk
 
 THRESHOLDS = (80, 90, 95, 98, 99)

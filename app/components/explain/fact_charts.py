@@ -8,9 +8,9 @@ from plotly.subplots import make_subplots
 from linklens.engine import Explanation
 from linklens.engine.explanation.result import AttentionTest, Edge
 
-from .. import wording
-from .charts import literal, show, with_room
-from .palette import BRIDGE, LOWERS, NEUTRAL, RAISES, SIDE_COLOURS
+from ... import wording
+from ..charts import literal, show, with_room
+from ..figures.palette import BRIDGE, LOWERS, NEUTRAL, RAISES, SIDE_COLOURS
 
 LABEL_WIDTH = 24
 POINTS_NAMED = 4  # of those with the most attention, and as many with the largest effects

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from linklens.engine.curation.card import Agreement
 from linklens.engine.explanation.result import NeighbourPair
 
-from .. import wording
-from .figure import Figure, Line, Node, Stroke
-from .palette import CONFIRMED, NEUTRAL, SIDE_COLOURS
-from .subgraphs import draw_pairs
+from ... import wording
+from ..explain.subgraphs import draw_pairs
+from ..figures.figure import Figure, Line, Node, Stroke
+from ..figures.palette import CONFIRMED, NEUTRAL, SIDE_COLOURS
 
 CENTRES, NEIGHBOURS = (-510, 510), (-160, 160)
 WEAKEST_PAIR_DRAWN = 0.25  # fainter ones would hide the matched pairs

@@ -10,9 +10,9 @@ from linklens.engine import LinkLensError
 from linklens.engine.curation import writing
 from linklens.engine.curation.importing import Refused, import_file
 
-from .. import wording
-from ..server import is_read_only
-from . import text
+from ... import wording
+from ...server import is_read_only
+from .. import text
 from .desk import Desk
 
 

@@ -8,9 +8,9 @@ import streamlit as st
 from linklens.engine import Explanation
 from linklens.engine.ranking.results import Fact
 
-from .. import wording
-from . import link, pickers, text
-from .figure import Click
+from ... import wording
+from .. import link, pickers, text
+from ..figures.figure import Click
 from .inquiry import Inquiry
 from .subgraphs import names_of
 

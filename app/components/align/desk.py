@@ -15,9 +15,9 @@ from linklens.engine.model import aligner
 from linklens.engine.store.decisions import DecisionLog
 from linklens.engine.store.ledger import Decision, Verdict
 
-from ..server import is_read_only
-from . import store
-from .catalogue import Entry
+from ...server import is_read_only
+from .. import store
+from ..catalogue import Entry
 
 NAME_COOKIE = "linklens-curator"  # not in the link, or a shared one would sign for its sender
 
@@ -37,7 +37,7 @@ class Desk:
 
     @property
     def curator(self) -> str:
-        return tidy(st.session_state.get("curator", ""))
+        return tidy(st.session_state["curator-field"])  # which a click on the card may only just have changed
 
     def log(self) -> DecisionLog:
         """To write to."""

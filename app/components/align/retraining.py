@@ -5,9 +5,9 @@ import streamlit as st
 from linklens.engine import jobs
 from linklens.engine.curation.decided import NO_COUNTERPART
 
-from .. import wording
-from ..server import is_read_only
-from . import actions, catalogue, text
+from ... import wording
+from ...server import is_read_only
+from .. import actions, catalogue, text
 from .desk import Desk
 
 SECONDS_BETWEEN_LOOKS = 2
@@ -17,8 +17,9 @@ def tab(desk: Desk) -> None:
     decided, summary = desk.board.decided, desk.entry.summary()
     counts = len(decided.accepted), len(decided.rejected), int((decided.status == NO_COUNTERPART).sum())
     text.line(
-        "Train a new model, with {:,} accepted pairs as seeds, {:,} rejected pairs as negatives, and {:,} "
-        "sources that have no counterpart. This model and your decisions stay as they are.".format(*counts)
+        f"Train a new model, with {wording.count(counts[0], 'accepted pair')} as seeds, "
+        f"{wording.count(counts[1], 'rejected pair')} as negatives, and {wording.count(counts[2], 'source')} "
+        "without a counterpart. This model and your decisions stay as they are."
     )
     text.line(
         f"This model took {wording.duration(summary.training_seconds)} to train. You can go on reviewing, or "

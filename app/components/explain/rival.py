@@ -4,8 +4,9 @@ import streamlit as st
 
 from linklens.engine import Explanation
 
-from .. import wording
-from . import fact_charts, link, pickers, text
+from ... import wording
+from .. import link, pickers, text
+from . import fact_charts
 from .inquiry import Inquiry
 
 FACTS_COMPARED = 12

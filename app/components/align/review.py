@@ -7,7 +7,8 @@ import streamlit as st
 from linklens.engine.curation.card import card_of
 from linklens.engine.curation.queues import QUEUES
 
-from . import card, link, pickers, text
+from .. import link, pickers, text
+from . import card
 from .desk import Desk
 
 # Each queue's title, and what to say when it is empty.

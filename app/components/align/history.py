@@ -4,8 +4,8 @@ import streamlit as st
 
 from linklens.engine.curation.history import history_of
 
-from ..server import is_read_only
-from . import actions, text
+from ...server import is_read_only
+from .. import actions, text
 from .desk import Desk
 
 STEPS_LISTED = 2000

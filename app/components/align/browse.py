@@ -9,8 +9,8 @@ from linklens.engine.curation import queues
 from linklens.engine.curation.decided import SEED, STATUSES
 from linklens.engine.graph.edges import NONE
 
-from .. import downloads
-from . import charts, link, text
+from ... import downloads
+from .. import charts, link, text
 from .desk import Desk
 
 ORDERS = {

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import networkx as nx
 from pyvis.network import Network
 
-from ..wording import shortened
+from ...wording import shortened
 from .palette import BRIDGE
 
 ROW_HEIGHTS = (42, 68)

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from ..tour import STOPS, link_to
-from . import link, text
+from ...tour import STOPS, link_to
+from .. import link, text
 from .inquiry import USUAL_FACTS_SHOWN, Inquiry
 
 _QUESTION = ("model", "head", "relation", "tail", "source", "target", "ref_head", "ref_tail", "ask")

@@ -11,9 +11,9 @@ from linklens import engine
 from linklens.engine.explanation.result import Edge, TwoHopEdge
 from linklens.engine.ranking.predictor import COMBINED
 
-from . import link
-from .asking import Asking, Pair, linked_examples
-from .catalogue import Entry
+from .. import link
+from ..asking import Asking, Pair, linked_examples
+from ..catalogue import Entry
 
 FACTS_SHOWN = (5, 10, 20)
 USUAL_FACTS_SHOWN = 10

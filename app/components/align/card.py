@@ -13,9 +13,11 @@ from linklens.engine.curation.history import summary_of
 from linklens.engine.explanation.alignment import PredictedMatch
 from linklens.engine.store.ledger import Standing, Verdict
 
-from .. import wording
-from ..server import is_read_only
-from . import actions, link, neighbourhoods, network
+from ... import wording
+from ...server import is_read_only
+from .. import actions, link
+from ..figures import network
+from . import neighbourhoods
 from .desk import NAME_COOKIE, Desk
 
 AGREEMENTS_SHOWN = 4

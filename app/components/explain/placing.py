@@ -7,8 +7,8 @@ from linklens.engine import Explanation
 from linklens.engine.explanation.result import Edge, NeighbourPair, Path, Side, TwoHopEdge
 from linklens.engine.ranking.results import Fact
 
-from .figure import Figure, Node
-from .palette import BRIDGE, NEUTRAL, SIDE_COLOURS
+from ..figures.figure import Figure, Node
+from ..figures.palette import BRIDGE, NEUTRAL, SIDE_COLOURS
 
 FURTHER_OUT = 280  # from an opened node's column to that of its neighbours
 LEAN = 90  # of a path's entity, towards the one of the two that it is next to

@@ -7,8 +7,9 @@ import streamlit as st
 
 from linklens.engine import Explanation
 
-from .. import wording
-from . import fact_charts, link, pickers, rival, text, whatif
+from ... import wording
+from .. import link, pickers, text
+from . import fact_charts, rival, whatif
 from .inquiry import Inquiry, layers_and_heads
 
 View = Callable[[Inquiry, Explanation], None]

@@ -6,9 +6,9 @@ from linklens.engine import Explanation
 from linklens.engine.explanation.result import Edge, NeighbourPair, Opened, TwoHopEdge
 from linklens.engine.ranking.results import Fact
 
-from .. import wording
-from .figure import Data, Figure, Line, Stroke
-from .palette import BRIDGE, LOWERS, NEUTRAL, NO_EFFECT, RAISES, effect_colour
+from ... import wording
+from ..figures.figure import Data, Figure, Line, Stroke
+from ..figures.palette import BRIDGE, LOWERS, NEUTRAL, NO_EFFECT, RAISES, effect_colour
 from .placing import Placing
 
 WEAKEST_PAIR_DRAWN = 0.1

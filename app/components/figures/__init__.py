@@ -1,0 +1,1 @@
+"""Graphs drawn at fixed positions, in the page and in files."""
