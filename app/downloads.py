@@ -1,11 +1,11 @@
 """Completions, matches and accepted facts as files, for the command line and the pages alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from linklens.engine import Completions, LinkLensError, Matches, Model
 from linklens.engine.checkpoint import require_new, write_whole
-from linklens.engine.graph.export import table_text
+from linklens.engine.graph.export import spreadsheet_text, table_text
 from linklens.engine.graph.vocabulary import Vocabulary
 from linklens.engine.ranking.completion import CompletionPredictor
 from linklens.engine.ranking.results import Completion
@@ -25,14 +25,14 @@ def completions_csv(
         outcome = [row.rank, round(row.score, 4), confidence, row.known, row.reason]
         return [row.head, name or row.relation or "", row.tail, *labels, *outcome, ranker, checkpoint]
 
-    return _csv([COLUMNS.split(), *map(cells, rows)])
+    return spreadsheet_text([COLUMNS.split(), *map(cells, rows)]).encode()
 
 
 def matches_csv(result: Matches, checkpoint: str) -> bytes:
     table = (
         result.to_frame()[MATCH_COLUMNS.split()].round(4).assign(ranker=result.ranker, checkpoint=checkpoint)
     )
-    return _csv([list(table), *table.to_numpy().tolist()])
+    return spreadsheet_text([list(table), *table.to_numpy().tolist()]).encode()
 
 
 def triples_tsv(facts: Iterable[tuple[str, str, str]]) -> bytes:
@@ -67,8 +67,3 @@ def write_completions(path: Path, model: Model, result: Completions, checkpoint:
         # For an invented relation, "known" is about another one that its references happen to share.
         new = [row for row in rows if not (row.known and result.name in (None, row.relation))]
         write_whole(path, triples_tsv((row.head, result.name or row.relation or "", row.tail) for row in new))
-
-
-def _csv(rows: Iterable[Sequence[object]]) -> bytes:
-    # Without the byte-order mark, Excel would not read it as UTF-8.
-    return table_text(rows, ",").encode("utf-8-sig")

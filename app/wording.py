@@ -151,10 +151,6 @@ def coverage(side: Side) -> str:
     return f"{side.label}: {side.facts_shown:,} of the {count(side.facts_read, 'fact')} read{share}."
 
 
-def answer_label(result: Explanation, side: str) -> str:
-    return next(each.label for each in result.sides if each.side == side)
-
-
 def before_and_after(before: Explanation, after: Explanation) -> str:
     if not after.removed:
         return f"rank {after.rank:,}, score {after.score:.3f}"

@@ -78,7 +78,7 @@ def ablations(data: Path, out: Path) -> None:
             predictor = _load(out)
             test, structure = predictor.pair.joint(Part.TEST), predictor.nmn.structure
             hit = predictor.usual_ranks("nmn", test).cpu().numpy() == 1
-            gap = np.ptp(np.bincount(structure.centre, minlength=structure.num_entities)[test], axis=1)
+            gap = np.ptp(structure.degree[test], axis=1)
             for low, high in pairwise(DEGREE_GAPS):
                 band = (gap >= low) & (gap < high)
                 show_row(f"{low} to {high - 1} ({band.sum():,})", [hit[band].mean()])

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from .checkpoint import require_writable
 from .device import choose_device
-from .errors import LinkLensError
+from .errors import LinkLensError, require_at_least
 from .explanation.alignment import PredictedMatch
 from .explanation.completion import PredictedFact
 from .explanation.explain import explanation_of, measure_explanations
@@ -19,7 +19,7 @@ from .graph.layouts import read_dataset
 from .graph.vocabulary import tidy
 from .links import across
 from .links.predictor import LinkPredictor
-from .model import TASKS, Location, Model, Summary, aligner, load_model, save_model
+from .model import TASKS, Location, Model, Summary, aligner, load_model, save_model, training_record
 from .ranking.completion import CompletionPredictor, NamedPairs, Question, Topic
 from .ranking.results import Completions, Evaluation, Matches
 from .store.database import Database
@@ -27,7 +27,6 @@ from .store.relations import RelationLog
 from .store.workspace import checkpoint_path, database_path
 from .training.loop import Trainer
 
-STORED_MAX_CANDIDATES = 1000  # a few-shot checkpoint's own metrics; full lists can take longer than training
 EXPLAINED_QUERIES = 100
 
 
@@ -76,8 +75,6 @@ def train(
     trainer.settings = task.presets[preset].suited_to(read).changed(settings or {})
     with trainer.seeded():
         predictor = task.fit(read, trainer.settings, trainer)
-    seconds = round(trainer.seconds, 1)
-    trainer.tell("Measuring on the test part.")
     report = read.report
     summary = Summary(
         model=model,
@@ -88,11 +85,7 @@ def train(
         triples=report.triples,
         preset=preset,
         seed=seed,
-        settings=asdict(predictor.settings),
-        trained_on=trainer.device.type,
-        training_seconds=seconds,
-        curve=trainer.curve,
-        evaluation=predictor.evaluate(None, STORED_MAX_CANDIDATES),
+        **training_record(predictor, trainer),
     )
     trained = Model(summary, predictor)
     if out is not None:
@@ -120,11 +113,11 @@ def evaluate(
     """
     if queries is not None and not explanations:
         raise LinkLensError("--queries is the size of the sample for --explanations. Give both, or neither.")
-    _require_at_least("queries", queries, 1)
+    require_at_least("queries", queries, 1)
     if model.summary.model != "fsrl" and (shots is not None or max_candidates is not None):
         raise LinkLensError("--shots and --max-candidates apply to FSRL alone. Leave them out.")
-    _require_at_least("shots", shots, 1)
-    _require_at_least("max-candidates", max_candidates, 2)
+    require_at_least("shots", shots, 1)
+    require_at_least("max-candidates", max_candidates, 2)
     evaluation = model.predictor.evaluate(shots, max_candidates)
     if evaluation is None:
         raise LinkLensError("This model's data was too small to hold a test part out. Train on more facts.")
@@ -157,8 +150,8 @@ def complete(
     place of `head`, up to `likely_heads` entities (0 for all) that are like the references' heads.
     """
     predictor = _completer(model)
-    _require_at_least("top", top, 0)
-    _require_at_least("likely-heads", likely_heads, 0)
+    require_at_least("top", top, 0)
+    require_at_least("likely-heads", likely_heads, 0)
     ranker = predictor.ranker_name(ranker)
     heads, tails = _listed(head), _listed(tail)
     given = [predictor.graph.entities.find(name) for name in heads + tails]
@@ -183,7 +176,7 @@ def complete(
 def discover(model: Model, *, relation: str, top: int = 20, ranker: str | None = None) -> Completions:
     """KBGAT's likeliest missing facts of a relation, over the whole graph. `top=0` keeps ten a head."""
     predictor = _linker(model, "Discovering missing facts")
-    _require_at_least("top", top, 0)
+    require_at_least("top", top, 0)
     return across.discover(
         predictor, predictor.graph.relations.find(relation), top, predictor.ranker_name(ranker)
     )
@@ -203,7 +196,7 @@ def align(
     Given neither, it answers for each source that is no training seed, or in `reverse` for each such target.
     """
     predictor = aligner(model)
-    _require_at_least("top", top, 0)
+    require_at_least("top", top, 0)
     pair, entity = predictor.pair, None
     if source is not None:
         if target is not None or reverse:
@@ -247,7 +240,7 @@ def explain(
     `decisive` searches for a few facts whose removal costs the answer its rank. `test` compares removing the
     most attended facts with removing others. `attention_only` is quick: it measures no effect and no rank.
     """
-    _require_at_least("top", top, 0)
+    require_at_least("top", top, 0)
     if attention_only and (decisive or test):
         raise LinkLensError("--attention-only measures nothing. Leave it out to use --decisive or --test.")
     ranker = model.predictor.ranker_name(ranker)
@@ -303,8 +296,3 @@ def _linker(model: Model, purpose: str) -> LinkPredictor:
     if not isinstance(model.predictor, LinkPredictor):
         raise LinkLensError(f"{purpose} needs a KBGAT model, and this is {model.summary.model.upper()}.")
     return model.predictor
-
-
-def _require_at_least(name: str, value: int | None, least: int) -> None:
-    if value is not None and value < least:
-        raise LinkLensError(f"--{name} cannot be {value}. Give {least} or more.")

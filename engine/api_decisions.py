@@ -1,6 +1,6 @@
 """The public calls on the decisions that the workspace holds for an NMN model's dataset."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .alignment.fit import refit
@@ -10,8 +10,8 @@ from .curation.decided import Decided
 from .curation.history import History, history_of
 from .curation.importing import Imported, import_file
 from .curation.retraining import taught
-from .errors import LinkLensError
-from .model import Location, Model, aligner, save_model
+from .errors import LinkLensError, require_at_least
+from .model import Location, Model, aligner, save_model, training_record
 from .store.database import Database
 from .store.decisions import DecisionLog
 from .store.workspace import database_path
@@ -46,8 +46,7 @@ def export_decisions(
 
 def decision_history(model: Model, *, top: int = 20) -> History:
     """The latest steps, undone ones included. `top=0` keeps them all."""
-    if top < 0:
-        raise LinkLensError(f"--top cannot be {top}. Give 0 or more.")
+    require_at_least("top", top, 0)
     return history_of(aligner(model).pair, _log(model).ledger(), top)
 
 
@@ -68,16 +67,8 @@ def retrain(model: Model, *, out: Location | None = None, progress: bool = False
         predictor = refit(old, pair, negatives, trainer)
     lead = "Retrained with decisions:"
     note = "{} {:,} accepted, {:,} rejected and {:,} without a counterpart.".format(lead, *counts)
-    summary = replace(
-        summary,
-        note=f"{summary.note.partition(lead)[0].strip()} {note}".strip(),
-        settings=asdict(predictor.settings),
-        trained_on=trainer.device.type,
-        training_seconds=round(trainer.seconds, 1),
-        curve=trainer.curve,
-        evaluation=predictor.evaluate(None, None),
-    )
-    trained = Model(summary, predictor)
+    note = f"{summary.note.partition(lead)[0].strip()} {note}".strip()
+    trained = Model(replace(summary, note=note, **training_record(predictor, trainer)), predictor)
     if out is not None:
         save_model(trained, Path(out))
     return trained

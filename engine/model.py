@@ -35,6 +35,7 @@ from .training.loop import Trainer, Validation
 from .training.settings import Settings
 
 Location = str | os.PathLike[str]
+STORED_MAX_CANDIDATES = 1000  # a few-shot checkpoint's own metrics; full lists can take longer than training
 
 
 class Task(NamedTuple):
@@ -75,6 +76,19 @@ class Model:
 
     summary: Summary
     predictor: Predictor[Any] = field(repr=False)  # internal: no part of the public API
+
+
+def training_record(predictor: Predictor[Any], trainer: Trainer) -> dict[str, Any]:
+    """The fields of a summary that a finished training settles. The clock stops before the test."""
+    seconds = round(trainer.seconds, 1)
+    trainer.tell("Measuring on the test part.")
+    return {
+        "settings": asdict(predictor.settings),
+        "trained_on": trainer.device.type,
+        "training_seconds": seconds,
+        "curve": trainer.curve,
+        "evaluation": predictor.evaluate(None, STORED_MAX_CANDIDATES),
+    }
 
 
 def aligner(model: Model) -> AlignmentPredictor:

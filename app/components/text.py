@@ -47,7 +47,6 @@ def ranked_row(
     fill: float,
     value: str,
     muted: bool = False,
-    chosen: bool = False,
     details: Sequence[str] = (),
 ) -> None:
     marks = "".join(
@@ -55,7 +54,7 @@ def ranked_row(
     )
     below = "".join(f'<span class="ll-detail">{escape(detail)}</span>' for detail in details if detail)
     st.html(
-        f'<div class="ll-row{" ll-muted" * muted}{" ll-chosen" * chosen}"><span class="ll-rank">{rank}</span>'
+        f'<div class="ll-row{" ll-muted" * muted}"><span class="ll-rank">{rank}</span>'
         f'<span><bdi class="ll-name">{escape(name)}</bdi>{marks}</span>'
         f'<div class="{"ll-bar" * bool(value)}"><div style="width: {fill:.0%}"></div></div>'
         f'<span class="ll-value">{escape(value)}</span>{below}</div>'

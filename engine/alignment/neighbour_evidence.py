@@ -68,7 +68,7 @@ class NeighbourEvidence:
         self.anchor_of[anchors.pairs] = np.arange(len(anchors.pairs))[:, None]
         self.weight[anchors.pairs] = anchors.weights[:, None]
 
-        degree = np.bincount(structure.centre, minlength=count).clip(1)
+        degree = structure.degree.clip(1)
         self.rarity = np.zeros(count, np.float32)
         self.rarity[anchors.pairs] = 1 / np.log1p(np.sqrt(degree[anchors.pairs].prod(axis=1)))[:, None]
         kinds = edges.neighbour * self.num_relations + self.relation

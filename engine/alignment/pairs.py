@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from ..graph.graph import Numbers, Vectors
+from ..graph.graph import Flags, Numbers, Vectors
 
 PAIRS_PER_BLOCK = 2048
 
@@ -24,6 +24,10 @@ def places_of(pairs: Numbers, ordered: Numbers) -> Numbers:
     wanted, keys = _keys(pairs), _keys(ordered)
     places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
     return np.where(keys[places] == wanted, places, -1)
+
+
+def are_among(pairs: Numbers, others: Numbers) -> Flags:
+    return np.isin(_keys(pairs), _keys(others))
 
 
 def dot_products(table: Vectors | sparse.csr_array, pairs: Numbers) -> Vectors:

@@ -15,7 +15,7 @@ from .confidence import UNPARTNERED_SHARE
 from .evidence import SHORTLIST, PairEvidence, Weighers
 from .name_evidence import NameEvidence
 from .neighbour_evidence import Anchors, NeighbourEvidence
-from .pairs import distinct, paired, places_of
+from .pairs import are_among, distinct, paired, places_of
 from .structure import Structure
 
 ENOUGH_SEEDS = 100  # with fewer, the pairs found teach beside them
@@ -29,12 +29,11 @@ LEARNING_RATE, WEIGHT_DECAY = 0.03, 0.05
 class Negatives(NamedTuple):
     """What a curator has ruled out."""
 
-    pairs: Numbers = np.empty((0, 2), np.int64)  # from `distinct`
+    pairs: Numbers = np.empty((0, 2), np.int64)
     sources: Numbers = np.empty(0, np.int64)  # that have no counterpart
 
     def bar(self, pairs: Numbers) -> Flags:
-        rejected = places_of(pairs, self.pairs) >= 0 if len(self.pairs) else False
-        return rejected | np.isin(pairs[:, 0], self.sources)
+        return are_among(pairs, self.pairs) | np.isin(pairs[:, 0], self.sources)
 
 
 class SelfTrained(NamedTuple):

@@ -23,7 +23,7 @@ class Structure:
             self.edges.centre * self.num_entities + self.edges.neighbour, return_inverse=True
         )
         self.centre, self.neighbour = np.divmod(keys, self.num_entities)
-        self._degree = np.bincount(self.centre, minlength=self.num_entities)
+        self.degree = np.bincount(self.centre, minlength=self.num_entities)
         self._facts_joining = np.bincount(self.joined_by)
 
     @property
@@ -45,7 +45,7 @@ class Structure:
 
     def adjacency(self, without: Sequence[int] = (), edges: Which = EVERYONE) -> Adjacency:
         cut, centre, neighbour = self.cut_by(without), self.centre[edges], self.neighbour[edges]
-        degree = (self._degree - np.bincount(self.centre[cut], minlength=self.num_entities)).clip(1)
+        degree = (self.degree - np.bincount(self.centre[cut], minlength=self.num_entities)).clip(1)
         present = np.ones(len(self.centre), bool)
         present[cut] = False
         weight = (present[edges] / np.sqrt(degree[centre] * degree[neighbour])).astype(np.float32)

@@ -121,10 +121,7 @@ def agreements(board: Board, source: int, target: int, limit: int) -> tuple[list
     partners = np.where(
         board.decided.undecided[neighbours] & ~confirmed, board.proposals[neighbours], partners
     )
-    degree = np.searchsorted(structure.centre, neighbours, "right") - np.searchsorted(
-        structure.centre, neighbours
-    )
-    order = np.lexsort((degree, ~confirmed))
+    order = np.lexsort((structure.degree[neighbours], ~confirmed))
     order = order[np.isin(partners[order], theirs.neighbour)]
     (ids, labels), relations = (
         pair.joint_names,

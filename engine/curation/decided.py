@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from ..alignment.pairs import are_among
 from ..graph.edges import NONE
 from ..graph.graph import Flags, GraphPair, Numbers, Part
 from ..store.ledger import Ledger
@@ -49,11 +50,7 @@ class Decided:
         """[sources]"""
         return (self.status == OPEN) | (self.status == UNSURE)
 
-    def rejects(self, pairs: Numbers) -> Flags:
-        keys = np.array([len(self.partner), 1])
-        return np.isin(pairs @ keys, self.rejected @ keys)
-
     def rules_out(self, pairs: Numbers) -> Flags:
         partners = self.partner[pairs]
         has_another = ((partners != NONE) & (partners != pairs[:, ::-1])).any(axis=1)
-        return has_another | self.rejects(pairs) | (self.status == NO_COUNTERPART)[pairs[:, 0]]
+        return has_another | are_among(pairs, self.rejected) | (self.status == NO_COUNTERPART)[pairs[:, 0]]

@@ -23,7 +23,7 @@ class Gains:
         """candidates: [sources, candidates]"""
         self.structure, self.anchors, self.candidates = structure, anchors, candidates
         self.count = structure.num_entities
-        self.degree = np.bincount(structure.centre, minlength=self.count)
+        self.degree = structure.degree
         self.starts = self.degree.cumsum() - self.degree
         self.adjacent = structure.centre * self.count + structure.neighbour
         self._last = np.empty(0, np.int64), np.empty(0), np.zeros(candidates.shape, np.int64)

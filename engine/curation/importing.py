@@ -66,12 +66,11 @@ def import_file(
             new.setdefault(_gist(decision), decision)
         if problems:
             raise Refused(path, list(dict.fromkeys(problems)))
-        added[:] = [gist for gist in new if gist in in_file]
         return list(new.values())
 
-    in_file, added = {_gist(decision) for _, decision in listed}, list[tuple[object, ...]]()
-    log.record("import", curator, new_in)
-    return Imported(len(added), len(listed) - len(added))
+    stored = {_gist(decision) for decision in log.record("import", curator, new_in)}
+    added = len(stored & {_gist(decision) for _, decision in listed})
+    return Imported(added, len(listed) - added)
 
 
 def _identified(pair: GraphPair, entry: Entry) -> Decision:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..alignment.pairs import distinct
 from ..alignment.self_training import Negatives
 from ..graph.graph import GraphPair, Part
 from .decided import NO_COUNTERPART, Decided
@@ -24,7 +25,5 @@ def taught(pair: GraphPair, decided: Decided) -> tuple[GraphPair, Negatives]:
         np.append(pair.parts[kept], [Part.TRAIN] * len(seeds)),
     )
     order = links[:, 0].argsort()
-    negatives = Negatives(
-        np.unique(decided.rejected, axis=0), np.flatnonzero(decided.status == NO_COUNTERPART)
-    )
+    negatives = Negatives(distinct(decided.rejected), np.flatnonzero(decided.status == NO_COUNTERPART))
     return replace(pair, links=links[order] - shift, parts=parts[order].astype(np.int64)), negatives

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ..alignment.competition import Competition
-from ..alignment.pairs import paired
+from ..alignment.pairs import are_among, paired
 from ..alignment.predictor import AlignmentPredictor
 from ..graph.edges import NONE
 from ..graph.graph import Flags, Numbers, Vectors
@@ -54,7 +54,7 @@ class Workbench:
         decided, sources = Decided.of(self.pair, ledger), self.sources
         holders = decided.partner[self.candidates]
         taken = (holders != NONE) & (holders != sources[:, None])
-        is_out = taken | decided.rejects(self.pairs).reshape(taken.shape)
+        is_out = taken | are_among(self.pairs, decided.rejected).reshape(taken.shape)
         gains, rivalry = np.zeros_like(self.own), np.zeros_like(self.own)
         competition = None
         if self.competes:

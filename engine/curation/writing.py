@@ -6,7 +6,7 @@ from xml.etree import ElementTree as xml
 
 import yaml
 
-from ..graph.export import table_text
+from ..graph.export import spreadsheet_text, table_text
 from ..graph.graph import GraphPair
 from ..store.ledger import Decision, Ledger, Method
 from .iris import Namespace, dataset_iri
@@ -97,8 +97,7 @@ class _Writer:
             ]
             for d in self.decisions
         )
-        # Without the byte-order mark, Excel would not read it as UTF-8.
-        return "\ufeff" + table_text([_TABLE_COLUMNS.split(), *rows], ",")
+        return spreadsheet_text([_TABLE_COLUMNS.split(), *rows])
 
     def _sssom_row(self, decision: Decision) -> list[object]:
         ours, theirs = self._labels(decision)

@@ -18,5 +18,10 @@ def table_text(rows: Iterable[Sequence[object]], separator: str) -> str:
     return text.getvalue()
 
 
+def spreadsheet_text(rows: Iterable[Sequence[object]]) -> str:
+    # Without the byte-order mark, Excel would not read it as UTF-8.
+    return "\ufeff" + table_text(rows, ",")
+
+
 def unguarded(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell, 1) else cell

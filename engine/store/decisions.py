@@ -68,10 +68,13 @@ class DecisionLog:
 
         self.record("review", curator, if_unchanged)
 
-    def record(self, action: Action, curator: str, choose: Callable[[Ledger], Sequence[Decision]]) -> int:
-        """Commit, as one step, what `choose` makes of the ledger as it then stands. Returns how many."""
-        step = self._commit(lambda ledger: Step(len(ledger.steps) + 1, action, curator, choose(ledger)))
-        return len(step.decisions)
+    def record(
+        self, action: Action, curator: str, choose: Callable[[Ledger], Sequence[Decision]]
+    ) -> Sequence[Decision]:
+        """Commit, as one step, what `choose` makes of the ledger as it then stands, and return that."""
+        return self._commit(
+            lambda ledger: Step(len(ledger.steps) + 1, action, curator, choose(ledger))
+        ).decisions
 
     def undo(self, curator: str, number: int) -> None:
         def undoing(ledger: Ledger) -> Step:

@@ -79,9 +79,11 @@ def _verdict(desk: Desk, audit: Audit) -> None:
     signature = desk.signed("", None, "accepted")
 
     def accept() -> None:
-        count = desk.log().record("bulk accept", desk.curator, lambda now: audit.acceptances(now, signature))
+        accepted = desk.log().record(
+            "bulk accept", desk.curator, lambda now: audit.acceptances(now, signature)
+        )
         link.update(audit=None)
-        outcome = f"Accepted {count:,} in bulk, as one step. History can undo it."
+        outcome = f"Accepted {len(accepted):,} in bulk, as one step. History can undo it."
         st.session_state.setdefault("bulk-outcome", outcome)
 
     card.show_empty(desk, audit.finding(desk.board.ledger), lambda press: None)

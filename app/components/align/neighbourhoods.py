@@ -47,7 +47,7 @@ def figure(
         tooltip = f"{match.source_label} ↔ {match.target_label}"
         drawn.lines.append(Line(f"source:{match.source}", f"target:{match.target}", stroke, tooltip, label))
         drawn.legend[meaning] = stroke
-    draw_pairs(drawn, [pair for pair in sampled if pair.attention >= WEAKEST_PAIR_DRAWN])
+    draw_pairs(drawn, sampled, WEAKEST_PAIR_DRAWN)
     drawn.caption = [
         f"{wording.count(confirmed, 'confirmed pair')} among their neighbours. "
         + (

@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 import streamlit as st
 
 from linklens import engine
-from linklens.engine.explanation.result import Edge, TwoHopEdge
+from linklens.engine.explanation.result import Edge, Side, TwoHopEdge
 from linklens.engine.ranking.predictor import COMBINED
 
 from .. import link
@@ -63,6 +63,9 @@ class Inquiry:
     def joiner(self) -> str:
         """What stands between the two entities' names."""
         return "↔" if self.target else f"→ {Asking.from_link(self.entry).relation_label} →"
+
+    def answer_in(self, explanation: engine.Explanation) -> Side:
+        return next(side for side in explanation.sides if side.side == self.answer_side)
 
     def explain(self) -> engine.Explanation:
         return _explain(self)

@@ -17,8 +17,8 @@ def comparison(inquiry: Inquiry, shown: Explanation) -> None:
     other = inquiry.for_rival(pinned).explain() if pinned else None
     options = {each.entity: f"#{each.rank:,} {each.label}" for each in shown.rivals}
     if other:
-        pinned = _answer(other, side)
-        options.setdefault(pinned, f"#{other.rank:,} {wording.answer_label(other, side)}")
+        pinned = inquiry.answer_in(other).entity
+        options.setdefault(pinned, f"#{other.rank:,} {inquiry.answer_in(other).label}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         pickers.select(
             "Pin a rival",
@@ -29,7 +29,7 @@ def comparison(inquiry: Inquiry, shown: Explanation) -> None:
             width=340,
         )
         if other:
-            swapped = {side: pinned, "rival": _answer(shown, side), "around": None}
+            swapped = {side: pinned, "rival": inquiry.answer_in(shown).entity, "around": None}
             st.button("Explain the rival instead", on_click=link.update, kwargs=swapped)
             st.button("Unpin", type="tertiary", on_click=link.update, kwargs={"rival": None})
     if other is None:
@@ -39,7 +39,7 @@ def comparison(inquiry: Inquiry, shown: Explanation) -> None:
     both = shown, other
     for column, each in zip(st.columns(2, border=True), both, strict=True):
         with column, st.container(gap="xsmall"):
-            text.line(wording.answer_label(each, side), "heading")
+            text.line(inquiry.answer_in(each).label, "heading")
             text.line(wording.standing(each))
             for path in each.paths:
                 text.line(path.words, "notice")
@@ -49,12 +49,8 @@ def comparison(inquiry: Inquiry, shown: Explanation) -> None:
     if differing := sorted(filter(gaps.get, gaps), key=lambda names: -gaps[names])[:FACTS_COMPARED]:
         text.line("The facts that set them apart", "heading")
         by_candidate = {
-            f"#{each.rank:,} {wording.answer_label(each, side)}{note}": list(map(measured.get, differing))
+            f"#{each.rank:,} {inquiry.answer_in(each).label}{note}": list(map(measured.get, differing))
             for each, measured, note in zip(both, effects, ("", " (rival)"), strict=True)
         }
         fact_charts.effects_on_each([facts[names] for names in differing], by_candidate)
         text.line("A fact is measured only for a candidate whose explanation shows it.", "note")
-
-
-def _answer(explanation: Explanation, side: str) -> str:
-    return next(each.entity for each in explanation.sides if each.side == side)

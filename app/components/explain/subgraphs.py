@@ -24,7 +24,7 @@ def subgraph(anchor: Explanation, shown: Explanation, title: str) -> Figure:
     placing.add_all(shown)
     opened = [each for each in shown.opened if _open(placing, each)]
     _draw_edges(placing, shown, opened)
-    draw_pairs(figure, shown.neighbour_pairs)
+    draw_pairs(figure, shown.neighbour_pairs, WEAKEST_PAIR_DRAWN)
     _draw_removed(placing, shown.removed)
     figure.caption = [" ".join(map(wording.coverage, shown.sides))]
     figure.caption += [" ".join(map(wording.more_about, opened))] * bool(opened)
@@ -99,9 +99,9 @@ def _draw_edges(placing: Placing, shown: Explanation, opened: Sequence[Opened]) 
     placing.figure.legend |= {label: sample for is_drawn, label, sample in keys if is_drawn}
 
 
-def draw_pairs(figure: Figure, pairs: Sequence[NeighbourPair]) -> None:
+def draw_pairs(figure: Figure, pairs: Sequence[NeighbourPair], weakest: float) -> None:
     for pair in pairs:
-        if pair.attention >= WEAKEST_PAIR_DRAWN:
+        if pair.attention >= weakest:
             ends, stroke = (
                 (f"source:{pair.source}", f"target:{pair.target}"),
                 Stroke(BRIDGE, 8 * pair.attention),

@@ -36,10 +36,10 @@ def remove(shown: Explanation, facts: Iterable[Fact]) -> None:
 def strip(inquiry: Inquiry, shown: Explanation) -> None:
     """Always one row high, so that the figure under it does not jump from under the pointer."""
     before = inquiry.intact().explain() if shown.removed else shown
-    outcomes = {wording.answer_label(shown, inquiry.answer_side): (before, shown)}
+    outcomes = {inquiry.answer_in(shown).label: (before, shown)}
     if rival := link.get("rival"):
         brief = replace(inquiry.for_rival(rival), top=1)
-        label = wording.answer_label(brief.explain(), inquiry.answer_side)
+        label = inquiry.answer_in(brief.explain()).label
         outcomes[f"Rival: {label}"] = (brief.intact().explain(), brief.explain())
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="what-if"):
         text.outcomes(
