@@ -4,15 +4,19 @@ import json
 import sys
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import click
 
 from linklens import engine
+from linklens.engine.errors import memory_reported
 
 from . import terminal
 from .server import serve_app
+
+INTERRUPTED = 130  # the shell's own status for Ctrl-C
 
 checkpoint_argument = click.argument("checkpoint", metavar="CKPT")
 data_argument = click.argument("data", nargs=-1, required=True)
@@ -44,6 +48,25 @@ out_option = click.option(
 )
 encoding_option = click.option("--encoding", help="The files' text encoding.  [default: UTF-8]")
 
+reading_options = [
+    links_option,
+    click.option(
+        "--labels", multiple=True, metavar="FILE", help="A table of id and label. Repeats for two graphs."
+    ),
+    encoding_option,
+    click.option("--separator", help="tab, comma, semicolon, bar, space or a character.  [default: guessed]"),
+    click.option(
+        "--header", type=int, metavar="LINE", help="The header's line; 0 for none.  [default: guessed]"
+    ),
+    click.option("--columns", nargs=3, metavar="HEAD RELATION TAIL", help="By heading, or by number from 1."),
+    click.option("--sheet", help="A workbook's sheet.  [default: the first with a table]"),
+    click.option("--language", multiple=True, help="Of RDF labels. Repeats for two graphs.  [default: en]"),
+]
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    return reduce(lambda decorated, option: option(decorated), reversed(reading_options), command)
+
 
 def top_option(default: int, what: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     return click.option("--top", default=default, show_default=True, help=f"{what}; 0 for all.")
@@ -72,11 +95,10 @@ def serve(host: str, port: int | None, read_only: bool) -> None:
 
 @commands.command()
 @data_argument
-@links_option
-@encoding_option
+@with_reading_options
 @json_option
 def inspect(data: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Say what is read from DATA, and what is skipped."""
+    """Say what is read from DATA, what is skipped, and which models it suits."""
     _show(engine.inspect(*data, **options), as_json, terminal.report)
 
 
@@ -84,22 +106,22 @@ def inspect(data: tuple[str, ...], as_json: bool, **options: Any) -> None:
 @click.argument("model", metavar="fsrl|kbgat|nmn")
 @data_argument
 @click.option("--out", required=True, metavar="FILE", help="The checkpoint to write, such as model.lens.")
-@links_option
 @click.option("--preset", default="default", metavar="quick|default|paper", help="[default: default]")
 @click.option("--seed", default=0, show_default=True)
 @device_option
 @click.option("--minutes", type=float, help="Fit the training steps into this time.")
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change one setting. Repeats.")
 @click.option("--dataset", metavar="NAME", help="The name that decisions are kept under.  [default: DATA's]")
-@encoding_option
+@click.option("--accepted", is_flag=True, help="Add the facts accepted in the app for the dataset.")
+@click.option("--resume", is_flag=True, help="Go on from the last step saved beside --out.")
+@with_reading_options
 @json_option
 def train(model: str, data: tuple[str, ...], changes: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Train on a triple file or a benchmark folder; for nmn, also on LEFT RIGHT, with or without --links."""
     if malformed := [change for change in changes if "=" not in change]:
         raise engine.LinkLensError(f"--set {malformed[0]} has no value. Write --set KEY=VALUE.")
     settings = {key.strip(): value for key, value in (change.split("=", 1) for change in changes)}
-    trained = engine.train(model, *data, settings=settings, progress=True, **options)
-    _show(trained.summary, as_json, lambda summary: terminal.trained(summary, options["out"]))
+    _show_trained(engine.train(model, *data, settings=settings, progress=True, **options), as_json)
 
 
 @commands.command()
@@ -251,8 +273,7 @@ def history(checkpoint: str, top: int, as_json: bool) -> None:
 @json_option
 def retrain(checkpoint: str, out: str, device: str, as_json: bool) -> None:
     """Train anew, with accepted pairs as seeds and rejected ones as negatives."""
-    trained = engine.retrain(engine.load(checkpoint, device=device), out=out, progress=True)
-    _show(trained.summary, as_json, lambda summary: terminal.trained(summary, out))
+    _show_trained(engine.retrain(engine.load(checkpoint, device=device), out=out, progress=True), as_json)
 
 
 def _list_facts(
@@ -275,6 +296,12 @@ def _list_facts(
     _show(result, as_json, terminal.completions)
 
 
+def _show_trained(model: "engine.Model", as_json: bool) -> None:
+    _show(model.summary, as_json, lambda summary: terminal.trained(summary, str(model.path)))
+    if model.summary.stopped_early:
+        raise click.exceptions.Exit(INTERRUPTED)
+
+
 def _show(result: Any, as_json: bool, for_people: Callable[[Any], None]) -> None:
     if as_json:
         click.echo(json.dumps(asdict(result)))
@@ -287,7 +314,8 @@ def main(arguments: list[str] | None = None) -> int:
     if not arguments or arguments[0].partition("=")[0] in ("--host", "--port", "--read-only"):
         arguments = ["serve", *arguments]
     try:
-        commands.main(arguments, "linklens", standalone_mode=False)
+        with memory_reported("Use a smaller graph"):
+            return commands.main(arguments, "linklens", standalone_mode=False) or 0
     except engine.LinkLensError as error:
         terminal.error(str(error))
         return 1
@@ -298,5 +326,4 @@ def main(arguments: list[str] | None = None) -> int:
         return 2
     except click.Abort:
         terminal.error("Interrupted.")
-        return 130
-    return 0
+        return INTERRUPTED

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from linklens.engine import Completions, LinkLensError, Matches, Model
-from linklens.engine.checkpoint import require_new, write_whole
+from linklens.engine.files import require_new, write_whole
 from linklens.engine.graph.export import spreadsheet_text, table_text
 from linklens.engine.graph.vocabulary import Vocabulary
 from linklens.engine.ranking.completion import CompletionPredictor

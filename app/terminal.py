@@ -19,13 +19,16 @@ if TYPE_CHECKING:
     from linklens.engine.curation.history import History
     from linklens.engine.curation.importing import Imported
     from linklens.engine.explanation.result import Edge
-    from linklens.engine.model import Summary
     from linklens.engine.ranking.results import Match
+    from linklens.engine.summary import Summary
 
 SKIPPED_LINES_SHOWN = 20
+NAMES_SHOWN = 8
 _FALLS = {"fall_by_attention": "By attention", "fall_by_effect": "By effect", "fall_at_random": "At random"}
 _NUMERIC = {
     "Line",
+    "Facts",
+    "Entities",
     "Queries",
     "Rank",
     "Score",
@@ -51,6 +54,11 @@ def report(result: Report) -> None:
     _table(["File", "Line", "Skipped because"], ((line.file, line.line, line.reason) for line in shown))
     if len(shown) < len(result.skipped):
         _say("--json lists all the skipped lines.")
+    if alike := result.near_duplicates:
+        _say(f"Near-duplicate names, kept apart: {wording.count(len(alike), 'group')}.")
+        _say(*(f"  {', '.join(map(repr, group[:NAMES_SHOWN]))}" for group in alike[:NAMES_SHOWN]))
+    _table(["Facts", "Entities"], ([wording.band(band), f"{band.entities:,}"] for band in result.degrees))
+    _say(*map(wording.suitability, result.suits))
 
 
 def trained(summary: Summary, out: str) -> None:
@@ -60,6 +68,7 @@ def trained(summary: Summary, out: str) -> None:
     _say(
         *filter(None, [wording.verdict(summary), summary.note]),
         f"Wrote {out}. To explore it, run `linklens` and load it on the Models page.",
+        *["The same command with --resume goes on from where it stopped."] * summary.stopped_early,
     )
 
 

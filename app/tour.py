@@ -1,12 +1,16 @@
 """The tour of the demo. Each figure in a story comes from the explanation, and tests hold the rest to it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
-
-from linklens.engine import Explanation
+from typing import TYPE_CHECKING
 
 from . import wording
 from .examples import A_FAILURE, FEW_EXAMPLES, TWO_LANGUAGES, Parameters
+
+if TYPE_CHECKING:
+    from linklens.engine import Explanation
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from itertools import accumulate
 from typing import TYPE_CHECKING
 from unicodedata import east_asian_width
+
+from linklens.engine.store.workspace import workspace_folder
 
 if TYPE_CHECKING:
     from linklens.engine import Evaluation, Explanation, Report
@@ -19,8 +22,10 @@ if TYPE_CHECKING:
         Side,
         TwoHopEdge,
     )
-    from linklens.engine.model import Summary
+    from linklens.engine.graph.dataset import DegreeBand, Suitability
     from linklens.engine.ranking.results import Completion, Fact, Match, Mistake
+    from linklens.engine.store.graphs import ImportedGraph
+    from linklens.engine.summary import Summary
 
 METRICS = {"mrr": "MRR", "hits@1": "Hits@1", "hits@3": "Hits@3", "hits@10": "Hits@10"}
 BASELINES = {
@@ -34,6 +39,7 @@ PARTS = {
     "neighbours": "for matched neighbours",
     "rivals": "for rivals' claims",
 }
+SUITS = {"well": "suits it", "poorly": "suits it poorly", "no": "cannot train on it"}
 NO_COUNTERPART = "probably no counterpart"
 CONFIDENCE = (
     "Confidence is how often such a suggestion was a fact held out of training, when half the questions had "
@@ -74,6 +80,20 @@ def duration(seconds: float) -> str:
     return count(round(seconds / 60), "minute") if seconds >= 90 else count(round(seconds), "second")
 
 
+def time_left(seconds: float) -> str:
+    """No more exactly than it is known."""
+    if seconds < 5:
+        return "A few seconds left"
+    return f"About {duration(5 * round(seconds / 5))} left"
+
+
+def for_page(message: str) -> str:
+    """Without the command line's flags, and without where the server keeps its files."""
+    folder = re.escape(str(workspace_folder()))
+    kept = rf"{folder}[\\/](?:uploads[\\/]\w+[\\/]|graphs[\\/][^\\/]+[\\/][\w-]+[\\/])?"
+    return re.sub(rf"{kept}| \(--[a-z]+\)", "", message)
+
+
 def standing(result: Explanation) -> str:
     *others, last = [
         f"{value:.2f} {PARTS.get(part, f'for the {part}')}" for part, value in result.score_parts.items()
@@ -91,8 +111,16 @@ def shortened(label: str, width: int) -> str:
     return f"{label[: sum(end < width for end in ends)]}…" if ends and ends[-1] > width else label
 
 
-def size(data: Report | Summary) -> str:
+def size(data: Report | Summary | ImportedGraph) -> str:
     return f"{data.entities:,} entities, {data.relations:,} relations, {data.triples:,} facts"
+
+
+def band(degrees: DegreeBand) -> str:
+    return f"{degrees.least:,}" + f"–{degrees.most:,}" * (degrees.most > degrees.least)
+
+
+def suitability(found: Suitability) -> str:
+    return f"{found.model.upper()} {SUITS[found.suits]}. {found.reason}"
 
 
 def status(completion: Completion) -> str:
@@ -237,8 +265,14 @@ def verdict(summary: Summary) -> str:
     if summary.evaluation is None:
         return "The data was too small to hold a test part out, so this model has not been measured."
     own, plain = (summary.evaluation.results[name]["mrr"] for name in (summary.model, "baseline"))
-    outcome = "beats" if own > plain else "does not beat"
+    outcome = "does not beat" if loses_to_baseline(summary) else "beats"
     figures = f"MRR {own:.3f} against {plain:.3f}"
     combined = summary.evaluation.results.get("combined")
     more = f" Combined with the evidence, it reaches {combined['mrr']:.3f}." if combined else ""
+    more += " Training was stopped early." * summary.stopped_early
     return f"{summary.model.upper()} {outcome} its baseline ({baseline(summary)}): {figures}.{more}"
+
+
+def loses_to_baseline(summary: Summary) -> bool:
+    results = summary.evaluation.results if summary.evaluation else None
+    return results is not None and results[summary.model]["mrr"] <= results["baseline"]["mrr"]

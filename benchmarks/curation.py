@@ -21,12 +21,13 @@ from playwright.sync_api import sync_playwright
 from linklens import engine
 from linklens.engine.curation import queues
 from linklens.engine.curation.ripple import Workbench
+from linklens.engine.graph.decision import Decision
 from linklens.engine.graph.edges import NONE
 from linklens.engine.graph.graph import Numbers, Part
 from linklens.engine.model import aligner
 from linklens.engine.store.database import Database
 from linklens.engine.store.decisions import DecisionLog
-from linklens.engine.store.ledger import Decision, Ledger, Step
+from linklens.engine.store.ledger import Ledger, Step
 from tests.support.serving import running_app
 
 from .alignment import ZH_EN

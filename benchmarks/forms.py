@@ -16,6 +16,7 @@ from torch.nn import functional as F
 
 from linklens.engine.graph.graph import Graph, Part
 from linklens.engine.graph.layouts import read_dataset
+from linklens.engine.graph.sources import Sources
 from linklens.engine.links.encoded import MessageGraph
 from linklens.engine.links.settings import PRESETS
 from linklens.engine.models.convkb import ConvKB, SortedTails
@@ -105,7 +106,7 @@ def _median_seconds(work: Callable[[], Tensor], repeats: int) -> float:
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 def main(data: Path) -> None:
     torch.manual_seed(0)
-    graph = read_dataset([data], None, None).graph_for("kbgat")
+    graph = read_dataset(Sources.of([data])).graph_for("kbgat")
     click.echo("Plain, fast, ratio")
     attention(graph)
     for num_filters in (50, 500):

@@ -28,6 +28,7 @@ from torch import Tensor
 from linklens.engine.graph.edges import directed
 from linklens.engine.graph.graph import Graph, Numbers, Part
 from linklens.engine.graph.layouts import read_dataset
+from linklens.engine.graph.sources import Sources
 from linklens.engine.links.encoded import EncodedGraph
 from linklens.engine.links.evaluate import mean_reciprocal_rank
 from linklens.engine.links.fit import LinkTraining
@@ -144,7 +145,7 @@ def race_kbgat(graph: Graph, preset: LinkSettings, stop: Callable[[float, Grid],
     steps, unvalidated = FIRST_STEPS, replace(graph, parts=np.where(graph.parts, Part.UNUSED, Part.TRAIN))
     while True:
         settings = preset.changed({"steps": steps, "pretraining_steps": steps, "validations": 1})
-        trainer = Trainer(settings, CPU, 0, None, False)
+        trainer = Trainer(settings, CPU, 0)
         with trainer.seeded():
             training = LinkTraining(unvalidated, settings, trainer)
             training.start_from_transe()
@@ -167,7 +168,7 @@ def race_kbgat(graph: Graph, preset: LinkSettings, stop: Callable[[float, Grid],
 def main(
     data: Path, target: float, trial_seconds: float, limit: float, contender: tuple[Any, ...] | None
 ) -> None:
-    dataset = read_dataset([data], None, None)
+    dataset = read_dataset(Sources.of([data]))
     graph = dataset.graph_for("kbgat")
 
     def stop(seconds: float, grid: Grid) -> bool:

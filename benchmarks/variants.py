@@ -7,6 +7,7 @@ import numpy as np
 
 from linklens.engine.graph.graph import GraphPair, Part
 from linklens.engine.graph.layouts import read_dataset
+from linklens.engine.graph.sources import Sources
 from linklens.engine.graph.splits import split_links
 
 
@@ -25,7 +26,7 @@ def without_some_targets(data: Path, copy: Path, removed: float) -> set[str]:
     The seeds are those that training would draw from the whole. Returns the sources of all test links.
     """
     _copy(data, copy)
-    pair = read_dataset([data]).content
+    pair = read_dataset(Sources.of([data])).content
     assert isinstance(pair, GraphPair)
     pair = split_links(pair, 0)
     ours, theirs = pair.source.entities.ids, pair.target.entities.ids

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from .errors import LinkLensError
 
 if TYPE_CHECKING:
-    from .api import align, complete, discover, evaluate, explain, inspect, load, train
+    from .api import align, complete, discover, evaluate, explain, load, train
+    from .api_data import inspect
     from .api_decisions import decision_history, export_decisions, import_decisions, retrain
     from .explanation.result import Explanation
     from .graph.dataset import Report
@@ -42,9 +43,8 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(".api", __name__), name, None) or getattr(
-        import_module(".api_decisions", __name__), name
-    )
+    modules = (import_module(module, __name__) for module in (".api_data", ".api", ".api_decisions"))
+    return next(getattr(module, name) for module in modules if hasattr(module, name))
 
 
 def __dir__() -> list[str]:

@@ -4,9 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
-from .checkpoint import require_writable
-from .device import choose_device
 from .errors import LinkLensError, require_at_least
 from .explanation.alignment import PredictedMatch
 from .explanation.completion import PredictedFact
@@ -14,32 +13,26 @@ from .explanation.explain import explanation_of, measure_explanations
 from .explanation.prediction import Prediction
 from .explanation.result import Explanation
 from .fewshot.predictor import FewShotPredictor
-from .graph.dataset import Dataset, Report
-from .graph.layouts import read_dataset
+from .fitting import Plan, train_model
+from .graph.sources import Location, ReadingOptions, Sources, listed
 from .graph.vocabulary import tidy
 from .links import across
 from .links.predictor import LinkPredictor
-from .model import TASKS, Location, Model, Summary, aligner, load_model, save_model, training_record
+from .model import Model, aligner, load_model
 from .ranking.completion import CompletionPredictor, NamedPairs, Question, Topic
 from .ranking.results import Completions, Evaluation, Matches
-from .store.database import Database
+from .store.checkpoints import checkpoint_path
+from .store.database import workspace_database
 from .store.relations import RelationLog
-from .store.workspace import checkpoint_path, database_path
-from .training.loop import Trainer
+from .training.watching import watcher_for
 
 EXPLAINED_QUERIES = 100
-
-
-def inspect(*data: Location, links: Location | None = None, encoding: str | None = None) -> Report:
-    """Read the data as `train` would, and say what was read and what was skipped."""
-    return _read(data, links, encoding).report
 
 
 def train(
     model: str,
     *data: Location,
     out: Location | None = None,
-    links: Location | None = None,
     preset: str = "default",
     settings: Mapping[str, object] | None = None,
     seed: int = 0,
@@ -47,50 +40,20 @@ def train(
     minutes: float | None = None,
     dataset: str | None = None,
     note: str = "",
-    encoding: str | None = None,
+    accepted: bool = False,
+    resume: bool = False,
     progress: bool = False,
+    **reading: Unpack[ReadingOptions],
 ) -> Model:
-    """Train "fsrl", "kbgat" or "nmn", measure it on held-out data, and write it to `out` if that is given."""
-    if model not in TASKS:
-        raise LinkLensError(f"There is no model called {model!r}. Use {' or '.join(TASKS)}.")
-    task = TASKS[model]
-    if preset not in task.presets:
-        raise LinkLensError(f"There is no preset called {preset!r}. Use {' or '.join(task.presets)}.")
-    if minutes is not None and not minutes > 0:
-        raise LinkLensError(f"Training cannot take {minutes} minutes. Give more than 0.")
-    if not 0 <= seed < 2**63:
-        raise LinkLensError(f"The seed cannot be {seed}. Give a whole number from 0 to 2^63 - 1.")
-    # Checked before the data is read, so that a mistake shows at once.
-    trainer = Trainer(
-        task.presets[preset].changed(settings or {}), choose_device(device), seed, minutes, progress
-    )
-    if out is not None:
-        inputs = (*data, links, (settings or {}).get("names"))
-        require_writable(Path(out), [Path(str(path)) for path in inputs if path])
-    read = _read(data, links, encoding)
-    trainer.tell(*read.report.warnings())
-    if links and not read.report.links:
-        cause = "".join(f" Line {first.line}: {first.reason}." for first in read.report.skipped[-1:])
-        raise LinkLensError(f"{links} holds no usable pair.{cause} Mend it, or leave --links out.")
-    trainer.settings = task.presets[preset].suited_to(read).changed(settings or {})
-    with trainer.seeded():
-        predictor = task.fit(read, trainer.settings, trainer)
-    report = read.report
-    summary = Summary(
-        model=model,
-        dataset=dataset or report.name,
-        note=" ".join([note, *predictor.notes]).strip(),
-        entities=report.entities,
-        relations=report.relations,
-        triples=report.triples,
-        preset=preset,
-        seed=seed,
-        **training_record(predictor, trainer),
-    )
-    trained = Model(summary, predictor)
-    if out is not None:
-        save_model(trained, Path(out))
-    return trained
+    """Train "fsrl", "kbgat" or "nmn", measure it on held-out data, and write it to `out` if that is given.
+
+    The data is read as by `inspect`. `accepted` adds the facts accepted in the app for the dataset. `resume`
+    goes on from the last step saved beside `out`. After Ctrl-C, the best model so far is returned and
+    written.
+    """
+    plan = Plan(model, preset, settings or {}, seed, device, minutes, dataset, note, accepted)
+    destination = None if out is None else Path(out)
+    return train_model(plan, Sources.of(data, **reading), destination, resume, watcher_for(progress))
 
 
 def load(checkpoint: Location, *, device: str = "auto") -> Model:
@@ -153,7 +116,7 @@ def complete(
     require_at_least("top", top, 0)
     require_at_least("likely-heads", likely_heads, 0)
     ranker = predictor.ranker_name(ranker)
-    heads, tails = _listed(head), _listed(tail)
+    heads, tails = listed(head), listed(tail)
     given = [predictor.graph.entities.find(name) for name in heads + tails]
     if len(heads) == len(tails) == 1 and not (relation or references or wrong or saved or likely_heads):
         linker = _linker(model, "Asking for the relation between two entities")
@@ -257,16 +220,8 @@ def explain(
     else:
         raise LinkLensError("Give --head and --tail for a completion, or --source and --target for a match.")
     return explanation_of(
-        prediction, without, top, _listed(around), attention_only=attention_only, decisive=decisive, test=test
+        prediction, without, top, listed(around), attention_only=attention_only, decisive=decisive, test=test
     )
-
-
-def _listed(names: str | Sequence[str]) -> list[str]:
-    return [names] if names and isinstance(names, str) else list(names or ())
-
-
-def _read(data: Sequence[Location], links: Location | None, encoding: str | None) -> Dataset:
-    return read_dataset([Path(path) for path in data], Path(links) if links else None, encoding)
 
 
 def _topic(
@@ -276,7 +231,7 @@ def _topic(
     if saved is None:
         return predictor.topic(relation, right, wrong)
     stored, notes = (
-        RelationLog(Database(database_path())).find(model.summary.dataset, saved).within(predictor.graph)
+        RelationLog(workspace_database()).find(model.summary.dataset, saved).within(predictor.graph)
     )
     topic = predictor.topic(
         relation or stored.relation, [*stored.references, *right], [*stored.wrong, *wrong]

@@ -1,21 +1,19 @@
 """The public calls on the decisions that the workspace holds for an NMN model's dataset."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from .alignment.fit import refit
-from .checkpoint import require_new, require_writable, write_whole
 from .curation import writing
-from .curation.decided import Decided
 from .curation.history import History, history_of
 from .curation.importing import Imported, import_file
-from .curation.retraining import taught
 from .errors import LinkLensError, require_at_least
-from .model import Location, Model, aligner, save_model, training_record
-from .store.database import Database
+from .files import require_new, write_whole
+from .fitting import retrain_model
+from .graph.sources import Location
+from .model import Model, aligner
+from .store.database import workspace_database
 from .store.decisions import DecisionLog
-from .store.workspace import database_path
-from .training.loop import Trainer
+from .training.watching import watcher_for
 
 
 @dataclass(frozen=True)
@@ -52,27 +50,8 @@ def decision_history(model: Model, *, top: int = 20) -> History:
 
 def retrain(model: Model, *, out: Location | None = None, progress: bool = False) -> Model:
     """Train NMN anew, with its own settings: accepted pairs are seeds, and rejected ones negatives."""
-    old, summary = aligner(model), model.summary
-    decided = Decided.of(old.pair, _log(model).ledger())
-    pair, negatives = taught(old.pair, decided)
-    counts = len(decided.accepted), len(negatives.pairs), len(negatives.sources)
-    if not any(counts):
-        raise LinkLensError(
-            f"The dataset {summary.dataset!r} has no decisions to learn from. Make or import some."
-        )
-    if out is not None:
-        require_writable(Path(out))
-    trainer = Trainer(old.settings, old.device, summary.seed, None, progress)
-    with trainer.seeded():
-        predictor = refit(old, pair, negatives, trainer)
-    lead = "Retrained with decisions:"
-    note = "{} {:,} accepted, {:,} rejected and {:,} without a counterpart.".format(lead, *counts)
-    note = f"{summary.note.partition(lead)[0].strip()} {note}".strip()
-    trained = Model(replace(summary, note=note, **training_record(predictor, trainer)), predictor)
-    if out is not None:
-        save_model(trained, Path(out))
-    return trained
+    return retrain_model(model, None if out is None else Path(out), False, watcher_for(progress))
 
 
 def _log(model: Model) -> DecisionLog:
-    return DecisionLog(Database(database_path()), model.summary.dataset)
+    return DecisionLog(workspace_database(), model.summary.dataset)

@@ -1,9 +1,6 @@
 """The `.lens` file: named tensors and JSON in a safetensors container, so opening one runs no code."""
 
 import json
-import os
-import uuid
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +11,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from .errors import LinkLensError
+from .files import write_whole
 
 FORMAT_VERSION = 1
 _MANIFEST = "linklens"
@@ -27,48 +25,12 @@ class Checkpoint:
     tensors: dict[str, Tensor]
 
 
-def require_writable(path: Path, inputs: Sequence[Path] = ()) -> None:
-    """Fail before a long training run rather than after it."""
-    if path.resolve() in [source.resolve() for source in inputs if source.is_file()]:
-        raise LinkLensError(f"{path} is the data itself. Write the checkpoint to another file.")
-    if path.is_dir():
-        raise LinkLensError(f"{path} is a folder. Name a file, such as {path / 'model.lens'}.")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        probe = _temporary_beside(path)
-        probe.touch()
-        probe.unlink()
-    except OSError as error:
-        raise _unwritable(path, error) from error
-
-
-def require_new(path: Path) -> None:
-    if path.exists():
-        raise LinkLensError(f"{path} is there already. Choose another name, or remove it.")
-    require_writable(path)
-
-
 def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
     tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in checkpoint.tensors.items()}
     text = bytearray(json.dumps(checkpoint.text, ensure_ascii=False).encode())
     tensors[_TEXT] = torch.frombuffer(text, dtype=torch.uint8)
     manifest = json.dumps({"format": FORMAT_VERSION, **checkpoint.manifest})
     write_whole(path, safetensors.torch.save(tensors, {_MANIFEST: manifest}))
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Whatever interrupts this, the path holds either its old content or all of the new."""
-    temporary = _temporary_beside(path)
-    try:
-        with temporary.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
-    except OSError as error:
-        raise _unwritable(path, error) from error
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 def read_manifest(path: Path) -> dict[str, Any]:
@@ -104,11 +66,3 @@ def read_checkpoint(path: Path) -> Checkpoint:
 
 def damaged(path: Path) -> LinkLensError:
     return LinkLensError(f"The checkpoint {path} is truncated or damaged. Copy it again, or train a new one.")
-
-
-def _temporary_beside(path: Path) -> Path:
-    return path.with_name(f".{uuid.uuid4().hex}.partial")
-
-
-def _unwritable(path: Path, error: OSError) -> LinkLensError:
-    return LinkLensError(f"Cannot write {path}: {error.strerror}. Choose another place.")

@@ -6,8 +6,8 @@ from pathlib import Path
 import streamlit as st
 
 from linklens import engine
-from linklens.engine.model import Summary, read_summary
-from linklens.engine.store.workspace import list_checkpoints
+from linklens.engine.store.checkpoints import DEMOS, list_checkpoints
+from linklens.engine.summary import Summary, read_summary
 
 LOADED_AT_ONCE = 5
 
@@ -17,6 +17,10 @@ class Entry:
     name: str
     path: Path
     modified: int  # in the caches' keys, so that a retrained file is read again
+
+    @property
+    def is_demo(self) -> bool:
+        return self.name in DEMOS
 
     def summary(self) -> Summary:
         return _summary(self)
@@ -46,6 +50,12 @@ def find(name: str) -> Entry:
             f"This workspace has no model called {name!r}. Load it on the Models page."
         )
     return usable[name]
+
+
+def opener(entry: Entry, key: str, **parameters: str) -> None:
+    page = "align" if entry.summary().model == "nmn" else "complete"
+    if st.button(f"Open in {page.capitalize()}", type="primary", key=key):
+        st.switch_page(f"pages/{page}.py", query_params={"model": entry.name, **parameters})
 
 
 @st.cache_resource(max_entries=200, show_spinner=False)

@@ -8,7 +8,9 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from linklens.engine import Evaluation
-from linklens.engine.training.loop import Validation
+from linklens.engine.graph.dataset import DegreeBand
+from linklens.engine.summary import MODELS
+from linklens.engine.training.watching import Validation
 
 from .. import wording
 from .figures.palette import BRIDGE, NEUTRAL, SIDE_COLOURS, WRONG
@@ -18,7 +20,7 @@ LABEL_ROOM = (0.18, 0.07)  # as shares of the map's width and height
 RANKER_COLOURS = {"baseline": NEUTRAL, "combined": BRIDGE, "evidence": SIDE_COLOURS[1]}
 
 
-def metrics(evaluation: Evaluation, key: str) -> None:
+def metrics(evaluation: Evaluation, key: str, height: int = 280) -> None:
     figure = go.Figure()
     for name, results in evaluation.results.items():
         figure.add_bar(
@@ -30,7 +32,53 @@ def metrics(evaluation: Evaluation, key: str) -> None:
             textposition="outside",
             hoverinfo="skip",
         )
-    show(figure.update_yaxes(range=[0, 1.1]), 280, key)
+    show(figure.update_yaxes(range=[0, 1.1]), height, key)
+
+
+def side_by_side(evaluations: Mapping[str, Evaluation]) -> None:
+    figure, names = go.Figure(), list(map(literal, evaluations))
+    for ranker in ("combined", "model", "baseline"):
+        results = [
+            next(
+                (
+                    found
+                    for name, found in each.results.items()
+                    if name == ranker or (ranker == "model" and name in MODELS)
+                ),
+                {},
+            )
+            for each in evaluations.values()
+        ]
+        figure.add_bar(
+            name=ranker.capitalize(),
+            x=names,
+            y=[found.get("mrr") for found in results],
+            marker_color=RANKER_COLOURS.get(ranker, SIDE_COLOURS[0]),
+            texttemplate="%{y:.3f}",
+            textposition="outside",
+            hoverinfo="skip",
+        )
+    show(figure.update_xaxes(type="category").update_yaxes(title="MRR", range=[0, 1.1]), 340, "side-by-side")
+
+
+def degrees(bands: Sequence[DegreeBand]) -> None:
+    bars = go.Bar(
+        x=list(map(wording.band, bands)),
+        y=[band.entities for band in bands],
+        marker_color=SIDE_COLOURS[0],
+        texttemplate="%{y:,}",
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    figure = go.Figure(bars).update_xaxes(title="Facts that an entity has", type="category")
+    show(figure.update_yaxes(title="Entities"), 220, "degrees")
+
+
+def losses(stage: str, points: Sequence[tuple[int, float]], key: str) -> None:
+    x, y = zip(*points, strict=True)
+    figure = go.Figure(go.Scatter(name=stage, x=x, y=y, mode="lines", line_color=SIDE_COLOURS[1]))
+    show(figure.update_layout(xaxis_title="Step", yaxis_title="Training loss", showlegend=True), 200, key)
 
 
 def confidence_histogram(percentages: np.ndarray, low: int, high: int) -> None:
@@ -50,7 +98,7 @@ def confidence_histogram(percentages: np.ndarray, low: int, high: int) -> None:
     )
 
 
-def learning_curve(curve: Sequence[Validation]) -> None:
+def learning_curve(curve: Sequence[Validation], height: int = 280, key: str = "curve") -> None:
     figure = go.Figure()
     for at, stage in enumerate(dict.fromkeys(point.stage for point in curve)):
         points = [point for point in curve if point.stage == stage]
@@ -58,7 +106,7 @@ def learning_curve(curve: Sequence[Validation]) -> None:
         colour = RANKER_COLOURS.get(stage.lower(), SIDE_COLOURS[at % 2])
         figure.add_scatter(name=literal(stage), x=x, y=y, mode="lines+markers", line_color=colour)
     figure.update_layout(xaxis_title="Seconds of training", yaxis_title="Validation MRR", showlegend=True)
-    show(figure, 280, "curve")
+    show(figure, height, key)
 
 
 def pair_map(groups: Mapping[str, Sequence[Point]]) -> None:

@@ -93,10 +93,14 @@ def select(
     chosen: Any,
     describe: Callable[[Any], str],
     on_choice: Callable[[Any], None],
+    scope: str = "select",
     **appearance: Any,
 ) -> None:
-    """A selectbox that shows `chosen`, and leaves it to `on_choice` to keep a new choice."""
-    key = f"select-{label}"
+    """A selectbox that shows `chosen`, and leaves it to `on_choice` to keep a new choice.
+
+    scope: tells it from others with its label.
+    """
+    key = f"{scope}-{label}"
     st.session_state[key] = chosen
     st.selectbox(
         label,
@@ -122,6 +126,7 @@ def item(
         numbers = sorted(range(len(names)), key=lambda number: fold(names.labels[number]))
     else:
         key = f"search-{label}"
+        names.prepare_search()
 
         def take_best() -> None:
             if (typed := st.session_state[key]) and (best := names.search(typed, 1)):

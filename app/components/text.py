@@ -2,9 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from html import escape
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import streamlit as st
+
+from .. import wording
+
+if TYPE_CHECKING:
+    from linklens.engine.summary import Summary
 
 Tone = Literal["plain", "good", "bad"]
 
@@ -15,12 +20,21 @@ def title(heading: str, how_to_read: str) -> None:
         line(how_to_read, "lead")
 
 
-def line(content: str, style: Literal["text", "lead", "heading", "note", "notice"] = "text") -> None:
+def line(
+    content: str, style: Literal["text", "lead", "headline", "heading", "note", "notice"] = "text"
+) -> None:
     st.html(f'<p class="ll-{style}">{escape(content)}</p>')
 
 
 def problem(message: str) -> None:
-    st.html(f'<p class="ll-problem" role="alert">{escape(message)}</p>')
+    st.html(f'<p class="ll-problem" role="alert">{escape(wording.for_page(message))}</p>')
+
+
+def verdict(summary: "Summary") -> None:
+    if wording.loses_to_baseline(summary):
+        st.html(f'<p class="ll-warning" role="status">{escape(wording.verdict(summary))}</p>')
+    else:
+        line(wording.verdict(summary), "lead")
 
 
 def headline(first: str, link: str, second: str) -> None:

@@ -1,10 +1,13 @@
 """Start: what LinkLens does, and a prepared example of each thing."""
 
+from importlib import import_module
+
 import streamlit as st
 
 from linklens.app import tour
 from linklens.app.components import text
 from linklens.app.examples import EXAMPLES
+from linklens.app.server import is_read_only
 
 text.title(
     "LinkLens",
@@ -39,12 +42,18 @@ with reading:
 with own_data:
     st.subheader("Use your own graph", anchor=False)
     st.markdown(
-        "Train on a CSV or TSV file of head, relation and tail, then load the result on the Models page."
+        "Bring a spreadsheet or an export with one fact in each row. You see what was read, "
+        "train a model on it, "
+        "and get explained predictions a few minutes later."
     )
-    st.code("linklens train kbgat facts.csv --preset quick --out mine.lens", language=None, wrap_lines=True)
+    if not is_read_only() and st.button("Import a graph"):
+        st.switch_page("pages/models.py", query_params={"view": "import"})
 
 text.line(
     "Demo data: Unicode CLDR (© Unicode, Inc.) and the CIA's World Factbook. Its Chinese and English graphs "
     "come from the same facts, and the difference between them is made by sampling.",
     "note",
 )
+
+# This page needs no torch, and every other does. It loads while the visitor reads.
+import_module("linklens.engine.api")

@@ -9,7 +9,8 @@ import numpy as np
 from ..errors import LinkLensError
 from ..graph.dataset import NameSources
 from ..graph.graph import GraphPair, Vectors
-from ..graph.table import Reader
+from ..graph.reader import Reader
+from ..graph.sources import Reading
 from ..graph.vectors import read_vector_list, read_vector_table
 from ..training.loop import Trainer
 from . import multilingual
@@ -67,9 +68,9 @@ def read_names(
         labels = (source.labels, target.labels)
         vectors = multilingual.multilingual_vectors(labels, settings.encoder, settings.dim, trainer)
     elif path == sources.vector_file:
-        vectors = read_vector_list(Reader(), path, sources.vector_rows)
+        vectors = read_vector_list(path.parent, sources.vector_rows)
     else:
-        vectors = read_vector_table(Reader(sources.encoding), path, (source, target))
+        vectors = read_vector_table(Reader(Reading(sources.encoding)), path, (source, target))
     return Names(as_stored(vectors), translations)
 
 

@@ -8,7 +8,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..graph.graph import Flags, GraphPair, Numbers, Vectors
-from ..training.loop import Stage, Trainer
+from ..training.descent import Stage
+from ..training.loop import Trainer
 from ..training.sampling import batches, step_budget
 from .competition import Competition
 from .confidence import UNPARTNERED_SHARE

@@ -10,7 +10,8 @@ from ..graph.graph import Numbers
 from ..metrics import summarise
 from ..models.nmn import NMN, Adjacency, Comparison, Sample
 from ..models.operations import rows
-from ..training.loop import Stage, Trainer
+from ..training.descent import Stage
+from ..training.loop import Trainer
 from ..training.sampling import batches
 from .evaluate import ranks_of_partners
 from .nmn_ranker import NmnRanker, build_network, sampling_weights

@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 from scipy.special import betaincinv
 
+from ..graph.decision import Decision
 from ..graph.graph import Numbers
-from ..store.ledger import Decision, Ledger
+from ..store.ledger import Ledger
 from .decided import OPEN
 from .ripple import Board
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import LinkLensError
+from ..graph.decision import Decision
 from ..graph.graph import GraphPair
-from ..graph.table import Reader, SkippedLine
-from ..graph.vocabulary import Vocabulary
+from ..graph.mappings import read_decisions
+from ..graph.reader import Reader, SkippedLine
+from ..graph.sources import Reading
 from ..store.decisions import DecisionLog
-from ..store.ledger import Decision, Ledger
-from .reading import Entry, Unusable, read_decisions
+from ..store.ledger import Ledger
 
 PROBLEMS_NAMED = 10
 
@@ -35,13 +36,8 @@ class Refused(LinkLensError):
 def import_file(
     pair: GraphPair, log: DecisionLog, path: Path, encoding: str | None, overrule: bool, curator: str = ""
 ) -> Imported:
-    reader = Reader(encoding)
-    listed: Listed = []
-    for line, entry in read_decisions(reader, path):
-        try:
-            listed.append((line, _identified(pair, entry)))
-        except Unusable as reason:
-            reader.skip(path, line, str(reason))
+    reader = Reader(Reading(encoding))
+    listed = read_decisions(reader, path, (pair.source.entities, pair.target.entities))
     if not (listed or reader.skipped):
         raise LinkLensError(f"Found no decisions in {path.name}. Each line needs a source and a target.")
     for line, problem in _contradictions(pair, listed):
@@ -71,31 +67,6 @@ def import_file(
     stored = {_gist(decision) for decision in log.record("import", curator, new_in)}
     added = len(stored & {_gist(decision) for _, decision in listed})
     return Imported(added, len(listed) - added)
-
-
-def _identified(pair: GraphPair, entry: Entry) -> Decision:
-    sides, names = (pair.source.entities, pair.target.entities), (entry.sources, entry.targets)
-    found = list(map(_matches, sides, names))
-    # Sameness has no direction, so a file may name the second graph's entity first.
-    if entry.targets and not any(found) and all(swapped := list(map(_matches, sides, names[::-1]))):
-        found = swapped
-    problems = [
-        f"{own[0]!r} names {'several entities' if numbers else 'no entity'} of the {order} graph"
-        if own[0]
-        else f"it has no {end}"
-        for own, numbers, order, end in zip(
-            names, found, ("first", "second"), ("source", "target"), strict=True
-        )
-        if own and len(numbers) != 1
-    ]
-    if problems:
-        raise Unusable(" and ".join(problems))
-    target = sides[1].ids[found[1][0]] if entry.targets else None
-    return replace(entry.decision, source=sides[0].ids[found[0][0]], target=target)
-
-
-def _matches(side: Vocabulary, names: Sequence[str]) -> list[int]:
-    return next(filter(None, map(side.matches, names)), [])
 
 
 def _contradictions(pair: GraphPair, listed: Listed) -> Iterator[tuple[int, str]]:

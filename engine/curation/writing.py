@@ -6,18 +6,12 @@ from xml.etree import ElementTree as xml
 
 import yaml
 
+from ..graph.decision import JUSTIFICATIONS, NO_TERM, SAME_AS, Decision
 from ..graph.export import spreadsheet_text, table_text
 from ..graph.graph import GraphPair
-from ..store.ledger import Decision, Ledger, Method
-from .iris import Namespace, dataset_iri
+from ..graph.iris import Namespace, dataset_iri
+from ..store.ledger import Ledger
 
-SAME_AS = "http://www.w3.org/2002/07/owl#sameAs"
-NO_TERM = "sssom:NoTermFound"
-JUSTIFICATIONS: dict[Method, str] = {
-    "manual": "semapv:ManualMappingCuration",
-    "bulk": "semapv:SemanticSimilarityThresholdMatching",
-    "unspecified": "semapv:UnspecifiedMatching",
-}
 _PREFIXES = {
     "semapv": "https://w3id.org/semapv/vocab/",
     "skos": "http://www.w3.org/2004/02/skos/core#",

@@ -9,7 +9,8 @@ from scipy.special import log_softmax
 from torch import Tensor
 
 from ..graph.graph import Graph, Numbers, Part
-from ..training.loop import Stage, Trainer
+from ..training.descent import Stage
+from ..training.loop import Trainer
 from .lessons import MIN_PAIRS, Lesson, Task, composed_task, lessons
 from .view import Layout
 from .weigher import Weigher
@@ -64,6 +65,7 @@ class EvidenceTraining:
             learning_rate=LEARNING_RATE,
             weight_decay=WEIGHT_DECAY,
             schedule="cosine",
+            resumable=False,
         )
         self.trainer.run(self.weigher, stage)
         self.weigher.learned.fill_(True)

@@ -9,12 +9,14 @@ from torch.nn import functional as F
 
 from ..evidence.fit import EvidenceTraining
 from ..evidence.weigher import Weigher
+from ..graph.accepted import with_accepted
 from ..graph.dataset import Dataset
 from ..graph.edges import directed
 from ..graph.graph import Graph, Part
 from ..graph.splits import split_relations
 from ..models.embeddings import ComplEx, complex_product
-from ..training.loop import Stage, Trainer
+from ..training.descent import Stage
+from ..training.loop import Trainer
 from ..training.pretraining import pretrain
 from ..training.sampling import step_budget
 from .episodes import Episodes
@@ -34,6 +36,7 @@ VALIDATION_QUERIES = 128  # for each relation
 
 def fit(dataset: Dataset, settings: FewShotSettings, trainer: Trainer) -> FewShotPredictor:
     graph = split_relations(dataset.graph_for("fsrl"), trainer.seed)
+    graph = with_accepted(graph, dataset.accepted, whole_relations=True)
     training = FewShotTraining(graph, settings, trainer)
     training.pretrain_vectors()
     training.train()

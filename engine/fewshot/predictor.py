@@ -1,5 +1,6 @@
 """A trained FSRL with its graph, and the weights of the evidence beside it."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Self
@@ -78,6 +79,9 @@ class Rankers:
         return ExampleEvidence.gather(view, topic.right_pairs(for_heads), topic.wrong_pairs(for_heads))
 
 
+BRIEF_CANDIDATES, BRIEF_QUERIES, HURRIED_QUERIES = 1000, 2500, 200
+
+
 class FewShotPredictor(CompletionPredictor):
     name = "fsrl"
 
@@ -124,10 +128,19 @@ class FewShotPredictor(CompletionPredictor):
         return self.answering.combined.evidence(topic, for_heads).likeness.likely_heads().tolist()
 
     def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
+        return self._evaluate(shots, max_candidates, None)
+
+    def evaluate_briefly(self, hurried: bool) -> Evaluation | None:
+        test, most = self.graph.part(Part.TEST), HURRIED_QUERIES if hurried else BRIEF_QUERIES
+        each = math.ceil(most / len(np.unique(test[:, 1]))) if len(test) > most else None
+        return self._evaluate(None, BRIEF_CANDIDATES, each)
+
+    def _evaluate(self, shots: int | None, max_candidates: int | None, each: int | None) -> Evaluation | None:
+        """each: at most so many queries of a relation."""
         if Part.TEST not in self.graph.parts:
             return None
         shots = shots or DEFAULT_SHOTS
-        batches = list(query_batches(self.graph, Part.TEST, shots, max_candidates))
+        batches = list(query_batches(self.graph, Part.TEST, shots, max_candidates, each))
         if not batches:
             raise LinkLensError(f"No test relation has more than {shots} pairs. Ask for fewer shots.")
         queries = np.concatenate([batch.facts for batch in batches])
@@ -137,7 +150,7 @@ class FewShotPredictor(CompletionPredictor):
         description = (
             f"{shots}-shot on {len(np.unique(queries[:, 1]))} relations never trained on: "
             f"filtered rank of each tail among {among}."
-        )
+        ) + f" At most {each} queries of each relation." * bool(each)
         return Evaluation(
             Protocol(description, len(queries), self.graph.count_unseen(queries), shots, max_candidates),
             measure(Rankers(self, self.graph.parts == Part.TRAIN).grids, batches),

@@ -1,15 +1,33 @@
 """What reading a user's data gives: the graph or graphs, and a report on the reading."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 
 from ..errors import LinkLensError
 from .graph import Graph, GraphPair
-from .table import SkippedLine
+from .reader import SkippedLine
 
 SKIPPED_LINES_WARNED_OF = 10
+
+
+@dataclass(frozen=True)
+class DegreeBand:
+    """How many entities have from `least` to `most` facts."""
+
+    least: int
+    most: int
+    entities: int
+
+
+@dataclass(frozen=True)
+class Suitability:
+    model: str
+    suits: Literal["well", "poorly", "no"]
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -25,6 +43,9 @@ class Report:
     duplicates: int
     skipped: list[SkippedLine]
     notes: list[str]
+    near_duplicates: list[list[str]] = field(default_factory=list)  # ids that may mean the same
+    degrees: list[DegreeBand] = field(default_factory=list)
+    suits: list[Suitability] = field(default_factory=list)
 
     def warnings(self) -> list[str]:
         if not self.skipped:
@@ -53,6 +74,7 @@ class Dataset:
     content: Graph | GraphPair
     report: Report
     names: NameSources = field(default_factory=NameSources)
+    accepted: Sequence[Sequence[str]] = ()  # facts from the app, which join the training part after the split
 
     def graph_for(self, model: str) -> Graph:
         if isinstance(self.content, GraphPair):

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from .triples import Triples
 from .vocabulary import Vocabulary
 
 Numbers = NDArray[np.int64]
@@ -15,6 +16,7 @@ Flags = NDArray[np.bool_]
 Vectors = NDArray[np.float32]
 Which = Numbers | slice  # some entities, or all
 EVERYONE = slice(None)
+_ENDS, _MIDDLE = slice(0, 3, 2), slice(1, 2)  # of a fact
 
 
 class Part(IntEnum):
@@ -39,7 +41,7 @@ class Graph:
     @classmethod
     def from_rows(
         cls,
-        rows: Mapping[Part, Sequence[Sequence[str]]],
+        rows: Mapping[Part, Triples],
         labels: Mapping[str, str],
         relation_labels: Mapping[str, str],
         *,
@@ -48,14 +50,21 @@ class Graph:
         keep_order: bool = False,
     ) -> "Graph":
         """Number the rows. A repeated fact stays in the first part that holds it."""
-        every = [row for part in rows.values() for row in part]
-        heads, links, tails = ([row[column] for row in every] for column in range(3))
-        entities = Vocabulary.numbered("entity", [*heads, *tails, *more_entities], labels, salt)
-        relations = Vocabulary.numbered("relation", links, relation_labels, salt)
-        columns = ((entities, heads), (relations, links), (entities, tails))
-        facts = np.array(
-            [list(map(kind.number_of.__getitem__, names)) for kind, names in columns], np.int64
-        ).T
+
+        def named(columns: slice) -> list[str]:
+            return [name for part in rows.values() for name in part.names[part.used(columns)]]
+
+        def numbered(part: Triples) -> Numbers:
+            facts = np.empty((len(part), 3), np.int64)
+            for names, columns in ((entities, _ENDS), (relations, _MIDDLE)):
+                number, used = np.empty(len(part.names), np.int64), part.used(columns)
+                number[used] = list(map(names.number_of.__getitem__, part.names[used]))
+                facts[:, columns] = number[part.numbers[:, columns]]
+            return facts
+
+        entities = Vocabulary.numbered("entity", [*named(_ENDS), *more_entities], labels, salt)
+        relations = Vocabulary.numbered("relation", named(_MIDDLE), relation_labels, salt)
+        facts = np.concatenate(list(map(numbered, rows.values())))
         parts = np.repeat(np.array(list(rows), np.int64), [len(part) for part in rows.values()])
         keys = (facts[:, 0] * len(relations) + facts[:, 1]) * len(entities) + facts[:, 2]
         kept = np.unique(keys, return_index=True)[1]

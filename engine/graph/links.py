@@ -1,13 +1,14 @@
 """Reading the known pairs between two graphs."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from .graph import Graph, GraphPair, Part
-from .table import LINK_COLUMNS, Reader
+from .inputs import File
+from .mappings import read_decisions
+from .reader import Reader
 from .vocabulary import Vocabulary
 
 _Pair = tuple[int, int]
@@ -15,7 +16,7 @@ _Pair = tuple[int, int]
 
 class _Listing(NamedTuple):
     part: Part
-    file: Path
+    file: File
     line: int
 
 
@@ -23,7 +24,7 @@ def read_links(
     reader: Reader,
     source: Graph,
     target: Graph,
-    files: Mapping[Part, Path],
+    files: Mapping[Part, File],
     aliases: Sequence[Mapping[str, str]] = ({}, {}),
 ) -> GraphPair:
     """One-to-one links, by id or unique label. A pair that two files list stays in the first one's part.
@@ -34,13 +35,14 @@ def read_links(
     listed: dict[_Pair, _Listing] = {}
     first_skipped = len(reader.skipped)
     for part, file in files.items():
-        for line, cells in reader.table(file, LINK_COLUMNS):
-            names = [alias.get(name, name) for alias, name in zip(aliases, cells, strict=True)]
-            if reason := _unclear(sides, names):
-                reader.skip(file, line, reason)
+        decisions = read_decisions(reader, file, sides, aliases)
+        if others := sum(decision.verdict != "accepted" for _, decision in decisions):
+            reader.notes.append(f"Only accepted pairs are links. Other decisions in {file.name}: {others:,}.")
+        for line, decision in decisions:
+            if decision.verdict != "accepted" or decision.target is None:
                 continue
             here = _Listing(part, file, line)
-            first = listed.setdefault((sides[0].find(names[0]), sides[1].find(names[1])), here)
+            first = listed.setdefault((sides[0].find(decision.source), sides[1].find(decision.target)), here)
             if first != here and first.part == part:
                 reader.skip(file, line, f"it repeats line {first.line}")
     part_of = {pair: listing.part for pair, listing in listed.items()}
@@ -53,17 +55,6 @@ def read_links(
     pairs = sorted(part_of)
     parts = np.array([part_of[pair] for pair in pairs], np.int64)
     return GraphPair(source, target, np.array(pairs, np.int64).reshape(-1, 2), parts)
-
-
-def _unclear(sides: Sequence[Vocabulary], names: Sequence[str]) -> str:
-    found = [len(side.matches(name)) for side, name in zip(sides, names, strict=True)]
-    if not any(found) and all(side.matches(name) for side, name in zip(sides, names[::-1], strict=True)):
-        return "it names the second graph's entity first; swap the two columns"
-    return " and ".join(
-        f"{name!r} names {'several entities' if count else 'no entity'} of the {side} graph"
-        for side, name, count in zip(("first", "second"), names, found, strict=True)
-        if count != 1
-    )
 
 
 def _contradictions(

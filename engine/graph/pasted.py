@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from ..errors import LinkLensError
-from .table import LINK_COLUMNS, Reader
+from .header import LINK_COLUMNS
+from .reader import Reader
 from .vocabulary import Vocabulary
 
 
@@ -12,7 +13,7 @@ def pasted_pairs(text: str, entities: Vocabulary) -> list[tuple[str, str]]:
     """Ids, from two columns of a table or from lines such as `Japan → Japanese`."""
     reader = Reader()
     table = "\n".join(re.sub(r" *(→|->) *", "\t", line) for line in text.splitlines())
-    rows = reader.parse(Path("The pasted text"), table, LINK_COLUMNS) if table.strip() else []
+    rows = list(reader.table(Path("The pasted text"), LINK_COLUMNS, table)) if table.strip() else []
     if reader.skipped or not rows:
         cause = f"Line {reader.skipped[0].line} is no pair" if reader.skipped else "There is no pair to add"
         raise LinkLensError(f"{cause}. Write each pair on a line of its own, all alike, as head → tail.")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +10,19 @@ import numpy as np
 from ..errors import LinkLensError
 from .export import unguarded
 from .graph import Vectors
-from .table import Reader
+from .inputs import entered
+from .reader import Reader
 from .vocabulary import Vocabulary
 
+VECTOR_LIST = "vectorList.json"
 
-def read_vector_list(reader: Reader, path: Path, rows: list[int]) -> Vectors:
+
+def read_vector_list(folder: Path, rows: list[int]) -> Vectors:
+    with entered(folder) as inside:
+        text = Reader().text(inside / VECTOR_LIST)
+    path = folder / VECTOR_LIST
     try:
-        return _finite(path, np.array(json.loads(reader.text(path)), np.float32)[rows, :])
+        return _finite(path, np.array(json.loads(text), np.float32)[rows, :])
     except (ValueError, TypeError, IndexError) as error:
         raise LinkLensError(
             f"{path} must hold one row of numbers for each entity id. Or --set names=chars."
@@ -27,7 +34,8 @@ def read_vector_table(reader: Reader, path: Path, sides: Sequence[Vocabulary]) -
     wanted = {name for side in sides for name in (*side.ids, *side.labels)}
     vector_of: dict[str, Vectors] = {}
     width = 0
-    for line, cells in reader.rows(path, "id, then numbers"):
+    grid = reader.grid(path, 2)
+    for line, cells in chain(grid.opening, grid.rest):
         name, *rest = filter(None, cells)
         # One cell may hold the whole list. In a cell for each number, a comma is a decimal one.
         numbers = " ".join(rest).strip("[]").replace(",", " " if len(rest) == 1 else ".").split()

@@ -12,6 +12,8 @@ from rapidfuzz import fuzz, process
 
 from ..errors import LinkLensError
 
+_STROKED = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
+
 
 def tidy(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip()
@@ -90,14 +92,22 @@ class Vocabulary:
 
     def search(self, text: str, limit: int) -> list[int]:
         """Labels that hold the text, whatever its case and accents, best first; else the nearest ones."""
-        wanted, folded = fold(text), self._folded_labels
-        holding = [number for number, label in enumerate(folded) if wanted in label]
-        holding.sort(key=lambda number: (not folded[number].startswith(wanted), len(folded[number])))
-        found = list(dict.fromkeys([*self.matches(text), *holding[:limit]]))
-        if not found:
-            near = process.extract(wanted, folded, scorer=fuzz.ratio, limit=limit, score_cutoff=60)
-            found = [int(number) for _, _, number in near]
-        return found[:limit]
+        [wanted], folded = fold_all([text]), self._searchable
+        place = np.strings.find(folded, wanted)
+        holding = np.flatnonzero(place >= 0)
+        holding = holding[
+            np.lexsort((np.strings.str_len(folded[holding]), place[holding] > 0))[:limit]
+        ].tolist()
+        holding.sort(key=lambda number: self.labels[number] != tidy(text))
+        by_id = [self.number_of[tidy(text)]] if tidy(text) in self.number_of else []
+        if found := list(dict.fromkeys(by_id + holding)):
+            return found[:limit]
+        near = process.extract(wanted, folded.tolist(), scorer=fuzz.ratio, limit=limit, score_cutoff=60)
+        return [int(number) for _, _, number in near]
+
+    def prepare_search(self) -> None:
+        """Among a million labels the first search takes seconds, better spent before a user has typed."""
+        _ = self._searchable, self.number_of, self._by_label
 
     @cached_property
     def _by_label(self) -> dict[str, list[int]]:
@@ -107,11 +117,21 @@ class Vocabulary:
         return dict(numbers)
 
     @cached_property
-    def _folded_labels(self) -> list[str]:
-        return [fold(label) for label in self.labels]
+    def _searchable(self) -> np.ndarray:
+        return np.array(fold_all(self.labels), np.dtypes.StringDType())
 
 
 def fold(text: str) -> str:
     """Without case, accents or typographic apostrophes."""
     letters = unicodedata.normalize("NFKD", text.strip().casefold().replace("’", "'").replace("ʼ", "'"))
     return letters if letters.isascii() else "".join(c for c in letters if not unicodedata.combining(c))
+
+
+def fold_all(texts: Sequence[str]) -> list[str]:
+    """As `fold`, but many at a time, and also without the strokes that Unicode does not count as accents."""
+    joined = "\n".join(text.strip().replace("\n", " ") for text in texts)
+    joined = unicodedata.normalize("NFKD", joined.casefold())
+    for letter in set(joined):
+        if (plain := _STROKED.get(letter) or fold(f"<{letter}>")[1:-1]) != letter:
+            joined = joined.replace(letter, plain)
+    return joined.split("\n") if texts else []

@@ -13,7 +13,8 @@ from ..evidence.rulebook import Rulebook
 from ..evidence.weigher import Weigher
 from ..graph.graph import Numbers, Vectors
 from ..ranking.known import KnownFacts
-from ..training.loop import Stage, Trainer
+from ..training.descent import Stage
+from ..training.loop import Trainer
 from ..training.sampling import batches, step_budget
 from .rankers import KbgatRanker, Weights
 

@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..device import quick_products
+from ..graph.accepted import with_accepted
 from ..graph.dataset import Dataset
 from ..graph.edges import directed
 from ..graph.graph import Graph, Part
@@ -17,7 +18,8 @@ from ..models.embeddings import TransE
 from ..models.kbgat import Encoding
 from ..models.operations import dropout, rows
 from ..ranking.known import KnownFacts
-from ..training.loop import Stage, Trainer
+from ..training.descent import Stage
+from ..training.loop import Trainer
 from ..training.pretraining import pretrain
 from ..training.sampling import batches, step_budget
 from .encoded import EncodedGraph, MessageGraph, build_network
@@ -30,7 +32,6 @@ from .sealing import seal_test_part, take_weights
 from .settings import LinkSettings
 from .weighing import fit_evidence
 
-VALIDATION_FACTS = 1000
 # A batch's own facts are hidden from the encoder, so a batch must be a small part of the graph.
 MIN_BATCHES = 32
 WARM_UP = 0.03
@@ -40,7 +41,9 @@ NETWORK_ENDS_AT = 0.7  # of a time limit; the evidence has the rest
 
 
 def fit(dataset: Dataset, settings: LinkSettings, trainer: Trainer) -> LinkPredictor:
-    whole, graph = seal_test_part(split_facts(dataset.graph_for("kbgat"), trainer.seed))
+    whole, graph = seal_test_part(
+        with_accepted(split_facts(dataset.graph_for("kbgat"), trainer.seed), dataset.accepted)
+    )
     training = LinkTraining(graph, settings, trainer)
     training.start_from_transe()
     if settings.recipe == "joint":
@@ -171,7 +174,7 @@ class LinkTraining:
 
     def _validator(self) -> Callable[[], float] | None:
         valid = np.random.default_rng(self.trainer.seed).permutation(self.graph.part(Part.VALID))[
-            :VALIDATION_FACTS
+            : self.settings.validation_facts
         ]
         if not len(valid):
             return None

@@ -39,6 +39,9 @@ from .settings import LinkSettings
 
 CONVINCING = 0.1
 RELATIONS_KEPT = 4
+# Queries × entities: up to which a checkpoint's own metrics cover the whole test, and what a sample may cost.
+WHOLE_TEST_SCORES, SAMPLE_SCORES, HURRIED_SCORES = 700_000_000, 150_000_000, 10_000_000
+MIN_SAMPLE = 150
 UNCALIBRATED = "This graph is too small to weigh the evidence on, or to calibrate a confidence."
 
 
@@ -95,12 +98,24 @@ class LinkPredictor(CompletionPredictor):
         return Topic(self.graph.relations.find(relation), name=self.graph.relations.identify(relation))
 
     def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
-        graph, test = self.graph, self.graph.part(Part.TEST)
+        return self._evaluate(self.graph.part(Part.TEST))
+
+    def evaluate_briefly(self, hurried: bool) -> Evaluation | None:
+        test, per_fact = self.graph.part(Part.TEST), 2 * len(self.graph.entities)
+        if hurried or len(test) * per_fact > WHOLE_TEST_SCORES:
+            test = fixed_sample(
+                test, max(MIN_SAMPLE, (HURRIED_SCORES if hurried else SAMPLE_SCORES) // per_fact)
+            )
+        return self._evaluate(test)
+
+    def _evaluate(self, test: Numbers) -> Evaluation | None:
+        graph, whole = self.graph, len(self.graph.part(Part.TEST))
         if not len(test):
             return None
         grids = self.reading(graph.parts == Part.TRAIN).grids
         ranked = Ranked.of(grids, test, KnownFacts(graph, graph.facts, self.device))
         description = "Filtered ranks of each test fact's tail and head among all entities."
+        description += f" A sample of {len(test):,} of the {whole:,} test facts." * (len(test) < whole)
         return Evaluation(
             Protocol(description, 2 * len(test), 2 * graph.count_unseen(test)),
             ranked.metrics(),

@@ -1,5 +1,6 @@
 """KBGAT's settings and presets."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
@@ -11,7 +12,7 @@ from ..graph.graph import Part
 from ..training.settings import Settings, bounded
 
 SPARSE_BELOW = 4  # facts for each entity
-FEW_ENTITIES = 500
+FEW_ENTITIES, MANY_ENTITIES, MANY_FACTS = 500, 80_000, 300_000
 FOR_FEW_ENTITIES: dict[str, Any] = {"input_dim": 32, "dim": 128, "num_filters": 8, "knots": 12}
 
 
@@ -20,6 +21,7 @@ class LinkSettings(Settings):
     steps: int = bounded(1200, 1)
     learning_rate: float = bounded(0.004, 0)
     validations: int = bounded(8, 1)
+    validation_facts: int = bounded(1000, 1)  # at most
     # joint: encoder and decoder together, with a softmax over rivals. two-stage: the paper's two losses.
     recipe: Literal["joint", "two-stage"] = "joint"
     input_dim: int = bounded(64, 2)
@@ -59,15 +61,28 @@ class LinkSettings(Settings):
             raise LinkLensError(f"dim is {self.dim}. Make it even, or set second_decoder=false.")
 
     def suited_to(self, dataset: Dataset) -> Self:
-        """Both cases keep the entities' own vectors from learning the facts by heart."""
         graph = dataset.graph_for("kbgat")
         facts = graph.facts[graph.parts != Part.TEST]
         entities = len(np.unique(facts[:, ::2]))
         if self.recipe == "two-stage":
             return self
+        sized = self._for_size(max(1, len(facts) / MANY_FACTS), max(1, entities / MANY_ENTITIES))
+        # Both cases keep the entities' own vectors from learning the facts by heart.
         if len(facts) < SPARSE_BELOW * entities:
-            return replace(self, input_dropout=0.6)
-        return replace(self, **FOR_FEW_ENTITIES) if entities < FEW_ENTITIES else self
+            return replace(sized, input_dropout=0.6)
+        return replace(sized, **FOR_FEW_ENTITIES) if entities < FEW_ENTITIES else sized
+
+    def _for_size(self, by_facts: float, by_entities: float) -> Self:
+        """A step encodes the whole graph, so a larger one gets fewer steps with more facts in each."""
+        return replace(
+            self,
+            batch_size=round(self.batch_size * by_facts),
+            steps=math.ceil(self.steps / by_facts**0.5),
+            rule_walks=math.ceil(self.rule_walks / by_facts),
+            # Each of these is scored against every entity.
+            evidence_questions=math.ceil(self.evidence_questions / by_entities),
+            validation_facts=math.ceil(self.validation_facts / by_entities),
+        )
 
     @property
     def has_second_decoder(self) -> bool:

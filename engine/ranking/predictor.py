@@ -76,6 +76,10 @@ class Predictor(ABC, Generic[Ranker]):
     def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
         """On the test part; None if the data was too small to have one."""
 
+    def evaluate_briefly(self, hurried: bool) -> Evaluation | None:
+        """For the checkpoint's own metrics: on a sample, where the whole test would outlast the training."""
+        return self.evaluate(None, None)
+
     def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
         """The text and tensors of its checkpoint."""
         text, arrays = pack(self._content)

@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sql
 
 from ..errors import LinkLensError
+from .workspace import database_path
 
 SCHEMA = sql.MetaData()
 SCHEMA_VERSION = "1"  # the last of migrations/versions
@@ -98,3 +99,7 @@ def _version(connection: sql.Connection) -> str | None:
     if not sql.inspect(connection).has_table("alembic_version"):
         return None
     return connection.execute(sql.text("SELECT version_num FROM alembic_version")).scalar()
+
+
+def workspace_database() -> Database:
+    return Database(database_path())

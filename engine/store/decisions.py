@@ -11,8 +11,9 @@ from dataclasses import fields
 import sqlalchemy as sql
 
 from ..errors import LinkLensError
+from ..graph.decision import Decision
 from .database import Database, Overtaken, log_table, text_columns
-from .ledger import Action, Decision, Ledger, Step, Taken
+from .ledger import Action, Ledger, Step, Taken
 
 _STEPS = log_table(
     "decision_steps",

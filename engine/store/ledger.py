@@ -1,26 +1,13 @@
-"""Curators' decisions about matches, and where they stand after a run of steps. All by identifier."""
+"""Where curators' decisions about matches stand after a run of steps. All by identifier."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import datetime
 from typing import Literal
 
-Verdict = Literal["accepted", "rejected", "no counterpart", "unsure"]
-Method = Literal["manual", "bulk", "unspecified"]  # the last: imported from a file that does not say
+from ..graph.decision import Decision
+
 Action = Literal["review", "bulk accept", "import", "undo"]
-
-
-@dataclass(frozen=True)
-class Decision:
-    source: str
-    target: str | None  # None for "no counterpart" and "unsure", which are about the source alone
-    verdict: Verdict
-    method: Method = "manual"
-    confidence: float | None = None  # the model's, where it made the decision
-    curator: str = ""
-    note: str = ""
-    day: date | None = None
-    model: str = ""  # the fingerprint of the one whose proposals were on screen
 
 
 @dataclass(frozen=True)

@@ -1,53 +1,37 @@
-"""Where things are kept: the user's workspace, and the demo that ships with the package."""
+"""Where things are kept in the user's workspace."""
 
 import os
 import re
-from importlib.resources import files
-from itertools import count
+import unicodedata
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from platformdirs import user_data_path
 
-from ..errors import LinkLensError
+from ..files import writing
 
-DEMOS = ("demo:kbgat", "demo:fsrl", "demo:nmn")
+NAME_LENGTH = 60
 
 
 def workspace_folder() -> Path:
     configured = os.environ.get("LINKLENS_WORKSPACE")
-    return Path(configured).expanduser() if configured else user_data_path("linklens", appauthor=False)
+    return (
+        Path(configured).expanduser().absolute()
+        if configured
+        else user_data_path("linklens", appauthor=False)
+    )
 
 
 def checkpoints_folder() -> Path:
     return workspace_folder() / "checkpoints"
 
 
+def graphs_folder() -> Path:
+    return workspace_folder() / "graphs"
+
+
 def jobs_folder() -> Path:
     return workspace_folder() / "jobs"
-
-
-def checkpoint_path(name: str) -> Path:
-    """A demo's file, or else the name as a path."""
-    if not name.startswith("demo:"):
-        return Path(name).expanduser()
-    if name not in DEMOS:
-        raise LinkLensError(f"There is no demo called {name!r}. Use {' or '.join(DEMOS)}.")
-    return Path(str(files("linklens.assets"))) / "checkpoints" / f"{name.removeprefix('demo:')}.lens"
-
-
-def free_checkpoint_path(name: str) -> Path:
-    """An unused path in the workspace, named after an upload's name but never leaving the folder."""
-    stem = re.sub(r"[^\w.-]+", "-", name.removesuffix(".lens")).strip(".-")[:60] or "model"
-    paths = (checkpoints_folder() / f"{stem}{f'-{copy}' * (copy > 1)}.lens" for copy in count(1))
-    return next(path for path in paths if not path.exists())
-
-
-def list_checkpoints() -> dict[str, Path]:
-    """The demos and the workspace's checkpoints, by the names that the app shows and puts in links."""
-    own = {path.stem: path for path in sorted(checkpoints_folder().glob("*.lens"))}
-    return {name: checkpoint_path(name) for name in DEMOS} | {
-        name: own[name] for name in own if name not in DEMOS
-    }
 
 
 def database_path() -> Path:
@@ -56,3 +40,28 @@ def database_path() -> Path:
 
 def name_cache_path() -> Path:
     return workspace_folder() / "name-vectors.sqlite"
+
+
+def plain_name(typed: str) -> str:
+    """As a file's name, which cannot lead out of its folder. It may be empty."""
+    return (
+        re.sub(r"[^\w. ()-]+", "-", unicodedata.normalize("NFC", typed))
+        .strip(". -")[:NAME_LENGTH]
+        .strip(". -")
+    )
+
+
+class Upload:
+    """An uploaded file on disk, where the readers can open it, for as long as this object lives."""
+
+    def __init__(self, name: str, content: bytes) -> None:
+        stem, suffix = re.split(r"(?=(?:\.[a-z0-9]{1,6})?(?:\.gz)?$)", name, maxsplit=1, flags=re.IGNORECASE)
+        with writing(uploads := workspace_folder() / "uploads"):
+            uploads.mkdir(parents=True, exist_ok=True)
+            self._folder = TemporaryDirectory(dir=uploads, ignore_cleanup_errors=True)
+            self.path = Path(self._folder.name) / f"{plain_name(stem) or 'upload'}{suffix}"
+            self.path.write_bytes(content)
+
+    def __del__(self) -> None:
+        if hasattr(self, "_folder"):
+            self._folder.cleanup()

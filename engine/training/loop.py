@@ -1,80 +1,60 @@
 """The one training loop. A model gives it stages, each a loss and a way to validate."""
 
 import math
-import sys
+import signal
+import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import TypeVar
 
 import torch
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from torch import Tensor, nn
 
 from ..errors import LinkLensError
-from .settings import Schedule, Settings
+from .descent import Descent, Stage
+from .settings import Settings
+from .snapshots import Snapshots, StageState
+from .watching import Validation, Watcher
 
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True)
-class Stage:
-    name: str
-    steps: int
-    loss: Callable[[int], Tensor]  # given the step's number
-    ends_at: float  # the share of a time limit that this stage and those before it may use
-    validate: Callable[[], float] | None = None  # higher is better; None where nothing is held out
-    parameters: Iterable[nn.Parameter] | None = None  # all of them, unless given
-    learning_rate: float | None = None  # the settings' own, unless given
-    schedule: Schedule | None = None  # likewise
-    weight_decay: float = 0.0
-    speeds: Mapping[str, float] = field(default_factory=dict)  # by parameter name: a multiple of the rate
-    warm_up: float = 0.0  # the share of the stage over which the rate rises from nothing
-
-
-@dataclass(frozen=True)
-class Validation:
-    """A point on the learning curve."""
-
-    stage: str
-    step: int
-    seconds: float
-    loss: float
-    score: float
-
-
 class Trainer:
     def __init__(
-        self, settings: Settings, device: torch.device, seed: int, minutes: float | None, progress: bool
+        self,
+        settings: Settings,
+        device: torch.device,
+        seed: int,
+        minutes: float | None = None,
+        watcher: Watcher | None = None,
+        snapshots: Snapshots | None = None,
     ) -> None:
-        self.settings = settings
-        self.device = device
-        self.seed = seed
+        self.settings, self.device, self.seed = settings, device, seed
         self.limit = math.inf if minutes is None else minutes * 60
-        self.progress = progress
-        self.curve: list[Validation] = []
-        self.started = time.monotonic()
+        self.watcher, self.snapshots = watcher or Watcher(), snapshots or Snapshots()
+        self.curve = self.snapshots.curve
+        self.started = time.monotonic() - self.snapshots.seconds
+        self._has_begun = self._is_winding_up = False
 
     @property
     def seconds(self) -> float:
         return time.monotonic() - self.started
 
     def tell(self, *lines: str) -> None:
-        for line in lines if self.progress else ():
-            print(line, file=sys.stderr)
+        for line in lines:
+            self.watcher.tell(line)
 
     def has_time(self, share: float) -> bool:
-        """Whether less than that share of a time limit is spent."""
-        return self.seconds < self.limit * share
+        """Whether less than that share of a time limit is spent. A stop spends all of it."""
+        return share == math.inf or (not self.watcher.wants_stop and self.seconds < self.limit * share)
 
     def track(self, name: str, items: Sequence[Item], ends_at: float = math.inf) -> Iterator[Item]:
         """A progress bar for work that is no stage. A time limit may cut it short, to a tenth at least."""
-        with _progress_bar(name, len(items), self.progress) as show:
+        with self.watcher.task(name, len(items), ends_at) as show:
             for done, item in enumerate(items, 1):
                 yield item
-                show(done, None)
+                show(done, None, None)
                 if 10 * done >= len(items) and not self.has_time(ends_at):
                     break
 
@@ -92,96 +72,85 @@ class Trainer:
             torch.manual_seed(self.seed)
             yield
 
+    @contextmanager
+    def stopping_on_interrupt(self) -> Iterator[None]:
+        """Once there is something to keep, the first Ctrl-C only asks for a stop."""
+
+        def on_interrupt(*_: object) -> None:
+            if self.watcher.wants_stop or not self._has_begun:
+                raise KeyboardInterrupt
+            self.watcher.wants_stop = True
+
+        if threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        before = signal.signal(signal.SIGINT, on_interrupt)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, before)
+
     def run(self, network: nn.Module, stage: Stage) -> None:
         """Train, and leave the network in evaluation mode with the weights that validated best."""
-        rate = self.settings.learning_rate if stage.learning_rate is None else stage.learning_rate
-        speed_of = {id(weight): stage.speeds.get(name, 1.0) for name, weight in network.named_parameters()}
-        groups: dict[float, list[nn.Parameter]] = {}
-        for weight in stage.parameters or network.parameters():
-            groups.setdefault(speed_of[id(weight)], []).append(weight)
-        optimiser = torch.optim.AdamW(
-            [{"params": weights} for weights in groups.values()], weight_decay=stage.weight_decay, fused=True
-        )
-        began = self.seconds
-        allowed = max(self.limit * stage.ends_at - began, 1e-9)
-        best = _Best(network)
-        validated = 0
-        losses = []
-        with _progress_bar(stage.name, stage.steps, self.progress) as show:
-            done = 0.0
-            for step in range(stage.steps):
-                share = _decay(stage.schedule or self.settings.schedule, done, step)
-                if done < stage.warm_up:
-                    share *= min(1, max(done, 1 / stage.steps) / stage.warm_up)
-                for speed, group in zip(groups, optimiser.param_groups, strict=True):
-                    group["lr"] = rate * speed * share
-                network.train()
-                network.zero_grad()
-                loss = stage.loss(step)
-                loss.backward()
-                optimiser.step()
-                losses.append(loss.detach())
-                # Under a time limit, the schedule and the validations follow whichever runs out first.
-                done = min(1.0, max((step + 1) / stage.steps, (self.seconds - began) / allowed))
-                if int(done * self.settings.validations) > validated:
-                    validated = int(done * self.settings.validations)
-                    self._check(network, stage, step + 1, losses, best)
-                show(step + 1, best.score)
-                if done == 1 or best.misses >= self.settings.patience:
-                    break
-        best.restore()
+        self._has_begun = True
+        saved = self.snapshots.stages.get(stage.name)
+        if saved and not saved.midway:
+            network.load_state_dict(saved.tensors)
+        else:
+            descent = Descent(network, stage, self.settings, self.seconds)
+            if saved:
+                descent.resume(saved)
+                # Or the steps to come would draw the very batches that the first ones drew.
+                torch.manual_seed((self.seed + descent.standing.steps) % 2**63)
+                self.tell(f"Resuming {stage.name} from step {descent.standing.steps:,} of {stage.steps:,}.")
+            self._descend(descent)
+            descent.take_best()
+            self.snapshots.save(stage.name, StageState(network.state_dict()), self.seconds, self.watcher)
         network.eval()
 
-    def _check(
-        self, network: nn.Module, stage: Stage, step: int, losses: list[Tensor], best: "_Best"
-    ) -> None:
-        loss = float(torch.stack(losses).mean())
+    def _descend(self, descent: Descent) -> None:
+        stage, standing, losses = descent.stage, descent.standing, []
+        allowed = max(self.limit * stage.ends_at - standing.began, 1e-9)
+        if self.watcher.wants_stop:
+            self._wind_up()
+        with self.watcher.task(stage.name, stage.steps, stage.ends_at) as show:
+            while standing.done < 1 and standing.misses < self.settings.patience:
+                losses.append(loss := descent.step())
+                # Under a time limit, the schedule and the validations follow whichever runs out first.
+                standing.done = min(
+                    1.0, max(standing.steps / stage.steps, (self.seconds - standing.began) / allowed)
+                )
+                if int(standing.done * self.settings.validations) > standing.validated:
+                    standing.validated = int(standing.done * self.settings.validations)
+                    self._check(descent, losses)
+                stopping = self.watcher.wants_stop
+                if stage.resumable and (stopping or self.snapshots.is_due):
+                    self.snapshots.save(stage.name, descent.state(), self.seconds, self.watcher)
+                show(standing.steps, loss, standing.best)
+                if stopping:
+                    self._wind_up()
+                    if not self.has_time(stage.ends_at):
+                        break
+            if losses:
+                self._check(descent, losses)
+
+    def _wind_up(self) -> None:
+        if not self._is_winding_up:
+            self.tell("Stopping, to keep the best model so far. Another Ctrl-C quits at once.")
+        self._is_winding_up = True
+        self.snapshots.close()
+
+    def _check(self, descent: Descent, losses: list[Tensor]) -> None:
+        stage, loss = descent.stage, float(torch.stack(losses).mean())
         losses.clear()
         if not math.isfinite(loss):
             raise LinkLensError(f"Training diverged in stage {stage.name!r}. Use a lower learning_rate.")
         if stage.validate:
-            network.eval()
+            descent.network.eval()
             with torch.no_grad():
                 score = stage.validate()
-            self.curve.append(Validation(stage.name, step, round(self.seconds, 1), loss, score))
-            best.offer(score)
-
-
-def _decay(schedule: Schedule, done: float, step: int) -> float:
-    if schedule == "cosine":
-        return (1 + math.cos(math.pi * done)) / 2
-    return 0.25 ** (step // 10_000) if schedule == "quartered" else 1.0
-
-
-class _Best:
-    def __init__(self, network: nn.Module) -> None:
-        self.network = network
-        self.score: float | None = None
-        self.misses = 0
-        self.weights: dict[str, Tensor] = {}
-
-    def offer(self, score: float) -> None:
-        self.misses = 0 if self.score is None or score > self.score else self.misses + 1
-        # On a tie the later weights win: a small validation set is soon perfect.
-        if self.score is None or score >= self.score:
-            self.score = score
-            self.weights = {name: weight.detach().clone() for name, weight in self.network.named_parameters()}
-
-    def restore(self) -> None:
-        self.network.load_state_dict(self.weights, strict=False)
-
-
-@contextmanager
-def _progress_bar(name: str, steps: int, visible: bool) -> Iterator[Callable[[int, float | None], None]]:
-    columns = [
-        TextColumn("{task.description:<20}"),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-        TextColumn("{task.fields[best]}"),
-    ]
-    with Progress(*columns, console=Console(stderr=True), disable=not visible, refresh_per_second=4) as bar:
-        task = bar.add_task(name, total=steps, best="")
-        yield lambda step, best: bar.update(
-            task, completed=step, best="" if best is None else f"best validation MRR {best:.3f}"
-        )
+            self.curve.append(
+                Validation(stage.name, descent.standing.steps, round(self.seconds, 1), loss, score)
+            )
+            self.watcher.plot(self.curve)
+            descent.offer(score)

@@ -4,7 +4,8 @@ import torch
 
 from ..graph.graph import Numbers
 from ..models.embeddings import Embeddings
-from .loop import Stage, Trainer
+from .descent import Stage
+from .loop import Trainer
 from .sampling import batches, rivals, step_budget
 
 BATCH_SIZE = 4096

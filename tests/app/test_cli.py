@@ -115,7 +115,7 @@ def test_training_reports_each_bad_link_by_line(run, tmp_path):
     assert code == 0
     assert "pairs.tsv, line 41: it repeats line 4" in told
     assert "pairs.tsv, line 42: 'nobody' names no entity of the first graph" in told
-    assert "pairs.tsv, line 43: it names the second graph's entity first" in told
+    assert "line 43" not in told  # a pair may be written either way round
 
 
 def test_names_print_as_typed(run, tmp_path):

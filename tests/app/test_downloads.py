@@ -9,6 +9,7 @@ from linklens import engine
 from linklens.app.cli import main
 from linklens.app.downloads import triples_tsv
 from linklens.engine.graph.layouts import read_dataset
+from linklens.engine.graph.sources import Sources
 from linklens.engine.store.database import Database
 from linklens.engine.store.relations import RelationLog, SavedRelation
 from linklens.engine.store.workspace import database_path
@@ -108,7 +109,7 @@ def test_no_cell_is_a_formula_and_every_name_reads_back_unchanged(tmp_path):
     (path := tmp_path / "facts.tsv").write_bytes(triples_tsv(facts))
     with path.open(newline="") as file:
         assert not [cell for row in csv.reader(file, delimiter="\t") for cell in row if cell[0] in "=+-@"]
-    graph = read_dataset([path], None, None).graph_for("kbgat")
+    graph = read_dataset(Sources.of([path])).graph_for("kbgat")
     assert set(graph.entities.ids) == {"start", *names}
     assert list(graph.relations.ids) == ["=is"]
 

@@ -1,5 +1,6 @@
 import io
 import os
+from dataclasses import replace
 
 import pytest
 import safetensors.torch
@@ -7,8 +8,9 @@ import torch
 
 from linklens import engine
 from linklens.engine import checkpoint
+from linklens.engine.checkpoint import read_checkpoint, write_checkpoint
 from linklens.engine.model import add_to_workspace
-from linklens.engine.store.workspace import checkpoints_folder
+from linklens.engine.store.workspace import Upload, checkpoints_folder
 
 
 @pytest.fixture
@@ -61,7 +63,7 @@ def test_a_failed_write_leaves_the_old_file_whole_and_no_litter(good, tmp_path, 
     path = tmp_path / "model.lens"
     path.write_bytes(b"old")
     monkeypatch.setattr(os, "fsync", full_disk)
-    with pytest.raises(engine.LinkLensError, match="No space left"):
+    with pytest.raises(engine.LinkLensError, match="the disk is full"):
         checkpoint.write_checkpoint(path, checkpoint.read_checkpoint(good))
     assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [("model.lens", b"old")]
 
@@ -73,9 +75,22 @@ def test_training_will_not_write_over_its_data(data):
 
 def test_uploads_stay_in_the_workspace_and_overwrite_nothing(good):
     names = [
-        add_to_workspace(name, good.read_bytes()) for name in ("mine.lens", "mine.lens", "../../up.lens")
+        add_to_workspace(Upload(name, good.read_bytes()))
+        for name in ("mine.lens", "mine.lens", "../../up.lens")
     ]
-    with pytest.raises(engine.LinkLensError, match=r"^notes\.txt is not a LinkLens checkpoint"):
-        add_to_workspace("notes.txt", b"hello")
+    with pytest.raises(engine.LinkLensError, match=r"notes\.txt is not a LinkLens checkpoint"):
+        add_to_workspace(Upload("notes.txt", b"hello"))
     assert names == ["mine", "mine-2", "up"]
     assert {file.name for file in checkpoints_folder().iterdir()} == {f"{name}.lens" for name in names}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"triples": "many"}, {"dataset": ["a"]}, {"settings": {"dim": -1}}, {"evaluation": {"protocol": None}}],
+)
+def test_an_upload_whose_summary_is_wrong_is_not_kept(models, tmp_path, change):
+    good = read_checkpoint(models["kbgat"].path)
+    write_checkpoint(tmp_path / "odd.lens", replace(good, manifest=good.manifest | change))
+    with pytest.raises(engine.LinkLensError, match="damaged"):
+        add_to_workspace(Upload("odd.lens", (tmp_path / "odd.lens").read_bytes()))
+    assert not list(checkpoints_folder().glob("*.lens"))

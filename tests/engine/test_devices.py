@@ -15,7 +15,7 @@ GPUS = [
 
 @pytest.fixture
 def pretend_device(monkeypatch):
-    for module in ("api", "model"):
+    for module in ("fitting", "model"):
         monkeypatch.setattr(f"linklens.engine.{module}.choose_device", lambda _: DEVICE)
     with PretendDevice():
         yield

@@ -4,9 +4,9 @@ from contextlib import suppress
 from itertools import count
 
 from linklens.engine import LinkLensError
+from linklens.engine.graph.decision import Decision
 from linklens.engine.store.database import Database
 from linklens.engine.store.decisions import DecisionLog
-from linklens.engine.store.ledger import Decision
 
 
 def write_with_others(path, name, sources, start):

@@ -11,7 +11,8 @@ from linklens.engine.curation.card import Candidate, Card, Claim, agreements
 from linklens.engine.curation.decided import OPEN, SEED
 from linklens.engine.curation.history import summary_of
 from linklens.engine.explanation.alignment import PredictedMatch
-from linklens.engine.store.ledger import Standing, Verdict
+from linklens.engine.graph.decision import Verdict
+from linklens.engine.store.ledger import Standing
 
 from ... import wording
 from ...server import is_read_only

@@ -9,11 +9,11 @@ import streamlit as st
 
 from linklens.engine import LinkLensError
 from linklens.engine.curation.ripple import Board, Workbench
+from linklens.engine.graph.decision import Decision, Verdict
 from linklens.engine.graph.graph import GraphPair
 from linklens.engine.graph.vocabulary import tidy
 from linklens.engine.model import aligner
 from linklens.engine.store.decisions import DecisionLog
-from linklens.engine.store.ledger import Decision, Verdict
 
 from ...server import is_read_only
 from .. import store

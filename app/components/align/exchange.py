@@ -1,8 +1,5 @@
 """The Import and export tab."""
 
-import tempfile
-from pathlib import Path
-
 import pandas as pd
 import streamlit as st
 
@@ -12,7 +9,7 @@ from linklens.engine.curation.importing import Refused, import_file
 
 from ... import wording
 from ...server import is_read_only
-from .. import text
+from .. import text, uploads
 from .desk import Desk
 
 
@@ -53,23 +50,19 @@ def _export(desk: Desk) -> None:
 
 
 def _import(desk: Desk) -> None:
-    upload = st.file_uploader("SSSOM, a table of source and target, N-Triples or an OAEI alignment, in UTF-8")
+    label = "SSSOM, a table of source and target, owl:sameAs statements or an OAEI alignment, in UTF-8"
+    upload = uploads.file(label, "upload-decisions")
     overrule = st.checkbox("Overrule the decisions that it contradicts")
 
     def take() -> None:
         assert upload is not None
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / f"upload{''.join(Path(upload.name).suffixes[-2:])[:20]}"
-            path.write_bytes(upload.getvalue())
-            outcome: str | LinkLensError
-            try:
-                outcome = wording.imported(
-                    import_file(desk.pair, desk.log(), path, None, overrule, desk.curator)
-                )
-            except Refused as error:
-                outcome = error
-            except LinkLensError as error:
-                outcome = LinkLensError(str(error).replace(str(path), upload.name))
+        outcome: str | LinkLensError
+        try:
+            outcome = wording.imported(
+                import_file(desk.pair, desk.log(), upload.path, None, overrule, desk.curator)
+            )
+        except LinkLensError as error:
+            outcome = error
         st.session_state["import-outcome"] = outcome
 
     st.button("Import", disabled=upload is None, on_click=take)

@@ -2,15 +2,13 @@
 
 import streamlit as st
 
-from linklens.engine import jobs
 from linklens.engine.curation.decided import NO_COUNTERPART
+from linklens.engine.jobs import job as jobs
 
 from ... import wording
 from ...server import is_read_only
-from .. import actions, catalogue, text
+from .. import actions, job_cards, text
 from .desk import Desk
-
-SECONDS_BETWEEN_LOOKS = 2
 
 
 def tab(desk: Desk) -> None:
@@ -26,34 +24,15 @@ def tab(desk: Desk) -> None:
         "close the page.",
         "note",
     )
-    job = jobs.latest_job(desk.entry.path)
-    state, detail = job.state() if job else (None, "")
+    order = jobs.Order(f"{summary.dataset}-curated", checkpoint=str(desk.entry.path))
+    latest = [job for job in jobs.all_jobs() if job.order == order][:1]
     st.button(
         "Retrain with my decisions",
         type="primary",
-        disabled=not any(counts) or state == "running" or is_read_only(),
-        on_click=actions.reporting_at("retrain", jobs.start_retraining),
-        args=[desk.entry.path, f"{summary.dataset}-curated"],
+        disabled=not any(counts) or any(job.is_alive() for job in latest) or is_read_only(),
+        on_click=actions.reporting_at("retrain", jobs.start),
+        args=[order],
     )
     actions.show_refusal("retrain")
-    if job and state == "running":
-        _progress(job)
-    elif state == "failed":
-        text.problem(f"Retraining failed. {detail}")
-    elif state == "done" and (entry := catalogue.entries()[0].get(detail)):
-        text.line(f"{entry.name} is ready. {wording.verdict(entry.summary())}", "notice")
-        text.line(
-            "Its test leaves out the pairs that became seeds, so its figures do not compare with this "
-            "model's.",
-            "note",
-        )
-        onward = {"model": entry.name, "queue": "disagreements"}
-        st.button("Open it, and see where it disagrees", on_click=st.query_params.from_dict, args=[onward])
-
-
-@st.fragment(run_every=SECONDS_BETWEEN_LOOKS)
-def _progress(job: jobs.Job) -> None:
-    state, detail = job.state()
-    if state != "running":
-        st.rerun()
-    text.line(f"Retraining. {detail}", "notice")
+    if not is_read_only():
+        job_cards.show(latest)

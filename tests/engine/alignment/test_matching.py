@@ -105,8 +105,8 @@ def test_with_neither_names_nor_links_it_says_what_to_give(tmp_path):
 
 
 def test_links_of_which_none_is_usable_do_not_pass_for_no_links(tmp_path):
-    with pytest.raises(engine.LinkLensError, match=r"no usable pair.*swap the two columns"):
-        train_pair(tmp_path, LEFT, RIGHT, [link[::-1] for link in SEEDS])
+    with pytest.raises(engine.LinkLensError, match=r"no usable pair.*names no entity"):
+        train_pair(tmp_path, LEFT, RIGHT, [(source, source) for source, _ in SEEDS])
 
 
 @pytest.mark.parametrize("small_side", [0, 1])

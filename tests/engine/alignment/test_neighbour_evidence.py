@@ -7,12 +7,13 @@ import torch
 from linklens.engine.alignment.neighbour_evidence import NEIGHBOUR_WEIGHTS, Anchors, NeighbourEvidence
 from linklens.engine.alignment.structure import Structure
 from linklens.engine.graph.graph import Graph, GraphPair, Part
+from linklens.engine.graph.triples import Triples
 
 COLUMN = {name: at for at, name in enumerate(NEIGHBOUR_WEIGHTS)}
 
 
 def graphs(*sides):
-    source, target = (Graph.from_rows({Part.TRAIN: rows}, {}, {}) for rows in sides)
+    source, target = (Graph.from_rows({Part.TRAIN: Triples(rows)}, {}, {}) for rows in sides)
     pair = GraphPair(source, target, np.empty((0, 2), np.int64), np.empty(0, np.int64))
     return pair, Structure(pair, torch.device("cpu"))
 

@@ -13,7 +13,7 @@ from graphs import BRIEF, TINY, write_named_twins
 
 from linklens import engine
 from linklens.engine.api_decisions import _log
-from linklens.engine.store.ledger import Decision
+from linklens.engine.graph.decision import Decision
 
 PLAIN = ["北京市", "Zürich", "a:b c", "=1+1", "007", '"so" & <b>', "100%25", "#1, a;b", "AC/DC", "last"]
 IRIS = [f"http://zh.example/resource/{name}" for name in PLAIN[:8]] + [

@@ -1,16 +1,11 @@
-import time
-
 import numpy as np
-import pytest
 
 from linklens import engine
-from linklens.engine import jobs
 from linklens.engine.alignment.fit import refit
 from linklens.engine.alignment.self_training import Negatives
 from linklens.engine.api_decisions import _log
+from linklens.engine.graph.decision import Decision
 from linklens.engine.graph.graph import Part
-from linklens.engine.store.ledger import Decision
-from linklens.engine.store.workspace import list_checkpoints
 from linklens.engine.training.loop import Trainer
 
 
@@ -52,30 +47,10 @@ def test_rejected_pairs_teach_the_evidence_and_nmn(models, monkeypatch):
     old, scores = models["nmn"].predictor, []
     wrong = old.pair.joint(Part.TEST)[:30]
     for negatives in (Negatives(), Negatives(wrong)):
-        trainer = Trainer(old.settings, old.device, 0, None, False)
+        trainer = Trainer(old.settings, old.device, 0)
         with trainer.seeded():
             new = refit(old, old.pair, negatives, trainer)
         evidence, seeds = new.learned.evidence, old.pair.joint(Part.TRAIN)
         lead = new.nmn.score_pairs(wrong).mean() - new.nmn.score_pairs(seeds).mean()
         scores.append([evidence.weighed(evidence.features(wrong)).sum(axis=1).mean(), lead])
     assert (np.array(scores[1]) < scores[0]).all()
-
-
-def outcome(job):
-    for _ in range(1200):
-        if (state := job.state())[0] != "running":
-            return state
-        time.sleep(0.1)
-    pytest.fail("The job never ended.")
-
-
-def test_a_job_says_why_it_failed_and_the_next_leaves_a_checkpoint(models, checkpoints):
-    state, cause = outcome(jobs.start_retraining(checkpoints["nmn"], "mine"))
-    assert (state, "has no decisions" in cause) == ("failed", True)
-    _log(models["nmn"]).review("", [Decision(*links(models["nmn"], Part.TEST)[0], "accepted")], {})
-    job = jobs.start_retraining(checkpoints["nmn"], "mine")
-    assert jobs.start_retraining(checkpoints["nmn"], "mine") == job == jobs.latest_job(checkpoints["nmn"])
-    assert outcome(job) == ("done", "mine")
-    assert "1 accepted" in engine.load(list_checkpoints()["mine"]).summary.note
-    (job.folder / "outcome.json").unlink()  # as if it had been killed
-    assert job.state()[0] == "failed"

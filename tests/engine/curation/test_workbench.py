@@ -11,9 +11,10 @@ from linklens.engine.curation import queues
 from linklens.engine.curation.audit import Audit, eligible, lower_bound
 from linklens.engine.curation.card import agreements, card_of
 from linklens.engine.curation.ripple import Workbench
+from linklens.engine.graph.decision import Decision
 from linklens.engine.graph.edges import NONE
 from linklens.engine.graph.graph import Part
-from linklens.engine.store.ledger import Decision, Ledger, Step
+from linklens.engine.store.ledger import Ledger, Step
 
 
 @pytest.fixture(scope="module")

@@ -12,6 +12,7 @@ from linklens.engine.evidence.rules import Rules
 from linklens.engine.evidence.view import Layout
 from linklens.engine.graph.edges import NONE
 from linklens.engine.graph.graph import Graph, Part
+from linklens.engine.graph.triples import Triples
 
 NO_PAIRS = np.empty((0, 2), np.int64)
 entities = st.sampled_from("abcdef")
@@ -19,7 +20,7 @@ small_graphs = st.lists(st.tuples(entities, st.sampled_from("rs"), entities), mi
 
 
 def laid_out(facts):
-    graph = Graph.from_rows({Part.TRAIN: facts}, {}, {})
+    graph = Graph.from_rows({Part.TRAIN: Triples(facts)}, {}, {})
     return graph, Layout(graph, graph.readable).whole
 
 

@@ -10,6 +10,7 @@ from linklens.engine.alignment.names import read_names, resolved
 from linklens.engine.alignment.settings import AlignmentSettings
 from linklens.engine.graph.graph import Part
 from linklens.engine.graph.layouts import read_dataset
+from linklens.engine.graph.sources import Sources
 from linklens.engine.graph.splits import split_facts, split_links, split_relations
 from linklens.engine.training.loop import Trainer
 
@@ -50,7 +51,7 @@ def test_a_link_benchmark_keeps_its_splits_and_labels(tmp_path):
     }
     for name, content in rows.items():
         write_rows(tmp_path / f"{name}.txt", content)
-    graph = split_facts(read_dataset([tmp_path]).content, seed=0)
+    graph = split_facts(read_dataset(Sources.of([tmp_path])).content, seed=0)
     assert (graph.parts.tolist(), graph.readable.tolist()) == ([0, 1, 2], [True, False, False])
     assert graph.entities.find('"one", a gloss') == graph.entities.find("01")
     assert graph.count_unseen(graph.part(Part.TEST)) == 1
@@ -63,13 +64,13 @@ def test_a_fewshot_benchmark_brings_its_candidates_and_isolated_entities(tmp_pat
     files = {f"{name}_tasks.json": {name: [["a", name, "b"]]} for name in ("train", "dev", "test")}
     for name, content in (files | {"ent2ids": {"lonely": 0}, "rel2candidates.json": {"test": ["b"]}}).items():
         (tmp_path / name).write_text(json.dumps(content))
-    graph = read_dataset([tmp_path]).content
+    graph = read_dataset(Sources.of([tmp_path])).content
     assert [graph.entities.ids[n] for n in graph.candidates_for(graph.relations.find("test"))] == ["b"]
     assert len(graph.candidates_for(graph.relations.find("dev"))) == 3
 
 
 def test_dbp15k_is_read_by_iri_and_its_row_order_is_forgotten(dbp15k):
-    pair = split_links(read_dataset([dbp15k]).content, seed=0)
+    pair = split_links(read_dataset(Sources.of([dbp15k])).content, seed=0)
     assert pair.target.entities.ids[pair.target.entities.find('AC/DC "7"')] == RIGHT[7][1]
     assert np.bincount(pair.parts).tolist() == [11, 1, 28]
     assert abs(np.corrcoef(pair.links.T)[0, 1]) < 0.4
@@ -77,7 +78,7 @@ def test_dbp15k_is_read_by_iri_and_its_row_order_is_forgotten(dbp15k):
 
 def test_seeds_that_are_repeated_among_the_reference_links_stay_out_of_the_test(dbp15k):
     write_rows(dbp15k / "sup_ent_ids", LINKS[-10:])
-    dataset = read_dataset([dbp15k])
+    dataset = read_dataset(Sources.of([dbp15k]))
     pair = split_links(dataset.content, seed=0)
     assert {pair.source.entities.ids[n] for n in pair.part(Part.TEST)[:, 0]} == {iri for _, iri in LEFT[:30]}
     assert dataset.report.skipped == []
@@ -91,12 +92,10 @@ def test_a_benchmarks_translations_or_vectors_bring_partners_together(dbp15k, fi
         )
     else:
         write_rows(dbp15k / file, [(str(n), f'AC/DC "{n}"') for n in range(40)])
-    dataset = read_dataset([dbp15k])
+    dataset = read_dataset(Sources.of([dbp15k]))
     pair = dataset.content
     settings = resolved(AlignmentSettings(), dataset.names)
-    vectors = read_names(
-        pair, dataset.names, settings, Trainer(settings, torch.device("cpu"), 0, None, False)
-    ).vectors
+    vectors = read_names(pair, dataset.names, settings, Trainer(settings, torch.device("cpu"), 0)).vectors
     sources, targets = pair.joint(*Part).T
     assert (vectors[sources] @ vectors[targets].T).argmax(axis=1).tolist() == list(range(40))
 
@@ -104,16 +103,13 @@ def test_a_benchmarks_translations_or_vectors_bring_partners_together(dbp15k, fi
 def test_unknown_repeated_and_contradicting_links_are_reported_by_line(tmp_path):
     left = write_rows(tmp_path / "l.tsv", ["arb", "crd"])
     right = write_rows(tmp_path / "r.tsv", ["xry", "vrw"])
-    links = write_rows(
-        tmp_path / "links.tsv", [("Source", "Target"), "ax", "ax", "by", "bz", "cy", "dw", "vc"]
-    )
-    dataset = read_dataset([left, right], links)
+    links = write_rows(tmp_path / "links.tsv", [("Source", "Target"), "ax", "ax", "by", "bz", "cy", "wd"])
+    dataset = read_dataset(Sources.of([left, right], links))
     assert [(line.line, line.reason) for line in dataset.report.skipped] == [
         (3, "it repeats line 2"),
         (4, "line 6 gives 'y' another partner"),
         (5, "'z' names no entity of the second graph"),
         (6, "line 4 gives 'y' another partner"),
-        (8, "it names the second graph's entity first; swap the two columns"),
     ]
     ids = dataset.content.joint_names[0]
     assert {ids[source] + ids[target] for source, target in dataset.content.joint(*Part)} == {"ax", "dw"}
@@ -122,7 +118,7 @@ def test_unknown_repeated_and_contradicting_links_are_reported_by_line(tmp_path)
 @pytest.mark.parametrize(("split", "shares"), [(split_facts, (0.04, 0.06)), (split_relations, (0.04, 0.2))])
 def test_a_plain_file_is_split_with_every_entity_kept_in_training(tmp_path, split, shares):
     facts = club_facts() + [(f"person {n}", "has team", f"one-off {n}") for n in range(40)]
-    whole = read_dataset([write_rows(tmp_path / "club.tsv", facts)]).content
+    whole = read_dataset(Sources.of([write_rows(tmp_path / "club.tsv", facts)])).content
     for seed in range(5):
         graph = split(whole, seed)
         assert graph.count_unseen(graph.facts) == 0

@@ -1,7 +1,7 @@
 import pytest
 
 from linklens.engine import LinkLensError
-from linklens.engine.graph.table import Reader
+from linklens.engine.graph.reader import Reader
 from linklens.engine.graph.vectors import read_vector_table
 from linklens.engine.graph.vocabulary import Vocabulary
 

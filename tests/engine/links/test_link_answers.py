@@ -9,6 +9,7 @@ from linklens import engine
 from linklens.engine.evidence.rulebook import mine
 from linklens.engine.evidence.view import Layout
 from linklens.engine.graph.graph import Graph, Part
+from linklens.engine.graph.triples import Triples
 from linklens.engine.links import across
 from linklens.engine.links.confidence import DEFAULT_WEIGHTS, fit_confidence
 
@@ -137,7 +138,7 @@ def test_a_rules_confidence_is_counted_on_the_relations_facts_and_none_is_the_re
     rows = [(f"p{n}", "born in", f"city {n}") for n in range(10)]
     rows += [(f"city {n}", "in", f"land {n}") for n in range(10)]
     rows += [(f"p{n}", "citizen of", f"land {n}" if n < 6 else f"elsewhere {n}") for n in range(10)]
-    graph = Graph.from_rows({Part.TRAIN: rows}, {}, {})
+    graph = Graph.from_rows({Part.TRAIN: Triples(rows)}, {}, {})
     born, inside, citizen = (2 * graph.relations.find(name) for name in ("born in", "in", "citizen of"))
     tally, _ = mine(Layout(graph, graph.readable).whole, citizen, 1e6, np.random.default_rng(0))
     assert tally.paths.tolist() == [[born, inside, -1]]

@@ -12,6 +12,7 @@ from torch.utils._pytree import tree_leaves
 from linklens import engine
 from linklens.engine.graph.graph import Part
 from linklens.engine.graph.layouts import read_dataset
+from linklens.engine.graph.sources import Sources
 from linklens.engine.links.evaluate import Ranked
 from linklens.engine.links.fit import LinkTraining
 from linklens.engine.links.loss import softmax_loss
@@ -29,7 +30,7 @@ def train(data, minutes=None, **settings):
 
 def training_on(graph, **changes):
     settings = PRESETS["default"].changed(TINY["kbgat"] | changes)
-    return LinkTraining(graph, settings, Trainer(settings, CPU, 0, None, False))
+    return LinkTraining(graph, settings, Trainer(settings, CPU, 0))
 
 
 def test_another_test_file_leaves_all_that_is_learned_the_same_even_with_names_of_its_own(tmp_path):
@@ -54,7 +55,7 @@ def test_the_default_preset_suits_the_graph(tmp_path, entities, relations, dim, 
     rings = [
         (f"e{n}", f"r{r}", f"e{(n + r + 1) % entities}") for n in range(entities) for r in range(relations)
     ]
-    dataset = read_dataset([write_rows(tmp_path / "rings.tsv", rings)], None, None)
+    dataset = read_dataset(Sources.of([write_rows(tmp_path / "rings.tsv", rings)]))
     suited = PRESETS["default"].suited_to(dataset)
     assert (suited.dim, suited.input_dropout) == (dim, input_dropout)
     assert PRESETS["paper"].suited_to(dataset) == PRESETS["paper"]

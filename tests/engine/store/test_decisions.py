@@ -10,10 +10,10 @@ from alembic.migration import MigrationContext
 from writers import write_forever, write_with_others
 
 from linklens.engine import LinkLensError
+from linklens.engine.graph.decision import Decision
 from linklens.engine.store import relations  # noqa: F401 (its tables are part of the schema)
 from linklens.engine.store.database import SCHEMA, SCHEMA_VERSION, Database
 from linklens.engine.store.decisions import DecisionLog
-from linklens.engine.store.ledger import Decision
 
 
 @pytest.fixture

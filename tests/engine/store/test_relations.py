@@ -2,6 +2,7 @@ import pytest
 
 from linklens.engine import LinkLensError
 from linklens.engine.graph.graph import Graph, Part
+from linklens.engine.graph.triples import Triples
 from linklens.engine.store.database import Database
 from linklens.engine.store.relations import RelationLog, SavedRelation
 
@@ -38,7 +39,9 @@ def test_a_relation_needs_a_name_and_a_pair(log, name, relation):
 
 
 def test_pairs_that_a_newer_graph_lacks_are_left_out_and_named():
-    graph = Graph.from_rows({Part.TRAIN: [("Japan", "r", "Japanese"), ("Spanish", "r", "English")]}, {}, {})
+    graph = Graph.from_rows(
+        {Part.TRAIN: Triples([("Japan", "r", "Japanese"), ("Spanish", "r", "English")])}, {}, {}
+    )
     usable, [note] = SPEAKS.within(graph)
     assert usable == SavedRelation(None, [("Japan", "Japanese")], [("Japan", "English")])
     assert "秘鲁'; --" in note

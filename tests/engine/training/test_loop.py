@@ -6,6 +6,7 @@ import torch
 from linklens.engine import LinkLensError
 from linklens.engine.links.settings import LinkSettings
 from linklens.engine.training import loop
+from linklens.engine.training.descent import Stage
 from linklens.engine.training.settings import Settings
 
 
@@ -17,8 +18,8 @@ def run(validate=None, minutes=None, loss=lambda weight: -weight.sum(), **settin
         seen.append(network.weight.item())
         return loss(network.weight)
 
-    trainer = loop.Trainer(Settings(**settings), torch.device("cpu"), 0, minutes, progress=False)
-    trainer.run(network, loop.Stage("test", 100, step, 1.0, validate))
+    trainer = loop.Trainer(Settings(**settings), torch.device("cpu"), 0, minutes)
+    trainer.run(network, Stage("test", 100, step, 1.0, validate))
     return network.weight.item(), seen
 
 

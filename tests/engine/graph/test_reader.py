@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linklens.engine import LinkLensError
-from linklens.engine.graph.table import Reader
+from linklens.engine.graph.reader import Reader
+from linklens.engine.graph.sources import Reading
 from linklens.engine.graph.vocabulary import tidy
 
 FACTS = [["Oslo", "in", "Norway"], ["Tromsø", "in", "Norway"], ["Norway", "near", "Sweden"]]
@@ -16,10 +17,10 @@ CLEAN = "Oslo,in,Norway\nTromsø,in,Norway\nNorway,near,Sweden\n"
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, name="facts.csv", encoding=None):
+    def read(content, name="facts.csv", encoding=None, **reading):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        read.reader = Reader(encoding)
-        return read.reader.triples(tmp_path / name)
+        read.reader = Reader(Reading(encoding, **reading))
+        return list(map(list, read.reader.facts(tmp_path / name).rows))
 
     return read
 
@@ -77,7 +78,8 @@ def test_bad_lines_are_reported_by_number(read):
 
 def test_a_first_line_that_may_be_an_unknown_header_is_pointed_out(read):
     read("Ort,Bezug,Land\n" + CLEAN * 2)
-    assert "Line 1 of facts.csv was read as a fact but may be a header" in read.reader.notes[0]
+    assert "Ort, Bezug, Land, may be a header" in read.reader.notes[0]
+    assert read("Ort,Bezug,Land\n" + CLEAN, header=1) == FACTS
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
@@ -92,7 +94,8 @@ def test_another_encoding_is_named_as_the_cause_and_can_be_given(read, encoding)
     [
         ("1,a,r,b\n2,c,r,d\n", "facts.csv", "4 columns and no header"),
         ('a,r,b\n"c,r,d\ne,r,f\n', "facts.csv", "Line 2 .* unclosed quote"),
-        ("<a> <r> <b> .\n", "facts.nt", "not a text table"),
+        ("<rdf/>", "facts.owl", "Convert it to Turtle"),
+        ("a,r,b\n" + "x" * 100_001, "facts.tsv", "Line 2 .* longer than the limit"),
         (b"not gzip", "facts.csv.gz", "Cannot read"),
     ],
 )
@@ -110,10 +113,42 @@ def test_what_a_spreadsheet_writes_comes_back(tmp_path_factory, facts, separator
     csv.writer(text, delimiter=separator).writerows([["head", "relation", "tail"], *facts])
     path = tmp_path_factory.getbasetemp() / "written.csv"
     path.write_bytes(text.getvalue().encode())
-    assert Reader().triples(path) == facts
+    assert list(map(list, Reader().facts(path).rows)) == facts
 
 
 def test_a_tsv_cell_may_hold_a_line_break_but_two_rows_with_stray_quotes_stay_two(read):
     rows = read('a\tr\t"two\nlines"\n"x\n\ny"\tr\tb\nc\tr\t"open\nshut"\tr\td\nlost\tr\n', "facts.tsv")
     assert rows == [["a", "r", "two\nlines"], ["x\n\ny", "r", "b"], ["c", "r", '"open'], ['shut"', "r", "d"]]
     assert [line.line for line in read.reader.skipped] == [8]
+
+
+WIDE = "Export\nWhen#Country#Town#How\n" + "".join(
+    f"2024#{tail}#{head}#{link}\n" for head, link, tail in FACTS
+)
+
+
+@pytest.mark.parametrize(
+    "reading", [{"columns": ["town", "HOW", "Country"]}, {"columns": ["3", "4", "2"], "header": 2}]
+)
+def test_a_user_may_give_the_separator_the_header_and_the_columns(read, reading):
+    assert read(WIDE, separator="#", **reading) == FACTS
+    assert read.reader.skipped == []
+
+
+def test_a_first_fact_that_looks_like_a_header_is_kept_on_request(read):
+    assert read("source,type,target\n" + CLEAN, header=0) == [["source", "type", "target"], *FACTS]
+
+
+@pytest.mark.parametrize(
+    ("reading", "message"),
+    [
+        ({"columns": ["Town", "How", "Land"]}, "no header with"),
+        ({"columns": ["1", "2", "9"]}, "no column 9"),
+        ({"columns": ["1", "2", "2"]}, "chosen twice"),
+        ({"header": 40}, "Line 40 .* is empty"),
+        ({"separator": "##"}, "one character"),
+    ],
+)
+def test_a_choice_that_does_not_fit_the_file_says_why(read, reading, message):
+    with pytest.raises(LinkLensError, match=message):
+        read(WIDE, **{"separator": "#"} | reading)

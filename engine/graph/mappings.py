@@ -1,23 +1,24 @@
-"""A decisions file, as far as it can be read without the graphs: SSSOM, a table, N-Triples or OAEI."""
+"""Links or decisions between two graphs: SSSOM, a table, `owl:sameAs` statements or an OAEI alignment."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 from xml.parsers import expat
 
-import pyoxigraph
 import yaml
 
 from ..errors import LinkLensError
-from ..graph.table import LINK_COLUMNS, Reader
-from ..graph.vocabulary import fold
-from ..store.ledger import Decision, Method, Verdict
+from . import rdf, workbook
+from .decision import JUSTIFICATIONS, NO_TERM, SAME_AS, Decision, Method, Verdict
+from .header import LINK_COLUMNS
+from .inputs import File, kind_of
 from .iris import readings
-from .writing import JUSTIFICATIONS, NO_TERM, SAME_AS
+from .reader import Reader
+from .vocabulary import Vocabulary, fold
 
 _WORDS: dict[Verdict, tuple[str, ...]] = {
     "accepted": ("accepted", "accept", "yes", "true", "match", "correct", "right"),
@@ -49,26 +50,54 @@ class Unusable(Exception):
 Lines = Iterator[tuple[int, Callable[[], Entry | None]]]
 
 
-def read_decisions(reader: Reader, path: Path) -> list[tuple[int, Entry]]:
-    """Each with its line. The lines that cannot be used are left in `reader.skipped`."""
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    kind = {".nt": _triples, ".rdf": _cells, ".xml": _cells}.get(suffix, _rows)
-    entries = []
+def read_decisions(
+    reader: Reader, path: File, sides: Sequence[Vocabulary], aliases: Sequence[Mapping[str, str]] = ({}, {})
+) -> list[tuple[int, Decision]]:
+    """Each with its line. The lines that cannot be used are left in `reader.skipped`.
+
+    aliases: for each side, the ids that a benchmark's numbers stand for.
+    """
+    kind = {".nt": _triples, ".ttl": _triples, ".rdf": _cells, ".xml": _cells}.get(kind_of(path), _rows)
+    decisions = []
     for line, read in kind(reader, path):
         try:
             if entry := read():
-                entries.append((line, entry))
+                decisions.append((line, _identified(sides, aliases, entry)))
         except Unusable as reason:
             reader.skip(path, line, str(reason))
-    return entries
+    return decisions
 
 
-def _rows(reader: Reader, path: Path) -> Lines:
-    text = reader.table_text(path, "source, target, verdict")
+def _identified(sides: Sequence[Vocabulary], aliases: Sequence[Mapping[str, str]], entry: Entry) -> Decision:
+    def matches(side: int, names: Sequence[str]) -> list[int]:
+        return next(filter(None, (sides[side].matches(aliases[side].get(n, n)) for n in names)), [])
+
+    names = (entry.sources, entry.targets)
+    found = list(map(matches, (0, 1), names))
+    # Sameness has no direction, so a file may name the second graph's entity first.
+    if entry.targets and not any(found) and all(swapped := list(map(matches, (0, 1), names[::-1]))):
+        found = swapped
+    problems = [
+        f"{own[0]!r} names {'several entities' if numbers else 'no entity'} of the {order} graph"
+        if own[0]
+        else f"it has no {end}"
+        for own, numbers, order, end in zip(
+            names, found, ("first", "second"), ("source", "target"), strict=True
+        )
+        if own and len(numbers) != 1
+    ]
+    if problems:
+        raise Unusable(" and ".join(problems))
+    target = sides[1].ids[found[1][0]] if entry.targets else None
+    return replace(entry.decision, source=sides[0].ids[found[0][0]], target=target)
+
+
+def _rows(reader: Reader, path: File) -> Lines:
+    text = "" if kind_of(path) in workbook.SUFFIXES else reader.table_text(path)
     # A spreadsheet pads the header's lines with separators, and may quote them.
     header = re.match(r'(?:\s*"?#.*\n)+(?=[\s,;]*.*subject_id)|', text, re.IGNORECASE)
     assert header is not None
-    records = reader.records(path, "\n" * header[0].count("\n") + text[header.end() :], LINK_COLUMNS)
+    records = reader.records(path, LINK_COLUMNS, "\n" * header[0].count("\n") + text[header.end() :] or None)
     columns = records[0][1] if records else {}
     if "predicateid" in columns:
         prefixes = _prefixes(path, header[0])
@@ -114,7 +143,7 @@ def _mapping(record: Record, prefixes: Mapping[str, str]) -> Entry:
     return _entry(names(record["source"]), names(record["target"]), verdict, method, *details)
 
 
-def _prefixes(path: Path, header: str) -> dict[str, str]:
+def _prefixes(path: File, header: str) -> dict[str, str]:
     lines = (re.sub(r'^\s*"?#|"?[\t,;]*$', "", line) for line in header.split("\n"))
     try:
         settings = yaml.safe_load("\n".join(lines))
@@ -123,23 +152,18 @@ def _prefixes(path: Path, header: str) -> dict[str, str]:
         raise LinkLensError(f"The # lines of {path} are not YAML with a curie_map. Mend them.") from error
 
 
-def _triples(reader: Reader, path: Path) -> Lines:
-    def entry(line: str) -> Entry | None:
-        try:
-            triples = list(pyoxigraph.parse(line, pyoxigraph.RdfFormat.N_TRIPLES, lenient=True))
-        except SyntaxError as error:
-            raise Unusable("it is not an N-Triples statement") from error
-        for triple in triples:
-            if triple.predicate.value.lower() not in _SAME:
-                raise Unusable(f"its predicate is {triple.predicate}, not owl:sameAs")
-            ours, theirs = (readings(getattr(end, "value", "")) for end in (triple.subject, triple.object))
-            return _entry(ours, theirs, "accepted", "unspecified")
-        return None
+def _triples(reader: Reader, path: File) -> Lines:
+    def entry(triple: Any) -> Entry:
+        if triple.predicate.value.lower() not in _SAME:
+            raise Unusable(f"its predicate is {triple.predicate}, not owl:sameAs")
+        ours, theirs = (readings(getattr(end, "value", "")) for end in (triple.subject, triple.object))
+        return _entry(ours, theirs, "accepted", "unspecified")
 
-    return ((number, partial(entry, line)) for number, line in enumerate(reader.text(path).split("\n"), 1))
+    found = rdf.statements(path, reader.text(path), partial(reader.skip, path))
+    return ((line, partial(entry, triple)) for line, triple in found)
 
 
-def _cells(reader: Reader, path: Path) -> Lines:
+def _cells(reader: Reader, path: File) -> Lines:
     """With expat itself, since the trees built on it forget line numbers."""
     parser, cells, inside = expat.ParserCreate(namespace_separator=" "), list[dict[str, Any]](), [""]
 

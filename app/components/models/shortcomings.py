@@ -5,9 +5,9 @@ import streamlit as st
 
 from linklens.engine import Evaluation
 
-from .. import wording
-from . import text
-from .catalogue import Entry
+from ... import wording
+from .. import text
+from ..catalogue import Entry
 
 MISTAKES_IN_VIEW = 6
 

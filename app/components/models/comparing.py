@@ -1,0 +1,70 @@
+"""The Compare tab."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+import streamlit as st
+
+from linklens.engine.summary import Summary
+
+from ... import wording
+from .. import catalogue, charts, link, text
+
+MOST = 6
+
+
+def tab() -> None:
+    entries = catalogue.entries()[0]
+    chosen = [name for name in link.get_all("compare") if name in entries][:MOST]
+    if not link.get("compare"):
+        latest = max(entries.values(), key=lambda entry: (not entry.is_demo, entry.modified)).summary()
+        chosen = [name for name, entry in entries.items() if entry.summary().dataset == latest.dataset][
+            -MOST:
+        ]
+    st.session_state["compared"] = chosen
+    st.multiselect(
+        "Models",
+        list(entries),
+        key="compared",
+        max_selections=MOST,
+        on_change=lambda: link.update(compare=st.session_state["compared"] or "none"),
+    )
+    summaries = {name: entries[name].summary() for name in chosen}
+    if len(summaries) < 2:
+        text.line("Choose two or more, to see their figures and the settings in which they differ.", "lead")
+        return
+    tests = {
+        (s.dataset, s.triples, s.seed, s.evaluation and str(s.evaluation.protocol))
+        for s in summaries.values()
+    }
+    if len(tests) > 1:
+        text.line("These were not measured on the same test. Compare each with its own baseline.", "notice")
+    chart, table = st.columns(2, gap="large")
+    with chart:
+        charts.side_by_side(
+            {name: summary.evaluation for name, summary in summaries.items() if summary.evaluation}
+        )
+    with table:
+        st.dataframe(_differences(summaries), placeholder="–", height="content")
+
+
+def _differences(summaries: Mapping[str, Summary]) -> pd.DataFrame:
+    def described(summary: Summary) -> dict[str, str]:
+        results = summary.evaluation.results if summary.evaluation else {}
+        rankers = {"Combined": "combined", "Model": summary.model, "Baseline": "baseline"}
+        figures = {
+            f"{name} {wording.METRICS[metric]}": f"{results[ranker][metric]:.3f}"
+            for name, ranker in rankers.items()
+            for metric in ("mrr", "hits@10")
+            if ranker in results
+        }
+        run = {"Model": summary.model.upper(), "Data": summary.dataset, "Facts": f"{summary.triples:,}"}
+        return (
+            run | {"Preset": summary.preset, "Training": wording.duration(summary.training_seconds)} | figures
+        )
+
+    settings = pd.DataFrame(
+        {name: {k: str(v) for k, v in s.settings.items()} for name, s in summaries.items()}
+    ).dropna()
+    figures = pd.DataFrame({name: described(summary) for name, summary in summaries.items()})
+    return pd.concat([figures, settings[settings.nunique(axis=1) > 1]])

@@ -1,0 +1,85 @@
+"""The Train tab: order a training, and follow the jobs."""
+
+from typing import Any
+
+import streamlit as st
+
+from linklens.engine.alignment import multilingual
+from linklens.engine.device import available_devices
+from linklens.engine.jobs import job as jobs
+from linklens.engine.store import graphs
+from linklens.engine.store.graphs import ImportedGraph
+from linklens.engine.store.workspace import NAME_LENGTH
+
+from ... import wording
+from .. import actions, job_cards, link, pickers, store, text
+
+JOBS_SHOWN = 12
+PURPOSES = {"kbgat": "Missing links", "fsrl": "From a few examples", "nmn": "Matches"}
+PRESETS = {
+    "quick": "A first look.",
+    "default": "The best results. About five times as long.",
+    "paper": "The paper's own recipe, for comparison. Slow without a GPU.",
+}
+NAMES = {"auto": "Spelling", "multilingual": "Meaning, in any language", "none": "Ignore names"}
+
+
+def tab() -> None:
+    ordering, following = st.columns([2, 3], gap="large")
+    with ordering:
+        if names := graphs.names():
+            chosen = name if (name := link.get("graph")) in names else names[0]
+            pickers.select("Graph", names, chosen, str, lambda name: link.update(graph=name))
+            _form(graphs.find(chosen))
+        else:
+            text.line("There is no graph to train on yet.", "lead")
+            st.button("Import a graph", type="primary", on_click=link.update, kwargs={"view": "import"})
+    with following:
+        if listed := jobs.all_jobs()[:JOBS_SHOWN]:
+            job_cards.show(listed)
+        elif names:
+            text.line(
+                "A training shows here as it runs. It goes on if you close the page or the app.", "lead"
+            )
+
+
+def _form(graph: ImportedGraph) -> None:
+    text.line(f"{wording.size(graph)}.", "note")
+    able = {found.model: found for found in graph.suits if found.suits != "no"}
+    best = min(able, key=lambda model: able[model].suits != "well")
+    model = st.segmented_control(
+        "Model",
+        list(able),
+        default=best,
+        required=True,
+        format_func=lambda name: f"{name.upper()}: {PURPOSES[name].lower()}",
+    )
+    text.line(wording.suitability(able[model]), "note")
+    preset = st.segmented_control(
+        "Preset", list(PRESETS), default="quick", required=True, format_func=str.capitalize
+    )
+    text.line(PRESETS[preset], "note")
+    plan: dict[str, Any] = {"model": model, "preset": preset}
+    if model == "nmn":
+        offered = [name for name in NAMES if name != "multilingual" or multilingual.is_installed()]
+        hint = "Meaning downloads an encoder of 2 GB, once. It needs the `names` extra."
+        plan["settings"] = {
+            "names": st.selectbox("Compare names by", offered, format_func=NAMES.__getitem__, help=hint)
+        }
+    elif accepted := store.relations().accepted(graph.name):
+        plan["accepted"] = st.checkbox(f"Add the {wording.count(len(accepted), 'accepted fact')}", True)
+    with st.container(horizontal=True, wrap=False):
+        plan["device"] = st.selectbox("Device", available_devices(), format_func=str.upper)
+        plan["minutes"] = st.number_input(
+            "Time limit, in minutes", min_value=1, value=None, placeholder="None"
+        )
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        suggested = f"{graph.name[: NAME_LENGTH - 6]}-{model}"
+        name = st.text_input("Name of the model", max_chars=NAME_LENGTH, placeholder=suggested)
+        # Not in a callback, which would miss a name or a limit that was typed just before the click.
+        if st.button("Train", type="primary"):
+            actions.reporting_at("train", jobs.start)(jobs.Order(name or suggested, graph.name, plan))
+    actions.show_refusal("train")
+    with st.popover("Delete this graph", type="tertiary", key=f"delete-graph-{graph.name}"):
+        text.line("Its models and its decisions stay.")
+        st.button("Delete", on_click=actions.reporting_at("train", graphs.delete), args=[graph.name])

@@ -1,0 +1,208 @@
+"""One whole training, from files or from a model and its decisions, to a checkpoint."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from .alignment.fit import refit
+from .curation.decided import Decided
+from .curation.retraining import taught
+from .device import choose_device
+from .errors import LinkLensError, memory_reported
+from .files import require_writable
+from .graph.dataset import Dataset
+from .graph.graph import Graph, GraphPair
+from .graph.layouts import read_dataset
+from .graph.packing import pack
+from .graph.sources import Sources
+from .model import TASKS, Model, aligner, save_model
+from .ranking.predictor import Predictor
+from .store.database import workspace_database
+from .store.decisions import DecisionLog
+from .store.relations import RelationLog
+from .summary import Summary, read_summary
+from .training.loop import Trainer
+from .training.settings import Settings
+from .training.snapshots import Snapshots
+from .training.watching import Watcher
+
+_SMALLER = "Use a smaller dim or batch_size (--set), or a part of the data"
+
+
+@dataclass(frozen=True)
+class Plan:
+    model: str
+    preset: str = "default"
+    settings: Mapping[str, object] = field(default_factory=dict)
+    seed: int = 0
+    device: str = "auto"
+    minutes: float | None = None
+    dataset: str | None = None
+    note: str = ""
+    accepted: bool = False
+
+    def checked_preset(self) -> Settings:
+        """Before the data is read, so that a mistake shows at once."""
+        if self.model not in TASKS:
+            raise LinkLensError(f"There is no model called {self.model!r}. Use {' or '.join(TASKS)}.")
+        presets = TASKS[self.model].presets
+        if self.preset not in presets:
+            raise LinkLensError(f"There is no preset called {self.preset!r}. Use {' or '.join(presets)}.")
+        if self.minutes is not None and not self.minutes > 0:
+            raise LinkLensError(f"Training cannot take {self.minutes} minutes. Give more than 0.")
+        if not 0 <= self.seed < 2**63:
+            raise LinkLensError(f"The seed cannot be {self.seed}. Give a whole number from 0 to 2^63 - 1.")
+        if self.accepted and self.model == "nmn":
+            raise LinkLensError(
+                "NMN learns from accepted matches, not facts. Use `linklens decisions retrain`."
+            )
+        presets[self.preset].changed(self.settings)
+        return presets[self.preset]
+
+
+@memory_reported(_SMALLER)
+def train_model(plan: Plan, sources: Sources, out: Path | None, resume: bool, watcher: Watcher) -> Model:
+    preset, device = plan.checked_preset(), choose_device(plan.device)
+    _check_destination(out, resume, [*sources.paths, Path(str(plan.settings.get("names")))])
+    read = _read(plan, sources, watcher)
+    report, settings = read.report, preset.suited_to(read).changed(plan.settings)
+    snapshots = _snapshots(out, resume, watcher, read.content, settings, plan.seed, read.accepted)
+    trainer = Trainer(settings, device, plan.seed, plan.minutes, watcher, snapshots)
+
+    def summarise(predictor: Predictor[Any], record: dict[str, Any]) -> Summary:
+        folded = [f"Trained with accepted facts: {len(read.accepted):,}."] * plan.accepted
+        return Summary(
+            model=plan.model,
+            dataset=plan.dataset or report.name,
+            note=" ".join([plan.note, *folded, *predictor.notes]).strip(),
+            entities=report.entities,
+            relations=report.relations,
+            triples=report.triples,
+            preset=plan.preset,
+            seed=plan.seed,
+            **record,
+        )
+
+    return _run(trainer, lambda: TASKS[plan.model].fit(read, settings, trainer), summarise, out)
+
+
+@memory_reported(_SMALLER)
+def retrain_model(model: Model, out: Path | None, resume: bool, watcher: Watcher) -> Model:
+    old, summary = aligner(model), model.summary
+    decided = Decided.of(old.pair, DecisionLog(workspace_database(), summary.dataset).ledger())
+    pair, negatives = taught(old.pair, decided)
+    counts = len(decided.accepted), len(negatives.pairs), len(negatives.sources)
+    if not any(counts):
+        raise LinkLensError(
+            f"The dataset {summary.dataset!r} has no decisions to learn from. Make or import some."
+        )
+    _check_destination(out, resume, [])
+    snapshots = _snapshots(
+        out, resume, watcher, pair, old.settings, summary.seed, [n.tolist() for n in negatives]
+    )
+    trainer = Trainer(old.settings, old.device, summary.seed, None, watcher, snapshots)
+    lead = "Retrained with decisions:"
+    note = "{} {:,} accepted, {:,} rejected and {:,} without a counterpart.".format(lead, *counts)
+    note = f"{summary.note.partition(lead)[0].strip()} {note}".strip()
+    return _run(
+        trainer,
+        lambda: refit(old, pair, negatives, trainer),
+        lambda _, record: replace(summary, note=note, **record),
+        out,
+    )
+
+
+def snapshot_path(out: Path) -> Path:
+    return out.with_name(f"{out.name}.resume")
+
+
+def _check_destination(out: Path | None, resume: bool, inputs: list[Path]) -> None:
+    if out is not None:
+        require_writable(out, inputs)
+    elif resume:
+        raise LinkLensError("Resuming goes by the file that was to be written. Give the same `out`.")
+
+
+def _read(plan: Plan, sources: Sources, watcher: Watcher) -> Dataset:
+    read = read_dataset(sources)
+    for line in read.report.warnings():
+        watcher.tell(line)
+    if sources.links and not read.report.links:
+        cause = "".join(f" Line {first.line}: {first.reason}." for first in read.report.skipped[-1:])
+        raise LinkLensError(
+            f"{sources.links.path} holds no usable pair.{cause} Mend it, or leave --links out."
+        )
+    if not plan.accepted:
+        return read
+    name = plan.dataset or read.report.name
+    if not (accepted := RelationLog(workspace_database()).accepted(name)):
+        raise LinkLensError(
+            f"The dataset {name!r} has no accepted facts. Accept some in the app, or check --dataset."
+        )
+    return replace(read, accepted=sorted(accepted))
+
+
+def _snapshots(
+    out: Path | None,
+    resume: bool,
+    watcher: Watcher,
+    content: Graph | GraphPair,
+    settings: Settings,
+    *more: object,
+) -> Snapshots:
+    if out is None:
+        return Snapshots()
+    text, arrays = pack(content)
+    digest = hashlib.sha256(json.dumps([text, asdict(settings), *more]).encode())
+    for array in arrays.values():
+        digest.update(array.tobytes())
+    snapshots = Snapshots(snapshot_path(out), digest.hexdigest())
+    if resume:
+        snapshots.read(watcher)
+    return snapshots
+
+
+def _run(
+    trainer: Trainer,
+    fit: Callable[[], Predictor[Any]],
+    summarise: Callable[[Predictor[Any], dict[str, Any]], Summary],
+    out: Path | None,
+) -> Model:
+    with trainer.stopping_on_interrupt():
+        with trainer.seeded():
+            predictor = fit()
+        stopped, seconds = trainer.watcher.wants_stop, round(trainer.seconds, 1)
+        trainer.tell("Measuring on the test part.")
+        record = {
+            "settings": asdict(predictor.settings),
+            "trained_on": trainer.device.type,
+            "training_seconds": seconds,
+            "stopped_early": stopped,
+            "curve": trainer.curve,
+            "evaluation": predictor.evaluate_briefly(hurried=stopped),
+        }
+        model = Model(summarise(predictor, record), predictor, out and _destination(out, stopped))
+        if out and model.path:
+            _save(model, model.path, snapshot_path(out))
+    return model
+
+
+def _destination(out: Path, stopped: bool) -> Path:
+    """Half a training does not replace a whole one."""
+    try:
+        is_taken = stopped and not read_summary(out).stopped_early
+    except LinkLensError:
+        return out
+    return out.with_suffix(f".stopped{out.suffix}") if is_taken else out
+
+
+def _save(model: Model, path: Path, snapshot: Path) -> None:
+    try:
+        save_model(model, path)
+    except LinkLensError as error:
+        raise LinkLensError(f"{error}{' Then resume (--resume).' * snapshot.exists()}") from error
+    if not model.summary.stopped_early:
+        snapshot.unlink(missing_ok=True)

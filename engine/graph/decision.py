@@ -1,0 +1,30 @@
+"""What a person or a file says about a pair of entities from two graphs."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+Verdict = Literal["accepted", "rejected", "no counterpart", "unsure"]
+Method = Literal["manual", "bulk", "unspecified"]  # the last: imported from a file that does not say
+
+# As the exchange formats put it.
+SAME_AS = "http://www.w3.org/2002/07/owl#sameAs"
+NO_TERM = "sssom:NoTermFound"
+JUSTIFICATIONS: dict[Method, str] = {
+    "manual": "semapv:ManualMappingCuration",
+    "bulk": "semapv:SemanticSimilarityThresholdMatching",
+    "unspecified": "semapv:UnspecifiedMatching",
+}
+
+
+@dataclass(frozen=True)
+class Decision:
+    source: str
+    target: str | None  # None for "no counterpart" and "unsure", which are about the source alone
+    verdict: Verdict
+    method: Method = "manual"
+    confidence: float | None = None  # the model's, where it made the decision
+    curator: str = ""
+    note: str = ""
+    day: date | None = None
+    model: str = ""  # the fingerprint of the one whose proposals were on screen

@@ -1,0 +1,122 @@
+"""A user's file as text, be it plain, gzipped or inside a zip. An archive is never unpacked to disk."""
+
+import gzip
+import io
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, cast
+
+from ..errors import LinkLensError
+from . import limits
+
+File = Path | zipfile.Path
+_BLOCK = 2**20
+
+
+def kind_of(file: File) -> str:
+    """Its suffix, such as ".csv", whether or not it is gzipped."""
+    return PurePosixPath(file.name.lower().removesuffix(".gz")).suffix
+
+
+def stem_of(path: Path) -> str:
+    if path.is_dir():
+        return path.resolve().name
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+
+
+def contents(folder: File) -> list[File]:
+    """Without what operating systems add."""
+    listed = (file for file in folder.iterdir() if not file.name.startswith((".", "__MACOSX", "~$")))
+    return sorted(listed, key=lambda file: file.name)
+
+
+@contextmanager
+def entered(path: Path) -> Iterator[File]:
+    """The path itself or, for a zip, the one folder or file that it holds."""
+    if not path.exists():
+        raise LinkLensError(f"There is no file or folder at {path}. Check the path.")
+    if path.is_dir() or path.suffix.lower() != ".zip":
+        yield path
+        return
+    with opened(path) as content, checked_archive(path, content) as archive:
+        inside: File = zipfile.Path(archive)
+        while inside.is_dir() and len(listed := contents(inside)) == 1:
+            inside = listed[0]
+        yield inside
+
+
+def checked_archive(file: File, content: IO[bytes]) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(content)
+    limits.require_count(file, len(archive.infolist()), limits.ARCHIVE_FILES, "files")
+    for member in archive.infolist():
+        if {"", ".."} & set(member.filename.removesuffix("/").split("/")):
+            raise LinkLensError(f"{file} names {member.filename!r}, a place outside itself. Zip it anew.")
+        # The other methods unpack a block whole, however large it turns out.
+        if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise LinkLensError(f"{file} has a password or an unusual compression. Make a plain zip of it.")
+    return archive
+
+
+@contextmanager
+def opened(file: File) -> Iterator[IO[bytes]]:
+    try:
+        if isinstance(file, Path):
+            limits.require_bytes(file, file.stat().st_size, limits.FILE_BYTES)
+        elif file.exists():
+            limits.require_bytes(
+                f"{file}, unpacked,", file.root.getinfo(file.at).file_size, limits.UNPACKED_BYTES
+            )
+        with ExitStack() as stack:
+            content = stack.enter_context(file.open("rb"))
+            if file.name.lower().endswith(".gz"):
+                content = cast(IO[bytes], stack.enter_context(gzip.open(content)))
+            yield content
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise LinkLensError(f"Cannot read {file}: {cause}. Check the path and the file.") from error
+
+
+def read_text(file: File, encoding: str | None, opening: int | None = None) -> str:
+    """With its line ends and its Unicode form made uniform. opening: only about so many characters."""
+    wrong_encoding = LinkLensError(
+        f"{file} is not text in the {encoding or 'UTF-8'} encoding. Save it as UTF-8, or name its encoding "
+        "(--encoding), such as cp1252, utf-16 or gbk."
+    )
+    if opening is None:
+        _require_within_limits(file)
+    try:
+        with opened(file) as content, io.TextIOWrapper(content, encoding or "utf-8") as decoded:
+            text = decoded.read(opening) + decoded.readline(limits.LINE_LENGTH)
+    except UnicodeError as error:
+        raise wrong_encoding from error
+    except LookupError as error:
+        raise LinkLensError(f"There is no encoding called {encoding!r}. Try cp1252 or gbk.") from error
+    if "\0" in text:
+        raise wrong_encoding
+    return unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+
+
+def lines_of(file: object, text: str) -> Iterator[str]:
+    """With their ends. A block at a time, since a list of them all would double the memory."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        lines = io.StringIO(text[start:end]).readlines()
+        if len(longest := max(lines, key=len)) > limits.LINE_LENGTH:
+            raise limits.line_too_long(file, text.count("\n", 0, start) + lines.index(longest) + 1)
+        yield from lines
+        start = end
+
+
+def _require_within_limits(file: File) -> None:
+    """A first pass that keeps nothing, so that a small file that unpacks to a huge one costs no memory."""
+    size = lines = 0
+    with opened(file) as content:
+        while block := content.read(_BLOCK):
+            size, lines = size + len(block), lines + (block.count(b"\n") or block.count(b"\r"))
+            limits.require_bytes(f"{file}, unpacked,", size, limits.UNPACKED_BYTES)
+            limits.require_count(file, lines, limits.LINES, "lines")

@@ -1,0 +1,93 @@
+"""What a graph is like: its near-duplicate names, its degrees, and the models that it suits."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from .dataset import Dataset, DegreeBand, Report, Suitability
+from .graph import Graph, GraphPair, Part
+from .splits import HELD_OUT_FACTS, MIN_LINKS_TO_SPLIT, MIN_TASK_PAIRS
+from .vocabulary import Vocabulary, fold_all
+
+MIN_FACTS_PER_ENTITY = 1.5
+MIN_FACTS = 400  # whose held-out part is just enough to calibrate a confidence
+MIN_TASK_RELATIONS = 8  # that the few-shot evidence learns its weights from
+_SPACING = re.compile(r"[^\S\n]+|[_.,](?!\d)|(?<=[^\W\d])-|_")
+_PADDING = re.compile(r"^0+(?=\d+(?:\.0*)?$)|(?<=\d)\.0+$", re.MULTILINE)
+
+
+def surveyed(dataset: Dataset) -> Report:
+    content = dataset.content
+    graphs = [content] if isinstance(content, Graph) else [content.source, content.target]
+    degrees = [np.bincount(graph.facts[:, ::2].ravel(), minlength=len(graph.entities)) for graph in graphs]
+    names = [names for graph in graphs for names in (graph.entities, graph.relations)]
+    return replace(
+        dataset.report,
+        near_duplicates=sorted(group for each in names for group in _near_duplicates(each)),
+        degrees=_bands(np.concatenate(degrees)),
+        suits=_for_one(content) if isinstance(content, Graph) else _for_two(content),
+    )
+
+
+def _near_duplicates(names: Vocabulary) -> list[list[str]]:
+    """Ids that differ only in case, accents, spacing and punctuation, or as 007, 7 and 7.0 do."""
+    keys = _PADDING.sub("", _SPACING.sub("", "\n".join(fold_all(names.ids)))).split("\n")
+    counts, groups = Counter(keys), defaultdict(list)
+    for key, name in zip(keys, names.ids, strict=True):
+        if counts[key] > 1:
+            groups[key].append(name)
+    return [sorted(group) for group in groups.values()]
+
+
+def _bands(degrees: np.ndarray) -> list[DegreeBand]:
+    """0, 1, 2 to 3, 4 to 7, and so on."""
+    counts = np.bincount(np.frexp(degrees)[1]).tolist()
+    bands = [DegreeBand(2**at // 2, 2**at - 1, count) for at, count in enumerate(counts)]
+    return bands if counts[0] else bands[1:]
+
+
+def _for_one(graph: Graph) -> list[Suitability]:
+    return [_kbgat(graph), _fsrl(graph), Suitability("nmn", "no", "It matches two graphs, and this is one.")]
+
+
+def _kbgat(graph: Graph) -> Suitability:
+    facts, density = len(graph.facts), len(graph.facts) / len(graph.entities)
+    if Part.TASK in graph.parts:
+        return Suitability("kbgat", "no", "This benchmark holds out whole relations, which is FSRL's task.")
+    if density < MIN_FACTS_PER_ENTITY:
+        reason = f"With {density:.1f} facts for each entity, most have no other fact to predict from."
+        return Suitability("kbgat", "poorly", reason)
+    if facts < MIN_FACTS:
+        tested = max(1, round(facts * HELD_OUT_FACTS))
+        reason = f"It trains, but about {tested} test facts measure it only roughly."
+        return Suitability("kbgat", "poorly", f"{reason} A confidence takes {MIN_FACTS} facts.")
+    return Suitability(
+        "kbgat", "well", f"{density:.1f} facts for each entity give it neighbours to learn from."
+    )
+
+
+def _fsrl(graph: Graph) -> Suitability:
+    sizes = np.bincount(graph.facts[:, 1])
+    if sizes.max() < 2:
+        return Suitability("fsrl", "no", "It learns from relations with several facts, and none has two.")
+    tasks = int((sizes >= MIN_TASK_PAIRS).sum())
+    found = f"{tasks:,} relation{' has' if tasks == 1 else 's have'} {MIN_TASK_PAIRS} facts or more"
+    if tasks < MIN_TASK_RELATIONS:
+        reason = f"It learns how to learn a relation from {MIN_TASK_RELATIONS} or more others, and {found}."
+        return Suitability("fsrl", "poorly", reason)
+    return Suitability("fsrl", "well", f"{found}, to practise learning from a few examples on.")
+
+
+def _for_two(pair: GraphPair) -> list[Suitability]:
+    others = [
+        Suitability(model, "no", "It reads one graph, and these are two.") for model in ("kbgat", "fsrl")
+    ]
+    if len(pair.links) >= MIN_LINKS_TO_SPLIT:
+        return [Suitability("nmn", "well", f"{len(pair.links):,} known pairs teach it and test it."), *others]
+    reason = (
+        f"With {len(pair.links)} known pairs it starts from matching names, and cannot be measured. "
+        f"Measuring takes {MIN_LINKS_TO_SPLIT}."
+    )
+    return [Suitability("nmn", "poorly", reason), *others]

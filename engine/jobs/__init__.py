@@ -1,0 +1,1 @@
+"""Training in a process of its own, which outlives the page and the server that started it."""

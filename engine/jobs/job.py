@@ -1,0 +1,149 @@
+"""A job is a folder. Its worker holds a lock there while it lives, and leaves the outcome when it ends.
+
+The page and the worker speak only through its files, so either may be restarted.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import FileLock, Timeout
+
+from ..errors import LinkLensError
+from ..files import require_writable, write_whole, writing
+from ..store.workspace import jobs_folder
+
+SECONDS_TO_START = 60  # from launch until the worker holds its lock
+FULL_BELOW_BYTES = 2**20
+
+State = Literal["waiting", "running", "done", "failed", "cancelled"]
+
+
+@dataclass(frozen=True)
+class Order:
+    """To train `graph`, an imported one, by `plan`; or else to retrain `checkpoint` with its decisions."""
+
+    name: str  # of the checkpoint to be
+    graph: str | None = None
+    plan: dict[str, Any] = field(default_factory=dict)
+    checkpoint: str | None = None
+
+
+@dataclass
+class Progress:
+    task: str = "Starting"
+    done: int = 0
+    steps: int = 0  # 0 between tasks
+    seconds_left: float | None = None  # in all; None until there is enough to go by
+    task_seconds_left: float | None = None
+    losses: list[tuple[int, float]] = field(default_factory=list)  # by step, of the latest task that has any
+    loss_of: str = ""
+    curve: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: Path
+
+    @property
+    def order(self) -> Order:
+        return Order(**self._read("order"))
+
+    @property
+    def progress(self) -> Progress:
+        return Progress(**self._read("progress") or {})
+
+    @property
+    def log(self) -> str:
+        return (self.folder / "log").read_text("utf-8", "replace") if self.has("log") else ""
+
+    def state(self) -> tuple[State, str]:
+        """With the new checkpoint's name, or the cause of a failure."""
+        is_alive = self.is_alive()  # first: a worker that ends just now has then left its outcome
+        if outcome := self._read("outcome"):
+            return outcome[0], outcome[1]
+        if is_alive:
+            return "running" if self.has("turn") else "waiting", ""
+        if self.has("cancel"):
+            return "cancelled", ""
+        if shutil.disk_usage(self.folder.parent).free < FULL_BELOW_BYTES:
+            return "failed", "The disk is full. Free some space, then resume."
+        return "failed", "It was ended from outside: the machine was restarted, or had too little memory."
+
+    def is_alive(self) -> bool:
+        try:
+            if not self.has("started"):
+                return time.time() - (self.folder / "launched").stat().st_mtime < SECONDS_TO_START
+            # One onlooker at a time, or one that holds the lock for a look would pass for the worker.
+            with FileLock(self.folder / "looking"), FileLock(self.folder / "alive", timeout=0):
+                return False
+        except Timeout:
+            return True
+        except OSError:
+            return False
+
+    def launch(self) -> None:
+        """Also to resume, after a failure or a cancel."""
+        with writing(self.folder), FileLock(self.folder.parent / "launching"):
+            if self.is_alive():
+                return
+            for name in ("started", "turn", "cancel", "stop", "outcome.json", "progress.json"):
+                (self.folder / name).unlink(missing_ok=True)
+            self.write("place", time.time_ns())
+            self.mark("launched")
+            with (self.folder / "log").open("ab") as log:
+                command = [sys.executable, "-P", "-m", f"{__package__}.worker", str(self.folder)]
+                subprocess.Popen(
+                    command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+                )
+
+    def ahead(self) -> list["Job"]:
+        """The live jobs that were launched before it."""
+        place = self._read("place") or 0
+        return [job for job in all_jobs() if (job._read("place") or place) < place and job.is_alive()]
+
+    def remove(self) -> None:
+        if self.is_alive():
+            raise LinkLensError("This job is still at work. Cancel it first.")
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def mark(self, name: str) -> None:
+        """The mark `cancel` ends the worker at once, and `stop` has it keep the best model so far."""
+        with writing(self.folder):
+            (self.folder / name).touch()
+
+    def has(self, name: str) -> bool:
+        return (self.folder / name).exists()
+
+    def write(self, name: str, content: object) -> None:
+        write_whole(self.folder / f"{name}.json", json.dumps(content).encode())
+
+    def _read(self, name: str) -> Any:
+        with suppress(FileNotFoundError):
+            return json.loads((self.folder / f"{name}.json").read_bytes())
+        return None
+
+
+def start(order: Order) -> Job:
+    """The same order again, as from a double click, starts nothing while the first is at work."""
+    job = Job(jobs_folder() / str(time.time_ns()))
+    require_writable(jobs_folder() / "ordering")
+    with FileLock(jobs_folder() / "ordering"):
+        if twin := next((each for each in all_jobs() if each.order == order and each.is_alive()), None):
+            return twin
+        require_writable(job.folder / "log")
+        job.write("order", vars(order))
+        job.launch()
+    return job
+
+
+def all_jobs() -> list[Job]:
+    """The latest first."""
+    jobs = (Job(order.parent) for order in sorted(jobs_folder().glob("*/order.json"), reverse=True))
+    return [job for job in jobs if job.has("launched")]

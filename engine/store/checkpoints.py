@@ -1,0 +1,61 @@
+"""The checkpoints that the app offers: the demos, and those in the workspace."""
+
+from importlib.resources import files
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock
+
+from ..errors import LinkLensError
+from ..files import require_writable, writing
+from .workspace import checkpoints_folder, plain_name
+
+DEMOS = ("demo:kbgat", "demo:fsrl", "demo:nmn")
+
+
+def checkpoint_path(name: str) -> Path:
+    """A demo's file, or else the name as a path."""
+    if not name.startswith("demo:"):
+        return Path(name).expanduser()
+    if name not in DEMOS:
+        raise LinkLensError(f"There is no demo called {name!r}. Use {' or '.join(DEMOS)}.")
+    return Path(str(files("linklens.assets"))) / "checkpoints" / f"{name.removeprefix('demo:')}.lens"
+
+
+def list_checkpoints() -> dict[str, Path]:
+    """By the names that the app shows and puts in links."""
+    own = {path.stem: path for path in sorted(checkpoints_folder().glob("*.lens")) if path.stem not in DEMOS}
+    return {name: checkpoint_path(name) for name in DEMOS} | own
+
+
+def move_in(file: Path, name: str) -> str:
+    """Under that name or, if it is taken, a numbered one, which is returned. Nothing is overwritten."""
+    stem = plain_name(name.removesuffix(".lens")) or "model"
+    paths = (checkpoints_folder() / f"{stem}{f'-{copy}' * (copy > 1)}.lens" for copy in count(1))
+    with _one_at_a_time(), writing(checkpoints_folder()):
+        return file.rename(next(path for path in paths if not path.exists())).stem
+
+
+def rename(old: str, new: str) -> str:
+    if not (stem := plain_name(new.removesuffix(".lens"))):
+        raise LinkLensError("A model's name needs a letter or a digit.")
+    with _one_at_a_time(), writing(path := checkpoints_folder() / f"{stem}.lens"):
+        if path.exists() and not path.samefile(_own(old)):
+            raise LinkLensError(f"There is a model called {stem!r} already. Choose another name.")
+        return _own(old).rename(path).stem
+
+
+def delete(name: str) -> None:
+    with writing(path := _own(name)):
+        path.unlink()
+
+
+def _own(name: str) -> Path:
+    if name in DEMOS or name not in (listed := list_checkpoints()):
+        raise LinkLensError(f"This workspace has no model of its own called {name!r}. Reload the page.")
+    return listed[name]
+
+
+def _one_at_a_time() -> FileLock:
+    require_writable(lock := checkpoints_folder() / ".naming")
+    return FileLock(lock)

@@ -1,0 +1,103 @@
+"""Imported graphs. Each is a folder with the files as they came, and `import.json` on how to read them."""
+
+import json
+import shutil
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from ..errors import LinkLensError
+from ..files import require_writable, temporary_beside, write_whole, writing
+from ..graph.dataset import Report, Suitability
+from ..graph.sources import Reading, Source, Sources
+from .workspace import graphs_folder, plain_name
+
+FORMAT_VERSION = 1
+_RECORD = "import.json"
+
+
+@dataclass(frozen=True)
+class ImportedGraph:
+    name: str
+    sources: Sources
+    entities: int
+    relations: int
+    triples: int
+    suits: list[Suitability]
+
+
+def keep(name: str, sources: Sources, report: Report) -> str:
+    """In place of any graph of that name: a newer export keeps its name, and so its decisions."""
+    if not (name := plain_name(name)):
+        raise LinkLensError("A graph's name needs a letter or a digit.")
+    folder = graphs_folder() / name
+    new, old = temporary_beside(folder), temporary_beside(folder)
+
+    def copy(role: str, source: Source | None) -> dict[str, Any] | None:
+        if source is None:
+            return None
+        (new / role).mkdir()
+        shutil.copyfile(source.path, new / role / source.path.name)
+        return {"file": f"{role}/{source.path.name}", "reading": asdict(source.reading)}
+
+    try:
+        require_writable(new / _RECORD)
+        with writing(folder):
+            record = {
+                "format": FORMAT_VERSION,
+                "graphs": [copy(f"graph-{at}", source) for at, source in enumerate(sources.graphs, 1)],
+                "links": copy("links", sources.links),
+                "labels": [copy(f"labels-{at}", source) for at, source in enumerate(sources.labels, 1)],
+                "size": [report.entities, report.relations, report.triples],
+                "suits": list(map(asdict, report.suits)),
+            }
+            write_whole(new / _RECORD, json.dumps(record, indent=1).encode())
+            if folder.exists():
+                folder.rename(old)
+            new.rename(folder)
+        shutil.rmtree(old, ignore_errors=True)
+    finally:
+        shutil.rmtree(new, ignore_errors=True)
+    return name
+
+
+def names() -> list[str]:
+    """The latest first."""
+    records = sorted(graphs_folder().glob(f"[!.]*/{_RECORD}"), key=lambda record: -record.stat().st_mtime_ns)
+    return [record.parent.name for record in records]
+
+
+def find(name: str) -> ImportedGraph:
+    folder = _folder(name)
+
+    def source(kept: dict[str, Any]) -> Source:
+        return Source(folder / kept["file"], Reading(**kept["reading"]))
+
+    try:
+        record = json.loads((folder / _RECORD).read_bytes())
+        if record["format"] > FORMAT_VERSION:
+            raise LinkLensError(f"A newer LinkLens imported the graph {name!r}. Upgrade LinkLens.")
+        sources = Sources(
+            list(map(source, record["graphs"])),
+            record["links"] and source(record["links"]),
+            [kept and source(kept) for kept in record["labels"]],
+        )
+        entities, relations, triples = record["size"]
+        return ImportedGraph(
+            name, sources, entities, relations, triples, [Suitability(**s) for s in record["suits"]]
+        )
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise LinkLensError(f"The imported graph {name!r} is damaged. Import it again.") from error
+
+
+def delete(name: str) -> None:
+    """Its models and its decisions stay."""
+    with writing(folder := _folder(name)):
+        shutil.rmtree(folder)
+
+
+def _folder(name: str) -> Path:
+    """Only by a listed name: a link cannot make the server open a path."""
+    if name not in names():
+        raise LinkLensError(f"This workspace has no graph called {name!r}. Import it on the Models page.")
+    return graphs_folder() / name
