@@ -13,7 +13,7 @@ import click
 from linklens import engine
 from linklens.engine.errors import memory_reported
 
-from . import terminal
+from . import access, terminal
 from .server import serve_app
 
 INTERRUPTED = 130  # the shell's own status for Ctrl-C
@@ -85,12 +85,27 @@ def commands() -> None:
 @commands.command()
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", type=click.IntRange(1, 65535), help="[default: 8501, or the next free one]")
+@click.option("--read-only", is_flag=True, help="No uploads, training, deletion or stored decisions.")
 @click.option(
-    "--read-only", is_flag=True, help="Take no uploads and store no decisions. Required off loopback."
+    "--public-host",
+    envvar=access.PUBLIC_HOST,
+    show_envvar=True,
+    metavar="NAME",
+    help="The name that visitors use.",
 )
-def serve(host: str, port: int | None, read_only: bool) -> None:
-    """Open the app."""
-    serve_app(host, port, read_only)
+def serve(**options: Any) -> None:
+    """Open the app. Off loopback, it needs LINKLENS_PASSWORD or --read-only."""
+    serve_app(**options)
+
+
+@commands.command()
+@click.option("--from", "file", type=Path, metavar="FILE", help="[default: the workspace's linklens.sqlite]")
+@json_option
+def move_database(file: Path | None, as_json: bool) -> None:
+    """Copy decisions, saved relations and accepted facts from SQLite to the PostgreSQL at DATABASE_URL."""
+    from linklens.engine.store import moving  # here, because --help must not wait for it
+
+    _show(moving.move_database(file), as_json, terminal.moved)
 
 
 @commands.command()
@@ -311,7 +326,12 @@ def _show(result: Any, as_json: bool, for_people: Callable[[Any], None]) -> None
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if not arguments or arguments[0].partition("=")[0] in ("--host", "--port", "--read-only"):
+    if not arguments or arguments[0].partition("=")[0] in (
+        "--host",
+        "--port",
+        "--read-only",
+        "--public-host",
+    ):
         arguments = ["serve", *arguments]
     try:
         with memory_reported("Use a smaller graph"):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from linklens.app.components import link, text
+from linklens.app.components import actions, link, visitor
 from linklens.engine import LinkLensError
 
 STATIC = Path(__file__).parent / "static"
@@ -26,9 +26,12 @@ page = st.navigation(
 )
 link.restore(page.title)
 try:
+    visitor.badge()
     page.run()
 except LinkLensError as error:
-    text.problem(str(error))
-    st.button("Reset this page", on_click=link.forget, args=[page.title])
+    actions.show_failure(str(error))
+    with st.container(horizontal=True):
+        st.button("Try again")
+        st.button("Reset this page", on_click=link.forget, args=[page.title])
 else:
     link.remember(page.title)

@@ -5,25 +5,29 @@ import os
 import socket
 from functools import cache
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from linklens.engine import LinkLensError
 
-_READ_ONLY = "LINKLENS_READ_ONLY"
+from . import access
 
 
-def is_read_only() -> bool:
-    return os.environ.get(_READ_ONLY) == "1"
-
-
-def serve_app(host: str, port: int | None, read_only: bool) -> None:
-    local = _is_loopback(host)
-    if not local and not read_only:
+def serve_app(host: str, port: int | None, read_only: bool, public_host: str | None) -> None:
+    public = [_host_name(name) for name in (public_host or "").split(",") if name.strip()]
+    # A public name on loopback means a proxy in front, through which anyone may come.
+    is_hosted = bool(public) or not _is_loopback(host)
+    if read_only:
+        os.environ[access.READ_ONLY] = "1"
+    if is_hosted and not (access.is_read_only() or access.password()):
         raise LinkLensError(
-            f"Anyone who can reach {host} could change your workspace. Add --read-only to serve there."
+            f"Anyone who can reach {public[0] if public else host} could change your workspace. "
+            f"Set {access.PASSWORD}, or add --read-only."
         )
     _require_free(host, port or 0)
-    if read_only:
-        os.environ[_READ_ONLY] = "1"
+    if os.environ.get("DATABASE_URL"):
+        from linklens.engine.store.database import workspace_database
+
+        workspace_database()  # a mistyped address fails now, and not on a visitor's page
 
     from streamlit import net_util
     from streamlit.runtime.pages_manager import PagesManager
@@ -33,12 +37,29 @@ def serve_app(host: str, port: int | None, read_only: bool) -> None:
     PagesManager.uses_pages_directory = False
     # Streamlit asks an outside host for this machine's address, to print it and to judge foreign origins.
     net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
-    # On loopback, a fixed list of names stops a web page from reaching the app by DNS rebinding.
-    allowed = dict.fromkeys(["localhost", "127.0.0.1", "::1", host]) if local else ["*"]
-    options = [f"--server.address={host}", *(f"--server.allowedHosts={name}" for name in allowed)]
-    if port:
-        options.append(f"--server.port={port}")
-    cli.main(["run", str(Path(__file__).with_name("main.py")), *options], standalone_mode=False)
+    # A fixed list of names stops a web page from reaching the app by DNS rebinding.
+    allowed = ["*"] if is_hosted and not public else [*public, "localhost", "127.0.0.1", "::1", host]
+    options = [
+        f"--server.address={host}",
+        *(f"--server.allowedHosts={name}" for name in dict.fromkeys(allowed)),
+    ]
+    options += [f"--server.port={port}"] * bool(port) + [
+        f"--browser.serverAddress={name}" for name in public[:1]
+    ]
+    if is_hosted:
+        options += ["--server.headless=true", "--client.showErrorDetails=none"]
+    cli.main(["run", str(Path(__file__).with_name("asgi.py")), *options], standalone_mode=False)
+
+
+def _host_name(typed: str) -> str:
+    """People paste the whole address."""
+    try:
+        name = urlsplit(f"//{typed.strip().rpartition('//')[2]}").hostname
+    except ValueError:
+        name = None
+    if not name:
+        raise LinkLensError(f"The public host cannot be {typed!r}. Give a name such as links.example.org.")
+    return name
 
 
 def _is_loopback(host: str) -> bool:

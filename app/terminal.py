@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from linklens.engine.curation.importing import Imported
     from linklens.engine.explanation.result import Edge
     from linklens.engine.ranking.results import Match
+    from linklens.engine.store.moving import Moved
     from linklens.engine.summary import Summary
 
 SKIPPED_LINES_SHOWN = 20
@@ -187,6 +188,13 @@ def imported(result: Imported) -> None:
 def exported(result: Exported, out: str) -> None:
     rest = f" Left out for their verdict: {result.left_out:,}." * bool(result.left_out)
     _say(f"Wrote {wording.count(result.rows, 'decision')} to {out}.{rest}")
+
+
+def moved(result: Moved) -> None:
+    _say(
+        f"Entries copied: {result.copied:,}. There already: {result.already_there:,}. "
+        "The SQLite file is unchanged."
+    )
 
 
 def history(result: History) -> None:

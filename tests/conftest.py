@@ -1,9 +1,13 @@
+from contextlib import closing
+
 import pytest
 import torch
 from graphs import TINY, club_facts, write_rows, write_twins
 from hypothesis import settings
+from postgres import running_postgres
 
 from linklens import engine
+from linklens.engine.store.database import Database
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -14,7 +18,27 @@ torch.set_num_threads(1)
 @pytest.fixture(autouse=True)
 def _isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("LINKLENS_WORKSPACE", str(tmp_path / "workspace"))
+    for name in ("DATABASE_URL", "LINKLENS_PASSWORD", "LINKLENS_PUBLIC_HOST", "LINKLENS_READ_ONLY"):
+        monkeypatch.delenv(name, raising=False)
     torch.manual_seed(0)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, tmp_path):
+    is_file = request.param == "sqlite"
+    place = (
+        tmp_path / "new folder?" / "log.sqlite"
+        if is_file
+        else request.getfixturevalue("postgres").new_database()
+    )
+    with closing(Database(place)) as opened:
+        yield opened
 
 
 @pytest.fixture(scope="session")

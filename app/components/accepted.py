@@ -10,7 +10,7 @@ from linklens.engine.ranking.results import Completion
 from linklens.engine.store.relations import Fact
 
 from .. import downloads, wording
-from ..server import is_read_only
+from ..access import is_read_only
 from . import actions, store, text
 from .asking import Asking
 
@@ -23,7 +23,7 @@ def decide(asking: Asking, rows: Sequence[Completion], accept: bool) -> None:
     named = [(head, relation, tail) for head, relation, tail in map(asking.fact_of, rows) if relation]
     if len(named) < len(rows):
         raise LinkLensError("A fact needs a relation. Give yours a name, on the left, then accept it.")
-    store.relations().decide(asking.dataset, named, accept)
+    store.relations_to_write().decide(asking.dataset, named, accept)
 
 
 def listing(asking: Asking) -> None:
@@ -47,8 +47,9 @@ def listing(asking: Asking) -> None:
         st.button(
             "Withdraw selected",
             disabled=not chosen or is_read_only(),
-            on_click=actions.reporting_at("accepted", store.relations().decide),
-            args=[asking.dataset, chosen, False],
+            on_click=actions.reporting_at(
+                "accepted", lambda: store.relations_to_write().decide(asking.dataset, chosen, False)
+            ),
         )
         text.line(f"{wording.count(len(kept), 'fact')} accepted for {asking.dataset}.", "note")
     actions.show_refusal("accepted")

@@ -23,3 +23,12 @@ def reporting_at(place: str, action: Callable[..., object]) -> Callable[..., Non
 def show_refusal(place: str) -> None:
     if message := st.session_state.pop(f"refusal-{place}", None):
         text.problem(message)
+
+
+def show_failure(cause: str) -> None:
+    """Of a whole page, with the refusals whose places it did not come to."""
+    refusals = [
+        st.session_state.pop(key) for key in list(st.session_state) if str(key).startswith("refusal-")
+    ]
+    for message in refusals + [cause] * all(cause not in refusal for refusal in refusals):
+        text.problem(message)

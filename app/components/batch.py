@@ -8,7 +8,7 @@ from linklens.engine.graph.pasted import pasted_entities
 from linklens.engine.ranking.results import Completion
 
 from .. import wording
-from ..server import is_read_only
+from ..access import is_read_only
 from . import accepted, actions, ranked_list, text
 from .asking import Asking
 

@@ -1,7 +1,10 @@
 """The checkpoints that the app offers, each loaded once for all users."""
 
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -10,6 +13,14 @@ from linklens.engine.store.checkpoints import DEMOS, list_checkpoints
 from linklens.engine.summary import Summary, read_summary
 
 LOADED_AT_ONCE = 5
+Derived = TypeVar("Derived")
+
+
+@dataclass
+class _Loaded:
+    model: engine.Model
+    derived: dict[str, Any] = field(default_factory=dict)
+    building: threading.Lock = field(default_factory=threading.Lock)
 
 
 @dataclass(frozen=True)
@@ -26,7 +37,16 @@ class Entry:
         return _summary(self)
 
     def load(self) -> engine.Model:
-        return _load(self)
+        return _load(self).model
+
+    def derived(self, name: str, build: Callable[[engine.Model], Derived]) -> Derived:
+        """Built once for all users. It leaves the cache with its model, or it would keep that alive."""
+        loaded = _load(self)
+        if name not in loaded.derived:
+            with loaded.building:
+                if name not in loaded.derived:
+                    loaded.derived[name] = build(loaded.model)
+        return loaded.derived[name]
 
 
 def entries() -> tuple[dict[str, Entry], list[str]]:
@@ -64,5 +84,5 @@ def _summary(entry: Entry) -> Summary:
 
 
 @st.cache_resource(max_entries=LOADED_AT_ONCE, show_spinner="Loading the model…")
-def _load(entry: Entry) -> engine.Model:
-    return engine.load(entry.path)
+def _load(entry: Entry) -> _Loaded:
+    return _Loaded(engine.load(entry.path))

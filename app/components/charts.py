@@ -106,6 +106,7 @@ def learning_curve(curve: Sequence[Validation], height: int = 280, key: str = "c
         colour = RANKER_COLOURS.get(stage.lower(), SIDE_COLOURS[at % 2])
         figure.add_scatter(name=literal(stage), x=x, y=y, mode="lines+markers", line_color=colour)
     figure.update_layout(xaxis_title="Seconds of training", yaxis_title="Validation MRR", showlegend=True)
+    figure.update_yaxes(rangemode="tozero")
     show(figure, height, key)
 
 

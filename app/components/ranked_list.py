@@ -8,7 +8,7 @@ from linklens.engine import Completions
 from linklens.engine.ranking.results import Completion
 
 from .. import downloads, wording
-from ..server import is_read_only
+from ..access import is_read_only
 from . import accepted, actions, link, text
 from .asking import Asking
 

@@ -8,7 +8,7 @@ from linklens.engine.graph.vocabulary import tidy
 from linklens.engine.store.relations import SavedRelation
 
 from .. import wording
-from ..server import is_read_only
+from ..access import is_read_only
 from . import actions, link, pickers, store, text
 from .asking import Asking, link_examples
 
@@ -59,7 +59,7 @@ def saving(asking: Asking) -> None:
         # A name typed and a button pressed arrive together, so the button may not have said "Replace".
         if typed in store.relations().saved(asking.dataset) and not (typed == name and name in saved):
             raise LinkLensError(f"{typed!r} is taken. Choose another name, or press Replace.")
-        store.relations().save(asking.dataset, typed, current)
+        store.relations_to_write().save(asking.dataset, typed, current)
 
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         st.session_state["name"] = name or ""
@@ -84,7 +84,9 @@ def saving(asking: Asking) -> None:
                 "Delete",
                 key=f"delete-{opened!r}",
                 disabled=opened is None or is_read_only(),
-                on_click=actions.reporting_at("saving", store.relations().delete),
+                on_click=actions.reporting_at(
+                    "saving", lambda *which: store.relations_to_write().delete(*which)
+                ),
                 args=[asking.dataset, opened],
             )
     actions.show_refusal("saving")

@@ -89,3 +89,9 @@ def example(pair: str, fit: str, wrong: bool = False, odd: bool = False) -> str:
         f'<div><bdi class="ll-{"wrong" if wrong else "reference"}">{escape(pair)}</bdi>{mark}'
         f'<div class="ll-detail">{escape(fit)}</div></div>'
     )
+
+
+def signed_in(name: str) -> None:
+    st.html(
+        f'<p class="ll-visitor"><bdi>{escape(name)}</bdi> <a href="/sign-out" target="_self">Sign out</a></p>'
+    )

@@ -4,10 +4,10 @@ from collections import Counter
 
 import streamlit as st
 
-from linklens.app import examples
-from linklens.app.components import link, pickers, text
+from linklens.app import access, examples
+from linklens.app.components import link, pickers, text, visitor
 from linklens.app.components.align import browse, bulk, exchange, history, retraining, review
-from linklens.app.components.align.desk import Desk, name_field
+from linklens.app.components.align.desk import Desk
 from linklens.engine.curation import decided
 
 VIEWS = {
@@ -19,13 +19,14 @@ VIEWS = {
     "retrain": ("Retrain", retraining.tab),
 }
 
-link.default_to(examples.TWO_LANGUAGES.parameters)
+if access.is_read_only() or not access.password():  # a team's curators are dealt a card each instead
+    link.default_to(examples.TWO_LANGUAGES.parameters)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     heading = st.container(gap=None)
     with st.container(width=300):
         entry = pickers.model(["nmn"])
     ranker = pickers.ranker(entry.load())
-    name_field()
+    visitor.name_field()
 desk = Desk.of(entry, ranker)
 
 with heading:

@@ -1,8 +1,8 @@
 """Models: import a graph, train on it, and see how each model does beside its baseline."""
 
+from linklens.app.access import is_read_only
 from linklens.app.components import pickers, text
 from linklens.app.components.models import comparing, importing, library, training
-from linklens.app.server import is_read_only
 
 VIEWS = {"checkpoints": ("Checkpoints", library.tab), "compare": ("Compare", comparing.tab)}
 if not is_read_only():

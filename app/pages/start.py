@@ -5,9 +5,9 @@ from importlib import import_module
 import streamlit as st
 
 from linklens.app import tour
+from linklens.app.access import is_read_only
 from linklens.app.components import text
 from linklens.app.examples import EXAMPLES
-from linklens.app.server import is_read_only
 
 text.title(
     "LinkLens",

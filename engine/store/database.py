@@ -1,8 +1,10 @@
-"""The workspace's database. Its tables are append-only logs: a change of mind is a new entry."""
+"""The database, SQLite or PostgreSQL. Its tables are append-only logs: a change of mind is a new entry."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +16,23 @@ from .workspace import database_path
 SCHEMA = sql.MetaData()
 SCHEMA_VERSION = "1"  # the last of migrations/versions
 SECONDS_TO_WAIT = 30  # for another writer
+SECONDS_TO_CONNECT = 5
+_WRITERS_LOCK = 0x4C696E6B  # any number, among PostgreSQL's advisory locks
 
 Entries = Mapping[sql.Table, Sequence[Mapping[str, object]]]
 
 
 class Overtaken(Exception):
     """Another writer has taken the place in the log that these entries were meant for."""
+
+
+class _Moment(sql.TypeDecorator[datetime]):
+    """In UTC. SQLite forgets the zone, and PostgreSQL answers in its own."""
+
+    impl, cache_ok = sql.DateTime(timezone=True), True
+
+    def process_result_value(self, value: datetime | None, dialect: sql.Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
 
 
 def log_table(name: str, *parts: sql.schema.SchemaItem) -> sql.Table:
@@ -29,7 +42,7 @@ def log_table(name: str, *parts: sql.schema.SchemaItem) -> sql.Table:
         sql.Column("id", sql.Integer, primary_key=True),
         sql.Column("dataset", sql.Text, nullable=False),
         *parts,
-        sql.Column("recorded_at", sql.DateTime(timezone=True), nullable=False),
+        sql.Column("recorded_at", _Moment, nullable=False),
     )
 
 
@@ -38,21 +51,19 @@ def text_columns(*names: str) -> list[sql.Column[str]]:
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        # The driver's own transactions would leave a migration's statements outside them.
-        self._engine = sql.create_engine(
-            sql.URL.create("sqlite", database=str(path)),
-            poolclass=sql.NullPool,
-            connect_args={"isolation_level": None, "timeout": SECONDS_TO_WAIT},
-        )
+    def __init__(self, place: Path | str) -> None:
+        """place: a SQLite file, or PostgreSQL's URL."""
+        self.place = place
+        self._engine = _sqlite(place) if isinstance(place, Path) else _postgres(place)
+
+    def __str__(self) -> str:
+        """A URL holds a password, and messages reach visitors."""
+        return str(self.place) if isinstance(self.place, Path) else "at DATABASE_URL"
 
     def append(self, dataset: str, entries: Entries) -> None:
         """Commit all of the entries, or none."""
         shared = {"dataset": dataset, "recorded_at": datetime.now(UTC)}
-        with self._transaction("BEGIN IMMEDIATE") as connection:
-            if _version(connection) != SCHEMA_VERSION:
-                self._migrate(connection)
+        with self.writing() as connection:
             try:
                 for table, rows in entries.items():
                     if rows:
@@ -62,14 +73,25 @@ class Database:
 
     def entries(self, table: sql.Table, dataset: str, *conditions: Any) -> Sequence[sql.Row[Any]]:
         """Oldest first. Reading creates nothing, so a read-only app needs no workspace."""
-        if not self.path.exists():
+        if isinstance(self.place, Path) and not self.place.exists():
             return []
         query = table.select().where(table.c.dataset == dataset, *conditions).order_by(table.c.id)
-        with self._transaction("BEGIN") as connection:
+        with self._transaction(to_write=False) as connection:
             if (version := _version(connection)) in (None, SCHEMA_VERSION):
                 return connection.execute(query).all() if version else []
         self.append(dataset, {})  # which migrates
         return self.entries(table, dataset, *conditions)
+
+    @contextmanager
+    def writing(self) -> Iterator[sql.Connection]:
+        """One writer at a time, so that the order of the ids is the order of the commits."""
+        with self._transaction(to_write=True) as connection:
+            if _version(connection) != SCHEMA_VERSION:
+                self._migrate(connection)
+            yield connection
+
+    def close(self) -> None:
+        self._engine.dispose()
 
     def _migrate(self, connection: sql.Connection) -> None:
         from alembic import command, config, util  # slow to import, and seldom needed
@@ -79,27 +101,78 @@ class Database:
         try:
             command.upgrade(settings, "head")
         except util.CommandError as error:
-            raise LinkLensError(f"A newer LinkLens has written {self.path}. Upgrade LinkLens.") from error
+            raise LinkLensError(
+                f"A newer LinkLens has written the database {self}. Upgrade LinkLens."
+            ) from error
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[sql.Connection]:
+    def _transaction(self, to_write: bool) -> Iterator[sql.Connection]:
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(self.place, Path):
+                self.place.parent.mkdir(parents=True, exist_ok=True)
             with self._engine.begin() as connection:
-                connection.exec_driver_sql(begin)
+                if isinstance(self.place, Path):
+                    connection.exec_driver_sql("BEGIN IMMEDIATE" if to_write else "BEGIN")
+                elif to_write:
+                    connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{SECONDS_TO_WAIT}s'")
+                    connection.execute(sql.select(sql.func.pg_advisory_xact_lock(_WRITERS_LOCK)))
                 yield connection
-        except (OSError, sql.exc.DatabaseError) as error:
-            cause = getattr(error, "orig", error)
-            raise LinkLensError(
-                f"Cannot use the database {self.path}: {cause}. Check the file and the disk."
-            ) from error
+        except (OSError, sql.exc.DBAPIError, sql.exc.TimeoutError) as error:
+            raise LinkLensError(self._trouble(error)) from error
+
+    def _trouble(self, error: Exception) -> str:
+        cause = str(getattr(error, "orig", error))
+        if isinstance(self.place, Path):
+            return f"Cannot use the database {self}: {cause}. Check the file and the disk."
+        # The driver's words for a failed connection give the host's address, before the cause.
+        cause = cause.partition("\n")[0].rpartition(": ")[2].strip().rstrip(".")
+        state = "is down or out of reach" if isinstance(error, sql.exc.OperationalError) else "gave an error"
+        return f"The database {state}: {cause}. Try again soon, or check DATABASE_URL."
+
+
+def workspace_database() -> Database:
+    return _shared(os.environ.get("DATABASE_URL", "").strip() or database_path())
+
+
+@lru_cache(4)
+def _shared(place: Path | str) -> Database:
+    """Kept, with its connections."""
+    return Database(place)
+
+
+def _sqlite(path: Path) -> sql.Engine:
+    # The driver's own transactions would leave a migration's statements outside them.
+    options = {"isolation_level": None, "timeout": SECONDS_TO_WAIT}
+    return sql.create_engine(
+        sql.URL.create("sqlite", database=str(path)), poolclass=sql.NullPool, connect_args=options
+    )
+
+
+def _postgres(address: str) -> sql.Engine:
+    try:
+        url = sql.make_url(address)
+    except (sql.exc.ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
+        raise LinkLensError(
+            "DATABASE_URL is not PostgreSQL's. Write it as postgresql://user:password@host/name."
+        )
+    patience = {"connect_timeout": SECONDS_TO_CONNECT, "tcp_user_timeout": 2000 * SECONDS_TO_CONNECT}
+    url = url.set(
+        drivername="postgresql+psycopg", query={k: str(v) for k, v in patience.items()} | dict(url.query)
+    )
+    try:
+        # No prepared statements, which a host's connection pooler may not keep.
+        return sql.create_engine(
+            url, pool_pre_ping=True, max_overflow=5, connect_args={"prepare_threshold": None}
+        )
+    except ImportError as error:
+        raise LinkLensError(
+            "DATABASE_URL needs the `postgres` extra. Install `psycopg[binary]` with pip."
+        ) from error
 
 
 def _version(connection: sql.Connection) -> str | None:
     if not sql.inspect(connection).has_table("alembic_version"):
         return None
     return connection.execute(sql.text("SELECT version_num FROM alembic_version")).scalar()
-
-
-def workspace_database() -> Database:
-    return Database(database_path())

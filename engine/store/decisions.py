@@ -13,7 +13,7 @@ import sqlalchemy as sql
 from ..errors import LinkLensError
 from ..graph.decision import Decision
 from .database import Database, Overtaken, log_table, text_columns
-from .ledger import Action, Ledger, Step, Taken
+from .ledger import Action, Ledger, Step, Taken, require_own
 
 _STEPS = log_table(
     "decision_steps",
@@ -81,6 +81,7 @@ class DecisionLog:
         def undoing(ledger: Ledger) -> Step:
             if not (0 < number <= len(ledger.steps) and ledger.can_undo(ledger.steps[number - 1])):
                 raise LinkLensError(f"Step {number} is undone already, or is no decision. See the history.")
+            require_own(curator, ledger.steps[number - 1].curator, f"took step {number}")
             return Step(len(ledger.steps) + 1, "undo", curator, undoes=number)
 
         self._commit(undoing)

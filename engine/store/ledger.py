@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from ..errors import LinkLensError
 from ..graph.decision import Decision
 
 Action = Literal["review", "bulk accept", "import", "undo"]
@@ -50,6 +51,16 @@ class Standing:
     @property
     def decisions(self) -> list[Decision]:
         return [*filter(None, [self.outcome]), *(self.rejected[target] for target in sorted(self.rejected))]
+
+
+def is_own(curator: str, author: str) -> bool:
+    """What nobody signed, such as an import from the command line, is anybody's to take back."""
+    return author in (curator, "")
+
+
+def require_own(curator: str, author: str, deed: str) -> None:
+    if not is_own(curator, author):
+        raise LinkLensError(f"{author} {deed}, and only they can change that.")
 
 
 class Taken(Exception):

@@ -9,12 +9,15 @@ from ..errors import LinkLensError
 from ..graph.graph import Graph
 from ..graph.vocabulary import did_you_mean, tidy
 from .database import Database, log_table, text_columns
+from .ledger import require_own
 
 Fact = tuple[str, str, str]
 
 # A definition of null deletes the name.
-_RELATIONS = log_table("saved_relations", *text_columns("name"), sql.Column("definition", sql.JSON))
-_FACTS = log_table("fact_decisions", *text_columns("head", "relation", "tail", "verdict"))
+_RELATIONS = log_table(
+    "saved_relations", *text_columns("name", "curator"), sql.Column("definition", sql.JSON)
+)
+_FACTS = log_table("fact_decisions", *text_columns("head", "relation", "tail", "verdict", "curator"))
 
 
 @dataclass(frozen=True)
@@ -37,17 +40,17 @@ class SavedRelation:
 
 
 class RelationLog:
-    def __init__(self, database: Database) -> None:
-        self.database = database
+    def __init__(self, database: Database, curator: str = "") -> None:
+        self.database, self.curator = database, curator
 
     def save(self, dataset: str, name: str, relation: SavedRelation) -> None:
         if not tidy(name) or not relation.references:
             raise LinkLensError("A saved relation needs a name and at least one reference pair.")
-        self.database.append(dataset, {_RELATIONS: [{"name": tidy(name), "definition": asdict(relation)}]})
+        self._define(dataset, tidy(name), asdict(relation))
 
     def delete(self, dataset: str, name: str) -> None:
         """Its accepted facts stay."""
-        self.database.append(dataset, {_RELATIONS: [{"name": name, "definition": None}]})
+        self._define(dataset, name, None)
 
     def saved(self, dataset: str) -> dict[str, SavedRelation]:
         latest = {entry.name: entry.definition for entry in self.database.entries(_RELATIONS, dataset)}
@@ -67,11 +70,28 @@ class RelationLog:
         return saved[tidy(name)]
 
     def decide(self, dataset: str, facts: Sequence[Fact], accepted: bool) -> None:
-        verdict = "accepted" if accepted else "withdrawn"
-        entries = [{"head": h, "relation": r, "tail": t, "verdict": verdict} for h, r, t in facts]
-        self.database.append(dataset, {_FACTS: entries})
+        standing = self._acceptors(dataset)
+        for fact in () if accepted else facts:
+            require_own(self.curator, standing.get(fact, ""), "accepted that fact")
+        signed = {"verdict": "accepted" if accepted else "withdrawn", "curator": self.curator}
+        changed = (fact for fact in facts if (fact in standing) != accepted)
+        self.database.append(
+            dataset, {_FACTS: [{"head": h, "relation": r, "tail": t} | signed for h, r, t in changed]}
+        )
 
     def accepted(self, dataset: str) -> list[Fact]:
-        entries = self.database.entries(_FACTS, dataset)
-        latest = {(entry.head, entry.relation, entry.tail): entry.verdict for entry in entries}
-        return [fact for fact, verdict in latest.items() if verdict == "accepted"]
+        return list(self._acceptors(dataset))
+
+    def _acceptors(self, dataset: str) -> dict[Fact, str]:
+        latest = {
+            (entry.head, entry.relation, entry.tail): entry
+            for entry in self.database.entries(_FACTS, dataset)
+        }
+        return {fact: entry.curator for fact, entry in latest.items() if entry.verdict == "accepted"}
+
+    def _define(self, dataset: str, name: str, definition: dict[str, object] | None) -> None:
+        for last in self.database.entries(_RELATIONS, dataset, _RELATIONS.c.name == name)[-1:]:
+            require_own(self.curator, last.curator if last.definition else "", "saved that relation")
+        self.database.append(
+            dataset, {_RELATIONS: [{"name": name, "definition": definition, "curator": self.curator}]}
+        )

@@ -2,7 +2,10 @@
 
 import os
 import re
+import shutil
+import time
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,6 +14,7 @@ from platformdirs import user_data_path
 from ..files import writing
 
 NAME_LENGTH = 60
+SECONDS_AN_UPLOAD_LASTS = 7 * 24 * 3600
 
 
 def workspace_folder() -> Path:
@@ -58,6 +62,10 @@ class Upload:
         stem, suffix = re.split(r"(?=(?:\.[a-z0-9]{1,6})?(?:\.gz)?$)", name, maxsplit=1, flags=re.IGNORECASE)
         with writing(uploads := workspace_folder() / "uploads"):
             uploads.mkdir(parents=True, exist_ok=True)
+            for old in uploads.iterdir():  # left by a server that was killed
+                with suppress(OSError):
+                    if time.time() - old.stat().st_mtime > SECONDS_AN_UPLOAD_LASTS:
+                        shutil.rmtree(old)
             self._folder = TemporaryDirectory(dir=uploads, ignore_cleanup_errors=True)
             self.path = Path(self._folder.name) / f"{plain_name(stem) or 'upload'}{suffix}"
             self.path.write_bytes(content)

@@ -5,7 +5,7 @@ import re
 from urllib.parse import urlencode
 
 import pytest
-from driving import choose, downloaded, drawn, open_tab, press, settle
+from driving import choose, downloaded, drawn, key, open_tab, press, ready, settle
 from playwright.sync_api import expect
 from serving import running_app
 
@@ -41,19 +41,6 @@ def at(app, log, open_page):
         return page
 
     return open_card
-
-
-def ready(page):
-    expect(page.locator(".card[aria-busy=false]")).to_be_visible()
-    settle(page)
-
-
-def key(page, name):
-    """As a person would, having read the card."""
-    ready(page)
-    page.wait_for_timeout(300)
-    page.keyboard.press(name)
-    ready(page)
 
 
 def source(page):

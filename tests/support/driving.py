@@ -95,3 +95,23 @@ def downloaded(page, button):
     with page.expect_download() as download:
         press(page, button)
     return download.value.path()
+
+
+def sign_in(page, name, password):
+    page.get_by_label("Your name").fill(name)
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Sign in").click()
+
+
+def ready(page):
+    """The review card, for the next key."""
+    expect(page.locator(".card[aria-busy=false]")).to_be_visible()
+    settle(page)
+
+
+def key(page, name):
+    """As a person would, having read the card."""
+    ready(page)
+    page.wait_for_timeout(300)
+    page.keyboard.press(name)
+    ready(page)

@@ -11,22 +11,35 @@ from pathlib import Path
 COMMAND = Path(sys.executable).with_name("linklens")
 
 
-@contextmanager
-def running_app(workspace, *options, command=COMMAND):
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    environment = os.environ | {"LINKLENS_WORKSPACE": str(workspace), "STREAMLIT_SERVER_HEADLESS": "true"}
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running_app(workspace, *options, command=COMMAND, **settings):
+    port = free_port()
+    with serving([command, "--port", str(port), *options], port, workspace, **settings) as url:
+        yield url
+
+
+@contextmanager
+def serving(command, port, workspace, **settings):
+    """settings: environment variables."""
+    inherited = {
+        name: value for name, value in os.environ.items() if not name.startswith(("LINKLENS", "DATABASE"))
+    }
+    environment = inherited | {"LINKLENS_WORKSPACE": str(workspace), "STREAMLIT_SERVER_HEADLESS": "true"}
     environment["OMP_NUM_THREADS"] = "1"  # the browser needs the other core
-    with subprocess.Popen(
-        [command, "--port", str(port), *options], env=environment, cwd=workspace.parent
-    ) as server:
+    with subprocess.Popen(command, env=environment | settings, cwd=workspace.parent) as server:
         try:
-            for _ in range(600):
+            for _ in range(6000):
                 with socket.socket() as client:
                     if client.connect_ex(("127.0.0.1", port)) == 0:
                         break
                 assert server.poll() is None, "the app did not start"
-                time.sleep(0.1)
+                time.sleep(0.02)
             yield f"http://127.0.0.1:{port}"
         finally:
-            server.kill()
+            # A Procfile runner must be left to end its own children.
+            server.terminate() if "PORT" in settings else server.kill()

@@ -6,7 +6,7 @@ from linklens.engine.curation.audit import Audit, eligible, lower_bound
 from linklens.engine.curation.card import card_of
 
 from ... import wording
-from ...server import is_read_only
+from ...access import is_read_only
 from .. import actions, link, pickers, text
 from ..catalogue import Entry
 from . import card

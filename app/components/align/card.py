@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from linklens.engine import LinkLensError
 from linklens.engine.curation.card import Candidate, Card, Claim, agreements
 from linklens.engine.curation.decided import OPEN, SEED
 from linklens.engine.curation.history import summary_of
@@ -15,11 +16,12 @@ from linklens.engine.graph.decision import Verdict
 from linklens.engine.store.ledger import Standing
 
 from ... import wording
-from ...server import is_read_only
+from ...access import is_read_only
 from .. import actions, link
 from ..figures import network
+from ..visitor import NAME_COOKIE
 from . import neighbourhoods
-from .desk import NAME_COOKIE, Desk
+from .desk import Desk
 
 AGREEMENTS_SHOWN = 4
 PARTS = {
@@ -91,7 +93,10 @@ def _mount(desk: Desk, after: Callable[[Press], None], **data: object) -> None:
         press = st.session_state["card"]["pressed"]
         # The card waits for this count to move, which a refusal does too.
         st.session_state["presses"] = st.session_state.get("presses", 0) + (press["action"] != "choose")
-        _store(desk, press)
+        try:
+            _store(desk, press)
+        except LinkLensError as error:
+            raise LinkLensError(f"Not saved: {str(error).removeprefix('Not saved: ')}") from error
         after(press)
 
     _component()(data=data, key="card", on_pressed_change=actions.reporting_at("decision", on_press))

@@ -8,7 +8,7 @@ from linklens.engine.curation import writing
 from linklens.engine.curation.importing import Refused, import_file
 
 from ... import wording
-from ...server import is_read_only
+from ...access import is_read_only
 from .. import text, uploads
 from .desk import Desk
 

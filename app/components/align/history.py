@@ -3,8 +3,9 @@
 import streamlit as st
 
 from linklens.engine.curation.history import history_of
+from linklens.engine.store.ledger import is_own
 
-from ...server import is_read_only
+from ...access import is_read_only
 from .. import actions, text
 from .desk import Desk
 
@@ -41,12 +42,15 @@ def tab(desk: Desk) -> None:
         step = ledger.steps[-1 - rows[0]] if rows else None
         st.button(
             f"Undo step {step.number}" if step else "Undo a step",
-            disabled=not (step and ledger.can_undo(step)) or is_read_only(),
+            disabled=not (step and ledger.can_undo(step) and is_own(desk.curator, step.curator))
+            or is_read_only(),
             on_click=actions.reporting_at("history", lambda number: desk.log().undo(desk.curator, number)),
             args=[step and step.number],
         )
         rest = f" These are the latest {STEPS_LISTED:,}; linklens decisions history lists all." * (
             len(ledger.steps) > STEPS_LISTED
         )
-        text.line(f"Tick a step to undo it. Later steps stay, and so does its line here.{rest}", "note")
+        text.line(
+            f"Tick a step of yours to undo it. Later steps stay, and so does its line here.{rest}", "note"
+        )
     actions.show_refusal("history")

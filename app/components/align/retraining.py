@@ -6,8 +6,8 @@ from linklens.engine.curation.decided import NO_COUNTERPART
 from linklens.engine.jobs import job as jobs
 
 from ... import wording
-from ...server import is_read_only
-from .. import actions, job_cards, text
+from ...access import is_read_only
+from .. import actions, job_cards, store, text
 from .desk import Desk
 
 
@@ -26,12 +26,16 @@ def tab(desk: Desk) -> None:
     )
     order = jobs.Order(f"{summary.dataset}-curated", checkpoint=str(desk.entry.path))
     latest = [job for job in jobs.all_jobs() if job.order == order][:1]
+
+    def start() -> None:
+        store.require_writable()
+        jobs.start(order)
+
     st.button(
         "Retrain with my decisions",
         type="primary",
         disabled=not any(counts) or any(job.is_alive() for job in latest) or is_read_only(),
-        on_click=actions.reporting_at("retrain", jobs.start),
-        args=[order],
+        on_click=actions.reporting_at("retrain", start),
     )
     actions.show_refusal("retrain")
     if not is_read_only():

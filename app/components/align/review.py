@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from linklens.engine.curation.card import card_of
+from linklens.engine.curation.dealing import Dealer
 from linklens.engine.curation.queues import QUEUES
 
+from ...access import is_read_only
 from .. import link, pickers, text
 from . import card
 from .desk import Desk
@@ -30,7 +32,10 @@ def tab(desk: Desk) -> None:
     passed: set[str] = st.session_state.setdefault(f"passed-{(desk.entry.name, name)!r}", set())
     listed = QUEUES[name](desk.board)
     upcoming = (sources.ids[source] for source in listed if sources.ids[source] not in passed)
-    source = sources.identify(named) if (named := link.get("source")) else next(upcoming, None)
+    dealer = Dealer() if is_read_only() else _dealer(desk.entry.summary().dataset)
+    asked = sources.identify(named) if (named := link.get("source")) else None
+    dealt = dealer.deal(desk.curator, [asked] if asked else upcoming)
+    source = asked or dealt
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         pickers.segments(
@@ -57,6 +62,11 @@ def tab(desk: Desk) -> None:
         _nothing_left(desk, name, listed.tolist(), passed)
         return
 
+    if dealt is None:
+        text.line(
+            f"{dealer.holder(source) or 'Someone else'} has this card open too. S skips to a free one.",
+            "notice",
+        )
     # So that a reload, or another's decision, does not change the card under the curator's eyes.
     link.update(source=source, queue=name)
     asked_for = targets.identify(named) if (named := link.get("target")) else None
@@ -78,6 +88,11 @@ def tab(desk: Desk) -> None:
     card.show(desk, shown, asked_for or shown.partner or best, move_on)
 
 
+@st.cache_resource(show_spinner=False)
+def _dealer(dataset: str) -> Dealer:
+    return Dealer()
+
+
 def _return_to(desk: Desk, number: int, passed: set[str]) -> None:
     step = desk.log().ledger().steps[number - 1]
     undone = step.decisions[-1]
@@ -91,7 +106,8 @@ def _nothing_left(desk: Desk, name: str, listed: Sequence[int], passed: set[str]
     def move_on(press: card.Press) -> None:
         _return_to(desk, press["step"], passed)
 
-    words = f"You have passed over all {len(listed):,} of this queue." if listed else TITLES[name][1]
+    left = f"You have passed over the {len(listed):,} in this queue, or others have them open."
+    words = left if listed else TITLES[name][1]
     card.show_empty(desk, words, move_on)
     if listed:
         st.button("Go through them again", on_click=passed.clear)

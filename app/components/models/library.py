@@ -9,7 +9,7 @@ from linklens.engine.store.workspace import NAME_LENGTH, Upload
 from linklens.engine.summary import MODELS, Summary
 
 from ... import wording
-from ...server import is_read_only
+from ...access import is_read_only
 from .. import actions, catalogue, charts, link, pickers, text
 from . import shortcomings
 

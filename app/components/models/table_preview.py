@@ -81,7 +81,7 @@ def source(label: str, slot: str, columns: Columns) -> Source | None:
             lambda each: titles.get(each, each) or "",
             on_choice,
             scope=slot,
-            width=150,
+            width=200,
             **appearance,
         )
 
@@ -105,6 +105,7 @@ def source(label: str, slot: str, columns: Columns) -> Source | None:
             {0: "None", **lines, found.header.line: lines.get(found.header.line, "None")},
             found.header.line,
         )
+    with st.container(horizontal=True, gap="xsmall"):
         picks = choices.picks or [*found.header.positions] or [None] * len(columns)
         names = _column_names(found, picks)
         for at, role in enumerate(columns):
@@ -117,7 +118,7 @@ def source(label: str, slot: str, columns: Columns) -> Source | None:
                 names.__getitem__,
                 on_choice,
                 scope=slot,
-                width=150,
+                width=200,
                 placeholder="Choose",
             )
     _rows(found, {column: role for role, column in zip(columns, picks, strict=True) if column is not None})

@@ -63,9 +63,8 @@ def _form(graph: ImportedGraph) -> None:
     if model == "nmn":
         offered = [name for name in NAMES if name != "multilingual" or multilingual.is_installed()]
         hint = "Meaning downloads an encoder of 2 GB, once. It needs the `names` extra."
-        plan["settings"] = {
-            "names": st.selectbox("Compare names by", offered, format_func=NAMES.__getitem__, help=hint)
-        }
+        names = st.selectbox("Compare names by", offered, format_func=NAMES.__getitem__, help=hint)
+        plan["settings"] = {"names": names if names in offered else "auto"}  # anything else would be a path
     elif accepted := store.relations().accepted(graph.name):
         plan["accepted"] = st.checkbox(f"Add the {wording.count(len(accepted), 'accepted fact')}", True)
     with st.container(horizontal=True, wrap=False):

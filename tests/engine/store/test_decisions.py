@@ -1,10 +1,8 @@
 import multiprocessing
 import random
-import sqlite3
-from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
-import sqlalchemy
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from writers import write_forever, write_with_others
@@ -17,12 +15,12 @@ from linklens.engine.store.decisions import DecisionLog
 
 
 @pytest.fixture
-def log(tmp_path):
-    return DecisionLog(Database(tmp_path / "new folder?" / "log.sqlite"), "world")
+def log(database):
+    return DecisionLog(database, "world")
 
 
 def reopened(log, dataset="world"):
-    return DecisionLog(Database(log.database.path), dataset)
+    return DecisionLog(log.database, dataset)
 
 
 def decide(log, source, target, verdict="accepted", curator=""):
@@ -49,14 +47,34 @@ def test_a_change_of_mind_and_an_undo_are_new_entries(log):
     for step in (2, 3, 4, 0):
         with pytest.raises(LinkLensError, match="undone already"):
             log.undo("", step)
-    with closing(sqlite3.connect(log.database.path)) as database:
-        assert database.execute("select count(*) from decisions").fetchone() == (2,)
+    with log.database.writing() as connection:
+        assert connection.exec_driver_sql("select count(*) from decisions").scalar() == 2
 
 
 def test_a_curators_last_step_is_their_own(log):
     decide(log, "s", "a", curator="first")
     decide(log, "t", "b", curator="second")
     assert (log.ledger().last_step_of("first").number, log.ledger().last_step_of("third")) == (1, None)
+
+
+def test_a_curator_undoes_only_their_own_steps_and_unsigned_ones(log):
+    decide(log, "s", "a", curator="first")
+    decide(log, "t", "b")
+    for other in ("second", ""):
+        with pytest.raises(LinkLensError, match="first took step 1"):
+            log.undo(other, 1)
+    log.undo("second", 2)
+    log.undo("first", 1)
+    assert gists(log) == []
+
+
+def test_times_are_in_utc_whatever_the_servers_zone(log):
+    decide(log, "s", "a")
+    recorded = reopened(log).ledger().steps[0].recorded_at
+    assert (recorded.utcoffset(), abs(datetime.now(UTC) - recorded) < timedelta(hours=1)) == (
+        timedelta(0),
+        True,
+    )
 
 
 def test_a_decision_on_a_stale_view_is_refused_even_after_an_undo(log):
@@ -98,10 +116,11 @@ def test_reading_step_by_step_gives_what_reading_at_once_does(log):
 
 def test_a_restored_backup_is_noticed(log):
     decide(log, "s", "a")
-    backup = log.database.path.read_bytes()
     decide(log, "t", "b")
     assert len(gists(log)) == 2
-    log.database.path.write_bytes(backup)
+    with log.database.writing() as connection:
+        connection.exec_driver_sql("delete from decision_steps where number = 2")
+        connection.exec_driver_sql("delete from decisions where step = 2")
     decide(reopened(log), "u", "c")
     assert log.ledger().holders == {"a": "s", "c": "u"}
 
@@ -110,7 +129,7 @@ def test_four_processes_at_once_lose_nothing_and_one_wins_each_race(log):
     context = multiprocessing.get_context("spawn")
     with context.Manager() as manager, context.Pool(4) as pool:
         start = manager.Barrier(4)
-        won = pool.starmap(write_with_others, [(log.database.path, f"w{n}", 20, start) for n in range(4)], 1)
+        won = pool.starmap(write_with_others, [(log.database.place, f"w{n}", 20, start) for n in range(4)], 1)
     ledger = log.ledger()
     assert [step.number for step in ledger.steps] == list(range(1, 4 * 20 + 20 + 1))
     assert all(ledger.standing(f"w{n} {at}").accepted for n in range(4) for at in range(20))
@@ -123,7 +142,7 @@ def test_a_killed_writer_loses_nothing_that_it_acknowledged_and_leaves_no_half_s
     context, acknowledged = multiprocessing.get_context("spawn"), []
     for life in range(3):
         ours, theirs = context.Pipe(duplex=False)
-        writer = context.Process(target=write_forever, args=(log.database.path, life, theirs))
+        writer = context.Process(target=write_forever, args=(log.database.place, life, theirs))
         writer.start()
         acknowledged += [ours.recv() for _ in range(5 + life)]
         ours.poll(0.004 * life)
@@ -138,24 +157,22 @@ def test_a_killed_writer_loses_nothing_that_it_acknowledged_and_leaves_no_half_s
 
 def test_the_migrations_build_the_schema_that_the_code_uses(log):
     decide(log, "s", "a")
-    database = sqlalchemy.create_engine(sqlalchemy.URL.create("sqlite", database=str(log.database.path)))
-    with database.connect() as connection:
+    with log.database.writing() as connection:
         context = MigrationContext.configure(connection)
         assert (context.get_current_revision(), compare_metadata(context, SCHEMA)) == (SCHEMA_VERSION, [])
-    database.dispose()
 
 
 def test_a_newer_database_is_left_alone(log):
     decide(log, "s", "a")
-    with closing(sqlite3.connect(log.database.path)) as database, database:
-        database.execute("update alembic_version set version_num = '999'")
+    with log.database.writing() as connection:
+        connection.exec_driver_sql("update alembic_version set version_num = '999'")
     with pytest.raises(LinkLensError, match="newer LinkLens"):
         reopened(log).ledger()
 
 
-def test_reading_creates_nothing(log):
+def test_reading_creates_nothing(log, tmp_path):
     assert gists(log) == []
-    assert not log.database.path.parent.exists()
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_damaged_database_is_reported(tmp_path):

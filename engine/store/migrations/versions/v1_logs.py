@@ -23,8 +23,8 @@ def upgrade() -> None:
         sql.Column("day", sql.Date),
     )
     op.create_index("decisions_by_step", "decisions", ["dataset", "step"])
-    _log("saved_relations", *_texts("name"), sql.Column("definition", sql.JSON))
-    _log("fact_decisions", *_texts("head", "relation", "tail", "verdict"))
+    _log("saved_relations", *_texts("name", "curator"), sql.Column("definition", sql.JSON))
+    _log("fact_decisions", *_texts("head", "relation", "tail", "verdict", "curator"))
 
 
 def _log(name: str, *parts: sql.schema.SchemaItem) -> None:

@@ -1,0 +1,108 @@
+"""The one check in front of the whole server: pages, their sockets, uploads and downloads."""
+
+import asyncio
+import hmac
+import time
+import unicodedata
+from html import escape
+from importlib.resources import files
+from string import Template
+from urllib.parse import parse_qs, quote
+
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from . import passes
+
+NAME_LENGTH, FORM_BYTES = 60, 4096
+FIRST_DELAY, LONGEST_DELAY, SECONDS_TO_FORGET, MOST_WAITING = 0.5, 8.0, 120, 10
+
+
+class Guesses:
+    """They take turns, and each wrong one doubles the wait before the next.
+
+    For all visitors together: behind a proxy, an address tells nothing and is easily made up.
+    """
+
+    def __init__(self, password: str) -> None:
+        self._password, self._turn = _comparable(password), asyncio.Lock()
+        self._waiting, self._delay, self._last_wrong = 0, 0.0, 0.0
+
+    @property
+    def is_crowded(self) -> bool:
+        return self._waiting >= MOST_WAITING
+
+    async def is_right(self, guess: str) -> bool:
+        self._waiting += 1
+        try:
+            async with self._turn:
+                since = time.monotonic() - self._last_wrong
+                await asyncio.sleep(max(0, self._delay - since))
+                if hmac.compare_digest(_comparable(guess), self._password):
+                    return True
+                doubled = 2 * self._delay * (since < SECONDS_TO_FORGET)
+                self._delay, self._last_wrong = (
+                    min(max(doubled, FIRST_DELAY), LONGEST_DELAY),
+                    time.monotonic(),
+                )
+                return False
+        finally:
+            self._waiting -= 1
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, password: str, read_only: bool) -> None:
+        self.app, self.password, self.read_only = app, password, read_only
+        self.guesses = Guesses(password)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        answer: ASGIApp = self.app
+        if scope["type"] != "lifespan" and scope["path"] != "/_stcore/health":
+            if self.password and passes.holder(HTTPConnection(scope).cookies, self.password) is None:
+                is_page = scope["type"] == "http"
+                answer = await self._sign_in(Request(scope, receive)) if is_page else WebSocketClose()
+            elif self.password and scope["type"] == "http" and scope["path"] == "/sign-out":
+                answer = RedirectResponse("/", 303)
+                answer.delete_cookie(passes.COOKIE)
+            elif self.read_only and scope.get("method") == "PUT":
+                answer = PlainTextResponse("This app is read-only, so it takes no uploads.", 403)
+        await answer(scope, receive, send)
+
+    async def _sign_in(self, request: Request) -> Response:
+        """The form stands at the address that was asked for, so a deep link goes on to its view."""
+        if request.method != "POST":
+            return self._form()
+        body = b""
+        async for block in request.stream():
+            if len(body := body + block) > FORM_BYTES:
+                return self._form("That is too long.", status=413)
+        fields = {key: values[0] for key, values in parse_qs(body.decode(errors="replace")).items()}
+        printable = filter(str.isprintable, unicodedata.normalize("NFC", fields.get("name", "")))
+        name = " ".join("".join(printable).split())[:NAME_LENGTH]
+        if not (name or self.read_only):
+            return self._form("Give your name. Your decisions will carry it.")
+        if self.guesses.is_crowded:
+            return self._form("Too many passwords are being tried. Try again in a minute.", name, 429)
+        if not await self.guesses.is_right(fields.get("password", "")):
+            return self._form("That is not the password.", name)
+        # With two slashes in front, it would be another site's address.
+        onward = (
+            "/" + quote(request.scope["path"].lstrip("/")) + f"?{request.url.query}" * bool(request.url.query)
+        )
+        response = RedirectResponse(onward, 303)
+        is_https = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
+        token = passes.issue(name, self.password)
+        response.set_cookie(passes.COOKIE, token, passes.SECONDS_VALID, secure=is_https, httponly=True)
+        return response
+
+    def _form(self, problem: str = "", name: str = "", status: int = 401) -> Response:
+        page = Template((files(__package__) / "static" / "sign-in.html").read_text("utf-8")).substitute(
+            problem=escape(problem), name=escape(name), naming="hidden disabled" if self.read_only else ""
+        )
+        return HTMLResponse(page, status, {"Cache-Control": "no-store", "X-Frame-Options": "DENY"})
+
+
+def _comparable(password: str) -> bytes:
+    return unicodedata.normalize("NFC", password).encode(errors="replace")

@@ -1,0 +1,117 @@
+"""From a spreadsheet's export to an explained prediction, without leaving the browser."""
+
+import re
+from urllib.parse import urlencode
+
+import pytest
+from driving import choose, drawn, open_tab, press, settle
+from graphs import club_facts, twin_graphs, write_rows
+from playwright.sync_api import expect
+from serving import running_app
+
+from linklens.engine.jobs import job as jobs
+from linklens.engine.store import checkpoints
+
+pytestmark = pytest.mark.browser
+A_TRAINING = 240_000  # ms, on a busy machine
+
+
+@pytest.fixture(autouse=True)
+def _the_apps_workspace(workspace, monkeypatch, _isolated):
+    monkeypatch.setenv("LINKLENS_WORKSPACE", str(workspace))
+    yield
+    for job in jobs.all_jobs():
+        job.mark("cancel")
+
+
+def upload(page, at, path):
+    expect(page.locator("input[type=file]").nth(at)).to_be_attached()
+    settle(page)
+    page.locator("input[type=file]").nth(at).set_input_files(path)
+
+
+def test_an_export_is_corrected_imported_trained_on_and_explained(app, workspace, open_page, tmp_path):
+    facts = [
+        (h.replace("person", "<b>Zoë</b>"), r, t.replace("person", "<b>Zoë</b>")) for h, r, t in club_facts()
+    ]
+    rows = [
+        "Club list",
+        "",
+        "When;Whom;Who;How",
+        *(f"2024;{t};{h};{r}" for h, r, t in facts),
+        "2024;;nobody;knows",
+    ]
+    (export := tmp_path / "*club*.csv").write_bytes("\r\n".join(rows).encode("cp1252"))
+    with running_app(workspace) as first_server:
+        page = open_page(first_server)
+        press(page, "Import a graph")
+        upload(page, 0, export)
+        expect(page.get_by_role("alert")).to_have_text(
+            re.compile(r"^club\.csv is not text in the UTF-8 encoding")
+        )
+        choose(page, "Encoding", "Western (1252)")
+        expect(page.get_by_role("alert")).to_contain_text("4 columns")
+        for role, column in {"Head": "3. Who", "Relation": "4. How", "Tail": "2. Whom"}.items():
+            choose(page, role, column)
+            expect(page.get_by_role("combobox", name=role, exact=True)).to_have_value(column)
+        expect(page.locator(".ll-headline")).to_have_text("144 entities, 8 relations, 712 facts")
+        expect(page.get_by_text("1 line skipped")).to_be_visible()
+        press(page, "Import")
+        press(page, "Train")
+        expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+        page.close()
+
+    page = open_page(f"{app}/models?view=train")  # another server, as after a restart
+    expect(page.get_by_text("KBGAT beats its baseline")).to_be_visible(timeout=A_TRAINING)
+    press(page, "Open in Complete")
+    choose(page, "Relation", "has team")
+    expect(page.locator(".ll-headline")).to_contain_text("has team")
+    choose(page, "Head", "<b>Zoë</b> 3")
+    expect(page.locator(".ll-name").first).to_have_text("team 3")
+    page.get_by_role("link", name="Why?").first.click()
+    assert "town 3" in {node["title"].partition("\n")[0] for node in drawn(page, "nodes")}
+
+
+def test_two_graphs_are_imported_and_a_second_job_waits_and_is_cancelled(app, open_page, tmp_path):
+    page = open_page(f"{app}/models?view=import")
+    page.get_by_role("radio", name="Two graphs to match").click()
+    expect(page.get_by_text("Known pairs, if you have any")).to_be_visible()
+    for at, (name, rows) in enumerate(zip(("left", "right", "pairs"), twin_graphs(), strict=True)):
+        upload(page, at, write_rows(tmp_path / f"{name}.tsv", rows))
+        expect(page.get_by_text("Grey cells are not read.")).to_have_count(at + 1)
+    expect(page.locator(".ll-headline")).to_contain_text("110 known pairs")
+    press(page, "Import")
+    page.get_by_role("radio", name="Paper").click()
+    for count, name in enumerate(("one", "two"), 1):
+        settle(page)
+        page.get_by_label("Name of the model").fill(name)
+        press(page, "Train")
+        expect(page.get_by_role("button", name="Cancel")).to_have_count(count)
+    page.reload()
+    expect(page.get_by_text("Waiting its turn, behind 1 job")).to_be_visible()
+    expect(page.get_by_text("Validation MRR")).to_be_visible(timeout=A_TRAINING)
+    expect(page.get_by_text(re.compile(r"[\d,]+ of [\d,]+\. .* left"))).to_be_visible()
+    assert [(job.order.name, job.order.plan["model"]) for job in jobs.all_jobs()[:2]] == [
+        ("two", "nmn"),
+        ("one", "nmn"),
+    ]
+    for count in (1, 2):
+        page.get_by_role("button", name="Cancel").last.click()
+        expect(page.get_by_text("Cancelled.")).to_have_count(count)
+
+
+def test_a_checkpoint_is_renamed_compared_and_deleted(app, workspace, open_page):
+    page = open_page(f"{app}/models")
+    upload(page, 0, checkpoints.checkpoint_path("demo:fsrl"))
+    page.get_by_role("button", name="Rename").click()
+    page.get_by_label("New name").fill("My copy")
+    press(page, "Save")
+    expect(page.get_by_role("combobox", name="Model")).to_have_value("My copy · FSRL on world")
+    open_tab(page, "Compare")
+    expect(page.locator(".xtick")).to_contain_text(["demo:kbgat", "demo:fsrl", "My copy"])
+    expect(page.get_by_text("not measured on the same test")).to_be_visible()
+    page.goto(f"{app}/models?{urlencode({'model': 'My copy'})}")
+    page.get_by_role("button", name="Delete").click()
+    press(page, "Delete it")
+    expect(page.get_by_role("combobox", name="Model")).to_have_value("demo:kbgat · KBGAT on world")
+    assert not {"fsrl", "My copy"} & set(checkpoints.list_checkpoints())

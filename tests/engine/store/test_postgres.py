@@ -1,0 +1,80 @@
+import pytest
+from postgres import PASSWORD
+
+from linklens.app.cli import main
+from linklens.engine import LinkLensError
+from linklens.engine.graph.decision import Decision
+from linklens.engine.store.database import Database, workspace_database
+from linklens.engine.store.decisions import DecisionLog
+from linklens.engine.store.moving import Moved, move_database
+from linklens.engine.store.relations import RelationLog, SavedRelation
+
+
+def accept(database, source, dataset="world"):
+    decision = Decision(source, f"{source}'s", "accepted", confidence=0.1, note="100% 秘鲁")
+    DecisionLog(database, dataset).review("first", [decision], {})
+
+
+def held(database):
+    relations = RelationLog(database)
+    ledgers = [DecisionLog(database, dataset).ledger().steps for dataset in ("world", "other")]
+    return ledgers, relations.saved("world"), relations.accepted("world")
+
+
+@pytest.fixture
+def both(postgres, monkeypatch):
+    old = workspace_database()
+    accept(old, "a"), accept(old, "b"), accept(old, "a", "other")
+    DecisionLog(old, "world").undo("first", 1)
+    RelationLog(old).save("world", "speaks", SavedRelation(None, [("秘鲁", "x")], []))
+    RelationLog(old).save("world", "gone", SavedRelation(None, [("y", "x")], []))
+    RelationLog(old).delete("world", "gone")
+    RelationLog(old).decide("world", [("a", "r", "b")], True)
+    monkeypatch.setenv("DATABASE_URL", postgres.new_database())
+    yield old, workspace_database()
+    workspace_database().close()
+
+
+def test_moving_brings_everything_and_again_only_what_is_new(both, capsys):
+    old, new = both
+    assert (main(["move-database"]), "Entries copied: 11." in capsys.readouterr().out) == (0, True)
+    assert held(new) == held(old)
+    accept(old, "c")
+    assert move_database() == Moved(2, 11)
+    accept(new, "d")
+    assert (move_database(), len(DecisionLog(new, "world").ledger().decisions)) == (Moved(0, 13), 3)
+
+
+def test_moving_onto_other_decisions_moves_nothing(both):
+    accept(new := both[1], "z", "other")
+    before = held(new)
+    with pytest.raises(LinkLensError, match="other entries for the dataset 'other'"):
+        move_database()
+    assert held(new) == before
+
+
+def test_moving_needs_somewhere_to_go():
+    with pytest.raises(LinkLensError, match="Set DATABASE_URL"):
+        move_database()
+
+
+def test_while_the_server_is_down_nothing_passes_for_saved_and_afterwards_work_goes_on(both, postgres):
+    accept(new := both[1], "a")
+    postgres.stop()
+    try:
+        with pytest.raises(LinkLensError, match="database is down") as refusal:
+            accept(new, "b")
+    finally:
+        postgres.start()
+    assert not any(secret in str(refusal.value) for secret in (PASSWORD, "127.0.0.1"))
+    accept(new, "c")
+    assert [decision.source for decision in DecisionLog(new, "world").ledger().decisions] == ["a", "c"]
+
+
+@pytest.mark.parametrize(
+    "address", ["mysql://me:secret@127.0.0.1/db", "me:secret", "postgres://me:secret@h:port/db"]
+)
+def test_a_wrong_address_is_refused_without_being_repeated(address):
+    with pytest.raises(LinkLensError, match="not PostgreSQL's") as refusal:
+        Database(address)
+    assert "secret" not in str(refusal.value)
