@@ -81,7 +81,7 @@ def _managing(name: str) -> None:
 
     def delete() -> None:
         checkpoints.delete(name)
-        link.update(model=None)
+        link.update(model=checkpoints.DEMOS[0])
 
     with st.popover("Rename", key=f"rename-{name}"), st.form(f"renaming-{name}", border=False):
         st.text_input("New name", name, NAME_LENGTH, f"new-name-{name}")
