@@ -1,5 +1,6 @@
 """The `linklens` command. Each command is one call of the Python API, so the options carry its names."""
 
+import io
 import json
 import sys
 from collections.abc import Callable
@@ -136,7 +137,12 @@ def train(model: str, data: tuple[str, ...], changes: tuple[str, ...], as_json: 
     if malformed := [change for change in changes if "=" not in change]:
         raise engine.LinkLensError(f"--set {malformed[0]} has no value. Write --set KEY=VALUE.")
     settings = {key.strip(): value for key, value in (change.split("=", 1) for change in changes)}
-    _show_trained(engine.train(model, *data, settings=settings, progress=True, **options), as_json)
+    # Here, because --help must not wait for torch.
+    from linklens.engine.device import choose_device
+    from linklens.engine.training import peers
+
+    with peers.joined(choose_device(options["device"])):
+        _show_trained(engine.train(model, *data, settings=settings, progress=True, **options), as_json)
 
 
 @commands.command()
@@ -325,6 +331,8 @@ def _show(result: Any, as_json: bool, for_people: Callable[[Any], None]) -> None
 
 
 def main(arguments: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or arguments[0].partition("=")[0] in (
         "--host",

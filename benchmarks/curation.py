@@ -16,7 +16,6 @@ from urllib.parse import urlencode
 
 import click
 import numpy as np
-from playwright.sync_api import sync_playwright
 
 from linklens import engine
 from linklens.engine.curation import queues
@@ -31,6 +30,7 @@ from linklens.engine.store.ledger import Ledger, Step
 from tests.support.serving import running_app
 
 from .alignment import ZH_EN
+from .running import chromium
 from .variants import without_some_targets
 
 CARDS, STORED, PRESSES = 200, 10_000, 60
@@ -102,10 +102,7 @@ def keys(_: Path, checkpoint: Path) -> None:
         surest = queues.likely_wrong(bench.untouched)[::-1][:STORED]
         for source in surest:
             log.review("", [decision(bench, source, bench.untouched.proposals[source])], {})
-        with running_app(workspace) as url, sync_playwright() as playwright:
-            browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"), args=["--disable-gpu"]
-            )
+        with running_app(workspace) as url, chromium() as browser:
             page = browser.new_page()
             page.goto(f"{url}/align?{urlencode({'model': 'timed'})}")
             page.locator(".frame canvas").wait_for(timeout=120_000)

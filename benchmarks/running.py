@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,11 +10,14 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
+from playwright.sync_api import Browser, sync_playwright
 
 from linklens.engine import Evaluation
 
+COMMAND = Path(sys.executable).with_name("linklens")
 keep_option = click.option(
     "--keep", type=click.Path(path_type=Path), help="A folder to keep the checkpoints in."
 )
@@ -25,18 +29,31 @@ def checkpoint_folder(keep: Path | None) -> Iterator[Path]:
         yield keep or Path(scratch)
 
 
-def train(model: str, data: Path, out: Path, *options: str) -> Evaluation:
-    """Through the command line, so that the time covers start-up, reading, training, testing and saving."""
-    command = [str(Path(sys.executable).with_name("linklens")), "train", model, str(data), "--out", str(out)]
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+
+
+def measured(*arguments: str) -> tuple[dict[str, Any], float, float]:
+    """A command's JSON, its seconds from start to exit, and its peak gigabytes."""
     began = time.monotonic()
-    with subprocess.Popen([*command, *options, "--json"], stdout=subprocess.PIPE) as process:
+    with subprocess.Popen([COMMAND, *arguments, "--json"], stdout=subprocess.PIPE) as process:
         assert process.stdout is not None
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status:
-        raise click.ClickException(f"Training {model} failed.")
-    summary, seconds = json.loads(output), time.monotonic() - began
-    gigabytes = usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
+        raise click.ClickException(f"linklens {arguments[0]} failed.")
+    return (
+        json.loads(output),
+        time.monotonic() - began,
+        usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20),
+    )
+
+
+def train(model: str, data: Path, out: Path, *options: str) -> Evaluation:
+    """Through the command line, so that the time covers start-up, reading, training, testing and saving."""
+    summary, seconds, gigabytes = measured("train", model, str(data), "--out", str(out), *options)
     click.echo(f"\n{model} on {data.name} {' '.join(options)}")
     click.echo(f"{seconds:.0f} s in all, {summary['training_seconds']:.0f} s of training, {gigabytes:.1f} GB")
     evaluation = Evaluation.from_json(summary["evaluation"])

@@ -24,6 +24,7 @@ from .store.database import workspace_database
 from .store.decisions import DecisionLog
 from .store.relations import RelationLog
 from .summary import Summary, read_summary
+from .training import peers
 from .training.loop import Trainer
 from .training.settings import Settings
 from .training.snapshots import Snapshots
@@ -66,6 +67,8 @@ class Plan:
 @memory_reported(_SMALLER)
 def train_model(plan: Plan, sources: Sources, out: Path | None, resume: bool, watcher: Watcher) -> Model:
     preset, device = plan.checked_preset(), choose_device(plan.device)
+    if not peers.current().leads:
+        out, resume, watcher = None, False, Watcher()
     _check_destination(out, resume, [*sources.paths, Path(str(plan.settings.get("names")))])
     read = _read(plan, sources, watcher)
     report, settings = read.report, preset.suited_to(read).changed(plan.settings)

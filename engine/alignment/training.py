@@ -39,6 +39,7 @@ def train_nmn(
     training.pretrain()
     if settings.matching:
         training.train_matching()
+    trainer.peers.part_ways()
     return training.network
 
 
@@ -65,8 +66,10 @@ class _Training:
         self.checks = torch.as_tensor(checks[:MAX_CHECKS], device=device)
         self.rejected = torch.as_tensor(rejected, device=device)
         self.sides = torch.arange(structure.num_entities, device=device).tensor_split([offset])
-        self.pretraining_batches = batches(len(seeds), settings.pretraining_batch_size, device)
-        self.batches = batches(len(seeds), settings.batch_size, device)
+        self.pretraining_batches = batches(
+            len(seeds), trainer.peers.share(min(len(seeds), settings.pretraining_batch_size)), device
+        )
+        self.batches = batches(len(seeds), trainer.peers.share(settings.batch_size), device)
         self.negatives: list[tuple[Tensor, Tensor]] = []
         self.frozen_vectors: Tensor | None = None
 
@@ -83,6 +86,7 @@ class _Training:
             validate,
             None,
             settings.pretraining_rate,
+            divided=True,
         )
         self.trainer.run(self.network, stage)
 
@@ -91,7 +95,8 @@ class _Training:
             self.frozen_vectors = self.network.encode(self.graph).detach()
         validate = self._validator(lambda: NmnRanker(self.network, self.structure, self.settings))
         self.trainer.run(
-            self.network, Stage("NMN matching", self.settings.steps, self.matching_loss, 1.0, validate)
+            self.network,
+            Stage("NMN matching", self.settings.steps, self.matching_loss, 1.0, validate, divided=True),
         )
 
     def pretraining_loss(self, step: int) -> Tensor:

@@ -1,6 +1,7 @@
 """Training FSRL."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -40,6 +41,7 @@ def fit(dataset: Dataset, settings: FewShotSettings, trainer: Trainer) -> FewSho
     training = FewShotTraining(graph, settings, trainer)
     training.pretrain_vectors()
     training.train()
+    trainer.peers.part_ways()
     weigher = training.train_weigher()
     training.derive_missing_relations()
     return FewShotPredictor(graph, training.network, weigher, settings, trainer.device)
@@ -49,7 +51,8 @@ class FewShotTraining:
     def __init__(self, graph: Graph, settings: FewShotSettings, trainer: Trainer) -> None:
         self.graph, self.settings, self.trainer = graph, settings, trainer
         self.device = trainer.device
-        self.episodes = Episodes(graph, settings, trainer.seed, self.device)
+        own = replace(settings, batch_size=trainer.peers.share(settings.batch_size))
+        self.episodes = Episodes(graph, own, trainer.seed + trainer.peers.rank, self.device)
         self.network = build_network(graph, settings).to(self.device)
         if settings.agreement_start:
             self.network.pairs.start_from_agreement()
@@ -74,7 +77,7 @@ class FewShotTraining:
     def train(self) -> None:
         settings = self.settings
         steps = step_budget(settings.steps, self.episodes.num_pairs, settings.batch_size, settings.epochs)
-        self.trainer.run(self.network, Stage("FSRL", steps, self.loss, 0.5, self._validator()))
+        self.trainer.run(self.network, Stage("FSRL", steps, self.loss, 0.5, self._validator(), divided=True))
 
     def train_weigher(self) -> Weigher:
         weigher = build_weigher(self.settings).to(self.device)

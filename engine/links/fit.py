@@ -51,6 +51,7 @@ def fit(dataset: Dataset, settings: LinkSettings, trainer: Trainer) -> LinkPredi
     else:
         training.train_encoder()
         training.train_decoder()
+    trainer.peers.part_ways()
     encoded = EncodedGraph(training.network.requires_grad_(False), training.messages)
     learned = fit_evidence(graph, encoded, settings, trainer)
     network = build_network(whole, settings).to(trainer.device)
@@ -76,7 +77,7 @@ class LinkTraining:
             self.messages.wiring, self.known, settings.negatives, settings.near_negatives
         )
         self.batch_size = min(settings.batch_size, math.ceil(len(self.queries) / MIN_BATCHES))
-        self.batches = batches(len(self.queries), self.batch_size, device)
+        self.batches = batches(len(self.queries), trainer.peers.share(self.batch_size), device)
         self.steps = step_budget(settings.steps, len(self.queries), self.batch_size, settings.epochs)
 
     def start_from_transe(self) -> None:
@@ -95,12 +96,18 @@ class LinkTraining:
             self._validator(),
             speeds=self._speeds(),
             warm_up=WARM_UP,
+            divided=True,
         )
         self.trainer.run(self.network, stage)
 
     def train_encoder(self) -> None:
         stage = Stage(
-            "KBGAT encoder", self.settings.encoder_epochs, self._encoder_loss, 0.4, speeds=self._speeds()
+            "KBGAT encoder",
+            self.settings.encoder_epochs,
+            self._encoder_loss,
+            0.4,
+            speeds=self._speeds(),
+            divided=True,
         )
         self.trainer.run(self.network, stage)
 
@@ -119,7 +126,15 @@ class LinkTraining:
 
         self.trainer.run(
             self.network,
-            Stage("ConvKB", self.steps, loss, NETWORK_ENDS_AT, self._validator(), decoder.parameters()),
+            Stage(
+                "ConvKB",
+                self.steps,
+                loss,
+                NETWORK_ENDS_AT,
+                self._validator(),
+                decoder.parameters(),
+                divided=True,
+            ),
         )
 
     def joint_loss(self, step: int) -> Tensor:
@@ -154,7 +169,7 @@ class LinkTraining:
 
     def _encoder_loss(self, _: int) -> Tensor:
         entities, relations = self.messages.encode(self.network)[:2]
-        given, relation, answer = self.queries.T
+        given, relation, answer = self.queries[self.trainer.peers.rank :: self.trainer.peers.count].T
         answers, counted = self._with_corruptions(given, relation, answer, ENCODER_NEGATIVES)
         distance = (
             ((rows(entities, given) + rows(relations, relation))[:, None] - rows(entities, answers))

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 
 import torch
 from torch import Tensor, nn
 
+from .peers import Peers
 from .settings import Schedule, Settings
 from .snapshots import StageState
 
@@ -24,6 +26,7 @@ class Stage:
     weight_decay: float = 0.0
     speeds: Mapping[str, float] = field(default_factory=dict)  # by parameter name: a multiple of the rate
     warm_up: float = 0.0  # the share of the stage over which the rate rises from nothing
+    divided: bool = False  # among several processes, each of which draws its own share of a batch
     resumable: bool = True  # false where the loss gathers its examples as it goes: the stage then starts anew
 
 
@@ -53,7 +56,7 @@ class Descent:
         self._first_step = 0
         self.standing = Standing(began)
 
-    def step(self) -> Tensor:
+    def step(self, peers: Peers) -> Tensor:
         stage, done = self.stage, self.standing.done
         rate = self.settings.learning_rate if stage.learning_rate is None else stage.learning_rate
         share = _decay(stage.schedule or self.settings.schedule, done, self.standing.steps)
@@ -65,6 +68,7 @@ class Descent:
         self.network.zero_grad()
         loss = stage.loss(self.standing.steps - self._first_step)
         loss.backward()
+        peers.average_gradients(chain(*self._groups.values()))
         self._optimiser.step()
         self.standing.steps += 1
         return loss.detach()

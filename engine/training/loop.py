@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from ..errors import LinkLensError
+from . import peers
 from .descent import Descent, Stage
 from .settings import Settings
 from .snapshots import Snapshots, StageState
@@ -33,6 +34,7 @@ class Trainer:
         self.settings, self.device, self.seed = settings, device, seed
         self.limit = math.inf if minutes is None else minutes * 60
         self.watcher, self.snapshots = watcher or Watcher(), snapshots or Snapshots()
+        self.peers = peers.current()
         self.curve = self.snapshots.curve
         self.started = time.monotonic() - self.snapshots.seconds
         self._has_begun = self._is_winding_up = False
@@ -93,29 +95,31 @@ class Trainer:
     def run(self, network: nn.Module, stage: Stage) -> None:
         """Train, and leave the network in evaluation mode with the weights that validated best."""
         self._has_begun = True
-        saved = self.snapshots.stages.get(stage.name)
+        team = self.peers if stage.divided else peers.ALONE
+        saved = team.as_the_leader_has_it(self.snapshots.stages.get(stage.name))
         if saved and not saved.midway:
             network.load_state_dict(saved.tensors)
         else:
+            team.take_weights(network)
             descent = Descent(network, stage, self.settings, self.seconds)
             if saved:
                 descent.resume(saved)
-                # Or the steps to come would draw the very batches that the first ones drew.
-                torch.manual_seed((self.seed + descent.standing.steps) % 2**63)
                 self.tell(f"Resuming {stage.name} from step {descent.standing.steps:,} of {stage.steps:,}.")
-            self._descend(descent)
+            if saved or not team.leads:  # which would draw the batches of the first steps, or of the leader
+                torch.manual_seed(hash((self.seed, descent.standing.steps, team.rank, stage.steps)) % 2**63)
+            self._descend(descent, team)
             descent.take_best()
             self.snapshots.save(stage.name, StageState(network.state_dict()), self.seconds, self.watcher)
         network.eval()
 
-    def _descend(self, descent: Descent) -> None:
+    def _descend(self, descent: Descent, team: peers.Peers) -> None:
         stage, standing, losses = descent.stage, descent.standing, []
         allowed = max(self.limit * stage.ends_at - standing.began, 1e-9)
         if self.watcher.wants_stop:
             self._wind_up()
         with self.watcher.task(stage.name, stage.steps, stage.ends_at) as show:
             while standing.done < 1 and standing.misses < self.settings.patience:
-                losses.append(loss := descent.step())
+                losses.append(loss := descent.step(team))
                 # Under a time limit, the schedule and the validations follow whichever runs out first.
                 standing.done = min(
                     1.0, max(standing.steps / stage.steps, (self.seconds - standing.began) / allowed)
@@ -123,13 +127,14 @@ class Trainer:
                 if int(standing.done * self.settings.validations) > standing.validated:
                     standing.validated = int(standing.done * self.settings.validations)
                     self._check(descent, losses)
-                stopping = self.watcher.wants_stop
+                decided = standing.done, standing.misses, self.watcher.wants_stop
+                standing.done, standing.misses, stopping = team.as_the_leader_has_it(decided)
                 if stage.resumable and (stopping or self.snapshots.is_due):
                     self.snapshots.save(stage.name, descent.state(), self.seconds, self.watcher)
                 show(standing.steps, loss, standing.best)
                 if stopping:
                     self._wind_up()
-                    if not self.has_time(stage.ends_at):
+                    if stage.ends_at < math.inf:
                         break
             if losses:
                 self._check(descent, losses)
@@ -145,7 +150,7 @@ class Trainer:
         losses.clear()
         if not math.isfinite(loss):
             raise LinkLensError(f"Training diverged in stage {stage.name!r}. Use a lower learning_rate.")
-        if stage.validate:
+        if stage.validate and (self.peers.leads or not stage.divided):
             descent.network.eval()
             with torch.no_grad():
                 score = stage.validate()

@@ -19,12 +19,13 @@ def pretrain(embeddings: Embeddings, facts: Numbers, steps: int, trainer: Traine
     device = trainer.device
     embeddings.to(device)
     table = torch.as_tensor(facts, device=device)
-    batch = batches(len(facts), BATCH_SIZE, device)
+    batch = batches(len(facts), trainer.peers.share(BATCH_SIZE), device)
     stage = Stage(
         f"{type(embeddings).__name__} vectors",
         step_budget(steps, len(facts), BATCH_SIZE, EPOCHS),
         lambda _: embeddings(table[next(batch)], rivals(len(embeddings.entities), RIVALS, device)),
         ends_at,
         learning_rate=LEARNING_RATE,
+        divided=True,
     )
     trainer.run(embeddings, stage)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
 import uuid
@@ -10,14 +11,15 @@ from pathlib import Path
 
 import psycopg
 import pytest
-from serving import free_port
 
 PASSWORD = "not-for-visitors"
 
 
 class Postgres:
     def __init__(self, programs, folder):
-        self.programs, self.folder, self.port = programs, folder, free_port()
+        self.programs, self.folder = programs, folder
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
         self.user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
         if self.user:
             shutil.chown(folder, self.user)
