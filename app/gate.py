@@ -9,9 +9,10 @@ from importlib.resources import files
 from string import Template
 from urllib.parse import parse_qs, quote
 
+from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from . import passes
@@ -68,7 +69,16 @@ class Gate:
                 answer.delete_cookie(passes.COOKIE)
             elif self.read_only and scope.get("method") == "PUT":
                 answer = PlainTextResponse("This app is read-only, so it takes no uploads.", 403)
-        await answer(scope, receive, send)
+
+        async def uncached(message: Message) -> None:
+            """Or the Back button, after signing out, would show a page that cannot connect."""
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                if headers.get("content-type", "").startswith("text/html"):
+                    headers["cache-control"] = "no-store"
+            await send(message)
+
+        await answer(scope, receive, uncached if self.password else send)
 
     async def _sign_in(self, request: Request) -> Response:
         """The form stands at the address that was asked for, so a deep link goes on to its view."""
@@ -101,7 +111,7 @@ class Gate:
         page = Template((files(__package__) / "static" / "sign-in.html").read_text("utf-8")).substitute(
             problem=escape(problem), name=escape(name), naming="hidden disabled" if self.read_only else ""
         )
-        return HTMLResponse(page, status, {"Cache-Control": "no-store", "X-Frame-Options": "DENY"})
+        return HTMLResponse(page, status, {"X-Frame-Options": "DENY"})
 
 
 def _comparable(password: str) -> bytes:

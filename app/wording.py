@@ -39,6 +39,8 @@ PARTS = {
     "neighbours": "for matched neighbours",
     "rivals": "for rivals' claims",
 }
+PURPOSES = {"kbgat": "missing links", "fsrl": "from a few examples", "nmn": "matches"}
+FEW_QUERIES = 100
 SUITS = {"well": "suits it", "poorly": "suits it poorly", "no": "cannot train on it"}
 NO_COUNTERPART = "probably no counterpart"
 CONFIDENCE = (
@@ -112,7 +114,7 @@ def shortened(label: str, width: int) -> str:
 
 
 def size(data: Report | Summary | ImportedGraph) -> str:
-    return f"{data.entities:,} entities, {data.relations:,} relations, {data.triples:,} facts"
+    return f"{data.entities:,} entities, {count(data.relations, 'relation')}, {count(data.triples, 'fact')}"
 
 
 def band(degrees: DegreeBand) -> str:
@@ -268,7 +270,9 @@ def verdict(summary: Summary) -> str:
     outcome = "does not beat" if loses_to_baseline(summary) else "beats"
     figures = f"MRR {own:.3f} against {plain:.3f}"
     combined = summary.evaluation.results.get("combined")
-    more = f" Combined with the evidence, it reaches {combined['mrr']:.3f}." if combined else ""
+    more = f" Combined with the evidence, it has {combined['mrr']:.3f}." if combined else ""
+    if (queries := summary.evaluation.protocol.queries) < FEW_QUERIES:
+        more += f" The test has only {count(queries, 'question')}, so these figures are rough."
     more += " Training was stopped early." * summary.stopped_early
     return f"{summary.model.upper()} {outcome} its baseline ({baseline(summary)}): {figures}.{more}"
 

@@ -25,7 +25,7 @@ def show(jobs: Sequence[Job]) -> None:
         if job not in alive:
             with _card(job):
                 if state == "done":
-                    _result(job, detail, is_latest=job == jobs[0])
+                    _result(job, is_latest=job == jobs[0])
                 else:
                     _unfinished(job, detail)
 
@@ -83,12 +83,14 @@ def _progress(job: Job) -> None:
                 text.line("The validation curve starts after the first check.", "note")
 
 
-def _result(job: Job, name: str, is_latest: bool) -> None:
-    entry = catalogue.entries()[0].get(name)
+def _result(job: Job, is_latest: bool) -> None:
+    entry = next((each for each in catalogue.entries()[0].values() if each.modified == job.written_at), None)
     if entry is None:
-        text.line("It is done. Its model has since been renamed or deleted.", "note")
+        text.line("It is done. Its model has since been deleted.", "note")
     else:
         summary = entry.summary()
+        if entry.name != job.order.name:
+            text.line(f"Kept as {entry.name}.")
         text.verdict(summary)
         if job.order.checkpoint:
             text.line(

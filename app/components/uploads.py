@@ -1,18 +1,30 @@
 """An upload, put on disk once, where the engine's readers can open it."""
 
-from typing import Any
-
 import streamlit as st
 
 from linklens.engine.store.workspace import Upload
 
+from . import actions, text
 
-def file(label: str, key: str, **appearance: Any) -> Upload | None:
-    received = st.file_uploader(label, key=key, **appearance)
-    kept = f"{key}-on-disk"
-    if received is None:
-        st.session_state.pop(kept, None)
-        return None
-    if st.session_state.get(kept, [None])[0] != received.file_id:
-        st.session_state[kept] = received.file_id, Upload(received.name, received.getvalue())
-    return st.session_state[kept][1]
+
+def file(label: str, key: str) -> Upload | None:
+    """It outlasts a visit to another tab, which empties Streamlit's own widget."""
+    kept: dict[str, Upload] = st.session_state.setdefault("uploads-on-disk", {})
+
+    def take() -> None:
+        kept.pop(key, None)
+        if received := st.session_state[key]:
+            kept[key] = Upload(received.name, received.getvalue())
+
+    if key in kept and not st.session_state.get(key):
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            text.entry(kept[key].path.name, label)
+            st.button("Remove", key=f"remove-{key}", on_click=kept.pop, args=[key, None])
+    else:
+        st.file_uploader(label, key=key, on_change=actions.reporting_at(key, take))
+        actions.show_refusal(key)
+    return kept.get(key)
+
+
+def forget() -> None:
+    st.session_state.pop("uploads-on-disk", None)

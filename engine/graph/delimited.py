@@ -30,7 +30,9 @@ def split(file: object, text: str, needed: int, separator: str | None) -> tuple[
     filled = (line.rstrip("\n") for line in lines_of(file, text) if line.strip())
     opening = list(islice(filled, OPENING_ROWS))
     if separator is None:
-        separator = max("\t;|,", key=lambda mark: _agreement(opening, mark, needed)[0])
+        separator = max(
+            "\t;|,", key=lambda mark: [_agreement(opening, mark, least)[0] for least in (needed, 2)]
+        )
         separator = separator if any(mark in line for line in opening for mark in "\t;|,") else " "
     # Some programs quote every field, and then the quotes are no part of the names.
     all_quoted = all(line.startswith('"') and '"\t"' in line and line.endswith('"') for line in opening)

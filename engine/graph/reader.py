@@ -80,6 +80,12 @@ class Reader:
         if kind_of(file) in rdf.SUFFIXES:
             return self._rdf(file)
         grid = self.grid(file, len(TRIPLE_COLUMNS))
+        if max((len(cells) for _, cells in grid.opening), default=0) == 2:
+            raise LinkLensError(
+                f"{file} has two columns, and a fact needs three. Add one that names the relation, "
+                "even if it is "
+                "the same in every row."
+            )
         header = self.header(file, grid, TRIPLE_COLUMNS)
         rows = Triples(map(itemgetter(1), self._usable(file, grid, header, TRIPLE_COLUMNS)))
         if not header.line and self.reading.header is None and rows.opens_with_a_stranger():

@@ -13,6 +13,7 @@ from .vocabulary import Vocabulary, fold_all
 
 MIN_FACTS_PER_ENTITY = 1.5
 MIN_FACTS = 400  # whose held-out part is just enough to calibrate a confidence
+MIN_LINKS = 100
 MIN_TASK_RELATIONS = 8  # that the few-shot evidence learns its weights from
 _SPACING = re.compile(r"[^\S\n]+|[_.,](?!\d)|(?<=[^\W\d])-|_")
 _PADDING = re.compile(r"^0+(?=\d+(?:\.0*)?$)|(?<=\d)\.0+$", re.MULTILINE)
@@ -62,7 +63,7 @@ def _kbgat(graph: Graph) -> Suitability:
     if facts < MIN_FACTS:
         tested = max(1, round(facts * HELD_OUT_FACTS))
         reason = f"It trains, but about {tested} test facts measure it only roughly."
-        return Suitability("kbgat", "poorly", f"{reason} A confidence takes {MIN_FACTS} facts.")
+        return Suitability("kbgat", "poorly", f"{reason} Answers get a confidence from {MIN_FACTS} facts on.")
     return Suitability(
         "kbgat", "well", f"{density:.1f} facts for each entity give it neighbours to learn from."
     )
@@ -75,16 +76,19 @@ def _fsrl(graph: Graph) -> Suitability:
     tasks = int((sizes >= MIN_TASK_PAIRS).sum())
     found = f"{tasks:,} relation{' has' if tasks == 1 else 's have'} {MIN_TASK_PAIRS} facts or more"
     if tasks < MIN_TASK_RELATIONS:
-        reason = f"It learns how to learn a relation from {MIN_TASK_RELATIONS} or more others, and {found}."
+        reason = f"It needs {MIN_TASK_RELATIONS} relations to practise on, and only {found}."
         return Suitability("fsrl", "poorly", reason)
-    return Suitability("fsrl", "well", f"{found}, to practise learning from a few examples on.")
+    return Suitability("fsrl", "well", f"{found}, for it to practise on.")
 
 
 def _for_two(pair: GraphPair) -> list[Suitability]:
     others = [
         Suitability(model, "no", "It reads one graph, and these are two.") for model in ("kbgat", "fsrl")
     ]
-    if len(pair.links) >= MIN_LINKS_TO_SPLIT:
+    if MIN_LINKS_TO_SPLIT <= len(pair.links) < MIN_LINKS:
+        reason = f"It trains, but {len(pair.links)} known pairs give only rough figures and confidence."
+        return [Suitability("nmn", "poorly", reason), *others]
+    if len(pair.links) >= MIN_LINKS:
         return [Suitability("nmn", "well", f"{len(pair.links):,} known pairs teach it and test it."), *others]
     reason = (
         f"With {len(pair.links)} known pairs it starts from matching names, and cannot be measured. "

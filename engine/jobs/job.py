@@ -60,6 +60,11 @@ class Job:
         return Progress(**self._read("progress") or {})
 
     @property
+    def written_at(self) -> int | None:
+        """Its checkpoint's time of change, by which that is known even after a renaming."""
+        return self._read("written")
+
+    @property
     def log(self) -> str:
         return (self.folder / "log").read_text("utf-8", "replace") if self.has("log") else ""
 
@@ -141,6 +146,16 @@ def start(order: Order) -> Job:
         job.write("order", vars(order))
         job.launch()
     return job
+
+
+def release_graph(name: str) -> None:
+    """Before a graph is replaced or deleted: its unfinished jobs could then no longer be resumed."""
+    own = [job for job in all_jobs() if job.order.graph == name]
+    if any(job.is_alive() for job in own):
+        raise LinkLensError(f"A job is training on {name!r}, or waiting to. Let it end, or cancel it.")
+    for job in own:
+        if job.state()[0] != "done":
+            job.remove()
 
 
 def all_jobs() -> list[Job]:

@@ -54,6 +54,7 @@ def _train(job: Job, watcher: JobWatcher) -> str:
         watcher.tell("Reading the graph.")
         graph = graphs.find(order.graph or "")
         train_model(Plan(**order.plan, dataset=graph.name), graph.sources, out, resume, watcher)
+    job.write("written", out.stat().st_mtime_ns)
     name = checkpoints.move_in(out, order.name)
     snapshot_path(out).unlink(missing_ok=True)
     return name

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 import pytest
 from driving import choose, downloaded, drawn, key, open_tab, press, ready, settle
+from graphs import TINY
 from playwright.sync_api import expect
 from serving import running_app
 
@@ -260,3 +261,13 @@ def test_decisions_survive_a_restart_and_a_read_only_app_adds_none(at, steps, wo
         expect(page.get_by_text("it takes no uploads")).to_be_visible()
         page.close()
     assert len(steps()) == 1
+
+
+def test_retraining_runs_as_a_job_and_opens_on_the_disagreements(app, workspace, data, open_page):
+    engine.train("nmn", data["nmn"], out=workspace / "checkpoints" / "twins.lens", settings=TINY["nmn"])
+    key(page := open_page(f"{app}/align?model=twins"), "n")
+    open_tab(page, "Retrain")
+    press(page, "Retrain with my decisions")
+    page.get_by_role("button", name="Open in Align").click(timeout=180_000)
+    expect(page.get_by_text("Retrained with decisions: 0 accepted, 0 rejected and 1 without")).to_be_visible()
+    expect(page.get_by_role("radio", name="Model disagrees")).to_be_checked()

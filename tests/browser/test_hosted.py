@@ -91,6 +91,8 @@ def test_the_password_guards_a_deep_link_its_socket_and_a_download(team, open_pa
     assert download.value.path().stat().st_size > 10**6
     page.get_by_role("link", name="Sign out").click()
     expect(page.get_by_label("Password")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_label("Password")).to_be_visible()
     assert browser.request.get(download.value.url).status == 401
 
 

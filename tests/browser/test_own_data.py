@@ -55,6 +55,9 @@ def test_an_export_is_corrected_imported_trained_on_and_explained(app, workspace
             choose(page, role, column)
             expect(page.get_by_role("combobox", name=role, exact=True)).to_have_value(column)
         expect(page.locator(".ll-headline")).to_have_text("144 entities, 8 relations, 712 facts")
+        open_tab(page, "Train")  # a look elsewhere loses neither the upload nor the choices
+        expect(page.get_by_text("1 line skipped")).to_be_hidden()
+        open_tab(page, "Import a graph")
         expect(page.get_by_text("1 line skipped")).to_be_visible()
         press(page, "Import")
         press(page, "Train")

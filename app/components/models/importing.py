@@ -1,22 +1,26 @@
 """The Import tab: upload, check what was read, and keep the graph."""
 
+from dataclasses import astuple
+
 import pandas as pd
 import streamlit as st
 
 from linklens.engine import LinkLensError, Report
 from linklens.engine.errors import memory_reported
+from linklens.engine.graph.export import spreadsheet_text
 from linklens.engine.graph.header import LABEL_COLUMNS, LINK_COLUMNS, TRIPLE_COLUMNS
 from linklens.engine.graph.layouts import read_dataset
 from linklens.engine.graph.sources import Sources
 from linklens.engine.graph.survey import surveyed
+from linklens.engine.jobs import job as jobs
 from linklens.engine.store import graphs
 from linklens.engine.store.workspace import NAME_LENGTH, plain_name
 
 from ... import wording
-from .. import actions, charts, text
+from .. import actions, charts, store, text, uploads
 from .table_preview import source
 
-ROWS_LISTED = 10_000
+LINES_LISTED, GROUPS_LISTED = 30, 10_000
 FORMS = "CSV, TSV, xlsx, N-Triples or Turtle; gzipped or not"
 
 
@@ -94,13 +98,19 @@ def _keeping(sources: Sources, report: Report) -> None:
             typed = plain_name(st.session_state[key])
             if typed in graphs.names() and typed != name:  # typed and clicked at once, so not yet warned
                 return
+            jobs.release_graph(typed)
             st.query_params.from_dict({"view": "train", "graph": graphs.keep(typed, sources, report)})
+            uploads.forget()
 
         st.button(
             "Replace" if is_taken else "Import", type="primary", on_click=actions.reporting_at("import", keep)
         )
     if is_taken:
         text.line("A graph has this name already. Replacing it keeps its models and decisions.", "notice")
+    elif store.relations().accepted(name) or store.decisions(name).ledger().steps:
+        text.line(
+            "There are decisions under this name. If they are not about this graph, choose another.", "notice"
+        )
     actions.show_refusal("import")
 
 
@@ -109,21 +119,30 @@ def _findings(report: Report) -> None:
         text.line(wording.for_page(note), "notice")
     with st.container(gap="xxsmall"):
         for found in report.suits:
-            text.entry(f"{found.model.upper()} {wording.SUITS[found.suits]}", found.reason)
+            text.entry(
+                f"{found.model.upper()} ({wording.PURPOSES[found.model]}) {wording.SUITS[found.suits]}",
+                found.reason,
+            )
     text.line(
         f"{wording.count(report.duplicates, 'duplicate')} dropped. "
         f"{wording.count(len(report.skipped), 'line')} skipped."
     )
     if report.skipped:
         with st.expander("Skipped lines", expanded=True):
-            table = report.to_frame().head(ROWS_LISTED).rename(columns=str.capitalize)
-            st.dataframe(
-                table[["Line", "Reason", "File"]], hide_index=True, height=min(200, 38 + 35 * len(table))
-            )
+            with st.container(gap=None, height=220 if len(report.skipped) > 3 else "content", border=False):
+                for line in report.skipped[:LINES_LISTED]:
+                    text.entry(f"{line.file}, line {line.line:,}", wording.for_page(line.reason))
+            if len(report.skipped) > LINES_LISTED:
+                st.download_button(
+                    "Download the list",
+                    lambda: spreadsheet_text([("file", "line", "reason"), *map(astuple, report.skipped)]),
+                    "skipped.csv",
+                    on_click="ignore",
+                )
     if alike := report.near_duplicates:
         with st.expander(f"Near-duplicate names: {wording.count(len(alike), 'group')}"):
             text.line("They are kept apart. If they mean the same, spell them alike in your file.", "note")
             st.dataframe(
-                {"Names": [" | ".join(group[:20]) for group in alike[:ROWS_LISTED]]}, hide_index=True
+                {"Names": [" | ".join(group[:20]) for group in alike[:GROUPS_LISTED]]}, hide_index=True
             )
     charts.degrees(report.degrees)

@@ -145,9 +145,10 @@ def _rows(found: Preview, roles: dict[int, str]) -> None:
     above = sum(line <= found.header.line for line, _ in found.rows)
     rows = found.rows[max(0, above - 3) : above + ROWS_SHOWN]
     table = pd.DataFrame([cells[:COLUMNS_SHOWN] for _, cells in rows], [line for line, _ in rows]).fillna("")
-    is_read = [
-        [line > found.header.line and at in roles for at in range(table.shape[1])] for line in table.index
+    is_fact = [
+        line > found.header.line and all("".join(cells[at : at + 1]) for at in roles) for line, cells in rows
     ]
+    is_read = [[whole and at in roles for at in range(table.shape[1])] for whole in is_fact]
     table.columns = pd.Index(
         [roles[at].upper() if at in roles else f"{at + 1}" for at in range(table.shape[1])]
     )

@@ -15,7 +15,6 @@ from ... import wording
 from .. import actions, job_cards, link, pickers, store, text
 
 JOBS_SHOWN = 12
-PURPOSES = {"kbgat": "Missing links", "fsrl": "From a few examples", "nmn": "Matches"}
 PRESETS = {
     "quick": "A first look.",
     "default": "The best results. About five times as long.",
@@ -52,7 +51,7 @@ def _form(graph: ImportedGraph) -> None:
         list(able),
         default=best,
         required=True,
-        format_func=lambda name: f"{name.upper()}: {PURPOSES[name].lower()}",
+        format_func=lambda name: f"{name.upper()}: {wording.PURPOSES[name]}",
     )
     text.line(wording.suitability(able[model]), "note")
     preset = st.segmented_control(
@@ -81,4 +80,9 @@ def _form(graph: ImportedGraph) -> None:
     actions.show_refusal("train")
     with st.popover("Delete this graph", type="tertiary", key=f"delete-graph-{graph.name}"):
         text.line("Its models and its decisions stay.")
-        st.button("Delete", on_click=actions.reporting_at("train", graphs.delete), args=[graph.name])
+        st.button("Delete", on_click=actions.reporting_at("train", _delete), args=[graph.name])
+
+
+def _delete(graph: str) -> None:
+    jobs.release_graph(graph)
+    graphs.delete(graph)

@@ -92,6 +92,7 @@ def test_another_encoding_is_named_as_the_cause_and_can_be_given(read, encoding)
 @pytest.mark.parametrize(
     ("content", "name", "message"),
     [
+        ("from,to\na,b\n", "facts.csv", "two columns, and a fact needs three"),
         ("1,a,r,b\n2,c,r,d\n", "facts.csv", "4 columns and no header"),
         ('a,r,b\n"c,r,d\ne,r,f\n', "facts.csv", "Line 2 .* unclosed quote"),
         ("<rdf/>", "facts.owl", "Convert it to Turtle"),

@@ -52,6 +52,8 @@ def test_jobs_take_turns_and_one_that_is_killed_resumes_and_can_be_stopped(worke
     second, third = jobs.start(order("cancelled")), jobs.start(order("failing", dim=33))
     until(lambda: first.progress.loss_of == "KBGAT" and first.progress.seconds_left)
     assert [job.state()[0] for job in jobs.all_jobs()] == ["waiting", "waiting", "running"]
+    with pytest.raises(engine.LinkLensError, match="Let it end"):
+        jobs.release_graph("club")
     second.mark("cancel")
     assert (outcome(second), third.ahead()) == (("cancelled", ""), [first])
 
@@ -65,8 +67,8 @@ def test_jobs_take_turns_and_one_that_is_killed_resumes_and_can_be_stopped(worke
     assert outcome(first) == ("done", "long")
     summary = engine.load(checkpoints.list_checkpoints()["long"]).summary
     assert (summary.dataset, summary.stopped_early) == ("club", True)
-    first.remove()
-    assert jobs.all_jobs() == [third, second]
+    jobs.release_graph("club")
+    assert jobs.all_jobs() == [first]
 
 
 def test_an_imported_graph_outlives_its_file_and_a_newer_export_replaces_it(tmp_path):
