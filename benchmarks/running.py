@@ -1,7 +1,6 @@
 """What the benchmarks share: a timed training, and tables as the docs hold them."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -18,6 +17,10 @@ from playwright.sync_api import Browser, sync_playwright
 from linklens.engine import Evaluation
 
 COMMAND = Path(sys.executable).with_name("linklens")
+# A process's peak starts from its parent's, so a small one stands in between.
+_LAUNCHER = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 keep_option = click.option(
     "--keep", type=click.Path(path_type=Path), help="A folder to keep the checkpoints in."
 )
@@ -37,18 +40,11 @@ def chromium() -> Iterator[Browser]:
 
 def measured(*arguments: str) -> tuple[dict[str, Any], float, float]:
     """A command's JSON, its seconds from start to exit, and its peak gigabytes."""
-    began = time.monotonic()
-    with subprocess.Popen([COMMAND, *arguments, "--json"], stdout=subprocess.PIPE) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    command, began = [sys.executable, "-c", _LAUNCHER, str(COMMAND), *arguments, "--json"], time.monotonic()
+    if (done := subprocess.run(command, stdout=subprocess.PIPE, check=False)).returncode:
         raise click.ClickException(f"linklens {arguments[0]} failed.")
-    return (
-        json.loads(output),
-        time.monotonic() - began,
-        usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20),
-    )
+    seconds, (output, peak) = time.monotonic() - began, done.stdout.splitlines()
+    return json.loads(output), seconds, int(peak) / (2**30 if sys.platform == "darwin" else 2**20)
 
 
 def train(model: str, data: Path, out: Path, *options: str) -> Evaluation:

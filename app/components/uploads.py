@@ -13,13 +13,13 @@ def file(label: str, key: str) -> Upload | None:
 
     def take() -> None:
         kept.pop(key, None)
-        if received := st.session_state[key]:
+        if received := st.session_state.get(key):
             kept[key] = Upload(received.name, received.getvalue())
 
     if key in kept and not st.session_state.get(key):
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             text.entry(kept[key].path.name, label)
-            st.button("Remove", key=f"remove-{key}", on_click=kept.pop, args=[key, None])
+            st.button("Remove", key=f"remove-{key}", on_click=take)
     else:
         st.file_uploader(label, key=key, on_change=actions.reporting_at(key, take))
         actions.show_refusal(key)
