@@ -30,7 +30,7 @@ class Summary:
 
 
 def read_summary(path: Path) -> Summary:
-    manifest = {"stopped_early": False} | read_manifest(path)
+    manifest = {"stopped_early": False} | read_manifest(path)  # which the demos do not state
     try:
         stored: dict[str, Any] = {part.name: manifest[part.name] for part in fields(Summary)}
         stored["curve"] = [Validation(**point) for point in stored["curve"]]

@@ -1,0 +1,60 @@
+"""The arguments and options that several commands share."""
+
+from collections.abc import Callable
+from functools import reduce
+from pathlib import Path
+
+import click
+
+checkpoint_argument = click.argument("checkpoint", metavar="CKPT")
+data_argument = click.argument("data", nargs=-1, required=True)
+device_option = click.option("--device", default="auto", metavar="auto|cpu|cuda|mps", help="[default: auto]")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+ranker_option = click.option(
+    "--ranker", help="fsrl, kbgat or nmn; baseline; or combined.  [default: combined]"
+)
+relation_option = click.option("--relation", help="A relation of the graph.")
+reference_option = click.option(
+    "--reference",
+    "references",
+    nargs=2,
+    multiple=True,
+    metavar="HEAD TAIL",
+    help="An example pair, for FSRL. Repeats.",
+)
+wrong_option = click.option(
+    "--wrong",
+    nargs=2,
+    multiple=True,
+    metavar="HEAD TAIL",
+    help="A pair that does not fit, for FSRL. Repeats.",
+)
+saved_option = click.option("--saved", metavar="NAME", help="A relation saved in the app, for FSRL.")
+links_option = click.option("--links", metavar="PAIRS", help="Known pairs between two triple files.")
+out_option = click.option(
+    "--out", type=Path, metavar="FILE", help="Also write a table (.csv), or the new facts as triples (.tsv)."
+)
+encoding_option = click.option("--encoding", help="The files' text encoding.  [default: UTF-8]")
+
+reading_options = [
+    links_option,
+    click.option(
+        "--labels", multiple=True, metavar="FILE", help="A table of id and label. Repeats for two graphs."
+    ),
+    encoding_option,
+    click.option("--separator", help="tab, comma, semicolon, bar, space or a character.  [default: guessed]"),
+    click.option(
+        "--header", type=int, metavar="LINE", help="The header's line; 0 for none.  [default: guessed]"
+    ),
+    click.option("--columns", nargs=3, metavar="HEAD RELATION TAIL", help="By heading, or by number from 1."),
+    click.option("--sheet", help="A workbook's sheet.  [default: the first with a table]"),
+    click.option("--language", multiple=True, help="Of RDF labels. Repeats for two graphs.  [default: en]"),
+]
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    return reduce(lambda decorated, option: option(decorated), reversed(reading_options), command)
+
+
+def top_option(default: int, what: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option("--top", default=default, show_default=True, help=f"{what}; 0 for all.")
