@@ -80,14 +80,17 @@ def opened(file: File) -> Iterator[IO[bytes]]:
         raise LinkLensError(f"Cannot read {file}: {cause}. Check the path and the file.") from error
 
 
-def read_text(file: File, encoding: str | None, opening: int | None = None) -> str:
-    """With its line ends and its Unicode form made uniform. opening: only about so many characters."""
+def read_text(file: File, encoding: str | None, opening: int | None = None, by_line: bool = False) -> str:
+    """With its line ends and its Unicode form made uniform.
+
+    opening: only about so many characters. by_line: its format has a record on each line.
+    """
     wrong_encoding = LinkLensError(
         f"{file} is not text in the {encoding or 'UTF-8'} encoding. Save it as UTF-8, or name its encoding "
         "(--encoding), such as cp1252, utf-16 or gbk."
     )
     if opening is None:
-        _require_within_limits(file)
+        _require_within_limits(file, by_line)
     try:
         with opened(file) as content, io.TextIOWrapper(content, encoding or "utf-8") as decoded:
             text = decoded.read(opening) + decoded.readline(limits.LINE_LENGTH)
@@ -112,11 +115,14 @@ def lines_of(file: object, text: str) -> Iterator[str]:
         start = end
 
 
-def _require_within_limits(file: File) -> None:
+def _require_within_limits(file: File, by_line: bool) -> None:
     """A first pass that keeps nothing, so that a small file that unpacks to a huge one costs no memory."""
     size = lines = 0
     with opened(file) as content:
         while block := content.read(_BLOCK):
-            size, lines = size + len(block), lines + (block.count(b"\n") or block.count(b"\r"))
+            ends = block.count(b"\n") or block.count(b"\r")
+            if by_line and not ends and len(block) == _BLOCK:
+                raise limits.line_too_long(file, lines + 1)
+            size, lines = size + len(block), lines + ends
             limits.require_bytes(f"{file}, unpacked,", size, limits.UNPACKED_BYTES)
             limits.require_count(file, lines, limits.LINES, "lines")

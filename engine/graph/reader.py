@@ -68,7 +68,7 @@ class Reader:
         self.skipped.append(SkippedLine(file.name, line, reason))
 
     def text(self, file: File) -> str:
-        return read_text(file, self.reading.encoding)
+        return read_text(file, self.reading.encoding, by_line=kind_of(file) == ".nt")
 
     def mapping(self, file: File) -> dict[str, str]:
         """A benchmark's `key<TAB>value` file; empty if the benchmark comes without it."""
@@ -83,16 +83,15 @@ class Reader:
         if max((len(cells) for _, cells in grid.opening), default=0) == 2:
             raise LinkLensError(
                 f"{file} has two columns, and a fact needs three. Add one that names the relation, "
-                "even if it is "
-                "the same in every row."
+                "even if it is the same in every row."
             )
         header = self.header(file, grid, TRIPLE_COLUMNS)
         rows = Triples(map(itemgetter(1), self._usable(file, grid, header, TRIPLE_COLUMNS)))
         if not header.line and self.reading.header is None and rows.opens_with_a_stranger():
             self.notes.append(
                 f"The first fact of {file.name}, {', '.join(rows.names[rows.numbers[0]])}, "
-                "may be a header: nothing in it occurs "
-                "again. If it is one, give its line as the header (--header)."
+                "may be a header: nothing in it occurs again. "
+                "If it is one, give its line as the header (--header)."
             )
         return Facts(rows, {})
 
@@ -143,7 +142,7 @@ class Reader:
     def table_text(self, file: File, opening: int | None = None) -> str:
         if remedy := _OTHER_FORMS.get(kind_of(file)):
             raise LinkLensError(f"{file} is not a table that LinkLens reads. {remedy}.")
-        return read_text(file, self.reading.encoding, opening)
+        return read_text(file, self.reading.encoding, opening, by_line=True)
 
     def header(self, file: File, grid: Grid, columns: Columns) -> Header:
         return find_header(file, grid.opening, columns, self.reading.header, self.reading.columns)

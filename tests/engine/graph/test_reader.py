@@ -153,3 +153,10 @@ def test_a_first_fact_that_looks_like_a_header_is_kept_on_request(read):
 def test_a_choice_that_does_not_fit_the_file_says_why(read, reading, message):
     with pytest.raises(LinkLensError, match=message):
         read(WIDE, **{"separator": "#"} | reading)
+
+
+@pytest.mark.parametrize("name", ["facts.csv.gz", "facts.nt.gz"])
+def test_an_endless_line_is_refused_before_the_rest_is_unpacked(read, name):
+    cut_short = gzip.compress(b"\n" + b"x" * 8_000_000)[:-100]
+    with pytest.raises(LinkLensError, match=r"Line 2 .* longer than the limit"):
+        read(cut_short, name)
