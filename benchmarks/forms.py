@@ -5,7 +5,7 @@
 Each pair is checked to give the same numbers before it is timed. Run it on an idle machine.
 """
 
-import time
+import statistics
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from linklens.engine.device import available_devices, block_size, describe
 from linklens.engine.graph.graph import Graph, Part
 from linklens.engine.graph.layouts import read_dataset
 from linklens.engine.graph.sources import Sources
@@ -21,6 +22,8 @@ from linklens.engine.links.encoded import MessageGraph
 from linklens.engine.links.settings import PRESETS
 from linklens.engine.models.convkb import ConvKB, SortedTails
 from linklens.engine.models.kbgat import NEGATIVE_SLOPE, AttentionLayer
+
+from .running import seconds_of
 
 PAPER = PRESETS["paper"]
 QUERIES = 32
@@ -31,9 +34,8 @@ def plain_attention(
     layer: AttentionLayer, entities: Tensor, relations: Tensor, graph: MessageGraph
 ) -> Tensor:
     """c = W₁[h_i ‖ h_j ‖ g_k] for every edge."""
-    centre, neighbour, path = map(
-        torch.as_tensor, (graph.edges.centre, graph.edges.neighbour, graph.edges.relations)
-    )
+    columns = (graph.edges.centre, graph.edges.neighbour, graph.edges.relations)
+    centre, neighbour, path = map(torch.as_tensor, columns)
     links = F.pad(relations, (0, 0, 1, 0))  # a row of zeros for the second relation of a one-hop edge
     link = links.index_select(0, path[:, 0] + 1) + links.index_select(0, path[:, 1] + 1)
     joined = torch.cat([entities.index_select(0, centre), entities.index_select(0, neighbour), link], 1)
@@ -48,7 +50,7 @@ def plain_attention(
 
 def plain_convkb(decoder: ConvKB, head: Tensor, relation: Tensor, tails: Tensor) -> Tensor:
     scores, output = [], decoder.output.T.flatten()
-    for chunk in tails.split(max(1, FEATURES_PER_CHUNK // len(output))):
+    for chunk in tails.split(max(1, block_size(tails.device, FEATURES_PER_CHUNK, 2) // len(output))):
         image = torch.stack(torch.broadcast_tensors(head, relation, chunk), -1)[:, None] * decoder.gain
         scores.append(
             F.conv2d(image, decoder.filters[:, None, None], decoder.bias).relu_().flatten(1) @ output
@@ -57,7 +59,7 @@ def plain_convkb(decoder: ConvKB, head: Tensor, relation: Tensor, tails: Tensor)
 
 
 def attention(graph: Graph) -> None:
-    messages = MessageGraph.of(graph, graph.parts == Part.TRAIN, PAPER, torch.device("cpu"))
+    messages = MessageGraph.of(graph, graph.parts == Part.TRAIN, PAPER, torch.get_default_device())
     layer = AttentionLayer(PAPER.input_dim, PAPER.dim // PAPER.num_heads, PAPER.num_heads, 0, attention=True)
     entities, relations = (torch.randn(size, PAPER.input_dim, requires_grad=True) for size in messages.sizes)
     present = torch.ones(len(messages.edges), dtype=torch.bool)
@@ -94,23 +96,24 @@ def _compare(what: str, plain: Callable[[], Tensor], fast: Callable[[], Tensor],
 
 
 def _median_seconds(work: Callable[[], Tensor], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return sorted(times)[repeats // 2]
+    return statistics.median(seconds_of(work) for _ in range(repeats))
+
+
+def on_every_device(data: Path) -> None:
+    graph = read_dataset(Sources.of([data])).graph_for("kbgat")
+    for name in available_devices():
+        torch.manual_seed(0)
+        with torch.device(name) as device:
+            click.echo(f"{describe(device)}: plain, fast, ratio")
+            attention(graph)
+            for num_filters in (50, 500):
+                all_tails(graph, num_filters)
 
 
 @click.command()
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 def main(data: Path) -> None:
-    torch.manual_seed(0)
-    graph = read_dataset(Sources.of([data])).graph_for("kbgat")
-    click.echo("Plain, fast, ratio")
-    attention(graph)
-    for num_filters in (50, 500):
-        all_tails(graph, num_filters)
+    on_every_device(data)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,16 @@
 """Graphs of any size, with hubs as real ones have them, and a pattern that can be learned."""
 
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-FACTS_PER_ENTITY = 8
 GROUP_SIZE = 40
 SHARE_TO_HUBS = 0.3
 SYLLABLES = ["ka", "lo", "mé", "ni", "ru", "sa", "tø", "vi", "za", "bü", "do", "fe", "gu", "hi", "ja", "pe"]
+FACTS_PER_TASK, PAIRS_PER_TASK, CANDIDATES_PER_TASK = 10_000, 200, 1000  # about as in Wiki-One
+SHARE_IN_EACH_GRAPH, SHARE_RENAMED = 0.8, 0.25
 
 
 def names(count: int) -> list[str]:
@@ -17,10 +20,10 @@ def names(count: int) -> list[str]:
     return [f"{code[:3]} {code[3:]}".translate(spelt).title() for code in codes]
 
 
-def facts(count: int, seed: int = 0) -> np.ndarray:
+def facts(count: int, per_entity: int = 8) -> np.ndarray:
     """A relation leads from one group to a few members of another, or else to a hub, by Zipf's law."""
-    random = np.random.default_rng(seed)
-    entities, relations = max(12, count // FACTS_PER_ENTITY), int(np.clip(count // 100, 3, 60))
+    random = np.random.default_rng(0)
+    entities, relations = max(12, count // per_entity), int(np.clip(count // 100, 3, 60))
     head, relation = random.integers(entities, size=count), random.zipf(1.3, count) % relations
     in_pattern = (head // GROUP_SIZE + relation + 1) * GROUP_SIZE + relation + random.integers(3, size=count)
     tail = np.where(random.random(count) < SHARE_TO_HUBS, random.zipf(1.2, count), in_pattern) % entities
@@ -29,8 +32,53 @@ def facts(count: int, seed: int = 0) -> np.ndarray:
 
 def write_table(path: Path, count: int) -> Path:
     rows = facts(count)
-    named = names(int(rows[:, ::2].max()) + 1)
+    return _write(
+        path, [("head", "relation", "tail")], _named(rows, names(rows[:, ::2].max() + 1)), between=","
+    )
+
+
+def write_tasks(folder: Path, count: int) -> Path:
+    """In Wiki-One's layout, and as sparse as NELL-One. A task's pairs are those of a background relation."""
+    random, rows = np.random.default_rng(0), facts(count, per_entity=3)
+    named, tasks, candidates = names(rows[:, ::2].max() + 1), {}, {}
+    for number in range(count // FACTS_PER_TASK):
+        own = random.choice(rows[rows[:, 1] == 1 + number % 59], PAIRS_PER_TASK, replace=False)
+        task = f"task {number}"
+        tasks[task] = [(head, task, tail) for head, _, tail in _named(own, named)]
+        listed = np.union1d(own[:, 2], random.choice(rows[:, 2], CANDIDATES_PER_TASK))
+        candidates[task] = [named[entity] for entity in listed]
+    _write(folder / "path_graph", _named(rows, named))
+    for part, places in {"train": range(8), "dev": [8], "test": [9]}.items():
+        chosen = {task: pairs for at, (task, pairs) in enumerate(tasks.items()) if at % 10 in places}
+        (folder / f"{part}_tasks.json").write_text(json.dumps(chosen))
+    (folder / "rel2candidates.json").write_text(json.dumps(candidates))
+    return folder
+
+
+def write_pair(folder: Path, entities: int) -> Path:
+    """In OpenEA's layout, and as dense as DWY100K. The second graph misspells each name, or has another."""
+    random, rows, spare = np.random.default_rng(0), facts(6 * entities, per_entity=6), names(2 * entities)
+    ours, present = spare[:entities], np.arange(entities)
+    theirs = [
+        f"{other}x"
+        if random.random() < SHARE_RENAMED
+        else name[: (at := random.integers(len(name)))] + "x" + name[at:]
+        for name, other in zip(ours, spare[entities:], strict=True)
+    ]
+    for side, named in enumerate((ours, theirs), 1):
+        kept = rows[random.random(len(rows)) < SHARE_IN_EACH_GRAPH]
+        _write(folder / f"rel_triples_{side}", _named(kept, named))
+        present = np.intersect1d(present, kept[:, ::2])
+    _write(folder / "ent_links", ((ours[entity], theirs[entity]) for entity in present))
+    return folder
+
+
+def _named(rows: np.ndarray, named: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+    return ((named[head], f"link {link}", named[tail]) for head, link, tail in rows.tolist())
+
+
+def _write(path: Path, *parts: Iterable[Sequence[str]], between: str = "\t") -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", encoding="utf-8") as file:
-        file.write("head,relation,tail\n")
-        file.writelines(f"{named[head]},link {link},{named[tail]}\n" for head, link, tail in rows.tolist())
+        file.writelines(f"{between.join(row)}\n" for rows in parts for row in rows)
     return path

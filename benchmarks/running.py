@@ -1,21 +1,27 @@
 """What the benchmarks share: a timed training, and tables as the docs hold them."""
 
 import json
+import multiprocessing
+import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
+import torch
 from playwright.sync_api import Browser, sync_playwright
 
 from linklens.engine import Evaluation
 
+Result = TypeVar("Result")
+GIGABYTE = 2**30 if sys.platform == "darwin" else 2**20  # in the units of `ru_maxrss`
 COMMAND = Path(sys.executable).with_name("linklens")
 # A process's peak starts from its parent's, so a small one stands in between.
 _LAUNCHER = """import resource, subprocess, sys
@@ -44,7 +50,22 @@ def measured(*arguments: str) -> tuple[dict[str, Any], float, float]:
     if (done := subprocess.run(command, stdout=subprocess.PIPE, check=False)).returncode:
         raise click.ClickException(f"linklens {arguments[0]} failed.")
     seconds, (output, peak) = time.monotonic() - began, done.stdout.splitlines()
-    return json.loads(output), seconds, int(peak) / (2**30 if sys.platform == "darwin" else 2**20)
+    return json.loads(output), seconds, int(peak) / GIGABYTE
+
+
+def apart(work: Callable[..., Result], *arguments: object) -> tuple[Result, float]:
+    """Its result, from a new process, and that process's peak gigabytes."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        result = process.submit(work, *arguments).result()
+        return result, process.submit(resource.getrusage, resource.RUSAGE_SELF).result().ru_maxrss / GIGABYTE
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    if torch.accelerator.is_available():
+        torch.accelerator.synchronize()
+    return time.perf_counter() - began
 
 
 def train(model: str, data: Path, out: Path, *options: str) -> Evaluation:

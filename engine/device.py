@@ -1,8 +1,11 @@
-"""Choosing the device that a model runs on."""
+"""Choosing the device that a model runs on, and suiting the work to it."""
 
 import torch
 
 from .errors import LinkLensError
+
+CPU = torch.device("cpu")
+BLOCKS_IN_MEMORY = 16  # of a GPU
 
 
 def available_devices() -> list[str]:
@@ -22,11 +25,26 @@ def choose_device(name: str = "auto") -> torch.device:
     return torch.device(name)
 
 
-def quick_products(device: torch.device, wanted: bool) -> torch.autocast:
-    """Matrix products in bfloat16, where the hardware has instructions for it. Elsewhere it is slower."""
+def describe(device: torch.device) -> str:
     if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return f"{torch.cuda.get_device_name(device)} (CUDA)"
+    return "Apple GPU (MPS)" if device.type == "mps" else "CPU"
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware has instructions for it. Without them it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    able = torch.cpu.get_capabilities()
+    return device.type == "cpu" and bool(able.get("avx512_bf16") or able.get("amx_bf16"))
+
+
+def block_size(device: torch.device, on_cpu: int, floats_each: int) -> int:
+    """How many items to work on at once: a CPU is quickest within its cache, and a GPU when it is full."""
+    if device.type == "cpu":
+        return on_cpu
+    if device.type == "cuda":
+        memory = torch.cuda.get_device_properties(device).total_memory
     else:
-        able = torch.cpu.get_capabilities()
-        native = device.type == "cpu" and bool(able.get("avx512_bf16") or able.get("amx_bf16"))
-    return torch.autocast(device.type, torch.bfloat16, enabled=wanted and native)
+        memory = torch.mps.recommended_max_memory()
+    return max(1, memory // (BLOCKS_IN_MEMORY * 4 * floats_each))

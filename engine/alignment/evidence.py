@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..evidence.weigher import PlainWeigher
+from ..evidence.weigher import PlainWeigher, blocks_of
 from ..graph.graph import Numbers, Vectors
 from .name_evidence import NAME_WEIGHTS, NameEvidence
 from .neighbour_evidence import NEIGHBOUR_WEIGHTS, NeighbourEvidence
@@ -17,7 +17,6 @@ from .search import nearest
 
 SHORTLIST = 25
 ANCHOR_HANDICAP = 0.2  # an entity that is matched already makes room on the others' shortlists
-PAIRS_PER_BLOCK = 2**15
 
 
 class Weighers(nn.Module):
@@ -52,7 +51,7 @@ class PairEvidence:
     @torch.no_grad()
     def weighed(self, features: Vectors) -> Vectors:
         """[pairs, 2]: the names' part and the neighbours'."""
-        blocks = torch.as_tensor(features, device=self.device).split(PAIRS_PER_BLOCK)
+        blocks = blocks_of(torch.as_tensor(features, device=self.device))
         return torch.cat([self.weighers(block) for block in blocks]).cpu().numpy()
 
     def shortlists(self, given: Numbers, among: Numbers, size: int = SHORTLIST) -> Numbers:

@@ -120,6 +120,10 @@ class NmnRanker(VectorRanker):
             graph, priority, torch.ones_like(graph.weight), size, self.structure.num_entities
         )
 
+    @property
+    def _floats_per_pair(self) -> int:
+        return 32 * self.settings.sample_size * self.settings.dim
+
     def _sample_of(self, entities: Tensor) -> Sample:
         return self._sample.of(entities)
 

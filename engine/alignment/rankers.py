@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..device import block_size
 from ..graph.graph import Numbers, Vectors
 from ..models.operations import rows
 from .search import nearest
@@ -76,12 +77,17 @@ class VectorRanker(AlignmentRanker):
         return nearest(self._directions, given, among, size)[0]
 
     def rescore(self, given: Tensor, candidates: Tensor) -> Tensor:
-        count = max(1, PAIRS_PER_BLOCK // candidates.shape[1])
+        pairs = block_size(given.device, PAIRS_PER_BLOCK, self._floats_per_pair)
+        count = max(1, pairs // candidates.shape[1])
         scores = torch.empty(candidates.shape, device=candidates.device)  # in place, as in `nearest`
-        for row, column in product(range(0, len(given), count), range(0, scores.shape[1], PAIRS_PER_BLOCK)):
-            block = slice(row, row + count), slice(column, column + PAIRS_PER_BLOCK)
+        for row, column in product(range(0, len(given), count), range(0, scores.shape[1], pairs)):
+            block = slice(row, row + count), slice(column, column + pairs)
             scores[block] = self._score_block(given[block[0], None], candidates[block])
         return scores
+
+    @property
+    def _floats_per_pair(self) -> int:
+        return 3 * self.vectors.shape[1]
 
     @cached_property
     def _directions(self) -> Tensor:

@@ -1,9 +1,19 @@
-"""Finding each entity's nearest entities in the other graph, a block at a time."""
+"""Finding each entity's nearest entities in the other graph: exactly, or for large graphs by an index."""
+
+import sys
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
+
+from ..device import block_size
 
 ENTITIES_PER_BLOCK = 512
+# Elsewhere faiss and torch each bring an OpenMP of their own, and two in one process can crash it.
+HAS_INDEX = sys.platform == "linux"
+EXACT_UP_TO = 10**9  # products
+DIMENSIONS_PER_CODE = 8
+SURPLUS = 4  # the index's coarse codes name this many times more entities, which are then compared exactly
 
 
 def nearest(
@@ -13,12 +23,37 @@ def nearest(
 
     handicap: [entities], taken off each one's products.
     """
-    theirs = vectors[among].T
-    bias = theirs.new_zeros(()) if handicap is None else -handicap[among]
-    # Written in place: small results kept between large blocks would splinter the heap, by gigabytes.
-    products = theirs.new_empty(len(given), size := min(size, len(among)))
-    places = among.new_empty(products.shape)
-    for start in range(0, len(given), ENTITIES_PER_BLOCK):
-        block = slice(start, start + ENTITIES_PER_BLOCK)
-        products[block], places[block] = torch.addmm(bias, vectors[given[block]], theirs).topk(size)
+    theirs, size = vectors[among], min(size, len(among))
+    bias = theirs.new_zeros(len(among)) if handicap is None else -handicap[among]
+    is_large = HAS_INDEX and vectors.device.type == "cpu" and len(given) * len(among) > EXACT_UP_TO
+    products, places = (_by_index if is_large else _exactly)(vectors[given], theirs, bias, size)
     return among[places], products
+
+
+def _exactly(ours: Tensor, theirs: Tensor, bias: Tensor, size: int) -> tuple[Tensor, Tensor]:
+    # Written in place: small results kept between large blocks would splinter the heap, by gigabytes.
+    products = ours.new_empty(len(ours), size)
+    places = torch.empty_like(products, dtype=torch.int64)
+    count = block_size(ours.device, ENTITIES_PER_BLOCK, floats_each=2 * len(theirs))
+    for start in range(0, len(ours), count):
+        block = slice(start, start + count)
+        products[block], places[block] = torch.addmm(bias, ours[block], theirs.T).topk(size)
+    return products, places
+
+
+def _by_index(ours: Tensor, theirs: Tensor, bias: Tensor, size: int) -> tuple[Tensor, Tensor]:
+    """Scans all of their 4-bit codes. An index that skips clusters is no quicker here, and loses partners."""
+    import faiss
+
+    # The bias becomes one more dimension, and zeros fill the last code.
+    spare = -(ours.shape[1] + 1) % DIMENSIONS_PER_CODE
+    queries = F.pad(F.pad(ours, (0, 1), value=1), (0, spare)).numpy()
+    keys = F.pad(torch.cat([theirs, bias[:, None]], 1), (0, spare)).numpy()
+    width = keys.shape[1]
+    codes = faiss.IndexPQFastScan(width, width // DIMENSIONS_PER_CODE, 4, faiss.METRIC_INNER_PRODUCT)
+    index = faiss.IndexRefineFlat(codes)
+    index.k_factor = SURPLUS
+    index.train(keys)
+    index.add(keys)
+    products, places = index.search(queries, size)
+    return torch.from_numpy(products), torch.from_numpy(places)

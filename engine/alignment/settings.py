@@ -1,10 +1,13 @@
 """NMN's settings and presets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
-from ..training.settings import Settings, bounded
+from ..graph.dataset import Dataset
+from ..training.settings import Settings, bounded, growth
 
 LABSE = "sentence-transformers/LaBSE"
+MANY_ENTITIES = 40_000  # in both graphs
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,10 @@ class AlignmentSettings(Settings):
     batch_size: int = bounded(64, 1)  # seeds in a step of matching
     training_candidates: int = bounded(10, 1)
     candidates: int = bounded(50, 1)
+
+    def suited_to(self, dataset: Dataset) -> Self:
+        by_entities = growth(dataset.pair_for("nmn").num_entities, MANY_ENTITIES)
+        return replace(self, pretraining_batch_size=round(self.pretraining_batch_size * by_entities))
 
 
 PRESETS = {

@@ -6,10 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..device import CPU
 from ..graph.edges import Edges, places_holding, scramble
 from ..graph.graph import EVERYONE, GraphPair, Numbers, Which
 from ..models.nmn import Adjacency, Sample
-from ..models.operations import segment_starts
+from ..models.operations import rows, segment_starts
 
 
 class Structure:
@@ -52,8 +53,12 @@ class Structure:
         return Adjacency(*(torch.as_tensor(part, device=self.device) for part in (centre, neighbour, weight)))
 
 
-def edges_of(graph: Adjacency, centres: Tensor) -> Adjacency:
-    kept = torch.isin(graph.centre, centres)
+def edges_for(graph: Adjacency, centres: Tensor, num_entities: int) -> Adjacency:
+    """At least the centres' edges. Off the CPU all of them, for the reason that `rows_needed` gives."""
+    if centres.device != CPU:
+        return graph
+    is_centre = torch.zeros(num_entities, dtype=torch.bool).index_fill_(0, centres.flatten(), True)
+    kept = rows(is_centre, graph.centre).nonzero()[:, 0]
     return Adjacency(*(column[kept] for column in graph))
 
 

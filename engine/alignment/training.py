@@ -8,8 +8,8 @@ from torch.nn import functional as F
 
 from ..graph.graph import Numbers
 from ..metrics import summarise
-from ..models.nmn import NMN, Adjacency, Comparison, Sample
-from ..models.operations import rows
+from ..models.nmn import NMN, Comparison, Sample
+from ..models.operations import rows, rows_needed
 from ..training.descent import Stage
 from ..training.loop import Trainer
 from ..training.sampling import batches
@@ -17,7 +17,7 @@ from .evaluate import ranks_of_partners
 from .nmn_ranker import NmnRanker, build_network, sampling_weights
 from .rankers import AlignmentRanker, DistanceRanker, NameRanker
 from .settings import AlignmentSettings
-from .structure import Structure, edges_of, top_neighbours
+from .structure import Structure, edges_for, top_neighbours
 
 CANDIDATE_TEMPERATURE = 0.1
 SAMPLER_NEIGHBOURS = 50  # its loss reads an entity's most likely neighbours; a hub's others weigh little
@@ -100,7 +100,7 @@ class _Training:
         )
 
     def pretraining_loss(self, step: int) -> Tensor:
-        vectors = self.network.encode(self.graph)
+        vectors = self._encode()
         if step % self.settings.refresh_every == 0:
             self.negatives = self._nearest(NameRanker(vectors.detach(), self.settings.negatives + 1))
         batch = next(self.pretraining_batches)
@@ -118,7 +118,7 @@ class _Training:
 
     def matching_loss(self, step: int) -> Tensor:
         settings, network = self.settings, self.network
-        vectors = network.encode(self.graph) if self.frozen_vectors is None else self.frozen_vectors
+        vectors = self._encode() if self.frozen_vectors is None else self.frozen_vectors
         batch = next(self.batches)
         seeds = self.seeds[batch]
         if step % settings.refresh_every == 0:
@@ -129,16 +129,18 @@ class _Training:
                 self._sampler_loss(vectors.detach(), seeds).backward(inputs=[network.sampler])
         with torch.no_grad():
             wrong_targets, wrong_sources = self._draw_candidates(batch)
-            sample = self._draw_neighbours(
-                vectors, edges_of(self.graph, torch.cat([seeds, wrong_targets, wrong_sources], 1))
-            )
+            sample = self._draw_neighbours(vectors, torch.cat([seeds, wrong_targets, wrong_sources], 1))
         source, target = seeds[:, :1], seeds[:, 1:]
         for_source = self._compare(vectors, sample, source, torch.cat([target, wrong_targets], 1)).distance
         for_target = self._compare(vectors, sample, wrong_sources, target).distance
         return self._hinge(for_source[:, :1], torch.cat([for_source[:, 1:], for_target], 1))
 
+    def _encode(self) -> Tensor:
+        with self.trainer.quick_products():
+            return self.network.encode(self.graph)
+
     def _sampler_loss(self, vectors: Tensor, seeds: Tensor) -> Tensor:
-        graph = edges_of(self.graph, seeds)
+        graph = edges_for(self.graph, seeds, len(vectors))
         weights = self.network.sampling_weights(vectors, graph)
         sample = top_neighbours(graph, weights, weights, SAMPLER_NEIGHBOURS, len(vectors))
         return self._compare(vectors, sample, seeds[:, 0], seeds[:, 1]).neighbourhood_distance.mean()
@@ -147,16 +149,18 @@ class _Training:
         """The network's comparison, with gates computed only for the entities that it reads."""
         ours, theirs = sample.of(sources), sample.of(targets)
         groups = (sources, targets, ours.neighbours, theirs.neighbours)
-        read, places = torch.cat([group.flatten() for group in groups]).unique(return_inverse=True)
+        read, places = rows_needed(torch.cat([group.flatten() for group in groups]), len(vectors))
         sources, targets, our_places, their_places = (
             part.view_as(group)
             for part, group in zip(places.split([g.numel() for g in groups]), groups, strict=True)
         )
         vectors = rows(vectors, read)
         samples = (Sample(our_places, ours.weights), Sample(their_places, theirs.weights))
-        return self.network(vectors, self.network.gate_terms(vectors), (sources, targets), samples)
+        with self.trainer.quick_products():
+            return self.network(vectors, self.network.gate_terms(vectors), (sources, targets), samples)
 
-    def _draw_neighbours(self, vectors: Tensor, graph: Adjacency) -> Sample:
+    def _draw_neighbours(self, vectors: Tensor, centres: Tensor) -> Sample:
+        graph = edges_for(self.graph, centres, len(vectors))
         priority = _with_gumbel_noise(sampling_weights(self.network, vectors, graph, self.settings).log())
         return top_neighbours(
             graph, priority, torch.ones_like(priority), self.settings.sample_size, len(vectors)

@@ -14,10 +14,9 @@ from ..ranking.completion import CompletionRanker, Question, Topic
 from ..ranking.predictor import Trace
 from .reasons import paths_to
 from .source import Evidence
-from .weigher import Weigher
+from .weigher import Weigher, blocks_of
 
 TOPICS_KEPT = 4
-CANDIDATES_PER_BLOCK = 8192
 CALLED_WRONG = 100.0  # puts a wrong example's own answer below all the others
 
 Gathered = TypeVar("Gathered", bound=Evidence)
@@ -75,7 +74,7 @@ class CombinedRanker(Generic[Gathered]):
         entities, wrong = np.arange(len(self.graph.entities))[answers], evidence.wrong
         rows = []
         for head, features in zip(given, evidence.features(given, answers), strict=True):
-            blocks = torch.as_tensor(features.T, device=self.device).split(CANDIDATES_PER_BLOCK)
+            blocks = blocks_of(torch.as_tensor(features.T, device=self.device))
             called_wrong = torch.as_tensor(
                 np.isin(entities, wrong[wrong[:, 0] == head, 1]), device=self.device
             )

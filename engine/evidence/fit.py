@@ -115,7 +115,9 @@ class EvidenceTraining:
         return self.weigher(self._tensor(features), self._tensor(context))
 
     def _tensor(self, arrays: Sequence[np.ndarray]) -> Tensor:
-        return torch.as_tensor(np.stack(arrays), device=self.trainer.device)
+        device = self.trainer.device
+        # CUDA takes its copy of the array at once. MPS may read it later, when it is gone.
+        return torch.from_numpy(np.stack(arrays)).to(device, non_blocking=device.type != "mps")
 
 
 def _in_turns(relations: Numbers, random: np.random.Generator) -> Iterator[int]:

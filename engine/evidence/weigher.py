@@ -6,8 +6,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ..device import block_size
+
 HIDDEN = 32
+CANDIDATES_PER_BLOCK = 8192
 GAIN = 2.0  # features are small; this lets the hidden units bend while weight decay keeps the weights small
+
+
+def blocks_of(features: Tensor) -> tuple[Tensor, ...]:
+    """features: [candidates, features], to be weighed a block at a time."""
+    return features.split(block_size(features.device, CANDIDATES_PER_BLOCK, 4 * (features.shape[1] + HIDDEN)))
 
 
 class _Corrected(nn.Module):

@@ -20,7 +20,7 @@ from ..training.descent import Stage
 from ..training.loop import Trainer
 from ..training.pretraining import pretrain
 from ..training.sampling import step_budget
-from .episodes import Episodes
+from .episodes import Episode, Episodes
 from .evaluate import measure, query_batches
 from .neighbours import NeighbourTable
 from .predictor import FewShotPredictor
@@ -63,7 +63,7 @@ class FewShotTraining:
         # Numbered apart, so that which relations are held out cannot touch the random draws.
         relations, facts[:, 1] = np.unique(facts[:, 1], return_inverse=True)
         vectors = ComplEx(len(self.graph.entities), len(relations), self.settings.dim)
-        pretrain(vectors, facts, self.settings.pretraining_steps, self.trainer, 0.25)
+        pretrain(vectors, facts, self.trainer, 0.25)
         encoder = self.network.neighbours
         encoder.entity_vectors.copy_(_standardise(vectors.entities.detach()))
         if self.settings.degree_in_vectors:
@@ -89,7 +89,10 @@ class FewShotTraining:
         return weigher
 
     def loss(self, _: int) -> Tensor:
-        episode = self.episodes.draw()
+        with self.trainer.quick_products():
+            return self._loss_of(self.episodes.draw())
+
+    def _loss_of(self, episode: Episode) -> Tensor:
         groups = (episode.references, episode.queries, episode.rivals)
         around = self.table.around(torch.cat([group.flatten() for group in groups]))
         # The relation being taught must be as absent from the graph as a new one will be.

@@ -8,6 +8,7 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
+from ..device import block_size
 from ..evidence.examples import DEFAULT_WEIGHTS
 from ..evidence.weigher import Weigher
 from ..graph.edges import Edges
@@ -53,7 +54,8 @@ class FsrlRanker:
         """[given, answers]"""
         summary = self.network.summarise(self._encoded(references.ravel(), without).unflatten(0, (-1, 2)))
         heads = self._encoded(given, without)[:, None]
-        blocks = self._encoded(answers, without).split(max(1, PAIRS_PER_BLOCK // len(given)))
+        pairs = block_size(self.device, PAIRS_PER_BLOCK, floats_each=48 * heads.shape[2])
+        blocks = self._encoded(answers, without).split(max(1, pairs // len(given)))
         return torch.cat([self.network(heads, tails, summary) for tails in blocks], 1)
 
     def scores(self, question: Question, without: Sequence[int] = (), among: Which = EVERYONE) -> Tensor:
@@ -82,7 +84,9 @@ class FsrlRanker:
 
     @cached_property
     def _intact(self) -> Tensor:
-        blocks = torch.arange(len(self.table.facts), device=self.device).split(ENTITIES_PER_BLOCK)
+        (count, neighbours), dim = self.table.facts.shape, self.network.neighbours.entity_vectors.shape[1]
+        size = block_size(self.device, ENTITIES_PER_BLOCK, floats_each=6 * neighbours * dim)
+        blocks = torch.arange(count, device=self.device).split(size)
         return torch.cat([self.network.neighbours(self.table.around(block))[0] for block in blocks])
 
     def _encoded(self, entities: Numbers, without: Sequence[int]) -> Tensor:

@@ -1,10 +1,12 @@
 """FSRL's settings and presets."""
 
-from dataclasses import dataclass
-from typing import Literal
+import math
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 from ..errors import LinkLensError
-from ..training.settings import Settings, bounded
+from ..graph.dataset import Dataset
+from ..training.settings import MANY_FACTS, Settings, bounded, growth
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,15 @@ class FewShotSettings(Settings):
     def __post_init__(self) -> None:
         if self.dim % 2:
             raise LinkLensError(f"dim is {self.dim}. Make it even: ComplEx vectors have two halves.")
+
+    def suited_to(self, dataset: Dataset) -> Self:
+        by_facts = growth(int(dataset.graph_for("fsrl").readable.sum()), MANY_FACTS)
+        return replace(
+            self,
+            pretraining_batch_size=round(self.pretraining_batch_size * by_facts),
+            pretraining_steps=math.ceil(self.pretraining_steps / by_facts**0.5),
+            evidence_episodes=math.ceil(self.evidence_episodes / by_facts**0.5),  # each reads every entity
+        )
 
 
 PRESETS = {

@@ -53,6 +53,8 @@ class MessageGraph:
         return network(self.wiring, self.present(without))
 
     def present(self, without: Sequence[int]) -> Tensor:
+        if not len(without):
+            return torch.ones(len(self.edges), dtype=torch.bool, device=self.device)
         return torch.as_tensor(self.edges.avoid(without), device=self.device)
 
 

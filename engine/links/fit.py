@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..device import quick_products
 from ..graph.accepted import with_accepted
 from ..graph.dataset import Dataset
 from ..graph.edges import directed
@@ -82,9 +81,7 @@ class LinkTraining:
 
     def start_from_transe(self) -> None:
         transe = TransE(len(self.graph.entities), 2 * len(self.graph.relations), self.settings.input_dim)
-        pretrain(
-            transe, directed(self.graph.part(Part.TRAIN)), self.settings.pretraining_steps, self.trainer, 0.1
-        )
+        pretrain(transe, directed(self.graph.part(Part.TRAIN)), self.trainer, 0.1)
         self.network.load_state_dict(transe.state_dict(), strict=False)
 
     def train_jointly(self) -> None:
@@ -141,7 +138,7 @@ class LinkTraining:
         picked, settings, network = next(self.batches), self.settings, self.network
         given, relation, answer = self.queries[picked].T
         rivals = self.rivals.draw(given, relation, answer, step)
-        with quick_products(self.device, settings.bfloat16):
+        with self.trainer.quick_products(even_on_cpu=True):
             entities, relations, *_ = self._encode_hiding(self.fact_numbers[picked % len(self.fact_numbers)])
             own, shared = rows(entities, rivals.own), entities[rivals.shared]
             head, link = (
@@ -163,8 +160,7 @@ class LinkTraining:
     def _encode_hiding(self, facts: Tensor) -> Encoding:
         """A fact that the encoder could read would teach it to copy, which is no use on a missing one."""
         visible = torch.ones(len(self.graph.facts) + 1, dtype=torch.bool, device=self.device)
-        visible[facts] = False
-        first, second = rows(visible, self.edge_facts)
+        first, second = rows(visible.index_fill_(0, facts, False), self.edge_facts)
         return self.network(self.messages.wiring, first & second)
 
     def _encoder_loss(self, _: int) -> Tensor:

@@ -22,8 +22,8 @@ class _LogSumExp(torch.autograd.Function):
     """Over each row, but for the cells left out. Torch's own ways take several more passes over the table."""
 
     @staticmethod
-    def forward(context: Any, scores: Tensor, row: Tensor, column: Tensor) -> Tensor:
-        scores[row, column] = LEFT_OUT
+    def forward(context: Any, scores: Tensor, columns: Tensor, left_out: Tensor) -> Tensor:
+        scores.scatter_add_(1, columns, left_out.to(scores.dtype) * LEFT_OUT)
         context.shares = shares = scores.softmax(1, dtype=scores.dtype)
         wide = torch.promote_types(scores.dtype, torch.float32)
         return scores.amax(1, keepdim=True).to(wide) - shares.amax(1, keepdim=True).to(wide).log()

@@ -16,7 +16,9 @@ class Rivals(NamedTuple):
     own: Tensor  # [queries, columns]: the answer, then the entities near its fact
     own_left_out: Tensor  # [queries, columns]: right answers and repeats
     shared: slice  # of the entities
-    shared_left_out: tuple[Tensor, Tensor]  # queries and columns: right answers, and those among `own`
+    # Each [queries, places]: columns, and which of them are right answers or among `own`. The rest is
+    # padding.
+    shared_left_out: tuple[Tensor, Tensor]
     shared_stands_for: float  # the entities for each one that is sampled
 
 
@@ -26,6 +28,7 @@ class RivalDrawer:
     def __init__(self, wiring: Wiring, known: KnownFacts, sample_size: int, near: int) -> None:
         self.known, self.neighbour = known, wiring.neighbour
         self.runs = math.ceil(known.num_entities / sample_size)
+        self.most_known = known.most_within(math.ceil(known.num_entities / self.runs))
         self.starts = segment_starts(wiring.centre, known.num_entities + 1)
         self.turns = torch.arange(near if self.runs > 1 else 0, device=wiring.centre.device)
 
@@ -36,13 +39,14 @@ class RivalDrawer:
         near = torch.cat([given[:, None], self._neighbours(given), self._neighbours(answer)], 1).sort().values
         repeats = F.pad(near[:, 1:] == near[:, :-1], (1, 0))
         left_out = repeats | self.known.hold(given[:, None], relation[:, None], near)
-        query, column = self.known.among(given, relation, run)
-        twice, place = ((near >= run.start) & (near < run.stop)).nonzero().T
+        known, is_known = self.known.first_from(given, relation, run.start, self.most_known)
+        columns = torch.cat([known, near], 1) - run.start
+        in_run = (columns >= 0) & (columns < len(run)) & F.pad(is_known, (0, near.shape[1]), value=True)
         return Rivals(
             torch.cat([answer[:, None], near], 1),
             F.pad(left_out, (1, 0)),
             slice(run.start, run.stop),
-            (torch.cat([query, twice]), torch.cat([column, near[twice, place] - run.start])),
+            (columns * in_run, in_run),
             self.runs,
         )
 

@@ -9,10 +9,10 @@ import numpy as np
 from ..errors import LinkLensError
 from ..graph.dataset import Dataset
 from ..graph.graph import Part
-from ..training.settings import Settings, bounded
+from ..training.settings import MANY_FACTS, Settings, bounded, growth
 
 SPARSE_BELOW = 4  # facts for each entity
-FEW_ENTITIES, MANY_ENTITIES, MANY_FACTS = 500, 80_000, 300_000
+FEW_ENTITIES, MANY_ENTITIES = 500, 80_000
 FOR_FEW_ENTITIES: dict[str, Any] = {"input_dim": 32, "dim": 128, "num_filters": 8, "knots": 12}
 
 
@@ -34,7 +34,6 @@ class LinkSettings(Settings):
     attention: bool = True
     dropout: float = bounded(0.1, 0, 0.9)
     input_dropout: float = bounded(0.3, 0, 0.9)  # of the entities' own vectors, so that neighbours are needed
-    pretraining_steps: int = bounded(100, 1)
     epochs: int = bounded(100, 1)  # ends a small graph's training before `steps` does
     batch_size: int = bounded(4096, 1)
     negatives: int = bounded(1024, 1)
@@ -44,7 +43,6 @@ class LinkSettings(Settings):
     near_negatives: int = bounded(6, 0)  # from around each end of a fact, beside the shared sample
     decoder_dropout: float = bounded(0.05, 0, 0.9)
     second_decoder: bool = True  # ComplEx on the same encoder, for `combined`
-    bfloat16: bool = True  # for matrix products, where the processor has it
     # two-stage only
     encoder_epochs: int = bounded(3000, 1)
     margin: float = bounded(1.0, 0)
@@ -66,17 +64,17 @@ class LinkSettings(Settings):
         entities = len(np.unique(facts[:, ::2]))
         if self.recipe == "two-stage":
             return self
-        sized = self._for_size(max(1, len(facts) / MANY_FACTS), max(1, entities / MANY_ENTITIES))
+        sized = self._for_size(growth(len(facts), MANY_FACTS), growth(entities, MANY_ENTITIES))
         # Both cases keep the entities' own vectors from learning the facts by heart.
         if len(facts) < SPARSE_BELOW * entities:
             return replace(sized, input_dropout=0.6)
         return replace(sized, **FOR_FEW_ENTITIES) if entities < FEW_ENTITIES else sized
 
     def _for_size(self, by_facts: float, by_entities: float) -> Self:
-        """A step encodes the whole graph, so a larger one gets fewer steps with more facts in each."""
         return replace(
             self,
             batch_size=round(self.batch_size * by_facts),
+            pretraining_batch_size=round(self.pretraining_batch_size * by_facts),
             steps=math.ceil(self.steps / by_facts**0.5),
             rule_walks=math.ceil(self.rule_walks / by_facts),
             # Each of these is scored against every entity.

@@ -9,9 +9,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from .operations import masked_softmax, rows, segment_softmax, segment_starts, weighted_sums
+from ..device import block_size
+from .operations import masked_softmax, rows, rows_needed, segment_softmax, segment_starts, weighted_sums
 
 SAMPLING_TEMPERATURE = 0.1
+EDGES_PER_BLOCK = 4096
 GATE_BIAS = 3.0
 NEIGHBOUR_GAIN = 3.0  # Â and the ReLU leave the neighbours' sum about a third as long as a name
 
@@ -60,7 +62,7 @@ class HighwayLayer(nn.Module):
         else:
             own, starts = rows(hidden, centres), torch.searchsorted(graph.centre, centres)
         spread = weighted_sums(hidden, graph.neighbour, graph.weight, starts)
-        return torch.lerp(own, (spread * self.diagonal).relu(), self.gate(own).sigmoid())
+        return torch.lerp(own, (spread * self.diagonal).relu(), self.gate(own).to(own.dtype).sigmoid())
 
 
 class NMN(nn.Module):
@@ -114,9 +116,10 @@ class NMN(nn.Module):
 
     def sampling_weights(self, vectors: Tensor, graph: Adjacency) -> Tensor:
         """p(j|i) = softmax(h_i W_s h_jᵀ) for each edge."""
-        centres, places = graph.centre.unique_consecutive(return_inverse=True)
+        centres, places = rows_needed(graph.centre, len(vectors))
         queries = rows(vectors, centres) @ self.sampler
-        blocks = zip(places.split(4096), graph.neighbour.split(4096), strict=True)
+        size = block_size(vectors.device, EDGES_PER_BLOCK, floats_each=3 * vectors.shape[1])
+        blocks = zip(places.split(size), graph.neighbour.split(size), strict=True)
         logits = torch.cat([(rows(queries, i) * rows(vectors, j)).sum(1) for i, j in blocks])
         return segment_softmax(logits / SAMPLING_TEMPERATURE, graph.centre, graph.weight > 0, len(vectors))
 

@@ -4,10 +4,23 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..device import CPU
+
 
 def rows(table: Tensor, index: Tensor) -> Tensor:
     """`table[index]`, with a backward pass that is quick and repeatable."""
     return table.index_select(0, index.flatten()).view(*index.shape, *table.shape[1:])
+
+
+def rows_needed(index: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """Which of a table's `count` rows to work out, and the place of each of `index` among those.
+
+    Leaving repeats out saves a CPU work. A GPU would have to be waited for, to learn how many rows are left.
+    """
+    if index.device == CPU:
+        return index.unique(return_inverse=True)
+    in_order = torch.arange(min(count, len(index)), device=index.device)
+    return (in_order, index) if count <= len(index) else (index, in_order)
 
 
 def product(left: Tensor, right: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ from torch import Tensor
 
 from ..graph.edges import directed
 from ..graph.graph import Graph, Numbers
+from ..models.operations import rows
 
 
 class KnownFacts:
@@ -21,19 +22,30 @@ class KnownFacts:
         keys = self._first_key(given, relation) + answer
         return self.keys[torch.searchsorted(self.keys, keys).clamp_max(len(self.keys) - 1)] == keys
 
-    def among(self, given: Tensor, relation: Tensor | int, entities: range) -> tuple[Tensor, Tensor]:
-        """The known answers within a run of entities, each as its query and its place in the run."""
-        first = self._first_key(given, relation) + entities.start
-        start = torch.searchsorted(self.keys, first)
-        count = torch.searchsorted(self.keys, first + len(entities)) - start
-        query = torch.repeat_interleave(count)
-        places = torch.arange(len(query), device=given.device) + (start - count.cumsum(0) + count)[query]
-        return query, self.keys[places] - first[query]
+    def most_within(self, width: int) -> int:
+        """No query has more answers among so many consecutive entities."""
+        ends = torch.searchsorted(self.keys, self.keys + width)
+        return int((ends - torch.arange(len(ends), device=ends.device)).max())
+
+    def first_from(self, given: Tensor, relation: Tensor, entity: int, count: int) -> tuple[Tensor, Tensor]:
+        """[queries, count]: the known answers from that entity on; and false where they ran out.
+
+        Its shape does not depend on the facts, so a training step need not wait for the device.
+        """
+        first = self._first_key(given, relation)[:, None]
+        places = torch.searchsorted(self.keys, first + entity) + torch.arange(count, device=given.device)
+        found = rows(self.keys, places.clamp_max(len(self.keys) - 1)) - first
+        return found, (found >= entity) & (found < self.num_entities)
 
     def answers(self, given: Tensor, relation: int) -> Tensor:
         """[queries, entities]: `hold` for every entity, without a search for each."""
+        first = self._first_key(given, relation)
+        start = torch.searchsorted(self.keys, first)
+        count = torch.searchsorted(self.keys, first + self.num_entities) - start
+        query = torch.repeat_interleave(count)
+        places = torch.arange(len(query), device=given.device) + (start - count.cumsum(0) + count)[query]
         known = torch.zeros(len(given), self.num_entities, dtype=torch.bool, device=given.device)
-        known[self.among(given, relation, range(self.num_entities))] = True
+        known[query, self.keys[places] - first[query]] = True
         return known
 
     def _first_key(self, given: Tensor, relation: Tensor | int) -> Tensor:

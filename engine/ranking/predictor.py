@@ -46,7 +46,7 @@ class Predictor(ABC, Generic[Ranker]):
     settings: Any  # the task's own frozen dataclass
 
     def __init__(self, content: Graph | GraphPair, network: nn.Module, device: torch.device) -> None:
-        self._content = content
+        self.content = content
         self._network = network.to(device).eval().requires_grad_(False)
         self.device = device
 
@@ -82,7 +82,7 @@ class Predictor(ABC, Generic[Ranker]):
 
     def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
         """The text and tensors of its checkpoint."""
-        text, arrays = pack(self._content)
+        text, arrays = pack(self.content)
         tensors = {f"data.{name}": torch.from_numpy(array) for name, array in arrays.items()}
         return text, tensors | {
             f"weights.{name}": weight for name, weight in self._network.state_dict().items()

@@ -11,6 +11,7 @@ from typing import TypeVar
 import torch
 from torch import Tensor, nn
 
+from ..device import CPU, has_bfloat16
 from ..errors import LinkLensError
 from . import peers
 from .descent import Descent, Stage
@@ -46,6 +47,11 @@ class Trainer:
     def tell(self, *lines: str) -> None:
         for line in lines:
             self.watcher.tell(line)
+
+    def quick_products(self, even_on_cpu: bool = False) -> torch.autocast:
+        """Matrix products in bfloat16. On a CPU only large ones repay the conversion."""
+        wanted = self.settings.bfloat16 and (even_on_cpu or self.device != CPU)
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=wanted and has_bfloat16(self.device))
 
     def has_time(self, share: float) -> bool:
         """Whether less than that share of a time limit is spent. A stop spends all of it."""

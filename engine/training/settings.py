@@ -9,6 +9,7 @@ from ..errors import LinkLensError
 from ..graph.dataset import Dataset
 from ..graph.vocabulary import did_you_mean
 
+MANY_FACTS = 300_000
 Schedule = Literal["cosine", "constant", "quartered"]
 _Number = TypeVar("_Number", int, float)
 _TRUTH = {
@@ -27,6 +28,11 @@ def bounded(default: _Number, low: float, high: float = math.inf) -> _Number:
     return field(default=default, metadata={"range": (low, high)})
 
 
+def growth(count: int, usual: int) -> float:
+    """A step passes over every entity. So past the usual size batches grow, and an epoch keeps its steps."""
+    return max(1, count / usual)
+
+
 @dataclass(frozen=True)
 class Settings:
     """What the loop needs from every model's settings."""
@@ -36,6 +42,9 @@ class Settings:
     schedule: Schedule = "cosine"
     validations: int = bounded(12, 1)  # in each stage
     patience: int = bounded(5, 1)  # validations without a new best before a stage stops
+    pretraining_steps: int = bounded(100, 1)
+    pretraining_batch_size: int = bounded(4096, 1)
+    bfloat16: bool = True  # for matrix products in training, where the hardware has it
 
     def suited_to(self, dataset: Dataset) -> Self:
         """A preset as it applies to this data, before a user's changes."""

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pandas as pd
 import pytest
 import torch
@@ -5,7 +7,11 @@ from graphs import BRIEF, TINY, answers, question, trade_facts, write_rows
 from pretend_device import DEVICE, PretendDevice, WrongDevice
 
 from linklens import engine
+from linklens.engine.device import block_size
+from linklens.engine.models.operations import rows_needed
 from linklens.engine.training import pretraining
+from linklens.engine.training.descent import Descent
+from linklens.engine.training.sampling import rivals
 
 GPUS = [
     pytest.param(name, marks=[pytest.mark.gpu, pytest.mark.skipif(not present, reason=f"no {name} GPU")])
@@ -17,14 +23,38 @@ GPUS = [
 def pretend_device(monkeypatch):
     for module in ("fitting", "model"):
         monkeypatch.setattr(f"linklens.engine.{module}.choose_device", lambda _: DEVICE)
-    with PretendDevice():
-        yield
+    with PretendDevice() as device:
+        yield device
+
+
+def each_step(monkeypatch, around):
+    """Have `around(stage, step)` make every training step."""
+    step = Descent.step
+    monkeypatch.setattr(Descent, "step", lambda self, peers: around(self.stage, lambda: step(self, peers)))
+
+
+def waits_by_stage(monkeypatch, device):
+    found = {}
+
+    def around(stage, step):
+        device.waits.clear()
+        loss = step()
+        found.setdefault(stage.name, set()).update(device.waits)
+        return loss
+
+    each_step(monkeypatch, around)
+    return found
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
-def test_every_tensor_is_made_on_the_models_device(data, kind, preset, tmp_path, pretend_device):
-    settings = TINY[kind] | BRIEF | ({"encoder_epochs": 2} if kind == "kbgat" else {})
+def test_every_tensor_is_on_the_device_and_no_step_waits_for_it(
+    data, kind, preset, tmp_path, pretend_device, monkeypatch
+):
+    settings = TINY[kind] | BRIEF | ({"encoder_epochs": 2, "negatives": 40} if kind == "kbgat" else {})
+    waits = waits_by_stage(monkeypatch, pretend_device)
     engine.train(kind, data[kind], preset=preset, settings=settings, out=tmp_path / "model.lens")
+    assert len(waits) >= 2
+    assert waits == {stage: set() for stage in waits}
     model = engine.load(tmp_path / "model.lens")
     assert {weight.device for weight in model.predictor.network.parameters()} == {DEVICE}
     [edge, *_] = engine.explain(model, **question(model), top=1).edges
@@ -35,11 +65,13 @@ def test_every_tensor_is_made_on_the_models_device(data, kind, preset, tmp_path,
     engine.evaluate(model, explanations=True, queries=1)
 
 
-def test_the_evidence_weights_train_on_the_models_device(tmp_path, pretend_device):
+def test_the_evidence_weights_train_on_the_models_device(tmp_path, pretend_device, monkeypatch):
+    waits = waits_by_stage(monkeypatch, pretend_device)
     model = engine.train(
         "fsrl", write_rows(tmp_path / "trade.tsv", trade_facts()), settings=TINY["fsrl"] | BRIEF
     )
     assert model.predictor.weigher.learned
+    assert waits["Evidence weights"] == set()
     assert {weight.device for weight in model.predictor.weigher.parameters()} == {DEVICE}
 
 
@@ -47,6 +79,46 @@ def test_that_check_catches_a_tensor_made_on_the_cpu(data, monkeypatch, pretend_
     monkeypatch.setattr(pretraining, "rivals", lambda num_entities, count, device: torch.arange(num_entities))
     with pytest.raises(WrongDevice):
         engine.train("kbgat", data["kbgat"], settings=TINY["kbgat"] | BRIEF)
+
+
+def test_that_check_catches_a_wait(data, monkeypatch, pretend_device):
+    waits = waits_by_stage(monkeypatch, pretend_device)
+    monkeypatch.setattr(pretraining, "rivals", lambda *asked: rivals(*asked).unique())
+    engine.train("kbgat", data["kbgat"], settings=TINY["kbgat"] | BRIEF)
+    assert waits["TransE vectors"] == {"unique"}
+
+
+def test_the_gpus_way_of_training_in_bfloat16_is_as_good(models, data, kind, monkeypatch):
+    """With the fixed shapes that stand in for the CPU's narrowed ones."""
+    for module in ("training.loop", "models.operations", "alignment.structure"):
+        monkeypatch.setattr(f"linklens.engine.{module}.CPU", None)
+    monkeypatch.setattr("linklens.engine.training.loop.has_bfloat16", lambda _: True)
+    trained, plain = (
+        engine.train(kind, data[kind], settings=TINY[kind], device="cpu").summary,
+        models[kind].summary,
+    )
+    assert trained.curve[-1].loss != plain.curve[-1].loss
+    assert trained.evaluation.results[kind]["mrr"] > plain.evaluation.results[kind]["mrr"] - 0.1
+
+
+@pytest.mark.parametrize("count", [5, 50])
+def test_the_rows_needed_give_the_same_values_on_any_device(count, pretend_device):
+    table, index = torch.rand(count), torch.randint(count, (20,))
+    for device in (torch.device("cpu"), DEVICE):
+        needed, places = (part.cpu() for part in rows_needed(index.to(device), count))
+        assert len(needed) <= min(count, len(index))
+        assert table[needed][places].equal(table[index])
+
+
+def test_blocks_follow_a_gpus_memory(monkeypatch):
+    def size(gigabytes):
+        monkeypatch.setattr(
+            torch.cuda, "get_device_properties", lambda _: SimpleNamespace(total_memory=gigabytes * 2**30)
+        )
+        return block_size(torch.device("cuda"), 256, floats_each=2**10)
+
+    assert size(80) == 10 * size(8) == 80 * 2**30 // 16 // 2**12
+    assert block_size(torch.device("cpu"), 256, floats_each=2**10) == 256
 
 
 def test_asking_for_an_absent_gpu_says_so(data, monkeypatch):
@@ -74,3 +146,21 @@ def test_a_gpu_trains_as_well_as_the_cpu_and_its_checkpoint_opens_there(models, 
     mrr = engine.evaluate(engine.load(tmp_path / "gpu.lens", device="cpu")).results[kind]["mrr"]
     assert mrr == pytest.approx(trained.summary.evaluation.results[kind]["mrr"], abs=0.02)
     assert mrr > models[kind].summary.evaluation.results[kind]["mrr"] - 0.15
+
+
+@pytest.mark.parametrize("gpu", GPUS[:1])
+def test_no_step_waits_for_a_real_gpu(data, kind, gpu, monkeypatch):
+    stages = []
+
+    def around(stage, step):
+        # A stage's first step sets the optimiser and the libraries up.
+        torch.cuda.set_sync_debug_mode("error" if stage.name in stages else "default")
+        stages.append(stage.name)
+        try:
+            return step()
+        finally:
+            torch.cuda.set_sync_debug_mode("default")
+
+    each_step(monkeypatch, around)
+    engine.train(kind, data[kind], settings=TINY[kind] | BRIEF, device=gpu)
+    assert len(stages) > len(set(stages))

@@ -1,7 +1,8 @@
 """A second device for machines without one.
 
 All tensors really live on the CPU. Those made with `device=DEVICE`, moved there, or computed from such
-tensors carry a mark, and mixing marked with unmarked ones fails as it would on a GPU.
+tensors carry a mark, and mixing marked with unmarked ones fails as it would on a GPU. It also notes each
+call for which the host would have to wait on a GPU.
 """
 
 import torch
@@ -10,6 +11,17 @@ from torch.utils._pytree import tree_leaves
 
 DEVICE = torch.device("cpu", 7)
 _CROSSES_DEVICES = {"copy_", "_has_compatible_shallow_copy_type"}
+_READS_BACK = {"item", "tolist", "cpu", "__bool__", "__int__", "__float__", "__index__", "equal"}
+_SIZED_BY_VALUES = {
+    "nonzero",
+    "unique",
+    "unique_consecutive",
+    "masked_select",
+    "bincount",
+    "isin",
+    "repeat_interleave",
+}
+_UPLOADS = {"tensor", "new_tensor", "as_tensor", "to"}
 
 
 class WrongDevice(AssertionError):
@@ -20,7 +32,24 @@ def _is_there(tensor):
     return tensor.__dict__.get("on_pretend_device", False)
 
 
+def _waits(name, args, kwargs, there, sent_there):
+    if name in ("__getitem__", "__setitem__") and there:
+        index = tree_leaves(args[1])
+        is_masked = any(torch.is_tensor(leaf) and leaf.dtype == torch.bool for leaf in index)
+        # A number that is stored by index is first copied to the device.
+        stores_number = (
+            name == "__setitem__" and any(map(torch.is_tensor, index)) and not torch.is_tensor(args[2])
+        )
+        return is_masked or stores_number
+    if name in _UPLOADS:
+        return (name == "new_tensor" if there else sent_there) and not kwargs.get("non_blocking")
+    return there and name in _READS_BACK | _SIZED_BY_VALUES
+
+
 class PretendDevice(TorchFunctionMode):
+    def __init__(self):
+        self.waits = []
+
     def __torch_function__(self, function, types, args=(), kwargs=None):
         kwargs = kwargs or {}
         name = function.__name__
@@ -31,6 +60,8 @@ class PretendDevice(TorchFunctionMode):
         there = any(map(_is_there, tensors))
         sent_there = any(isinstance(leaf, torch.device) and leaf == DEVICE for leaf in leaves)
 
+        if _waits(name, args, kwargs, there, sent_there):
+            self.waits.append(name)
         if name == "device.__get__" and there:
             return DEVICE
         if name == "data.__set__":
