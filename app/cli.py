@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import asdict
@@ -294,6 +295,7 @@ def _show(result: Any, as_json: bool, for_people: Callable[[Any], None]) -> None
 def main(arguments: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a name's letters
         sys.stdout.reconfigure(errors="backslashreplace")
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # huge pages, where Linux offers them to torch
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or arguments[0].partition("=")[0] in (
         "--host",

@@ -7,6 +7,7 @@ machine with 16 GB.
 """
 
 import math
+import os
 import statistics
 import tempfile
 import time
@@ -114,6 +115,7 @@ def measure(model: str, size: int, device: str, folder: Path) -> tuple[float, fl
 @click.argument("models", nargs=-1, type=click.Choice(list(CASES)))
 @click.option("--device", default="cpu")
 def main(models: tuple[str, ...], device: str) -> None:
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # as the command line does
     click.echo(
         "Epoch, whole training, its memory; first answer, an answer, an explanation, their memory; MRR"
     )

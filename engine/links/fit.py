@@ -14,7 +14,6 @@ from ..graph.edges import directed
 from ..graph.graph import Graph, Part
 from ..graph.splits import split_facts
 from ..models.embeddings import TransE
-from ..models.kbgat import Encoding
 from ..models.operations import dropout, rows
 from ..ranking.known import KnownFacts
 from ..training.descent import Stage
@@ -24,6 +23,7 @@ from ..training.sampling import batches, step_budget
 from .encoded import EncodedGraph, MessageGraph, build_network
 from .evaluate import mean_reciprocal_rank
 from .loss import softmax_loss
+from .neighbour_samples import NeighbourSamples
 from .predictor import LinkPredictor
 from .rankers import KbgatRanker
 from .rivals import RivalDrawer
@@ -65,10 +65,7 @@ class LinkTraining:
         self.network = build_network(graph, settings).to(device)
         read = graph.parts == Part.TRAIN
         self.messages = MessageGraph.of(graph, read, settings, device)
-        # A one-hop edge's absent second fact, -1, becomes a spare last place that is never hidden.
-        self.edge_facts = torch.as_tensor(
-            self.messages.edges.facts.T % (len(graph.facts) + 1), device=device
-        ).contiguous()
+        self.samples = NeighbourSamples(self.messages, len(graph.facts), settings.sampled_edges, trainer.seed)
         self.fact_numbers = torch.as_tensor(np.flatnonzero(read), device=device)
         self.queries = torch.as_tensor(directed(graph.facts[read]), device=device)
         self.known = KnownFacts(graph, graph.facts[read], device)
@@ -139,7 +136,8 @@ class LinkTraining:
         given, relation, answer = self.queries[picked].T
         rivals = self.rivals.draw(given, relation, answer, step)
         with self.trainer.quick_products(even_on_cpu=True):
-            entities, relations, *_ = self._encode_hiding(self.fact_numbers[picked % len(self.fact_numbers)])
+            own_facts = self.fact_numbers[picked % len(self.fact_numbers)]
+            entities, relations, *_ = self.samples.encode(network, step, own_facts)
             own, shared = rows(entities, rivals.own), entities[rivals.shared]
             head, link = (
                 dropout(vectors, settings.decoder_dropout, training=True)
@@ -156,12 +154,6 @@ class LinkTraining:
         return dict.fromkeys(
             ("entities", "relations", "second_decoder.relations"), self.settings.vector_speed
         )
-
-    def _encode_hiding(self, facts: Tensor) -> Encoding:
-        """A fact that the encoder could read would teach it to copy, which is no use on a missing one."""
-        visible = torch.ones(len(self.graph.facts) + 1, dtype=torch.bool, device=self.device)
-        first, second = rows(visible.index_fill_(0, facts, False), self.edge_facts)
-        return self.network(self.messages.wiring, first & second)
 
     def _encoder_loss(self, _: int) -> Tensor:
         entities, relations = self.messages.encode(self.network)[:2]

@@ -13,6 +13,7 @@ from ..training.settings import MANY_FACTS, Settings, bounded, growth
 
 SPARSE_BELOW = 4  # facts for each entity
 FEW_ENTITIES, MANY_ENTITIES = 500, 80_000
+SAMPLED_PAST, SAMPLED_EDGES = 2, 8  # times the usual size; edges
 FOR_FEW_ENTITIES: dict[str, Any] = {"input_dim": 32, "dim": 128, "num_filters": 8, "knots": 12}
 
 
@@ -41,6 +42,7 @@ class LinkSettings(Settings):
     vector_speed: float = bounded(7.0, 0)  # entity and relation vectors learn this many times faster
     # joint only
     near_negatives: int = bounded(6, 0)  # from around each end of a fact, beside the shared sample
+    sampled_edges: int = bounded(0, 0)  # of each entity, that a step reads; 0 for all. Answers read all.
     decoder_dropout: float = bounded(0.05, 0, 0.9)
     second_decoder: bool = True  # ComplEx on the same encoder, for `combined`
     # two-stage only
@@ -75,6 +77,7 @@ class LinkSettings(Settings):
             self,
             batch_size=round(self.batch_size * by_facts),
             pretraining_batch_size=round(self.pretraining_batch_size * by_facts),
+            sampled_edges=SAMPLED_EDGES * (by_facts > SAMPLED_PAST),
             steps=math.ceil(self.steps / by_facts**0.5),
             rule_walks=math.ceil(self.rule_walks / by_facts),
             # Each of these is scored against every entity.

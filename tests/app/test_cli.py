@@ -158,7 +158,7 @@ def test_names_print_as_typed(run, tmp_path):
         ("train kbgat facts.tsv", "Missing option '--out'"),
         ("train kbgat facts.tsv --out m.lens --set dim", "KEY=VALUE"),
         ("train kbgat facts.tsv --out m.lens --minutes 0", "more than 0"),
-        ("--host 0.0.0.0", "Add --read-only"),
+        ("--host 0.0.0.0", "add --read-only"),
     ],
 )
 def test_a_mistake_gets_one_line(run, command, message):

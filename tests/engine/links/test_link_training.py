@@ -130,9 +130,24 @@ def test_the_encoder_cannot_read_a_hidden_fact(models):
     training.network.eval()
     hidden = training.fact_numbers[:40]
     torch.testing.assert_close(
-        training._encode_hiding(hidden).entities,
+        training.samples.encode(training.network, 0, hidden).entities,
         training.messages.encode(training.network, hidden.tolist()).entities,
     )
+
+
+def test_neighbour_samples_keep_to_their_limit_and_take_turns(models):
+    training = training_on(models["kbgat"].predictor.graph, sampled_edges=3)
+    degree, seen = torch.bincount(training.messages.wiring.centre), set()
+    for wiring, facts in zip(training.samples.wirings, training.samples.facts, strict=True):
+        assert torch.bincount(wiring.centre).equal(degree.clamp_max(3))
+        seen |= set(zip(wiring.centre.tolist(), *facts.tolist(), strict=True))
+    assert len(seen) == degree.clamp_max(3 * len(training.samples.wirings)).sum()
+
+
+def test_the_pattern_is_learned_from_sampled_neighbours(data):
+    model = engine.train("kbgat", data["kbgat"], settings=TINY["kbgat"] | {"sampled_edges": 4}, device="cpu")
+    results = model.summary.evaluation.results
+    assert results["kbgat"]["mrr"] > results["baseline"]["mrr"] + 0.2
 
 
 @pytest.mark.parametrize("negatives", [40, 1000])
