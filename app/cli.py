@@ -297,12 +297,7 @@ def main(arguments: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # huge pages, where Linux offers them to torch
     arguments = sys.argv[1:] if arguments is None else arguments
-    if not arguments or arguments[0].partition("=")[0] in (
-        "--host",
-        "--port",
-        "--read-only",
-        "--public-host",
-    ):
+    if not arguments or arguments[0].partition("=")[0] in (option.opts[0] for option in serve.params):
         arguments = ["serve", *arguments]
     try:
         with memory_reported("Use a smaller graph"):

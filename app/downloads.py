@@ -7,7 +7,7 @@ from linklens.engine import Completions, LinkLensError, Matches, Model
 from linklens.engine.files import require_new, write_whole
 from linklens.engine.graph.export import spreadsheet_text, table_text
 from linklens.engine.graph.vocabulary import Vocabulary
-from linklens.engine.ranking.completion import CompletionPredictor
+from linklens.engine.model import completer
 from linklens.engine.ranking.results import Completion
 
 COLUMNS = "head relation tail head_label tail_label rank score confidence known reason ranker checkpoint"
@@ -59,8 +59,7 @@ def write_matches(path: Path, result: Matches, checkpoint: str) -> None:
 
 
 def write_completions(path: Path, model: Model, result: Completions, checkpoint: str) -> None:
-    assert isinstance(model.predictor, CompletionPredictor)
-    entities, rows = model.predictor.graph.entities, result.completions
+    entities, rows = completer(model).graph.entities, result.completions
     if path.suffix.lower() == ".csv":
         write_whole(path, completions_csv(rows, entities, result.name, result.ranker, checkpoint))
     else:

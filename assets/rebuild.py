@@ -7,8 +7,10 @@ from pathlib import Path
 
 import click
 
-from linklens import engine
 from linklens.app.terminal import trained
+from linklens.engine.fitting import Plan, train_model
+from linklens.engine.graph.sources import Sources
+from linklens.engine.training.watching import TerminalWatcher
 
 from .sources.world import build_world
 
@@ -27,8 +29,8 @@ def train(model: str) -> None:
     data, dataset, note, settings = WORLD / "facts.tsv", "world", "", {}
     if model == "nmn":
         data, dataset, note, settings = WORLD / "zh-en", "world-zh-en", SAMPLING_NOTE, NMN_SETTINGS
-    result = engine.train(model, data, out=out, settings=settings, dataset=dataset, note=note, progress=True)
-    trained(result.summary, str(out))
+    plan = Plan(model, settings=settings, dataset=dataset, note=note)
+    trained(train_model(plan, Sources.of([data]), out, False, TerminalWatcher()).summary, str(out))
 
 
 @click.command()

@@ -22,6 +22,7 @@ from linklens import engine
 from linklens.engine.alignment.evaluate import reliability
 from linklens.engine.alignment.predictor import AlignmentPredictor
 from linklens.engine.graph.graph import Part
+from linklens.engine.model import predictor_of
 
 from .running import checkpoint_folder, keep_option, show, show_row, train
 from .variants import with_fewer_triples, without_some_targets
@@ -56,7 +57,7 @@ def open_setting(data: Path, out: Path) -> None:
         true_pairs = train("nmn", Path(scratch) / "open", out).protocol.queries
     model = engine.load(out)
     click.echo(f"{len(sources):,} test sources, {true_pairs:,} with a partner")
-    for ranker in model.predictor.ranker_names:
+    for ranker in predictor_of(model).ranker_names:
         best = engine.align(model, ranker=ranker).to_frame()
         best = best[best.source.isin(sources)]
         click.echo(f"{ranker}: {reliability(best.confidence.to_numpy(), best.known.to_numpy(), true_pairs)}")
@@ -101,7 +102,7 @@ def speed(data: Path, out: Path) -> None:
     model = engine.load(path)
     best = engine.align(model).matches
     click.echo(f"Loading, and all {len(best):,} best matches: {time.perf_counter() - began:.1f} s")
-    for ranker in model.predictor.ranker_names:
+    for ranker in predictor_of(model).ranker_names:
         times = []
         for match in best[:QUERIES]:
             began = time.perf_counter()
@@ -111,7 +112,7 @@ def speed(data: Path, out: Path) -> None:
 
 
 def _load(path: Path) -> AlignmentPredictor:
-    predictor = engine.load(path).predictor
+    predictor = predictor_of(engine.load(path))
     assert isinstance(predictor, AlignmentPredictor)
     return predictor
 

@@ -10,7 +10,6 @@ import tempfile
 from pathlib import Path
 
 import click
-import torch
 
 from linklens import engine
 from linklens.engine.device import available_devices, describe
@@ -34,7 +33,7 @@ def compare(model: str, data: Path, preset: str, out: Path) -> None:
         )
         results = summary.evaluation.results
         click.echo(
-            f"| {model} | {describe(torch.device(device))} | {summary.training_seconds:,.0f} s "
+            f"| {model} | {describe(device)} | {summary.training_seconds:,.0f} s "
             f"| {results[model]['mrr']:.3f} | {results['combined']['mrr']:.3f} "
             f"| {1000 * answer:,.0f} ms | {1000 * explanation:,.0f} ms |"
         )

@@ -19,6 +19,7 @@ from linklens import engine
 from linklens.engine.alignment.predictor import AlignmentPredictor
 from linklens.engine.graph.graph import Part
 from linklens.engine.metrics import fixed_sample
+from linklens.engine.model import predictor_of
 from linklens.engine.ranking.completion import CompletionPredictor
 
 PREDICTIONS = 10
@@ -28,7 +29,7 @@ Asked = dict[str, Any]
 
 
 def predictions(model: engine.Model) -> dict[str, list[Asked]]:
-    predictor = model.predictor
+    predictor = predictor_of(model)
     if isinstance(predictor, AlignmentPredictor):
         sides, names = (predictor.pair.source, predictor.pair.target), ("source", "target")
         ends, relations = fixed_sample(predictor.pair.part(Part.TEST), PREDICTIONS), None

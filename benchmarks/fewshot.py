@@ -14,8 +14,8 @@ import click
 import numpy as np
 
 from linklens import engine
-from linklens.engine.fewshot.predictor import FewShotPredictor
 from linklens.engine.graph.graph import Part
+from linklens.engine.model import completer
 
 from .running import checkpoint_folder, keep_option, show, show_row, train
 
@@ -38,8 +38,7 @@ def table(data: Path, out: Path) -> None:
 def speed(_: Path, out: Path) -> None:
     """Every call brings references that the model has not seen, so none is answered from a cache."""
     model, random = engine.load(out), np.random.default_rng(0)
-    assert isinstance(model.predictor, FewShotPredictor)
-    graph = model.predictor.graph
+    graph = completer(model).graph
     facts, ids = graph.part(Part.TEST), graph.entities.ids
 
     def seconds(relation: int, top: int) -> float:

@@ -21,6 +21,7 @@ from linklens.engine.graph.edges import directed
 from linklens.engine.graph.graph import Part
 from linklens.engine.links.confidence import judged_suggestions
 from linklens.engine.links.predictor import LinkPredictor
+from linklens.engine.model import linker
 
 from .running import checkpoint_folder, keep_option, show, show_row, train
 
@@ -88,8 +89,7 @@ def ablations(data: Path, out: Path, preset: str) -> None:
 
 def _load(path: Path) -> tuple[engine.Model, LinkPredictor]:
     model = engine.load(path)
-    assert isinstance(model.predictor, LinkPredictor)
-    return model, model.predictor
+    return model, linker(model, "This benchmark")
 
 
 PARTS = {part.__name__: part for part in (table, speed, confidence, ablations)}

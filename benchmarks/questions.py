@@ -7,6 +7,7 @@ from typing import NamedTuple
 from linklens import engine
 from linklens.engine.graph.graph import Graph, Part
 from linklens.engine.metrics import fixed_sample
+from linklens.engine.model import predictor_of
 
 
 class Asked(NamedTuple):
@@ -15,7 +16,7 @@ class Asked(NamedTuple):
 
 
 def questions(model: engine.Model, count: int) -> list[Asked]:
-    content = model.predictor.content
+    content = predictor_of(model).content
     ids: Sequence[str]
     if not isinstance(content, Graph):
         ids = content.joint_names[0]

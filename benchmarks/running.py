@@ -19,6 +19,7 @@ import torch
 from playwright.sync_api import Browser, sync_playwright
 
 from linklens.engine import Evaluation
+from linklens.engine.summary import evaluation_from
 
 Result = TypeVar("Result")
 GIGABYTE = 2**30 if sys.platform == "darwin" else 2**20  # in the units of `ru_maxrss`
@@ -73,7 +74,7 @@ def train(model: str, data: Path, out: Path, *options: str) -> Evaluation:
     summary, seconds, gigabytes = measured("train", model, str(data), "--out", str(out), *options)
     click.echo(f"\n{model} on {data.name} {' '.join(options)}")
     click.echo(f"{seconds:.0f} s in all, {summary['training_seconds']:.0f} s of training, {gigabytes:.1f} GB")
-    evaluation = Evaluation.from_json(summary["evaluation"])
+    evaluation = evaluation_from(summary["evaluation"])
     assert evaluation is not None
     return evaluation
 

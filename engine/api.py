@@ -17,9 +17,8 @@ from .fitting import Plan, train_model
 from .graph.sources import Location, ReadingOptions, Sources, listed
 from .graph.vocabulary import tidy
 from .links import across
-from .links.predictor import LinkPredictor
-from .model import Model, aligner, load_model
-from .ranking.completion import CompletionPredictor, NamedPairs, Question, Topic
+from .model import Model, aligner, completer, linker, load_model, predictor_of
+from .ranking.completion import NamedPairs, Question, Topic
 from .ranking.results import Completions, Evaluation, Matches
 from .store.checkpoints import checkpoint_path
 from .store.database import workspace_database
@@ -39,7 +38,6 @@ def train(
     device: str = "auto",
     minutes: float | None = None,
     dataset: str | None = None,
-    note: str = "",
     accepted: bool = False,
     resume: bool = False,
     progress: bool = False,
@@ -51,7 +49,7 @@ def train(
     goes on from the last step saved beside `out`. After Ctrl-C, the best model so far is returned and
     written.
     """
-    plan = Plan(model, preset, settings or {}, seed, device, minutes, dataset, note, accepted)
+    plan = Plan(model, preset, settings or {}, seed, device, minutes, dataset, accepted)
     destination = None if out is None else Path(out)
     return train_model(plan, Sources.of(data, **reading), destination, resume, watcher_for(progress))
 
@@ -81,12 +79,12 @@ def evaluate(
         raise LinkLensError("--shots and --max-candidates apply to FSRL alone. Leave them out.")
     require_at_least("shots", shots, 1)
     require_at_least("max-candidates", max_candidates, 2)
-    evaluation = model.predictor.evaluate(shots, max_candidates)
+    evaluation = predictor_of(model).evaluate(shots, max_candidates)
     if evaluation is None:
         raise LinkLensError("This model's data was too small to hold a test part out. Train on more facts.")
     if not explanations:
         return evaluation
-    falls = measure_explanations(model.predictor, queries or EXPLAINED_QUERIES, shots, max_candidates)
+    falls = measure_explanations(predictor_of(model), queries or EXPLAINED_QUERIES, shots, max_candidates)
     return replace(evaluation, explanations=falls)
 
 
@@ -112,15 +110,15 @@ def complete(
     FSRL also takes `wrong` examples; a relation `saved` in the app, to which other examples add; and, in
     place of `head`, up to `likely_heads` entities (0 for all) that are like the references' heads.
     """
-    predictor = _completer(model)
+    predictor = completer(model)
     require_at_least("top", top, 0)
     require_at_least("likely-heads", likely_heads, 0)
     ranker = predictor.ranker_name(ranker)
     heads, tails = listed(head), listed(tail)
     given = [predictor.graph.entities.find(name) for name in heads + tails]
     if len(heads) == len(tails) == 1 and not (relation or references or wrong or saved or likely_heads):
-        linker = _linker(model, "Asking for the relation between two entities")
-        return across.relations_between(linker, given[0], given[1], top, ranker, new_only)
+        able = linker(model, "Asking for the relation between two entities")
+        return across.relations_between(able, given[0], given[1], top, ranker, new_only)
     if bool(heads) + bool(tails) + (likely_heads is not None) != 1:
         raise LinkLensError(
             "Give either --head or --likely-heads, to ask for tails, or --tail, for heads. "
@@ -138,7 +136,7 @@ def complete(
 
 def discover(model: Model, *, relation: str, top: int = 20, ranker: str | None = None) -> Completions:
     """KBGAT's likeliest missing facts of a relation, over the whole graph. `top=0` keeps ten a head."""
-    predictor = _linker(model, "Discovering missing facts")
+    predictor = linker(model, "Discovering missing facts")
     require_at_least("top", top, 0)
     return across.discover(
         predictor, predictor.graph.relations.find(relation), top, predictor.ranker_name(ranker)
@@ -206,14 +204,14 @@ def explain(
     require_at_least("top", top, 0)
     if attention_only and (decisive or test):
         raise LinkLensError("--attention-only measures nothing. Leave it out to use --decisive or --test.")
-    ranker = model.predictor.ranker_name(ranker)
+    ranker = predictor_of(model).ranker_name(ranker)
     prediction: Prediction
     if source is not None and target is not None and head is None and tail is None:
         pair = aligner(model).pair
         ends = pair.source.entities.find(source), pair.offset + pair.target.entities.find(target)
         prediction = PredictedMatch(aligner(model), ranker, *ends, reverse)
     elif head is not None and tail is not None and source is None and target is None:
-        predictor = _completer(model)
+        predictor = completer(model)
         given, answer = map(predictor.graph.entities.find, (tail, head) if for_heads else (head, tail))
         question = Question(_topic(model, relation, references, wrong, saved), given, for_heads)
         prediction = PredictedFact(predictor.graph, predictor.rankers, ranker, question, answer)
@@ -227,7 +225,7 @@ def explain(
 def _topic(
     model: Model, relation: str | None, right: NamedPairs, wrong: NamedPairs, saved: str | None
 ) -> Topic:
-    predictor = _completer(model)
+    predictor = completer(model)
     if saved is None:
         return predictor.topic(relation, right, wrong)
     stored, notes = (
@@ -237,17 +235,3 @@ def _topic(
         relation or stored.relation, [*stored.references, *right], [*stored.wrong, *wrong]
     )
     return replace(topic, name=topic.name or tidy(saved), notes=(*topic.notes, *notes))
-
-
-def _completer(model: Model) -> CompletionPredictor:
-    if not isinstance(model.predictor, CompletionPredictor):
-        raise LinkLensError(
-            "This is an NMN model, which matches entities. Use align, or --source and --target."
-        )
-    return model.predictor
-
-
-def _linker(model: Model, purpose: str) -> LinkPredictor:
-    if not isinstance(model.predictor, LinkPredictor):
-        raise LinkLensError(f"{purpose} needs a KBGAT model, and this is {model.summary.model.upper()}.")
-    return model.predictor

@@ -1,5 +1,7 @@
 """Choosing the device that a model runs on, and suiting the work to it."""
 
+import os
+
 import torch
 
 from .errors import LinkLensError
@@ -14,6 +16,8 @@ def available_devices() -> list[str]:
 
 
 def choose_device(name: str = "auto") -> torch.device:
+    if name == "auto":  # the app has no flag for it, so the environment may say
+        name = os.environ.get("LINKLENS_DEVICE", "").strip().lower() or "auto"
     name = available_devices()[0] if name == "auto" else name
     if name not in ("cpu", "cuda", "mps"):
         raise LinkLensError(f"There is no device called {name!r}. Use auto, cpu, cuda or mps.")
@@ -25,7 +29,8 @@ def choose_device(name: str = "auto") -> torch.device:
     return torch.device(name)
 
 
-def describe(device: torch.device) -> str:
+def describe(device: torch.device | str) -> str:
+    device = torch.device(device)
     if device.type == "cuda":
         return f"{torch.cuda.get_device_name(device)} (CUDA)"
     return "Apple GPU (MPS)" if device.type == "mps" else "CPU"

@@ -13,7 +13,7 @@ from .curation.retraining import taught
 from .device import choose_device
 from .errors import LinkLensError, memory_reported
 from .files import require_writable
-from .graph.dataset import Dataset
+from .graph.dataset import Dataset, warnings_of
 from .graph.graph import Graph, GraphPair
 from .graph.layouts import read_dataset
 from .graph.packing import pack
@@ -42,8 +42,8 @@ class Plan:
     device: str = "auto"
     minutes: float | None = None
     dataset: str | None = None
-    note: str = ""
     accepted: bool = False
+    note: str = ""
 
     def checked_preset(self) -> Settings:
         """Before the data is read, so that a mistake shows at once."""
@@ -131,7 +131,7 @@ def _check_destination(out: Path | None, resume: bool, inputs: list[Path]) -> No
 
 def _read(plan: Plan, sources: Sources, watcher: Watcher) -> Dataset:
     read = read_dataset(sources)
-    for line in read.report.warnings():
+    for line in warnings_of(read.report):
         watcher.tell(line)
     if sources.links and not read.report.links:
         cause = "".join(f" Line {first.line}: {first.reason}." for first in read.report.skipped[-1:])
@@ -187,7 +187,7 @@ def _run(
             "curve": trainer.curve,
             "evaluation": predictor.evaluate_briefly(hurried=stopped),
         }
-        model = Model(summarise(predictor, record), predictor, out and _destination(out, stopped))
+        model = Model(summarise(predictor, record), out and _destination(out, stopped), predictor)
         if out and model.path:
             _save(model, model.path, snapshot_path(out))
     return model

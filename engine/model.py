@@ -18,6 +18,7 @@ from .graph.dataset import Dataset
 from .links import fit as links_fit
 from .links import settings as links_settings
 from .links.predictor import LinkPredictor
+from .ranking.completion import CompletionPredictor
 from .ranking.predictor import Predictor
 from .store.checkpoints import move_in
 from .store.workspace import Upload
@@ -44,20 +45,39 @@ class Model:
     """Pass it to `evaluate`, `complete`, `explain` or `align`. It never changes, so threads can share it."""
 
     summary: Summary
-    predictor: Predictor[Any] = field(repr=False)  # internal: no part of the public API
-    path: Path | None = None  # of its checkpoint
+    path: Path | None  # of its checkpoint
+    _predictor: Predictor[Any] = field(repr=False)
+
+
+def predictor_of(model: Model) -> Predictor[Any]:
+    """For LinkLens's own code. It is a function so that it is no part of `Model`, and free to change."""
+    return model._predictor
+
+
+def completer(model: Model) -> CompletionPredictor:
+    if not isinstance(model._predictor, CompletionPredictor):
+        raise LinkLensError(
+            "This is an NMN model, which matches entities. Use align, or --source and --target."
+        )
+    return model._predictor
+
+
+def linker(model: Model, purpose: str) -> LinkPredictor:
+    if not isinstance(model._predictor, LinkPredictor):
+        raise LinkLensError(f"{purpose} needs a KBGAT model, and this is {model.summary.model.upper()}.")
+    return model._predictor
 
 
 def aligner(model: Model) -> AlignmentPredictor:
-    if not isinstance(model.predictor, AlignmentPredictor):
+    if not isinstance(model._predictor, AlignmentPredictor):
         raise LinkLensError(
             f"This {model.summary.model.upper()} model completes facts. Matching needs an NMN model."
         )
-    return model.predictor
+    return model._predictor
 
 
 def save_model(model: Model, path: Path) -> None:
-    write_checkpoint(path, Checkpoint(asdict(model.summary), *model.predictor.contents()))
+    write_checkpoint(path, Checkpoint(asdict(model.summary), *model._predictor.contents()))
 
 
 @memory_reported("Open it on a larger machine")
@@ -71,7 +91,7 @@ def load_model(path: Path, device: str) -> Model:
         raise damaged(path) from error
     try:
         with memory_reported("Open it on a larger machine"):
-            return Model(summary, task.predictor.restore(checkpoint, chosen), path)
+            return Model(summary, path, task.predictor.restore(checkpoint, chosen))
     except (LookupError, TypeError, ValueError, RuntimeError, AttributeError) as error:
         raise damaged(path) from error
 

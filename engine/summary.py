@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .checkpoint import damaged, read_manifest
-from .ranking.results import Evaluation
+from .ranking.results import Evaluation, Mistake, Protocol, RelationResult
 from .training.watching import Validation
 
 MODELS = ("kbgat", "fsrl", "nmn")
@@ -34,12 +34,25 @@ def read_summary(path: Path) -> Summary:
     try:
         stored: dict[str, Any] = {part.name: manifest[part.name] for part in fields(Summary)}
         stored["curve"] = [Validation(**point) for point in stored["curve"]]
-        stored["evaluation"] = Evaluation.from_json(stored["evaluation"])
+        stored["evaluation"] = evaluation_from(stored["evaluation"])
         summary = Summary(**stored)
         _check(summary)
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise damaged(path) from error
     return summary
+
+
+def evaluation_from(stored: dict[str, Any] | None) -> Evaluation | None:
+    if stored is None:
+        return None
+    return Evaluation(
+        Protocol(**stored["protocol"]),
+        stored["results"],
+        evaluation_from(stored["open_setting"]),
+        [RelationResult(**each) for each in stored.get("by_relation", ())],
+        [Mistake(**each) for each in stored.get("mistakes", ())],
+        stored.get("confidence", {}),
+    )
 
 
 def _check(summary: Summary) -> None:

@@ -18,7 +18,10 @@ torch.set_num_threads(1)
 @pytest.fixture(autouse=True)
 def _isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("LINKLENS_WORKSPACE", str(tmp_path / "workspace"))
-    for name in ("DATABASE_URL", "LINKLENS_PASSWORD", "LINKLENS_PUBLIC_HOST", "LINKLENS_READ_ONLY"):
+    for name in (
+        "DATABASE_URL",
+        *(f"LINKLENS_{key}" for key in ("DEVICE", "PASSWORD", "PUBLIC_HOST", "READ_ONLY")),
+    ):
         monkeypatch.delenv(name, raising=False)
     torch.manual_seed(0)
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from linklens import engine
+from linklens.engine.device import describe
 from linklens.engine.ranking.results import Completion
 
 from .. import wording
@@ -26,7 +27,8 @@ def listing(asking: Asking, given: str) -> None:
     for note in [*result.notes, *[_what_moved(asking, before, rows)] * bool(before)]:
         text.line(note, "notice")
     ranked_list.show(asking, result, view, lambda row: row.label, lambda row: _movement(asking, row, before))
-    notes = [f"Ranked by {wording.ranker(asking.ranker)} among {len(asking.graph.entities):,} entities."]
+    among, device = len(asking.graph.entities), describe(asking.predictor.device)
+    notes = [f"Ranked by {wording.ranker(asking.ranker)} among {among:,} entities, on the {device}."]
     if result.relation and not asking.relation:
         shared = asking.graph.relations.label_of(result.relation)
         notes.append(f"“Known” refers to “{shared}”, which holds for all the references.")

@@ -7,6 +7,7 @@ from typing import Self
 from linklens import engine
 from linklens.engine.fewshot.predictor import FewShotPredictor
 from linklens.engine.graph.graph import Graph
+from linklens.engine.model import completer, predictor_of
 from linklens.engine.ranking.completion import CompletionPredictor, Topic
 from linklens.engine.ranking.predictor import COMBINED
 from linklens.engine.ranking.results import Completion
@@ -42,7 +43,7 @@ class Asking:
 
     @classmethod
     def from_link(cls, entry: Entry) -> Self:
-        ranker = entry.load().predictor.ranker_name(link.get("ranker"))
+        ranker = predictor_of(entry.load()).ranker_name(link.get("ranker"))
         ask, new_only = link.get("ask"), link.get("show") == "new"
         for_relations = ask == "relation" and entry.summary().model == "kbgat"
         asking = cls(entry, None, (), (), ask == "heads", ranker, new_only, for_relations)
@@ -56,9 +57,7 @@ class Asking:
 
     @property
     def predictor(self) -> CompletionPredictor:
-        predictor = self.entry.load().predictor
-        assert isinstance(predictor, CompletionPredictor)
-        return predictor
+        return completer(self.entry.load())
 
     @property
     def few_shot(self) -> FewShotPredictor | None:

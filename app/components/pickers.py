@@ -8,13 +8,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 from linklens import engine
 from linklens.engine.graph.vocabulary import Vocabulary, fold
+from linklens.engine.model import predictor_of
 
 from .. import wording
 from . import catalogue, link
 
-LISTED_WHOLE = (
-    5000  # a selectbox sends every option to the browser, so more than this are searched on the server
-)
+LISTED_WHOLE = 5000  # a selectbox sends the browser every option, so more are searched on the server
 SEARCH_RESULTS = 50
 
 
@@ -36,8 +35,8 @@ def model(kinds: Sequence[str]) -> catalogue.Entry:
 
 
 def ranker(loaded: engine.Model) -> str:
-    chosen, hint = loaded.predictor.ranker_name(link.get("ranker")), wording.rankers(loaded.summary)
-    segments("Ranked by", "ranker", loaded.predictor.ranker_names, chosen, wording.ranker, help=hint)
+    chosen, hint = predictor_of(loaded).ranker_name(link.get("ranker")), wording.rankers(loaded.summary)
+    segments("Ranked by", "ranker", predictor_of(loaded).ranker_names, chosen, wording.ranker, help=hint)
     return chosen
 
 

@@ -25,9 +25,8 @@ class Learned:
     blend: Blend
     contenders: Contenders
     notes: list[str]
-    calibrations: dict[str, list[Calibration]] = field(
-        default_factory=dict
-    )  # by ranker: for sources, for targets
+    # By ranker: for sources, and for targets.
+    calibrations: dict[str, list[Calibration]] = field(default_factory=dict)
 
     def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
         names, anchors = self.evidence.names, self.evidence.neighbours.anchors

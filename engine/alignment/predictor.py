@@ -1,6 +1,7 @@
 """A trained NMN with its two graphs."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -53,10 +54,6 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         if not self.settings.tune_names:
             del tensors["weights.entities"]  # they are still the names
         return text | learned_text, tensors | learned_tensors | {"names": self.names.half()}
-
-    @property
-    def ranker_names(self) -> tuple[str, ...]:
-        return (COMBINED, self.name, BASELINE)
 
     @property
     def notes(self) -> list[str]:
@@ -169,7 +166,8 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         )
         return ranks_of_partners(*lists, self._tensor(links[:, 1]), len(links))
 
-    def _answering_rankers(self) -> dict[str, AlignmentRanker]:
+    @cached_property
+    def rankers(self) -> dict[str, AlignmentRanker]:
         learned = self.learned
         combined = CombinedRanker.of(
             learned.evidence, self.nmn, learned.blend, learned.contenders, self.pair.joint(Part.TRAIN)

@@ -61,9 +61,7 @@ class Workbench:
             gains = self._gains.under(decided)
             is_free = decided.undecided & (decided.partner[sources] == NONE)
             claims = np.where(is_out | ~is_free[:, None], -np.inf, self.own + gains).ravel()
-            kept = np.union1d(
-                np.flatnonzero(claims > HOPELESS), [0]
-            )  # it needs a pair, even one with no claim
+            kept = np.union1d(np.flatnonzero(claims > HOPELESS), [0])  # it needs one pair, however hopeless
             competition = Competition(self.pairs[kept], claims[kept], self.pairs[:0], self.pair.num_entities)
             rivalry = competition.rivalry(sources, self.candidates)
         return Board(self, ledger, decided, is_out, gains, rivalry, competition)

@@ -12,7 +12,8 @@ from torch import Tensor
 from ..graph.graph import EVERYONE, Graph, Numbers, Which
 from ..ranking.completion import CompletionRanker, Question, Topic
 from ..ranking.predictor import Trace
-from .reasons import paths_to
+from ..ranking.results import Rule
+from .reasons import best_reasons, paths_to, rules_in_words
 from .source import Evidence
 from .weigher import Weigher, blocks_of
 
@@ -66,6 +67,13 @@ class CombinedRanker(Generic[Gathered]):
         evidence = self.evidence(question.topic, question.for_heads)
         paths = paths_to(self.graph, evidence, question.given, answer, without)
         return replace(trace, score=sum(parts.values()), score_parts=parts, paths=paths)
+
+    def reasons(self, question: Question, answers: Sequence[int]) -> list[str]:
+        evidence = self.evidence(question.topic, question.for_heads)
+        return best_reasons(self.graph, evidence, question.given, answers)
+
+    def rules(self, topic: Topic, for_heads: bool) -> list[Rule]:
+        return rules_in_words(self.graph, self.evidence(topic, for_heads), for_heads)
 
     def _weigh(self, evidence: Evidence, given: Numbers, answers: Which, without: Sequence[int]) -> Tensor:
         context = torch.as_tensor(evidence.context, device=self.device)

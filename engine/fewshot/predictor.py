@@ -1,7 +1,6 @@
 """A trained FSRL with its graph, and the weights of the evidence beside it."""
 
 import math
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -11,12 +10,8 @@ from torch import Tensor
 
 from ..checkpoint import Checkpoint
 from ..errors import LinkLensError
-from ..evidence.combined import CombinedRanker
-from ..evidence.examples import ExampleEvidence
-from ..evidence.reasons import best_reasons, rules_in_words
-from ..evidence.view import Layout
 from ..evidence.weigher import Weigher
-from ..graph.graph import Flags, Graph, Numbers, Part
+from ..graph.graph import Flags, Graph, Part
 from ..graph.packing import unpack_graph
 from ..metrics import fixed_sample
 from ..models.fsrl import FSRL
@@ -29,55 +24,13 @@ from ..ranking.completion import (
     Standings,
     Topic,
 )
-from ..ranking.predictor import BASELINE, COMBINED, stored_arrays, stored_weights
-from ..ranking.results import Evaluation, Protocol, Rule
+from ..ranking.predictor import stored_arrays, stored_weights
+from ..ranking.results import Evaluation, Protocol
 from .evaluate import measure, query_batches
 from .neighbours import NeighbourTable
-from .rankers import FsrlRanker, LikenessRanker, build_network, build_weigher
+from .rankers import FsrlRanker, Rankers, build_network, build_weigher
 from .settings import FewShotSettings
 from .topics import DEFAULT_SHOTS, find_topic
-
-WITHOUT_FSRL = "evidence"  # measured beside the rankers: `combined` with FSRL's score left out
-
-
-class Rankers:
-    """Over one set of facts. `combined` is made of the other scores, so they are computed together."""
-
-    def __init__(self, predictor: "FewShotPredictor", read: Flags) -> None:
-        graph, device = predictor.graph, predictor.device
-        table = NeighbourTable(graph, read, predictor.settings.neighbours, device)
-        self.layout = Layout(graph, read)
-        self.fsrl = FsrlRanker(predictor.network, table, device)
-        self.combined = CombinedRanker(self.fsrl, graph, self._gather, predictor.weigher, device)
-        self.baseline = LikenessRanker(graph, read, device)
-
-    @property
-    def by_name(self) -> dict[str, CompletionRanker]:
-        return {COMBINED: self.combined, "fsrl": self.fsrl, BASELINE: self.baseline}
-
-    def standings(self, question: Question) -> Standings:
-        fsrl = self.fsrl.scores(question)
-        part = self.combined.model_part(fsrl)
-        combined = self.combined.evidence_part(question) + part
-        return Standings({COMBINED: combined, "fsrl": fsrl, BASELINE: self.baseline.scores(question)}, part)
-
-    def grids(self, references: Numbers, heads: Numbers, tails: Numbers) -> dict[str, Tensor]:
-        fsrl = self.fsrl.grid(references, heads, tails)
-        evidence = self.combined.evidence_grid(
-            Topic(None, tuple(map(tuple, references))), False, heads, tails
-        )
-        return {
-            COMBINED: evidence + self.combined.model_part(fsrl),
-            WITHOUT_FSRL: evidence,
-            "fsrl": fsrl,
-            BASELINE: self.baseline.grid(references, heads, tails),
-        }
-
-    def _gather(self, topic: Topic, for_heads: bool) -> ExampleEvidence:
-        # A rule never counts an example's own fact as its evidence.
-        view = self.layout.whole.without(topic.own_facts)
-        return ExampleEvidence.gather(view, topic.right_pairs(for_heads), topic.wrong_pairs(for_heads))
-
 
 BRIEF_CANDIDATES, BRIEF_QUERIES, HURRIED_QUERIES = 1000, 2500, 200
 
@@ -107,10 +60,6 @@ class FewShotPredictor(CompletionPredictor):
         return text, tensors | self.weigher.state_dict(prefix="weigher.")
 
     @property
-    def ranker_names(self) -> tuple[str, ...]:
-        return (COMBINED, self.name, BASELINE)
-
-    @property
     def notes(self) -> list[str]:
         if self.weigher.learned:
             return []
@@ -118,7 +67,11 @@ class FewShotPredictor(CompletionPredictor):
 
     @cached_property
     def answering(self) -> Rankers:
-        return Rankers(self, self.graph.readable)
+        return self.reading(self.graph.readable)
+
+    def reading(self, read: Flags) -> Rankers:
+        table = NeighbourTable(self.graph, read, self.settings.neighbours, self.device)
+        return Rankers(self.graph, read, FsrlRanker(self.network, table, self.device), self.weigher)
 
     def topic(self, relation: str | None, references: NamedPairs, wrong: NamedPairs = ()) -> Topic:
         return find_topic(self.graph, relation, references, wrong)
@@ -153,7 +106,7 @@ class FewShotPredictor(CompletionPredictor):
         ) + f" At most {each} queries of each relation." * bool(each)
         return Evaluation(
             Protocol(description, len(queries), self.graph.count_unseen(queries), shots, max_candidates),
-            measure(Rankers(self, self.graph.parts == Part.TRAIN).grids, batches),
+            measure(self.reading(self.graph.parts == Part.TRAIN).grids, batches),
         )
 
     def held_out(
@@ -166,17 +119,7 @@ class FewShotPredictor(CompletionPredictor):
             head, _, tail = batch.facts[row].tolist()
             question = Question(Topic(None, tuple(map(tuple, batch.references))), head)
             queries.append(HeldOut(question, tail, batch.candidates[~batch.excluded[row]]))
-        return Rankers(self, self.graph.parts == Part.TRAIN).by_name, queries
-
-    def _answering_rankers(self) -> dict[str, CompletionRanker]:
-        return self.answering.by_name
+        return self.reading(self.graph.parts == Part.TRAIN).by_name, queries
 
     def _standings(self, question: Question, ranker: str) -> Standings:
         return self.answering.standings(question)
-
-    def _rules(self, topic: Topic, for_heads: bool) -> list[Rule]:
-        return rules_in_words(self.graph, self.answering.combined.evidence(topic, for_heads), for_heads)
-
-    def reasons(self, question: Question, answers: Sequence[int]) -> list[str]:
-        evidence = self.answering.combined.evidence(question.topic, question.for_heads)
-        return best_reasons(self.graph, evidence, question.given, answers)

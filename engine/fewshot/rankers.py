@@ -1,4 +1,4 @@
-"""The rankers of few-shot completion: FSRL, and likeness to the example answers."""
+"""The rankers of few-shot completion: FSRL, FSRL with the evidence, and likeness to the example answers."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,18 +9,21 @@ from scipy import sparse
 from torch import Tensor
 
 from ..device import block_size
-from ..evidence.examples import DEFAULT_WEIGHTS
+from ..evidence.combined import CombinedRanker
+from ..evidence.examples import DEFAULT_WEIGHTS, ExampleEvidence
+from ..evidence.view import Layout
 from ..evidence.weigher import Weigher
 from ..graph.edges import Edges
 from ..graph.graph import EVERYONE, Flags, Graph, Numbers, Which
 from ..models.fsrl import FSRL, Modules
-from ..ranking.completion import Question
-from ..ranking.predictor import Trace
+from ..ranking.completion import CompletionRanker, Question, Standings, Topic
+from ..ranking.predictor import BASELINE, COMBINED, Trace
 from .neighbours import NeighbourTable
 from .settings import FewShotSettings
 
 PAIRS_PER_BLOCK = 2048
 ENTITIES_PER_BLOCK = 512
+WITHOUT_FSRL = "evidence"  # measured beside the rankers: `combined` with FSRL's score left out
 
 
 def build_network(graph: Graph, settings: FewShotSettings) -> FSRL:
@@ -152,3 +155,39 @@ class LikenessRanker:
 def _likeness(profiles: sparse.csr_array, examples: Numbers, answers: Numbers) -> np.ndarray:
     shared = (answers[:, None] == examples).mean(axis=1)
     return (shared + profiles[answers] @ profiles[examples].mean(axis=0)).astype(np.float32)
+
+
+class Rankers:
+    """Over one set of facts. `combined` is made of the other scores, so they are computed together."""
+
+    def __init__(self, graph: Graph, read: Flags, fsrl: FsrlRanker, weigher: Weigher) -> None:
+        self.layout, self.fsrl, device = Layout(graph, read), fsrl, fsrl.device
+        self.combined = CombinedRanker(self.fsrl, graph, self._gather, weigher, device)
+        self.baseline = LikenessRanker(graph, read, device)
+
+    @property
+    def by_name(self) -> dict[str, CompletionRanker]:
+        return {COMBINED: self.combined, "fsrl": self.fsrl, BASELINE: self.baseline}
+
+    def standings(self, question: Question) -> Standings:
+        fsrl = self.fsrl.scores(question)
+        part = self.combined.model_part(fsrl)
+        combined = self.combined.evidence_part(question) + part
+        return Standings({COMBINED: combined, "fsrl": fsrl, BASELINE: self.baseline.scores(question)}, part)
+
+    def grids(self, references: Numbers, heads: Numbers, tails: Numbers) -> dict[str, Tensor]:
+        fsrl = self.fsrl.grid(references, heads, tails)
+        evidence = self.combined.evidence_grid(
+            Topic(None, tuple(map(tuple, references))), False, heads, tails
+        )
+        return {
+            COMBINED: evidence + self.combined.model_part(fsrl),
+            WITHOUT_FSRL: evidence,
+            "fsrl": fsrl,
+            BASELINE: self.baseline.grid(references, heads, tails),
+        }
+
+    def _gather(self, topic: Topic, for_heads: bool) -> ExampleEvidence:
+        # A rule never counts an example's own fact as its evidence.
+        view = self.layout.whole.without(topic.own_facts)
+        return ExampleEvidence.gather(view, topic.right_pairs(for_heads), topic.wrong_pairs(for_heads))

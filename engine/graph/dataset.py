@@ -47,16 +47,17 @@ class Report:
     degrees: list[DegreeBand] = field(default_factory=list)
     suits: list[Suitability] = field(default_factory=list)
 
-    def warnings(self) -> list[str]:
-        if not self.skipped:
-            return self.notes
-        shown = self.skipped[:SKIPPED_LINES_WARNED_OF]
-        lines = [f"  {line.file}, line {line.line}: {line.reason}" for line in shown]
-        rest = ["  `linklens inspect` lists the rest."] * (len(shown) < len(self.skipped))
-        return [f"Lines skipped: {len(self.skipped):,}.", *lines, *rest, *self.notes]
-
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame([vars(line) for line in self.skipped], columns=["file", "line", "reason"])
+
+
+def warnings_of(report: Report) -> list[str]:
+    if not report.skipped:
+        return report.notes
+    shown = report.skipped[:SKIPPED_LINES_WARNED_OF]
+    lines = [f"  {line.file}, line {line.line}: {line.reason}" for line in shown]
+    rest = ["  `linklens inspect` lists the rest."] * (len(shown) < len(report.skipped))
+    return [f"Lines skipped: {len(report.skipped):,}.", *lines, *rest, *report.notes]
 
 
 @dataclass(frozen=True)

@@ -154,9 +154,9 @@ class _Layouts:
         """side: 1 or 2 in a pair."""
         if not rows[Part.TRAIN]:
             first = next((line for line in self.reader.skipped if line.file == origin.name), None)
+            cause = f": line {first.line} is skipped, as {first.reason}" if first else ""
             raise LinkLensError(
-                "Found no facts in "
-                f"{origin}{f': line {first.line} is skipped, as {first.reason}' if first else ''}. "
+                f"Found no facts in {origin}{cause}. "
                 "Each line needs a head, a relation and a tail, separated by tabs, commas or semicolons."
             )
         self.rows_read += sum(map(len, rows.values()))

@@ -124,5 +124,5 @@ def _row(
         held_out=not readable.get(tail, True),
         ranks=ranks,
         model_part=None,
-        reason=predictor.reasons(question, [tail])[0] if explained else "",
+        reason=predictor.answering.combined.reasons(question, [tail])[0] if explained else "",
     )

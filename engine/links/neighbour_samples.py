@@ -32,7 +32,7 @@ class NeighbourSamples:
         ]
 
     def encode(self, network: KBGAT, step: int, hidden: Tensor) -> Encoding:
-        """hidden: facts. One that the encoder could read would teach it to copy, which finds no missing one."""
+        """hidden: facts. One that the encoder could read would teach it to copy, which is no use."""
         turn = step % len(self.wirings)
         visible = torch.ones(self.num_facts + 1, dtype=torch.bool, device=hidden.device)
         first, second = rows(visible.index_fill_(0, hidden, False), self.facts[turn])

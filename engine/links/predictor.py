@@ -1,6 +1,5 @@
 """A trained KBGAT with its graph, and the evidence beside it."""
 
-from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
@@ -11,7 +10,6 @@ from torch import Tensor
 
 from ..checkpoint import Checkpoint
 from ..errors import LinkLensError
-from ..evidence.reasons import best_reasons, rules_in_words
 from ..evidence.view import Layout
 from ..graph.edges import directed
 from ..graph.graph import Flags, Graph, Numbers, Part, Vectors
@@ -28,8 +26,8 @@ from ..ranking.completion import (
     Topic,
 )
 from ..ranking.known import KnownFacts
-from ..ranking.predictor import BASELINE, COMBINED, stored_arrays, stored_weights
-from ..ranking.results import Evaluation, Protocol, Rule
+from ..ranking.predictor import COMBINED, stored_arrays, stored_weights
+from ..ranking.results import Evaluation, Protocol
 from .confidence import Asked
 from .encoded import EncodedGraph, MessageGraph, build_network
 from .evaluate import Ranked
@@ -73,10 +71,6 @@ class LinkPredictor(CompletionPredictor):
     def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
         text, tensors = super().contents()
         return text, tensors | self.learned.tensors()
-
-    @property
-    def ranker_names(self) -> tuple[str, ...]:
-        return (COMBINED, self.name, BASELINE)
 
     @property
     def notes(self) -> list[str]:
@@ -140,13 +134,6 @@ class LinkPredictor(CompletionPredictor):
         features = self.asked(relation).features(scores, given, dict.fromkeys(scores, answers))
         return {ranker: table @ self.learned.odds_weights(ranker) for ranker, table in features.items()}
 
-    def reasons(self, question: Question, answers: Sequence[int]) -> list[str]:
-        evidence = self.answering.combined.evidence(question.topic, question.for_heads)
-        return best_reasons(self.graph, evidence, question.given, answers)
-
-    def _answering_rankers(self) -> dict[str, CompletionRanker]:
-        return self.answering.by_name
-
     def _standings(self, question: Question, ranker: str) -> Standings:
         relation, given = directed_relation(question.topic, question.for_heads), np.array([question.given])
         grids, model_part = self.answering.grids_and_model_part(relation, given)
@@ -163,6 +150,3 @@ class LinkPredictor(CompletionPredictor):
             return Standings(scores, model_part[0], notes=notes)
         notes += nothing_convincing(f"new answer for {label}", confidence[~asked.known(given)[0]])
         return Standings(scores, model_part[0], confidence, notes)
-
-    def _rules(self, topic: Topic, for_heads: bool) -> list[Rule]:
-        return rules_in_words(self.graph, self.answering.combined.evidence(topic, for_heads), for_heads)

@@ -59,9 +59,7 @@ class AttentionLayer(nn.Module):
         super().__init__()
         self.project = nn.Parameter(torch.randn(3, num_heads, in_dim, out_dim) / (3 * in_dim) ** 0.5)  # W₁
         attend = torch.randn(num_heads, out_dim) / out_dim**0.5
-        self.attend = nn.Parameter(
-            attend * attention, requires_grad=attention
-        )  # w₂; zero is uniform attention
+        self.attend = nn.Parameter(attend * attention, requires_grad=attention)  # w₂; zero weighs all alike
         self.dropout = dropout
 
     def forward(

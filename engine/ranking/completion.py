@@ -67,6 +67,24 @@ class CompletionRanker(Protocol):
     def trace(self, question: Question, answer: int, without: Sequence[int] = ()) -> Trace: ...
 
 
+class ReasoningRanker(CompletionRanker, Protocol):
+    """`combined`, whose evidence gives the reasons whichever ranker answers."""
+
+    def reasons(self, question: Question, answers: Sequence[int]) -> list[str]: ...
+
+    def rules(self, topic: Topic, for_heads: bool) -> list[Rule]: ...
+
+
+class Answering(Protocol):
+    """A task's rankers, over the facts that answers may read."""
+
+    @property
+    def combined(self) -> ReasoningRanker: ...
+
+    @property
+    def by_name(self) -> Mapping[str, CompletionRanker]: ...
+
+
 class HeldOut(NamedTuple):
     """A test query."""
 
@@ -87,6 +105,14 @@ class CompletionPredictor(Predictor[CompletionRanker]):
         self._has_facts = (
             np.bincount(graph.facts[graph.readable, ::2].ravel(), minlength=len(graph.entities)) > 0
         )
+
+    @property
+    @abstractmethod
+    def answering(self) -> Answering: ...
+
+    @property
+    def rankers(self) -> Mapping[str, CompletionRanker]:
+        return self.answering.by_name
 
     @abstractmethod
     def topic(self, relation: str | None, references: NamedPairs, wrong: NamedPairs = ()) -> Topic:
@@ -110,7 +136,7 @@ class CompletionPredictor(Predictor[CompletionRanker]):
             topic.name,
             [(ids[head], ids[tail]) for head, tail in topic.references],
             rows,
-            self._rules(topic, for_heads),
+            self.answering.combined.rules(topic, for_heads),
             notes,
         )
 
@@ -121,13 +147,7 @@ class CompletionPredictor(Predictor[CompletionRanker]):
         """The rankers that `evaluate` measures, and a fixed sample of its queries."""
 
     @abstractmethod
-    def reasons(self, question: Question, answers: Sequence[int]) -> list[str]: ...
-
-    @abstractmethod
     def _standings(self, question: Question, ranker: str) -> Standings: ...
-
-    @abstractmethod
-    def _rules(self, topic: Topic, for_heads: bool) -> list[Rule]: ...
 
     def _answers(
         self, question: Question, standings: Standings, top: int, ranker: str, new_only: bool
@@ -147,7 +167,7 @@ class CompletionPredictor(Predictor[CompletionRanker]):
             [] if standings.confidence is None else standings.confidence[answers].tolist(),
             torch.stack([other.argsort()[order] + 1 for other in orders.values()], 1).tolist(),
             [] if model_parts is None else model_parts[order].tolist(),
-            self.reasons(question, answers[:REASONS_GIVEN]),
+            self.answering.combined.reasons(question, answers[:REASONS_GIVEN]),
         )
         rows = []
         for answer, score, confidence, ranks, model_part, reason in columns:

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import torch
@@ -53,7 +52,11 @@ class Predictor(ABC, Generic[Ranker]):
     @property
     def ranker_names(self) -> tuple[str, ...]:
         """The default comes first."""
-        return (self.name, BASELINE)
+        return (COMBINED, self.name, BASELINE)
+
+    @property
+    @abstractmethod
+    def rankers(self) -> Mapping[str, Ranker]: ...
 
     @property
     def notes(self) -> list[str]:
@@ -64,13 +67,6 @@ class Predictor(ABC, Generic[Ranker]):
         if asked is not None and asked not in self.ranker_names:
             raise LinkLensError(f"This model has no ranker {asked!r}. Use {' or '.join(self.ranker_names)}.")
         return asked or self.ranker_names[0]
-
-    @cached_property
-    def rankers(self) -> Mapping[str, Ranker]:
-        return self._answering_rankers()
-
-    @abstractmethod
-    def _answering_rankers(self) -> Mapping[str, Ranker]: ...
 
     @abstractmethod
     def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:

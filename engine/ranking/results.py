@@ -129,18 +129,5 @@ class Evaluation:
     confidence: dict[str, Metrics] = field(default_factory=dict)  # the open setting's, by ranker
     explanations: dict[str, Metrics] = field(default_factory=dict)  # by ranker, if asked for
 
-    @classmethod
-    def from_json(cls, stored: dict[str, Any] | None) -> "Evaluation | None":
-        if stored is None:
-            return None
-        return cls(
-            Protocol(**stored["protocol"]),
-            stored["results"],
-            cls.from_json(stored["open_setting"]),
-            [RelationResult(**each) for each in stored.get("by_relation", ())],
-            [Mistake(**each) for each in stored.get("mistakes", ())],
-            stored.get("confidence", {}),
-        )
-
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame.from_dict(self.results, orient="index").rename_axis("ranker")

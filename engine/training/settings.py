@@ -12,16 +12,7 @@ from ..graph.vocabulary import did_you_mean
 MANY_FACTS = 300_000
 Schedule = Literal["cosine", "constant", "quartered"]
 _Number = TypeVar("_Number", int, float)
-_TRUTH = {
-    "true": True,
-    "yes": True,
-    "on": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "off": False,
-    "0": False,
-}
+_TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
 def bounded(default: _Number, low: float, high: float = math.inf) -> _Number:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from linklens import assets, engine
 from linklens.app import examples
+from linklens.engine.model import predictor_of
 
 FOLDER = Path(assets.__file__).parent
 
@@ -40,7 +41,7 @@ def test_zinc_is_the_first_suggestion_beside_perus_known_resources():
 
 def test_a_common_answer_is_a_better_reason_than_a_weak_path():
     model, relation = load(examples.MISSING_LINKS), "has natural resource"
-    graph = model.predictor.graph
+    graph = predictor_of(model).graph
     heads, _, tails = graph.facts[graph.where(relation=graph.relations.find(relation))].T
     times = (tails == graph.entities.find("gold")).sum()
     reasons = {

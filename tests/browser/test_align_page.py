@@ -14,6 +14,7 @@ from linklens import engine
 from linklens.engine.curation import queues
 from linklens.engine.curation.card import card_of
 from linklens.engine.curation.ripple import Workbench
+from linklens.engine.model import predictor_of
 from linklens.engine.store.database import Database
 from linklens.engine.store.decisions import DecisionLog
 
@@ -31,7 +32,7 @@ def log(workspace, demo):
 
 @pytest.fixture(scope="module")
 def bench(demo):
-    return Workbench(demo["nmn"].predictor, "combined")
+    return Workbench(predictor_of(demo["nmn"]), "combined")
 
 
 @pytest.fixture

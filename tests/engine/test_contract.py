@@ -10,6 +10,7 @@ import torch
 from graphs import BRIEF, TINY, answers, club_facts, question, trade_facts, write_rows
 
 from linklens import engine
+from linklens.engine.model import predictor_of
 from linklens.engine.training.loop import Trainer
 
 # Those that read facts.
@@ -21,7 +22,7 @@ RANKERS = [
 
 
 def weights(model):
-    return model.predictor.contents()[1]
+    return predictor_of(model).contents()[1]
 
 
 def test_a_planted_pattern_is_learned_and_the_baseline_misses_it(models, kind):
@@ -33,7 +34,7 @@ def test_a_reloaded_model_is_the_same(models, checkpoints, kind):
     reloaded = engine.load(checkpoints[kind], device="cpu")
     assert reloaded.summary == models[kind].summary
     assert engine.evaluate(reloaded).results == models[kind].summary.evaluation.results
-    for ranker in reloaded.predictor.ranker_names:
+    for ranker in predictor_of(reloaded).ranker_names:
         pd.testing.assert_frame_equal(answers(reloaded, ranker=ranker), answers(models[kind], ranker=ranker))
 
 

@@ -7,7 +7,8 @@ from graphs import BRIEF, TINY, answers, question, trade_facts, write_rows
 from pretend_device import DEVICE, PretendDevice, WrongDevice
 
 from linklens import engine
-from linklens.engine.device import block_size
+from linklens.engine.device import block_size, choose_device
+from linklens.engine.model import predictor_of
 from linklens.engine.models.operations import rows_needed
 from linklens.engine.training import pretraining
 from linklens.engine.training.descent import Descent
@@ -56,9 +57,9 @@ def test_every_tensor_is_on_the_device_and_no_step_waits_for_it(
     assert len(waits) >= 2
     assert waits == {stage: set() for stage in waits}
     model = engine.load(tmp_path / "model.lens")
-    assert {weight.device for weight in model.predictor.network.parameters()} == {DEVICE}
+    assert {weight.device for weight in predictor_of(model).network.parameters()} == {DEVICE}
     [edge, *_] = engine.explain(model, **question(model), top=1).edges
-    for ranker in model.predictor.ranker_names:
+    for ranker in predictor_of(model).ranker_names:
         answers(model, ranker=ranker)
         asked = question(model) | {"without": [(edge.head, edge.relation, edge.tail)], "around": edge.head}
         engine.explain(model, **asked, top=1, ranker=ranker, decisive=True)
@@ -70,9 +71,9 @@ def test_the_evidence_weights_train_on_the_models_device(tmp_path, pretend_devic
     model = engine.train(
         "fsrl", write_rows(tmp_path / "trade.tsv", trade_facts()), settings=TINY["fsrl"] | BRIEF
     )
-    assert model.predictor.weigher.learned
+    assert predictor_of(model).weigher.learned
     assert waits["Evidence weights"] == set()
-    assert {weight.device for weight in model.predictor.weigher.parameters()} == {DEVICE}
+    assert {weight.device for weight in predictor_of(model).weigher.parameters()} == {DEVICE}
 
 
 def test_that_check_catches_a_tensor_made_on_the_cpu(data, monkeypatch, pretend_device):
@@ -125,6 +126,13 @@ def test_asking_for_an_absent_gpu_says_so(data, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     with pytest.raises(engine.LinkLensError, match=r"No GPU is available.*--device cpu"):
         engine.train("kbgat", data["kbgat"], device="cuda")
+
+
+def test_the_environment_decides_what_auto_means(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert choose_device().type == "cuda"
+    monkeypatch.setenv("LINKLENS_DEVICE", " CPU")
+    assert [choose_device(name).type for name in ("auto", "cuda")] == ["cpu", "cuda"]
 
 
 @pytest.mark.parametrize("gpu", GPUS)

@@ -8,6 +8,7 @@ from graphs import BRIEF, HELD_OUT, TINY, club_facts, link_benchmark, write_rows
 from linklens import engine
 from linklens.engine.fewshot.evaluate import query_batches
 from linklens.engine.graph.graph import Part
+from linklens.engine.model import predictor_of
 
 
 def train(kind, *data, **options):
@@ -43,7 +44,7 @@ def test_a_benchmarks_held_out_fact_is_marked_and_not_read(tmp_path):
 
 @pytest.mark.parametrize("kind", ["kbgat", "fsrl"])
 def test_a_plain_files_answers_read_its_test_facts_too(models, kind):
-    graph = models[kind].predictor.graph
+    graph = predictor_of(models[kind]).graph
     head, relation, tail = graph.part(Part.TEST)[0]
     fact = {
         "head": graph.entities.ids[head],
@@ -76,7 +77,7 @@ def test_the_fewshot_baseline_ignores_the_head_and_finds_the_right_kind(models):
 
 
 def test_a_fewshot_benchmarks_first_pairs_are_its_references_and_a_cap_counts_the_answer(tmp_path):
-    graph = train("fsrl", fewshot_benchmark(tmp_path)).predictor.graph
+    graph = predictor_of(train("fsrl", fewshot_benchmark(tmp_path))).graph
     batches = list(query_batches(graph, Part.TEST, shots=2, max_candidates=20))
     assert [[graph.entities.ids[e] for e in pair] for pair in batches[0].references] == [
         ["person 0", "song 0"],

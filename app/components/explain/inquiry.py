@@ -9,6 +9,7 @@ import streamlit as st
 
 from linklens import engine
 from linklens.engine.explanation.result import Edge, Side, TwoHopEdge
+from linklens.engine.model import predictor_of
 from linklens.engine.ranking.predictor import COMBINED
 
 from .. import link
@@ -49,7 +50,7 @@ class Inquiry:
             *(entry, head, relation, tail, source, target),
             *linked_examples(),
             for_heads=link.get("ask") == "heads",
-            ranker=entry.load().predictor.ranker_name(link.get("ranker")),
+            ranker=predictor_of(entry.load()).ranker_name(link.get("ranker")),
             top=link.one_of("top", FACTS_SHOWN, USUAL_FACTS_SHOWN),
             without=link.triples("without"),
             around=link.get_all("around"),

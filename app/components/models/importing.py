@@ -72,9 +72,8 @@ def _what_to_bring() -> None:
     ]
     st.dataframe(pd.DataFrame(example, columns=["Head", "Relation", "Tail"]), hide_index=True)
     text.line(
-        "Other columns, a header and a title may stay. "
-        "You will see what was read before anything is kept, and "
-        "which models suit it.",
+        "Other columns, a header and a title may stay. You will see what was read before anything is kept, "
+        "and which models suit it.",
         "note",
     )
 

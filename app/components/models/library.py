@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from linklens.engine.device import choose_device, describe
 from linklens.engine.model import add_to_workspace
 from linklens.engine.store import checkpoints
 from linklens.engine.store.workspace import NAME_LENGTH, Upload
@@ -26,6 +27,7 @@ def tab() -> None:
             text.problem(problem)
     with loading:
         _uploader()
+        text.line(f"Models run here on: {describe(choose_device())}.", "note")
 
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="bottom"):

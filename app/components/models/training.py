@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from linklens.engine.alignment import multilingual
-from linklens.engine.device import available_devices
+from linklens.engine.device import available_devices, choose_device, describe
 from linklens.engine.jobs import job as jobs
 from linklens.engine.store import graphs
 from linklens.engine.store.graphs import ImportedGraph
@@ -67,7 +67,8 @@ def _form(graph: ImportedGraph) -> None:
     elif accepted := store.relations().accepted(graph.name):
         plan["accepted"] = st.checkbox(f"Add the {wording.count(len(accepted), 'accepted fact')}", True)
     with st.container(horizontal=True, wrap=False):
-        plan["device"] = st.selectbox("Device", available_devices(), format_func=str.upper)
+        devices = available_devices()
+        plan["device"] = st.selectbox("Device", devices, devices.index(choose_device().type), describe)
         plan["minutes"] = st.number_input(
             "Time limit, in minutes", min_value=1, value=None, placeholder="None"
         )

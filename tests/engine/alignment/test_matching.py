@@ -10,6 +10,7 @@ from graphs import BRIEF, TINY, noisy_pair, train_pair, twin_graphs, write_rows,
 from linklens import engine
 from linklens.engine.alignment import search
 from linklens.engine.graph.graph import Part
+from linklens.engine.model import predictor_of
 
 LEFT, RIGHT, LINKS = noisy_pair()
 SEEDS = random.Random(0).sample(LINKS, 140)
@@ -46,7 +47,7 @@ def test_combined_finds_partners_that_names_miss_and_says_who_has_none(model, re
 
 @pytest.mark.parametrize("ranker", ["combined", "nmn", "baseline"])
 def test_each_list_has_chances_that_sum_to_one_and_margins_to_the_best_other(model, ranker):
-    pair, matches = model.predictor.pair, engine.align(model, top=0, ranker=ranker).to_frame()
+    pair, matches = predictor_of(model).pair, engine.align(model, top=0, ranker=ranker).to_frame()
     seeds = {pair.source.entities.ids[source] for source in pair.part(Part.TRAIN)[:, 0]}
     assert set(matches.source) == set(pair.source.entities.ids) - seeds
     for _, own in matches.groupby("source"):
@@ -61,13 +62,13 @@ def test_a_score_is_the_sum_of_its_parts_and_the_same_however_it_is_asked_for(mo
     source = next(link for link in LINKS if link not in SEEDS)[0]
     listed = engine.align(model, top=5).to_frame().query("source == @source").set_index("target")
     everyone = engine.align(model, source=source, top=0).to_frame().set_index("target")
-    assert len(everyone) == len(model.predictor.pair.target.entities)
+    assert len(everyone) == len(predictor_of(model).pair.target.entities)
     pd.testing.assert_series_equal(everyone.score[listed.index], listed.score)
     assert [sum(parts.values()) for parts in everyone.score_parts] == pytest.approx(
         everyone.score.tolist(), abs=1e-4
     )
     # The stored scores are those that the evidence and the network give now.
-    ranker, pair = model.predictor.rankers["combined"], model.predictor.pair
+    ranker, pair = predictor_of(model).rankers["combined"], predictor_of(model).pair
     no_fact = len(pair.joint_facts)
     for target, score in listed.score.items():
         ends = pair.source.entities.find(source), pair.offset + pair.target.entities.find(target)
@@ -132,9 +133,9 @@ def test_training_never_learns_which_entities_are_in_the_test_links(tmp_path):
     for name, test in {"a": links[40:70], "b": links[70:]}.items():
         for part, rows in {"train": links[:30], "valid": links[30:40], "test": test}.items():
             write_rows(write_twins(tmp_path / name) / "721_5fold" / "1" / f"{part}_links", rows)
-        text, tensors = engine.train(
-            "nmn", tmp_path / name, settings=TINY["nmn"] | BRIEF
-        ).predictor.contents()
+        text, tensors = predictor_of(
+            engine.train("nmn", tmp_path / name, settings=TINY["nmn"] | BRIEF)
+        ).contents()
         stored.append(
             (text, {key: value for key, value in tensors.items() if not key.startswith("data.links")})
         )
@@ -154,7 +155,7 @@ def test_with_seeds_off_the_links_are_only_a_test(tmp_path):
 
 def test_evaluate_narrows_the_candidates_and_reports_the_open_setting_beside(models):
     usual = models["nmn"].summary.evaluation
-    pair, everyone = models["nmn"].predictor.pair, usual.open_setting
+    pair, everyone = predictor_of(models["nmn"]).pair, usual.open_setting
     tested = [pair.source.entities.ids[source] for source in pair.part(Part.TEST)[:, 0]]
     matches = engine.align(models["nmn"], ranker="nmn").to_frame()
     assert everyone.results["nmn"]["hits@1"] == pytest.approx(
@@ -178,7 +179,7 @@ def test_no_tensor_holds_a_number_for_every_source_and_target(tmp_path, monkeypa
     with Watch():
         model = train_pair(tmp_path, LEFT, RIGHT, SEEDS)
         engine.align(model, ranker="nmn")
-    sizes = set(map(len, model.predictor.pair.sides))
+    sizes = set(map(len, predictor_of(model).pair.sides))
     assert {shape[0] for shape in shapes if len(shape) == 2 and shape[1] in sizes} <= set(range(65))
     assert (64, max(sizes)) in shapes
 

@@ -6,21 +6,22 @@ from linklens.engine.alignment.self_training import Negatives
 from linklens.engine.api_decisions import _log
 from linklens.engine.graph.decision import Decision
 from linklens.engine.graph.graph import Part
+from linklens.engine.model import predictor_of
 from linklens.engine.training.loop import Trainer
 
 
 def named(model, pairs):
-    ids = model.predictor.pair.joint_names[0]
+    ids = predictor_of(model).pair.joint_names[0]
     return [(ids[source], ids[target]) for source, target in pairs]
 
 
 def links(model, part):
-    return named(model, model.predictor.pair.joint(part))
+    return named(model, predictor_of(model).pair.joint(part))
 
 
 def test_accepted_pairs_become_seeds_and_leave_the_test_and_rejected_ones_are_no_anchors(models):
     model = models["nmn"]
-    anchors = named(model, model.predictor.learned.evidence.neighbours.anchors.pairs)
+    anchors = named(model, predictor_of(model).learned.evidence.neighbours.anchors.pairs)
     *accepted, rejected, lonely = [pair for pair in links(model, Part.TEST) if pair in anchors][:12]
     check, seed = links(model, Part.VALID)[0], links(model, Part.TRAIN)[0]
     decisions = [Decision(*pair, "accepted") for pair in [*accepted, check]]
@@ -36,7 +37,7 @@ def test_accepted_pairs_become_seeds_and_leave_the_test_and_rejected_ones_are_no
     assert links(new, Part.VALID) == links(model, Part.VALID)
     assert new.summary.evaluation.protocol.queries == model.summary.evaluation.protocol.queries - 12
     assert not {rejected, lonely, seed} & set(
-        named(new, new.predictor.learned.evidence.neighbours.anchors.pairs)
+        named(new, predictor_of(new).learned.evidence.neighbours.anchors.pairs)
     )
     assert len(_log(new).ledger().decisions) == len(decisions)
 
@@ -44,7 +45,7 @@ def test_accepted_pairs_become_seeds_and_leave_the_test_and_rejected_ones_are_no
 def test_rejected_pairs_teach_the_evidence_and_nmn(models, monkeypatch):
     # Still anchors, so that only the losses tell the two trainings apart.
     monkeypatch.setattr(Negatives, "bar", lambda negatives, pairs: np.zeros(len(pairs), bool))
-    old, scores = models["nmn"].predictor, []
+    old, scores = predictor_of(models["nmn"]), []
     wrong = old.pair.joint(Part.TEST)[:30]
     for negatives in (Negatives(), Negatives(wrong)):
         trainer = Trainer(old.settings, old.device, 0)

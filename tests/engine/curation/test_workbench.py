@@ -14,6 +14,7 @@ from linklens.engine.curation.ripple import Workbench
 from linklens.engine.graph.decision import Decision
 from linklens.engine.graph.edges import NONE
 from linklens.engine.graph.graph import Part
+from linklens.engine.model import predictor_of
 from linklens.engine.store.ledger import Ledger, Step
 
 
@@ -24,7 +25,7 @@ def model():
 
 @pytest.fixture(scope="module")
 def bench(model):
-    return Workbench(model.predictor, "combined")
+    return Workbench(predictor_of(model), "combined")
 
 
 def ledger_of(bench, *steps, **details):
@@ -48,8 +49,8 @@ def peru(bench):
 
 @pytest.mark.parametrize("ranker", ["combined", "baseline"])
 def test_with_no_decision_it_proposes_what_align_does_but_for_the_seeds_targets(model, ranker):
-    board = Workbench(model.predictor, ranker).untouched
-    sources, (ids, _) = model.predictor.pair.source.entities, model.predictor.pair.joint_names
+    board = Workbench(predictor_of(model), ranker).untouched
+    sources, (ids, _) = predictor_of(model).pair.source.entities, predictor_of(model).pair.joint_names
     taken = {ids[target] for target in board.bench.pair.joint(Part.TRAIN)[:, 1]}
     matches = [
         m for m in engine.align(model, ranker=ranker).matches if m.target not in taken and m.confidence > 0.5
@@ -94,7 +95,7 @@ def test_the_ripple_owes_nothing_to_the_order_and_an_undo_reverses_all_of_it(mod
     steps = [(source, start.best[source], "rejected") for source in sources] + [(*peru(bench), "accepted")]
     for done in range(len(steps) + 1):
         last = bench.under(ledger_of(bench, *steps[:done]))
-    at_once = Workbench(model.predictor, "combined").under(ledger_of(bench, *steps[::-1]))
+    at_once = Workbench(predictor_of(model), "combined").under(ledger_of(bench, *steps[::-1]))
     assert np.array_equal(last.scores, at_once.scores)
     assert not np.array_equal(last.scores, start.scores)
     undone = bench.under(ledger_of(bench, *steps, *range(len(steps), 0, -1)))

@@ -9,6 +9,7 @@ from linklens import engine
 from linklens.engine.alignment.nmn_ranker import NmnRanker
 from linklens.engine.evidence.view import Layout
 from linklens.engine.links.encoded import MessageGraph
+from linklens.engine.model import predictor_of
 from linklens.engine.models.nmn import Adjacency, Sample
 from linklens.engine.ranking.completion import Question
 
@@ -24,7 +25,7 @@ def removals_near(graph, *entities):
 @pytest.mark.parametrize("kind", ["kbgat", "fsrl"])
 @pytest.mark.parametrize("for_heads", [False, True])
 def test_a_few_answers_score_as_they_do_among_all(models, kind, for_heads):
-    predictor = models[kind].predictor
+    predictor = predictor_of(models[kind])
     given, answer = map(predictor.graph.entities.find, ("person 3", "team 3")[:: -1 if for_heads else 1])
     asked, few = Question(predictor.topic("has team", ()), given, for_heads), np.array([answer, 5, given])
     for removed in removals_near(predictor.graph.facts, given, answer):
@@ -35,7 +36,7 @@ def test_a_few_answers_score_as_they_do_among_all(models, kind, for_heads):
 
 
 def test_kbgats_attention_is_that_of_a_graph_that_never_had_the_edges(models):
-    predictor = models["kbgat"].predictor
+    predictor = predictor_of(models["kbgat"])
     encoded, ends = predictor.answering.kbgat.encoded, [3, 40]
     for removed in removals_near(predictor.graph.facts, *ends):
         edges = encoded.messages.edges.take(encoded.messages.edges.avoid(removed))
@@ -49,7 +50,7 @@ def test_kbgats_attention_is_that_of_a_graph_that_never_had_the_edges(models):
 
 
 def test_fsrl_scores_as_if_every_entity_were_encoded_again(models):
-    predictor = models["fsrl"].predictor
+    predictor = predictor_of(models["fsrl"])
     ranker, network, topic = predictor.answering.fsrl, predictor.network, predictor.topic("has team", ())
     for removed in removals_near(predictor.graph.facts, 3, *topic.references[0]):
         everyone = torch.arange(len(predictor.graph.entities))
@@ -59,7 +60,7 @@ def test_fsrl_scores_as_if_every_entity_were_encoded_again(models):
 
 
 def test_a_view_counts_as_a_graph_without_the_facts_does(models):
-    graph = models["kbgat"].predictor.graph
+    graph = predictor_of(models["kbgat"]).graph
     whole = Layout(graph, graph.readable).whole
     for removed in removals_near(graph.facts, 3, 40):
         view = whole.without(removed[:2]).without(removed)
@@ -75,7 +76,7 @@ def test_a_view_counts_as_a_graph_without_the_facts_does(models):
 
 @pytest.mark.parametrize("candidates", [3, 400])
 def test_nmn_scores_as_if_both_graphs_were_encoded_again(tmp_path, candidates):
-    predictor = train_pair(tmp_path, *noisy_pair(), rounds=0).predictor
+    predictor = predictor_of(train_pair(tmp_path, *noisy_pair(), rounds=0))
     nmn, network, facts = predictor.nmn, predictor.network, predictor.pair.joint_facts
     source, target = predictor.pair.joint(0)[0]
     given, among = torch.tensor([[source]]), predictor.others(False)[None, :candidates].clone()

@@ -8,6 +8,7 @@ from graphs import BRIEF, TINY, club_facts, trade_facts, write_rows
 from linklens import engine
 from linklens.engine.fewshot import references
 from linklens.engine.graph.graph import Part
+from linklens.engine.model import predictor_of
 
 TEAMS = [(f"person {n}", f"team {n}") for n in range(3)]
 
@@ -127,13 +128,13 @@ def test_an_entity_with_no_neighbours_gets_answers_of_the_right_kind_and_a_note(
 def test_too_few_relations_get_the_default_weights_and_are_told(club, trade):
     assert "default weights" in club.summary.note
     assert "default weights" in ask(club).notes[0]
-    assert not club.predictor.weigher.correction.any()
+    assert not predictor_of(club).weigher.correction.any()
     assert trade.summary.note == ""
-    assert trade.predictor.weigher.correction.any()
+    assert predictor_of(trade).weigher.correction.any()
 
 
 def test_the_evidence_beats_the_baseline_on_relations_never_trained_on(trade):
-    assert Part.TEST in trade.predictor.graph.parts
+    assert Part.TEST in predictor_of(trade).graph.parts
     results = trade.summary.evaluation.results
     assert min(results["combined"]["mrr"], results["evidence"]["mrr"]) > results["baseline"]["mrr"] + 0.2
 
@@ -153,9 +154,9 @@ def test_likely_heads_are_of_the_references_kind(club):
 
 
 def test_an_odd_reference_ranks_low_when_held_out(club):
-    topic = club.predictor.topic(None, [*TEAMS, ("person 4", "song 7")])
+    topic = predictor_of(club).topic(None, [*TEAMS, ("person 4", "song 7")])
     *fitting, odd = (
-        references.held_out_rank(club.predictor, topic, at, False, "combined") for at in range(4)
+        references.held_out_rank(predictor_of(club), topic, at, False, "combined") for at in range(4)
     )
     assert fitting == [1, 1, 1]
     assert odd > 10
@@ -163,5 +164,5 @@ def test_an_odd_reference_ranks_low_when_held_out(club):
 
 def test_the_map_puts_pairs_of_one_relation_together(club):
     towns = [(f"team {n}", f"town {n}") for n in range(3)]
-    across = [x for x, _ in references.pair_map(club.predictor, TEAMS + towns, False)]
+    across = [x for x, _ in references.pair_map(predictor_of(club), TEAMS + towns, False)]
     assert min(across[:3]) > max(across[3:])

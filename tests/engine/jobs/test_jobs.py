@@ -10,6 +10,7 @@ from linklens import engine
 from linklens.engine.graph.graph import Part
 from linklens.engine.graph.sources import Sources
 from linklens.engine.jobs import job as jobs
+from linklens.engine.model import predictor_of
 from linklens.engine.store import checkpoints, graphs
 from linklens.engine.store.database import workspace_database
 from linklens.engine.store.relations import RelationLog
@@ -115,7 +116,7 @@ def test_accepted_facts_are_trained_on_and_leave_the_test_as_it_was(model, tmp_p
     before, after = (engine.train(model, path, accepted=flag, **options) for flag in (False, True))
 
     def named(trained, *parts):
-        graph = trained.predictor.graph
+        graph = predictor_of(trained).graph
         return {
             (graph.entities.ids[h], graph.relations.ids[r], graph.entities.ids[t])
             for h, r, t in graph.part(*parts)

@@ -17,6 +17,7 @@ from linklens.engine.links.evaluate import Ranked
 from linklens.engine.links.fit import LinkTraining
 from linklens.engine.links.loss import softmax_loss
 from linklens.engine.links.settings import PRESETS
+from linklens.engine.model import predictor_of
 from linklens.engine.ranking.known import KnownFacts
 from linklens.engine.training.loop import Trainer
 
@@ -36,7 +37,7 @@ def training_on(graph, **changes):
 def test_another_test_file_leaves_all_that_is_learned_the_same_even_with_names_of_its_own(tmp_path):
     other = [("person 4", "has team", "team 1"), ("stranger", "knows", "person 6"), ("song 1", "new", "x")]
     first, second = (train(link_benchmark(tmp_path / str(n), t)) for n, t in enumerate([[HELD_OUT], other]))
-    learned, again = (model.predictor.contents()[1] for model in (first, second))
+    learned, again = (predictor_of(model).contents()[1] for model in (first, second))
     names = [name for name in learned if not name.startswith("data.")]
     assert {name.split(".")[0] for name in names} >= {"weights", "rules", "weigher", "confidence"}
     for name in names:
@@ -62,7 +63,7 @@ def test_the_default_preset_suits_the_graph(tmp_path, entities, relations, dim, 
 
 
 def test_a_constant_scorer_ranks_at_chance(models):
-    graph = models["kbgat"].predictor.graph
+    graph = predictor_of(models["kbgat"]).graph
     count, known = len(graph.entities), KnownFacts(graph, graph.facts, CPU)
     ranked = Ranked.of(lambda _, given: {"flat": torch.ones(len(given), count)}, graph.part(Part.TEST), known)
     for (given, relation, _), rank in zip(ranked.queries, ranked.ranks["flat"], strict=True):
@@ -94,7 +95,7 @@ def test_a_hub_with_3000_edges_in_and_3000_out_trains_in_bounded_memory(tmp_path
         tracemalloc.stop()
     # One number for each of the hub's 9,000,000 two-hop paths would take 72 MB.
     assert peak + largest.size < 60e6
-    assert len(model.predictor.answering.kbgat.encoded.messages.edges) <= 12_000 + 4 * 6001
+    assert len(predictor_of(model).answering.kbgat.encoded.messages.edges) <= 12_000 + 4 * 6001
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
@@ -126,7 +127,7 @@ def test_a_spent_time_limit_still_gives_a_model_with_a_confidence(data):
 
 
 def test_the_encoder_cannot_read_a_hidden_fact(models):
-    training = training_on(models["kbgat"].predictor.graph)
+    training = training_on(predictor_of(models["kbgat"]).graph)
     training.network.eval()
     hidden = training.fact_numbers[:40]
     torch.testing.assert_close(
@@ -136,7 +137,7 @@ def test_the_encoder_cannot_read_a_hidden_fact(models):
 
 
 def test_neighbour_samples_keep_to_their_limit_and_take_turns(models):
-    training = training_on(models["kbgat"].predictor.graph, sampled_edges=3)
+    training = training_on(predictor_of(models["kbgat"]).graph, sampled_edges=3)
     degree, seen = torch.bincount(training.messages.wiring.centre), set()
     for wiring, facts in zip(training.samples.wirings, training.samples.facts, strict=True):
         assert torch.bincount(wiring.centre).equal(degree.clamp_max(3))
@@ -152,7 +153,7 @@ def test_the_pattern_is_learned_from_sampled_neighbours(data):
 
 @pytest.mark.parametrize("negatives", [40, 1000])
 def test_the_loss_is_a_softmax_over_each_wrong_entity_once(models, negatives):
-    training = training_on(models["kbgat"].predictor.graph, negatives=negatives)
+    training = training_on(predictor_of(models["kbgat"]).graph, negatives=negatives)
     given, relation, answer = training.queries[::9].T
     scores = torch.randn(len(given), training.known.num_entities, dtype=torch.double, requires_grad=True)
     rivals = training.rivals.draw(given, relation, answer, step=2)
