@@ -19,7 +19,7 @@ import psutil
 from playwright.sync_api import Page, expect
 
 from linklens import engine
-from linklens.engine.model import predictor_of
+from linklens.engine.model import completer
 from linklens.engine.store.database import Database
 from linklens.engine.store.decisions import DecisionLog
 from tests.support.driving import ready, settle, sign_in
@@ -74,7 +74,7 @@ def analyse(page: Page, draw: random.Random, facts: list[list[str]]) -> Iterator
 @click.option("--minutes", default=10.0)
 def main(minutes: float) -> None:
     expect.set_options(timeout=120_000)
-    graph = predictor_of(engine.load("demo:kbgat")).graph  # type: ignore[attr-defined]
+    graph = completer(engine.load("demo:kbgat")).graph
     facts = [
         [graph.entities.ids[h], graph.relations.ids[r], graph.entities.ids[t]] for h, r, t in graph.facts
     ]

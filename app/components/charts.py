@@ -37,22 +37,15 @@ def metrics(evaluation: Evaluation, key: str, height: int = 280) -> None:
 
 def side_by_side(evaluations: Mapping[str, Evaluation]) -> None:
     figure, names = go.Figure(), list(map(literal, evaluations))
+    by_role = [
+        {"model" if name in MODELS else name: found["mrr"] for name, found in each.results.items()}
+        for each in evaluations.values()
+    ]
     for ranker in ("combined", "model", "baseline"):
-        results = [
-            next(
-                (
-                    found
-                    for name, found in each.results.items()
-                    if name == ranker or (ranker == "model" and name in MODELS)
-                ),
-                {},
-            )
-            for each in evaluations.values()
-        ]
         figure.add_bar(
             name=ranker.capitalize(),
             x=names,
-            y=[found.get("mrr") for found in results],
+            y=[found.get(ranker) for found in by_role],
             marker_color=RANKER_COLOURS.get(ranker, SIDE_COLOURS[0]),
             texttemplate="%{y:.3f}",
             textposition="outside",

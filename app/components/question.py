@@ -44,15 +44,9 @@ def new_only_switch(asking: Asking) -> None:
 
 
 def _ask_for(asking: Asking) -> None:
-    st.session_state["ask"] = "relation" if asking.for_relations else "heads" if asking.for_heads else "tails"
-    st.segmented_control(
-        "Ask for",
-        ["tails", "heads", *["relation"] * (not asking.few_shot)],
-        format_func=str.capitalize,
-        key="ask",
-        required=True,
-        on_change=lambda: link.update(ask=st.session_state["ask"]),
-    )
+    chosen = "relation" if asking.for_relations else "heads" if asking.for_heads else "tails"
+    options = ["tails", "heads", *["relation"] * (not asking.few_shot)]
+    pickers.segments("Ask for", "ask", options, chosen, str.capitalize)
 
 
 def _a_neighbour(asking: Asking, given: str) -> str:

@@ -51,9 +51,8 @@ class Competition:
         chances = (self._odds / (self._odds + (1 + self._rivals).prod(axis=0))).astype(np.float32)
         # The claims have not quite settled, so two pairs of one entity could both be just over a half.
         won = chances > 0.5
-        won &= (np.bincount(self.pairs[won].ravel(), minlength=self.num_entities)[self.pairs] == 1).all(
-            axis=1
-        )
+        wins = np.bincount(self.pairs[won].ravel(), minlength=self.num_entities)
+        won &= (wins[self.pairs] == 1).all(axis=1)
         return self.pairs[won], chances[won]
 
     @cached_property

@@ -11,7 +11,7 @@ from torch import Tensor
 from ..checkpoint import Checkpoint
 from ..graph.graph import GraphPair, Numbers, Part, Vectors
 from ..graph.packing import unpack_pair
-from ..metrics import Metrics, require_numbers, summarise
+from ..metrics import Metrics, fixed_sample, require_numbers, summarise
 from ..ranking.predictor import BASELINE, COMBINED, Predictor, stored_arrays, stored_weights
 from ..ranking.results import Evaluation, Match, Matches, Protocol
 from .combined import CombinedRanker
@@ -24,6 +24,7 @@ from .settings import AlignmentSettings
 from .structure import Structure
 
 MAX_CHECKS = 1000
+BRIEF_LINKS, HURRIED_LINKS = 12_000, 1000
 
 
 class AlignmentPredictor(Predictor[AlignmentRanker]):
@@ -133,15 +134,23 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         return Matches(ranker, reverse, [match(*cell) for cell in np.ndindex(shown.shape)], self.notes)
 
     def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
-        test, seeds = self.pair.joint(Part.TEST), len(self.pair.part(Part.TRAIN))
+        return self._evaluate(self.pair.joint(Part.TEST))
+
+    def evaluate_briefly(self, hurried: bool) -> Evaluation | None:
+        return self._evaluate(
+            fixed_sample(self.pair.joint(Part.TEST), HURRIED_LINKS if hurried else BRIEF_LINKS)
+        )
+
+    def _evaluate(self, test: Numbers) -> Evaluation | None:
+        seeds, whole = (len(self.pair.part(part)) for part in (Part.TRAIN, Part.TEST))
         if not len(test):
             return None
         unseen = int((~np.isin(test, self.pair.joint_facts[:, ::2])).any(axis=1).sum())
 
         def protocol(among: str) -> Protocol:
-            return Protocol(
-                f"Rank of each test link's target among {among}, with {seeds:,} seeds.", len(test), unseen
-            )
+            description = f"Rank of each test link's target among {among}, with {seeds:,} seeds."
+            description += f" The test is a sample of the {whole:,} test links." * (len(test) < whole)
+            return Protocol(description, len(test), unseen)
 
         usual: dict[str, Metrics] = {}
         everyone = Evaluation(protocol(f"all {len(self.pair.target.entities):,} target entities"), {})

@@ -116,9 +116,8 @@ class LikenessRanker:
         self.device = device
 
     def grid(self, references: Numbers, given: Numbers, answers: Numbers) -> Tensor:
-        return torch.as_tensor(_likeness(self._intact, references[:, 1], answers), device=self.device).expand(
-            len(given), -1
-        )
+        likeness = _likeness(self._intact, references[:, 1], answers)
+        return torch.as_tensor(likeness, device=self.device).expand(len(given), -1)
 
     def scores(self, question: Question, without: Sequence[int] = (), among: Which = EVERYONE) -> Tensor:
         examples, answers = _references(question)[:, 1], np.arange(self.shape[0])[among]

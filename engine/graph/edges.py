@@ -100,9 +100,8 @@ class Edges:
         draw = np.tile(np.arange(limit), np.count_nonzero(degree))
 
         def step(entity: Numbers, salt: Numbers) -> Numbers:
-            return start[entity] + (scramble(origin, salt) % degree[entity].astype(np.uint64)).astype(
-                np.int64
-            )
+            drawn = scramble(origin, salt) % degree[entity].astype(np.uint64)
+            return start[entity] + drawn.astype(np.int64)
 
         first = step(origin, 2 * draw)
         second = step(self.neighbour[first], 2 * draw + 1)
@@ -119,9 +118,8 @@ class Edges:
 
 def scramble(first: Numbers, second: Numbers) -> NDArray[np.uint64]:
     """SplitMix64's mixing step. Unlike a random generator's stream, it cannot change with NumPy's version."""
-    bits = ((first.astype(np.uint64) << np.uint64(32)) | second.astype(np.uint64)) + np.uint64(
-        0x9E3779B97F4A7C15
-    )
+    joined = (first.astype(np.uint64) << np.uint64(32)) | second.astype(np.uint64)
+    bits = joined + np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))

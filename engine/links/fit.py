@@ -176,9 +176,8 @@ class LinkTraining:
         )
 
     def _validator(self) -> Callable[[], float] | None:
-        valid = np.random.default_rng(self.trainer.seed).permutation(self.graph.part(Part.VALID))[
-            : self.settings.validation_facts
-        ]
+        shuffled = np.random.default_rng(self.trainer.seed).permutation(self.graph.part(Part.VALID))
+        valid = shuffled[: self.settings.validation_facts]
         if not len(valid):
             return None
         known = KnownFacts(self.graph, self.graph.part(Part.TRAIN, Part.VALID), self.device)

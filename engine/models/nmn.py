@@ -162,6 +162,5 @@ class NMN(nn.Module):
             (own_gates[..., 0, :] - attention @ other_gates[..., 1, :]).sigmoid().chunk(2, -1)
         )
         weights = weights[..., None, :]
-        return torch.cat([weights @ (for_vector * own), weights @ (for_difference * difference)], -1).squeeze(
-            -2
-        )
+        halves = weights @ (for_vector * own), weights @ (for_difference * difference)
+        return torch.cat(halves, -1).squeeze(-2)

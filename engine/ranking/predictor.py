@@ -72,17 +72,15 @@ class Predictor(ABC, Generic[Ranker]):
     def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
         """On the test part; None if the data was too small to have one."""
 
+    @abstractmethod
     def evaluate_briefly(self, hurried: bool) -> Evaluation | None:
         """For the checkpoint's own metrics: on a sample, where the whole test would outlast the training."""
-        return self.evaluate(None, None)
 
     def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
         """The text and tensors of its checkpoint."""
         text, arrays = pack(self.content)
         tensors = {f"data.{name}": torch.from_numpy(array) for name, array in arrays.items()}
-        return text, tensors | {
-            f"weights.{name}": weight for name, weight in self._network.state_dict().items()
-        }
+        return text, tensors | self._network.state_dict(prefix="weights.")
 
     @classmethod
     @abstractmethod

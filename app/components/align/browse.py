@@ -36,14 +36,10 @@ def tab(desk: Desk) -> None:
             sides = desk.pair.source.entities, desk.pair.target.entities
             ours, theirs = (side.search(typed, len(side)) for side in sides)
             table = table[table.index.isin(ours) | (table.target - desk.pair.offset).isin(theirs)]
-        # Seeds are given, not proposed, so they show only when asked for.
-        table = (
-            table[table.status.isin(statuses)]
-            if statuses
-            else table
-            if typed
-            else table[table.status != SEED]
-        )
+        if statuses:
+            table = table[table.status.isin(statuses)]
+        elif not typed:  # seeds are given, not proposed, so they show only when asked for
+            table = table[table.status != SEED]
         table = table[table.conflict] if conflicts_only else table
         charts.confidence_histogram(table.confidence.to_numpy(), low, high)
     columns, ascending = ORDERS[order]

@@ -169,22 +169,17 @@ def _claims(card: Card, candidate: Candidate, holder: Claim) -> dict[str, object
 
 
 def _status(card: Card) -> str:
-    return (
-        ""
-        if card.status == OPEN
-        else "A seed"
-        if card.status == SEED
-        else f"Saved as {_signature(card.standing)}"
-    )
+    if card.status == OPEN:
+        return ""
+    return "A seed" if card.status == SEED else f"Saved as {_signature(card.standing)}"
 
 
 def _signature(standing: Standing) -> str:
     made = standing.outcome
     assert made is not None
     parts = [made.verdict, "in bulk" * (made.method == "bulk"), made.curator and f"by {made.curator}"]
-    return " ".join(filter(None, [*parts, f"on {made.day}" * bool(made.day)])) + f": {made.note}" * bool(
-        made.note
-    )
+    signature = " ".join(filter(None, [*parts, f"on {made.day}" * bool(made.day)]))
+    return f"{signature}: {made.note}" if made.note else signature
 
 
 def _neighbourhoods(desk: Desk, source: str, target: str, blind: bool) -> None:

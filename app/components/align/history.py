@@ -47,9 +47,8 @@ def tab(desk: Desk) -> None:
             on_click=actions.reporting_at("history", lambda number: desk.log().undo(desk.curator, number)),
             args=[step and step.number],
         )
-        rest = f" These are the latest {STEPS_LISTED:,}; linklens decisions history lists all." * (
-            len(ledger.steps) > STEPS_LISTED
-        )
+        is_cut = len(ledger.steps) > STEPS_LISTED
+        rest = f" These are the latest {STEPS_LISTED:,}; linklens decisions history lists all." * is_cut
         text.line(
             f"Tick a step of yours to undo it. Later steps stay, and so does its line here.{rest}", "note"
         )

@@ -18,9 +18,8 @@ def tab() -> None:
     chosen = [name for name in link.get_all("compare") if name in entries][:MOST]
     if not link.get("compare"):
         latest = max(entries.values(), key=lambda entry: (not entry.is_demo, entry.modified)).summary()
-        chosen = [name for name, entry in entries.items() if entry.summary().dataset == latest.dataset][
-            -MOST:
-        ]
+        alike = [name for name, entry in entries.items() if entry.summary().dataset == latest.dataset]
+        chosen = alike[-MOST:]
     st.session_state["compared"] = chosen
     st.multiselect(
         "Models",

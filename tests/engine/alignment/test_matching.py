@@ -206,3 +206,11 @@ def test_random_sampling_gives_every_neighbour_the_same_weight(model, tmp_path):
     )
     assert equal.tolist() == pytest.approx([1 / len(equal)] * len(equal))
     assert learned.max() > 1.2 * learned.min()
+
+
+def test_a_checkpoints_own_metrics_say_when_they_are_a_sample(models, monkeypatch):
+    monkeypatch.setattr("linklens.engine.alignment.predictor.BRIEF_LINKS", 30)
+    brief, whole = predictor_of(models["nmn"]).evaluate_briefly(False), engine.evaluate(models["nmn"])
+    assert brief.protocol.queries == brief.open_setting.protocol.queries == 30
+    assert f"a sample of the {whole.protocol.queries} test links" in brief.protocol.description
+    assert "sample" not in whole.protocol.description
