@@ -63,7 +63,8 @@ def _arguments(name, function):
 
 
 def _flags(path, command):
-    yield from (f"{path} {flag}" for each in command.params for flag in each.opts)
+    yield path
+    yield from (f"{path} {flag}" for each in command.params for flag in each.opts if flag.startswith("-"))
     for name, inner in command.commands.items() if isinstance(command, click.Group) else ():
         yield from _flags(f"{path} {name}", inner)
 
