@@ -98,7 +98,7 @@ def for_page(message: str) -> str:
 
 def standing(result: Explanation) -> str:
     *others, last = [
-        f"{value:.2f} {PARTS.get(part, f'for the {part}')}" for part, value in result.score_parts.items()
+        f"{value:z.2f} {PARTS.get(part, f'for the {part}')}" for part, value in result.score_parts.items()
     ] or [""]
     parts = f"{', '.join(others)} and {last}" if others else last
     score = f"{result.score:.2f}: {parts}" if parts else f"{result.score:.2f}"

@@ -30,7 +30,7 @@ class Summary:
 
 
 def read_summary(path: Path) -> Summary:
-    manifest = {"stopped_early": False} | read_manifest(path)  # which the demos do not state
+    manifest = read_manifest(path)
     try:
         stored: dict[str, Any] = {part.name: manifest[part.name] for part in fields(Summary)}
         stored["curve"] = [Validation(**point) for point in stored["curve"]]
@@ -49,9 +49,9 @@ def evaluation_from(stored: dict[str, Any] | None) -> Evaluation | None:
         Protocol(**stored["protocol"]),
         stored["results"],
         evaluation_from(stored["open_setting"]),
-        [RelationResult(**each) for each in stored.get("by_relation", ())],
-        [Mistake(**each) for each in stored.get("mistakes", ())],
-        stored.get("confidence", {}),
+        [RelationResult(**each) for each in stored["by_relation"]],
+        [Mistake(**each) for each in stored["mistakes"]],
+        stored["confidence"],
     )
 
 

@@ -57,7 +57,7 @@ if layers * heads > 1 and shown.sides[0].attention_shown is not None:
     figure.caption[0] += f" Layer {layer}, {f'head {head}' if head else 'the mean of its heads'}."
 network.show(figure, "subgraph", partial(whatif.act_on, shown))
 
-with st.container(horizontal=True, vertical_alignment="center"):
+with st.container(horizontal=True, vertical_alignment="center", wrap=False):
     back = {name: value for name, value in link.current().items() if name not in VIEW_PARAMETERS}
     if not inquiry.target:
         back = {name: value for name, value in back.items() if name not in ("head", "tail")}

@@ -22,7 +22,7 @@ from .predictor import AlignmentPredictor
 from .self_training import ENOUGH_SEEDS, Negatives, self_train
 from .settings import AlignmentSettings
 from .structure import Structure
-from .training import train_nmn
+from .training import AlignmentTraining
 
 MIN_START = 3
 ENOUGH_CHECKS = 30
@@ -65,12 +65,16 @@ def _fit(
         vectors = as_stored(NeighbourEvidence(structure, Anchors.certain(seeds), settings.dim).outlines())
     settings = replace(shareable(settings), dim=vectors.shape[1])
     starting_vectors = torch.as_tensor(vectors, device=device)
-    network = train_nmn(
+    training = AlignmentTraining(
         structure, pair.offset, starting_vectors, grown.teachers, checks, negatives.pairs, settings, trainer
     )
+    training.pretrain()
+    if settings.matching:
+        training.train_matching()
+    trainer.peers.part_ways()
 
     trainer.tell("Scoring the candidates with NMN, and calibrating.")
-    nmn = NmnRanker(network.requires_grad_(False), structure, settings)
+    nmn = NmnRanker(training.network.requires_grad_(False), structure, settings)
     contenders = Contenders.chosen(grown.pairs, grown.parts, nmn, pair.sides, seeds)
     notes = advice + [_rough_confidence(len(checks))] * (len(checks) < ENOUGH_CHECKS)
     learned = Learned(grown.evidence, _blend(pair, contenders, seeds, checks), contenders, notes)

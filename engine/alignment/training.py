@@ -8,7 +8,7 @@ from torch.nn import functional as F
 
 from ..graph.graph import Numbers
 from ..metrics import summarise
-from ..models.nmn import NMN, Comparison, Sample
+from ..models.nmn import Comparison, Sample
 from ..models.operations import rows, rows_needed
 from ..training.descent import Stage
 from ..training.loop import Trainer
@@ -24,26 +24,7 @@ SAMPLER_NEIGHBOURS = 50  # its loss reads an entity's most likely neighbours; a 
 MAX_CHECKS = 1000
 
 
-def train_nmn(
-    structure: Structure,
-    offset: int,
-    names: Tensor,
-    seeds: Numbers,
-    checks: Numbers,
-    rejected: Numbers,
-    settings: AlignmentSettings,
-    trainer: Trainer,
-) -> NMN:
-    """seeds, checks: the links to learn from and to validate on. rejected: pairs known to be wrong."""
-    training = _Training(structure, offset, names, seeds, checks, rejected, settings, trainer)
-    training.pretrain()
-    if settings.matching:
-        training.train_matching()
-    trainer.peers.part_ways()
-    return training.network
-
-
-class _Training:
+class AlignmentTraining:
     def __init__(
         self,
         structure: Structure,
@@ -55,6 +36,7 @@ class _Training:
         settings: AlignmentSettings,
         trainer: Trainer,
     ) -> None:
+        """seeds, checks: the links to learn from and to validate on. rejected: pairs known to be wrong."""
         self.structure, self.settings, self.trainer = structure, settings, trainer
         device = trainer.device
         self.network = build_network(names, settings).to(device)
