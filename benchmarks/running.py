@@ -42,7 +42,10 @@ def checkpoint_folder(keep: Path | None) -> Iterator[Path]:
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium") or shutil.which("chromium-headless-shell"),
+            args=["--disable-gpu"],
+        )
 
 
 def measured(*arguments: str) -> tuple[dict[str, Any], float, float]:

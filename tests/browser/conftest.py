@@ -20,7 +20,10 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        on_path = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+        # The shell first, which does without the windows that nobody sees.
+        on_path = map(
+            shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+        )
         found = next(filter(None, on_path), playwright.chromium.executable_path)
         if not Path(found).exists():
             give_up = pytest.fail if os.environ.get("CI") else pytest.skip
@@ -29,7 +32,7 @@ def browser():
         flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
         browser = playwright.chromium.launch(executable_path=found, args=flags)
         # One for all tests, since loading Streamlit's scripts afresh would take most of their time.
-        yield browser.new_context(viewport={"width": 1366, "height": 1000})
+        yield browser.new_context(viewport={"width": 1366, "height": 1000}, reduced_motion="reduce")
         browser.close()
 
 

@@ -135,10 +135,10 @@ def test_one_visitors_what_if_does_not_show_in_anothers(signed_in):
     )
     first = signed_in("first", link)
     expect(outcome := first.locator(".ll-outcomes")).to_contain_text("rank")
-    untouched = outcome.inner_text()
+    untouched = outcome.text_content()
     click_edge(
         first,
         next(edge["click"] for edge in drawn(first, "edges") if edge.get("click") and not edge["dashes"]),
     )
     expect(outcome).to_contain_text("→")
-    expect(signed_in("second", link).locator(".ll-outcomes")).to_have_text(untouched, use_inner_text=True)
+    expect(signed_in("second", link).locator(".ll-outcomes")).to_have_text(untouched)

@@ -48,7 +48,7 @@ def waits_by_stage(monkeypatch, device):
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
-def test_every_tensor_is_on_the_device_and_no_step_waits_for_it(
+def test_training_stays_on_the_device_and_no_step_waits_for_it(
     data, kind, preset, tmp_path, pretend_device, monkeypatch
 ):
     settings = TINY[kind] | BRIEF | ({"encoder_epochs": 2, "negatives": 40} if kind == "kbgat" else {})
@@ -56,7 +56,10 @@ def test_every_tensor_is_on_the_device_and_no_step_waits_for_it(
     engine.train(kind, data[kind], preset=preset, settings=settings, out=tmp_path / "model.lens")
     assert len(waits) >= 2
     assert waits == {stage: set() for stage in waits}
-    model = engine.load(tmp_path / "model.lens")
+
+
+def test_a_cpus_checkpoint_answers_and_explains_on_the_device(models, checkpoints, kind, pretend_device):
+    model = engine.load(checkpoints[kind])
     assert {weight.device for weight in predictor_of(model).network.parameters()} == {DEVICE}
     [edge, *_] = engine.explain(model, **question(model), top=1).edges
     for ranker in predictor_of(model).ranker_names:
