@@ -54,8 +54,6 @@ def test_an_installed_copy_answers_and_opens(route, repository, tmp_path, open_p
     assert "Chile" in run(
         command, "complete", "demo:kbgat", "--head", "Peru", "--relation", "borders", cwd=tmp_path
     )
-    if route == "git":
-        return  # pip built the same wheel, whose other files the other route tries
     (tmp_path / "pairs.csv").write_text("秘鲁,Peru", "utf-8")  # storing it needs the packaged migrations
     assert "Imported 1" in run(command, "decisions", "import", "demo:nmn", "pairs.csv", cwd=tmp_path)
     with running_app(tmp_path / "workspace", command=command) as url:

@@ -81,7 +81,8 @@ def test_uploads_stay_in_the_workspace_and_overwrite_nothing(good):
     with pytest.raises(engine.LinkLensError, match=r"notes\.txt is not a LinkLens checkpoint"):
         add_to_workspace(Upload("notes.txt", b"hello"))
     assert names == ["mine", "mine-2", "up"]
-    assert {file.name for file in checkpoints_folder().glob("[!.]*")} == {f"{name}.lens" for name in names}
+    kept = {file.name for file in checkpoints_folder().iterdir()} - {".naming"}  # which is the lock
+    assert kept == {f"{name}.lens" for name in names}
 
 
 @pytest.mark.parametrize(
