@@ -22,7 +22,7 @@ from linklens import engine
 from linklens.engine.alignment.evaluate import reliability
 from linklens.engine.alignment.predictor import AlignmentPredictor
 from linklens.engine.graph.graph import Part
-from linklens.engine.model import predictor_of
+from linklens.engine.model import aligner, predictor_of
 
 from .running import checkpoint_folder, keep_option, show, show_row, train
 from .variants import with_fewer_triples, without_some_targets
@@ -112,9 +112,7 @@ def speed(data: Path, out: Path) -> None:
 
 
 def _load(path: Path) -> AlignmentPredictor:
-    predictor = predictor_of(engine.load(path))
-    assert isinstance(predictor, AlignmentPredictor)
-    return predictor
+    return aligner(engine.load(path))
 
 
 PARTS: dict[str, Callable[..., None]] = {
