@@ -5,7 +5,6 @@
 It needs no data: the graphs are the scale benchmark's, at the usual size.
 """
 
-import statistics
 import tempfile
 from pathlib import Path
 
@@ -15,8 +14,7 @@ from linklens import engine
 from linklens.engine.device import available_devices, describe
 
 from . import forms
-from .questions import questions
-from .running import seconds_of
+from .questions import median_seconds, questions
 from .scale import CASES
 
 QUESTIONS = 10
@@ -26,11 +24,10 @@ def compare(model: str, data: Path, preset: str, out: Path) -> None:
     for device in available_devices():
         summary = engine.train(model, data, out=out, preset=preset, device=device).summary
         assert summary.evaluation is not None
-        first, *asked = questions(engine.load(out, device=device), 1 + QUESTIONS)
-        first.explain()  # which builds the indexes
-        answer, explanation = (
-            statistics.median(map(seconds_of, calls)) for calls in zip(*asked, strict=True)
-        )
+        loaded = engine.load(out, device=device)
+        first, *asked = questions(loaded, 1 + QUESTIONS)
+        engine.explain(loaded, **first)  # which builds the indexes
+        answer, explanation = median_seconds(loaded, asked)
         results = summary.evaluation.results
         click.echo(
             f"| {model} | {describe(device)} | {summary.training_seconds:,.0f} s "

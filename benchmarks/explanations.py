@@ -10,45 +10,28 @@ import statistics
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import click
 import numpy as np
 
 from linklens import engine
-from linklens.engine.alignment.predictor import AlignmentPredictor
-from linklens.engine.graph.graph import Part
-from linklens.engine.metrics import fixed_sample
-from linklens.engine.model import predictor_of
-from linklens.engine.ranking.completion import CompletionPredictor
+
+from .questions import Asked, ask, questions, sides_of
 
 PREDICTIONS = 10
 FACTS = 40
 
-Asked = dict[str, Any]
-
 
 def predictions(model: engine.Model) -> dict[str, list[Asked]]:
-    predictor = predictor_of(model)
-    if isinstance(predictor, AlignmentPredictor):
-        sides, names = (predictor.pair.source, predictor.pair.target), ("source", "target")
-        ends, relations = fixed_sample(predictor.pair.part(Part.TEST), PREDICTIONS), None
-    else:
-        assert isinstance(predictor, CompletionPredictor)
-        sides, names = (predictor.graph, predictor.graph), ("head", "tail")
-        facts = fixed_sample(predictor.graph.part(Part.TEST), PREDICTIONS)
-        ends, relations = facts[:, ::2], [predictor.graph.relations.ids[r] for r in facts[:, 1]]
-    given, answers = (np.bincount(side.facts[:, ::2].ravel()) for side in sides)
-    click.echo(f"\n{model.summary.dataset}, whose hub is in {answers.max():,} facts. Median (slowest):")
-    hubs = np.array([(entity, answers.argmax()) for entity in np.argsort(-given)[1 : PREDICTIONS + 1]])
-    return {
-        group: [
-            {name: side.entities.ids[end] for name, side, end in zip(names, sides, pair, strict=True)}
-            | ({"relation": relations[at]} if relations else {})
-            for at, pair in enumerate(pairs)
-        ]
-        for group, pairs in (("Usual", ends), ("Hubs", hubs))
-    }
+    (given, ours), (answer, theirs) = sides_of(model).items()
+    our_facts, their_facts = (np.bincount(side.facts[:, ::2].ravel()) for side in (ours, theirs))
+    click.echo(f"\n{model.summary.dataset}, whose hub is in {their_facts.max():,} facts. Median (slowest):")
+    usual, hub = questions(model, PREDICTIONS), theirs.entities.ids[int(their_facts.argmax())]
+    hubs = [
+        asked | {given: ours.entities.ids[entity], answer: hub}
+        for asked, entity in zip(usual, np.argsort(-our_facts)[1:], strict=False)
+    ]
+    return {"Usual": usual, "Hubs": hubs}
 
 
 def timed(call: Callable[[], engine.Explanation]) -> tuple[float, engine.Explanation]:
@@ -61,7 +44,7 @@ def times_of(model: engine.Model, ranker: str, asked: Asked) -> list[float]:
     explain = partial(engine.explain, model, ranker=ranker, **asked)
     # A person comes from the list of answers, which has gathered the relation's evidence.
     if "head" in asked:
-        engine.complete(model, head=asked["head"], relation=asked["relation"], ranker=ranker)
+        ask(model, asked, ranker)
     attention, _ = timed(partial(explain, attention_only=True))
     effects, full = timed(partial(explain, top=FACTS // 2))
     measured = len(full.edges) + len(full.two_hop_edges)

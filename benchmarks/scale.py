@@ -8,7 +8,6 @@ machine with 16 GB.
 
 import math
 import os
-import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -28,8 +27,8 @@ from linklens.engine.model import TASKS
 from linklens.engine.training.watching import Show, Watcher
 
 from . import generated
-from .questions import questions
-from .running import apart, seconds_of
+from .questions import ask, median_seconds, questions
+from .running import apart
 
 QUESTIONS = 5
 UNLIMITED = 10**6
@@ -89,12 +88,10 @@ def train(plan: Plan, data: Path, out: Path) -> tuple[float, float, dict[str, fl
 def answer(checkpoint: Path, device: str) -> tuple[float, float, float]:
     """Seconds to load and give a first answer; then the medians of an answer and of an explanation."""
     began = time.perf_counter()
-    asked = questions(engine.load(checkpoint, device=device), 1 + QUESTIONS)
-    asked[0].answer()
-    first = time.perf_counter() - began
-    times = [(seconds_of(each.answer), seconds_of(each.explain)) for each in asked[1:]]
-    answers, explanations = map(statistics.median, zip(*times, strict=True))
-    return first, answers, explanations
+    model = engine.load(checkpoint, device=device)
+    first, *asked = questions(model, 1 + QUESTIONS)
+    ask(model, first)
+    return time.perf_counter() - began, *median_seconds(model, asked)
 
 
 def measure(model: str, size: int, device: str, folder: Path) -> tuple[float, float]:

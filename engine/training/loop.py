@@ -49,7 +49,7 @@ class Trainer:
             self.watcher.tell(line)
 
     def quick_products(self, even_on_cpu: bool = False) -> torch.autocast:
-        """Matrix products in bfloat16. On a CPU only large ones repay the conversion."""
+        """Matrix products in bfloat16. even_on_cpu: for a stage that spends its time on large ones."""
         wanted = self.settings.bfloat16 and (even_on_cpu or self.device != CPU)
         return torch.autocast(self.device.type, torch.bfloat16, enabled=wanted and has_bfloat16(self.device))
 
