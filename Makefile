@@ -7,7 +7,7 @@ run: .venv/run.stamp
 	$(BIN)/linklens $(ARGS)
 
 test: .venv/dev.stamp
-	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
 
 # mypy does not follow pyproject.toml's package-dir, so it is shown the checkout under the package's name.
 lint: .venv/dev.stamp

@@ -13,6 +13,7 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 # The tests' tensors are tiny, and a second thread only waits for the first.
 torch.set_num_threads(1)
+OWN_SERVERS = {"test_hosted", "test_installed", "test_own_data"}
 
 
 @pytest.fixture(autouse=True)
@@ -72,8 +73,7 @@ def kind(request):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Two workers, so that each starts its own browser or trains its own models, and not both."""
+    """Three workers with about equal shares, so that none repeats another's server or trainings."""
     for item in items:
-        item.add_marker(
-            pytest.mark.xdist_group("browser" if item.get_closest_marker("browser") else "engine")
-        )
+        group = "pages" if item.get_closest_marker("browser") else "engine"
+        item.add_marker(pytest.mark.xdist_group("servers" if item.path.stem in OWN_SERVERS else group))
