@@ -24,11 +24,8 @@ from linklens.app.components.asking import Asking
 text.title(
     "Complete", "The best answers come first. Grey ones are already in the data; the others are suggestions."
 )
-for prepared in (examples.MISSING_LINKS, examples.FEW_EXAMPLES):
-    # Only the question is borrowed. Who comes here to work gets the best ranker, and every answer.
-    link.default_to(
-        {key: value for key, value in prepared.parameters.items() if key not in ("ranker", "show")}
-    )
+for opening in examples.COMPLETE_OPENS_ON:
+    link.default_to(opening)
 teaching, reading = st.columns([3, 7], gap="large")
 
 with teaching:

@@ -39,6 +39,13 @@ def test_zinc_is_the_first_suggestion_beside_perus_known_resources():
     assert next(row.tail for row in rows if not row.known) == "zinc"
 
 
+def test_complete_opens_on_known_facts_and_suggestions_together():
+    link = examples.COMPLETE_OPENS_ON[0]
+    model = engine.load(link["model"], device="cpu")
+    rows = engine.complete(model, head=link["given"], relation=link["relation"], top=4).completions
+    assert {row.known for row in rows} == {True, False}
+
+
 def test_a_common_answer_is_a_better_reason_than_a_weak_path():
     model, relation = load(examples.MISSING_LINKS), "has natural resource"
     graph = predictor_of(model).graph
