@@ -10,7 +10,7 @@ import math
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ from linklens.engine.graph.layouts import read_dataset
 from linklens.engine.graph.sources import Sources
 from linklens.engine.graph.splits import split_links
 from linklens.engine.model import TASKS
-from linklens.engine.training.watching import Show, Watcher
+from linklens.engine.training.watching import Show, Validation, Watcher
 
 from . import generated
 from .questions import ask, median_seconds, questions
@@ -58,6 +58,9 @@ class Stopwatch(Watcher):
         yield lambda done, loss, best: None
         self.seconds[name] = time.perf_counter() - began
         click.echo(f"  {name}: {steps:,} steps, {self.seconds[name]:.1f} s", err=True)
+
+    def plot(self, curve: Sequence[Validation]) -> None:
+        click.echo(f"  {curve[-1].stage}: validation MRR {curve[-1].score:.3f}", err=True)
 
 
 def one_epoch(model: str, data: Path) -> dict[str, object]:

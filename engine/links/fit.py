@@ -133,22 +133,27 @@ class LinkTraining:
 
     def joint_loss(self, step: int) -> Tensor:
         picked, settings, network = next(self.batches), self.settings, self.network
-        given, relation, answer = self.queries[picked].T
-        rivals = self.rivals.draw(given, relation, answer, step)
+        queries = self.queries[picked]
+        given, relation, _ = queries.T
+        drawn = self.rivals.draw_in_groups(queries, step)
         with self.trainer.quick_products(even_on_cpu=True):
             own_facts = self.fact_numbers[picked % len(self.fact_numbers)]
             entities, relations, *_ = self.samples.encode(network, step, own_facts)
-            own, shared = rows(entities, rivals.own), entities[rivals.shared]
+            # One lookup for all groups, because each makes a gradient the size of the whole table.
+            own = rows(entities, torch.cat([rivals.own for rivals in drawn]))
+            shared = rows(entities, torch.cat([rivals.shared for rivals in drawn]))
+            samples = shared.split([len(rivals.shared) for rivals in drawn])
             head, link = (
                 dropout(vectors, settings.decoder_dropout, training=True)
                 for vectors in (rows(entities, given), rows(relations, relation))
             )
             knots = network.decoder.at_knots(head, link, entities, settings.knots)
-            scores = [(knots.score_own(own), knots.score_shared(shared))]
+            scores = [(knots.score_own(own), knots.score_shared(samples))]
             if network.second_decoder:
                 asked = network.second_decoder(head, relation)
-                scores.append(((asked[:, None] * own).sum(2), asked @ shared.T))
-        return torch.stack([softmax_loss(*pair, rivals) for pair in scores]).sum()
+                groups = zip(asked.tensor_split(len(samples)), samples, strict=True)
+                scores.append(((asked[:, None] * own).sum(2), [each @ sample.T for each, sample in groups]))
+        return torch.stack([softmax_loss(*pair, drawn) for pair in scores]).sum()
 
     def _speeds(self) -> dict[str, float]:
         return dict.fromkeys(

@@ -15,14 +15,16 @@ SAMPLES = 4  # They take turns. Wiring a new one for each step would cost what s
 
 class NeighbourSamples:
     def __init__(self, whole: MessageGraph, num_facts: int, limit: int, seed: int) -> None:
-        """limit: on an entity's edges in one sample; 0 for none."""
+        """limit: on an entity's edges in one sample, unless its share of them is more; 0 for none."""
         graphs = [whole]
         if limit:
             edges, random = whole.edges, np.random.default_rng(seed)
             shuffled = np.argsort(edges.centre + random.random(len(edges)), kind="stable")
             places, degree = edges.places(), np.bincount(edges.centre)[edges.centre]
-            # Each sample goes on where the last left off, so together they cover as much as they can.
-            kept = (shuffled[(places - turn * limit) % degree < limit] for turn in range(SAMPLES))
+            # From only a few of its edges, a hub would get another vector than it has in answers.
+            share = np.maximum(limit, -(-degree // SAMPLES))
+            # Each sample goes on where the last left off, so together they cover every edge.
+            kept = (shuffled[(places - turn * share) % degree < share] for turn in range(SAMPLES))
             graphs = [replace(whole, edges=edges.take(np.sort(which))) for which in kept]
         self.num_facts, self.wirings = num_facts, [graph.wiring for graph in graphs]
         # A one-hop edge's absent second fact, -1, becomes a spare last place that is never hidden.

@@ -1,4 +1,4 @@
-"""The entities that a training answer must beat: a sample that its batch shares, and those near its fact."""
+"""The entities that a training answer must beat: a sample that its group shares, and those near its fact."""
 
 import math
 from typing import NamedTuple
@@ -11,11 +11,13 @@ from ..models.kbgat import Wiring
 from ..models.operations import segment_starts
 from ..ranking.known import KnownFacts
 
+QUERIES_PER_SAMPLE = 4096
+
 
 class Rivals(NamedTuple):
     own: Tensor  # [queries, columns]: the answer, then the entities near its fact
     own_left_out: Tensor  # [queries, columns]: right answers and repeats
-    shared: slice  # of the entities
+    shared: Tensor  # [sample]
     # Each [queries, places]: columns, and which of them are right answers or among `own`. The rest is
     # padding.
     shared_left_out: tuple[Tensor, Tensor]
@@ -32,9 +34,16 @@ class RivalDrawer:
         self.starts = segment_starts(wiring.centre, known.num_entities + 1)
         self.turns = torch.arange(near if self.runs > 1 else 0, device=wiring.centre.device)
 
-    def draw(self, given: Tensor, relation: Tensor, answer: Tensor, step: int) -> Rivals:
+    def draw_in_groups(self, queries: Tensor, step: int) -> list[Rivals]:
+        """With one sample for a large graph's whole batch, most entities would never be a rival."""
+        groups = queries.tensor_split(max(1, round(len(queries) / QUERIES_PER_SAMPLE)))
+        return [self.draw(group, step * len(groups) + at) for at, group in enumerate(groups)]
+
+    def draw(self, queries: Tensor, number: int) -> Rivals:
+        """queries: [queries, 3]. number: of the samples drawn before."""
+        given, relation, answer = queries.T
         # Entities are numbered at random, so a run of numbers is a sample. The runs take turns.
-        count, turn = self.known.num_entities, step % self.runs
+        count, turn = self.known.num_entities, number % self.runs
         run = range(turn * count // self.runs, (turn + 1) * count // self.runs)
         near = torch.cat([given[:, None], self._neighbours(given), self._neighbours(answer)], 1).sort().values
         repeats = F.pad(near[:, 1:] == near[:, :-1], (1, 0))
@@ -45,7 +54,7 @@ class RivalDrawer:
         return Rivals(
             torch.cat([answer[:, None], near], 1),
             F.pad(left_out, (1, 0)),
-            slice(run.start, run.stop),
+            torch.arange(run.start, run.stop, device=given.device),
             (columns * in_run, in_run),
             self.runs,
         )

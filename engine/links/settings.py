@@ -42,7 +42,7 @@ class LinkSettings(Settings):
     vector_speed: float = bounded(7.0, 0)  # entity and relation vectors learn this many times faster
     # joint only
     near_negatives: int = bounded(6, 0)  # from around each end of a fact, beside the shared sample
-    sampled_edges: int = bounded(0, 0)  # of each entity, that a step reads; 0 for all. Answers read all.
+    sampled_edges: int = bounded(0, 0)  # of each entity that a step reads, or a quarter if more; 0 for all
     decoder_dropout: float = bounded(0.05, 0, 0.9)
     second_decoder: bool = True  # ComplEx on the same encoder, for `combined`
     # two-stage only

@@ -16,6 +16,7 @@ from linklens.engine.graph.sources import Sources
 from linklens.engine.links.evaluate import Ranked
 from linklens.engine.links.fit import LinkTraining
 from linklens.engine.links.loss import softmax_loss
+from linklens.engine.links.rivals import QUERIES_PER_SAMPLE
 from linklens.engine.links.settings import PRESETS
 from linklens.engine.model import predictor_of
 from linklens.engine.ranking.known import KnownFacts
@@ -136,13 +137,15 @@ def test_the_encoder_cannot_read_a_hidden_fact(models):
     )
 
 
-def test_neighbour_samples_keep_to_their_limit_and_take_turns(models):
+def test_neighbour_samples_keep_to_their_limit_or_a_hubs_quarter_and_cover_every_edge(models):
     training = training_on(predictor_of(models["kbgat"]).graph, sampled_edges=3)
     degree, seen = torch.bincount(training.messages.wiring.centre), set()
+    expected = torch.where(degree > 12, (degree + 3) // 4, degree.clamp_max(3))
+    assert degree.min() < 12 < degree.max()
     for wiring, facts in zip(training.samples.wirings, training.samples.facts, strict=True):
-        assert torch.bincount(wiring.centre).equal(degree.clamp_max(3))
+        assert torch.bincount(wiring.centre).equal(expected)
         seen |= set(zip(wiring.centre.tolist(), *facts.tolist(), strict=True))
-    assert len(seen) == degree.clamp_max(3 * len(training.samples.wirings)).sum()
+    assert len(seen) == degree.sum()
 
 
 def test_the_pattern_is_learned_from_sampled_neighbours(data):
@@ -151,21 +154,31 @@ def test_the_pattern_is_learned_from_sampled_neighbours(data):
     assert results["kbgat"]["mrr"] > results["baseline"]["mrr"] + 0.2
 
 
-@pytest.mark.parametrize("negatives", [40, 1000])
-def test_the_loss_is_a_softmax_over_each_wrong_entity_once(models, negatives):
+def test_each_group_of_a_large_batch_meets_other_rivals(models):
+    training = training_on(predictor_of(models["kbgat"]).graph, negatives=20)
+    batch = training.queries[torch.arange(4 * QUERIES_PER_SAMPLE) % len(training.queries)]
+    met = [rivals.shared for step in (0, 1) for rivals in training.rivals.draw_in_groups(batch, step)]
+    assert torch.cat(met).tolist() == list(range(144))
+
+
+@pytest.mark.parametrize(("negatives", "count"), [(40, 1), (40, 3), (1000, 1)])
+def test_the_loss_is_a_softmax_over_each_wrong_entity_once(models, negatives, count):
     training = training_on(predictor_of(models["kbgat"]).graph, negatives=negatives)
-    given, relation, answer = training.queries[::9].T
+    given, relation, answer = (queries := training.queries[::9]).T
     scores = torch.randn(len(given), training.known.num_entities, dtype=torch.double, requires_grad=True)
-    rivals = training.rivals.draw(given, relation, answer, step=2)
-    assert (rivals.own.shape[1] > 2) == (rivals.shared_stands_for > 1) == (negatives == 40)
+    groups = [training.rivals.draw(group, 2 + at) for at, group in enumerate(queries.tensor_split(count))]
+    near = torch.cat([rivals.own for rivals in groups])
+    assert (near.shape[1] > 2) == (groups[0].shared_stands_for > 1) == (negatives == 40)
 
     weights = torch.zeros_like(scores)
-    weights[:, rivals.shared] = rivals.shared_stands_for
-    weights.scatter_(1, rivals.own, 1)
+    for part, rivals in zip(weights.tensor_split(count), groups, strict=True):
+        part[:, rivals.shared] = rivals.shared_stands_for
+    weights.scatter_(1, near, 1)
     weights *= ~training.known.hold(given[:, None], relation[:, None], torch.arange(scores.shape[1]))
     own = scores.gather(1, answer[:, None])[:, 0]
     plain = ((own.exp() + (weights * scores.exp()).sum(1)).log() - own).mean()
 
-    fast = softmax_loss(scores.gather(1, rivals.own), scores[:, rivals.shared].clone(), rivals)
+    shared = [part[:, each.shared] for part, each in zip(scores.tensor_split(count), groups, strict=True)]
+    fast = softmax_loss(scores.gather(1, near), shared, groups)
     torch.testing.assert_close(fast, plain)
     torch.testing.assert_close(*(torch.autograd.grad(loss, scores)[0] for loss in (fast, plain)))
