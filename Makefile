@@ -6,8 +6,9 @@ BIN := .venv/bin
 run: .venv/run.stamp
 	$(BIN)/linklens $(ARGS)
 
+# One thread each: the workers fill the cores, and a waiting BLAS thread spins.
 test: .venv/dev.stamp
-	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
 
 # mypy does not follow pyproject.toml's package-dir, so it is shown the checkout under the package's name.
 lint: .venv/dev.stamp

@@ -33,22 +33,30 @@ def repository(tmp_path):
     return copy
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_installed_copy_answers_and_opens(route, repository, tmp_path, open_page):
-    environment = tmp_path / "environment"
+def installed(package, environment):
+    """The new environment's packages folder."""
     venv.create(environment, symlinks=True)
-    python, command = environment / "bin" / "python", environment / "bin" / "linklens"
-    package = f"git+{repository.as_uri()}"
-    if route == "wheel":
-        run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, cwd=repository)
-        [package] = tmp_path.glob("*.whl")
     # The dependencies are borrowed. A plain path does not bring the checkout's editable install along.
     [packages] = environment.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    options = ["--no-deps", "--no-build-isolation", "--ignore-installed"]
-    run(python, "-m", "pip", "install", *options, package, cwd=tmp_path)
+    options = ["--no-deps", "--no-build-isolation", "--ignore-installed", "--no-compile"]
+    run(environment / "bin" / "python", "-m", "pip", "install", *options, package, cwd=environment)
+    return packages
+
+
+def contents(packages):
+    files = [*packages.glob("linklens/**/*.*"), *packages.glob("linklens-*/entry_points.txt")]
+    return {file.relative_to(packages): file.read_bytes() for file in files if file.is_file()}
+
+
+def test_a_wheel_and_git_install_one_copy_which_answers_and_opens(repository, tmp_path, open_page):
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, cwd=repository)
+    [wheel], environment = tmp_path.glob("*.whl"), tmp_path / "environment"
+    packages = installed(wheel, environment)
+    assert contents(installed(f"git+{repository.as_uri()}", tmp_path / "from-git")) == contents(packages)
     shutil.rmtree(repository)
 
+    python, command = environment / "bin" / "python", environment / "bin" / "linklens"
     assert str(packages) in run(python, "-c", "import linklens.engine as e; print(e.__file__)", cwd=tmp_path)
     assert not {"app", "engine", "assets"} & {path.name for path in packages.iterdir()}
     assert "Chile" in run(
