@@ -26,7 +26,7 @@ from .loss import softmax_loss
 from .neighbour_samples import NeighbourSamples
 from .predictor import LinkPredictor
 from .rankers import KbgatRanker
-from .rivals import RivalDrawer
+from .rivals import RivalDrawer, Rivals
 from .sealing import seal_test_part, take_weights
 from .settings import LinkSettings
 from .weighing import fit_evidence
@@ -132,28 +132,47 @@ class LinkTraining:
         )
 
     def joint_loss(self, step: int) -> Tensor:
-        picked, settings, network = next(self.batches), self.settings, self.network
-        queries = self.queries[picked]
-        given, relation, _ = queries.T
+        picked = next(self.batches)
+        given, relation, _ = (queries := self.queries[picked]).T
         drawn = self.rivals.draw_in_groups(queries, step)
         with self.trainer.quick_products(even_on_cpu=True):
             own_facts = self.fact_numbers[picked % len(self.fact_numbers)]
-            entities, relations, *_ = self.samples.encode(network, step, own_facts)
-            # One lookup for all groups, because each makes a gradient the size of the whole table.
-            own = rows(entities, torch.cat([rivals.own for rivals in drawn]))
-            shared = rows(entities, torch.cat([rivals.shared for rivals in drawn]))
-            samples = shared.split([len(rivals.shared) for rivals in drawn])
-            head, link = (
-                dropout(vectors, settings.decoder_dropout, training=True)
-                for vectors in (rows(entities, given), rows(relations, relation))
-            )
-            knots = network.decoder.at_knots(head, link, entities, settings.knots)
-            scores = [(knots.score_own(own), knots.score_shared(samples))]
+            entities, relations, *_ = self.samples.encode(self.network, step, own_facts)
+        # One lookup for all groups, because each makes a gradient the size of the whole table.
+        own = rows(entities, torch.cat([rivals.own for rivals in drawn]))
+        shared = rows(entities, torch.cat([rivals.shared for rivals in drawn]))
+        head, link = (
+            dropout(vectors, self.settings.decoder_dropout, training=True)
+            for vectors in (rows(entities, given), rows(relations, relation))
+        )
+        extremes = torch.stack([entities.detach().amin(0), entities.detach().amax(0)])
+        sizes = [len(rivals.own) for rivals in drawn]
+        groups = zip(
+            drawn,
+            shared.split([len(rivals.shared) for rivals in drawn]),
+            *(each.split(sizes) for each in (own, head, link, relation)),
+            strict=True,
+        )
+        return torch.stack([self._group_loss(extremes, *group) for group in groups]).mean()
+
+    def _group_loss(
+        self,
+        extremes: Tensor,
+        rivals: Rivals,
+        shared: Tensor,
+        own: Tensor,
+        head: Tensor,
+        link: Tensor,
+        relation: Tensor,
+    ) -> Tensor:
+        network = self.network
+        with self.trainer.quick_products(even_on_cpu=True):
+            knots = network.decoder.at_knots(head, link, extremes, self.settings.knots)
+            scores = [(knots.score_own(own), knots.score_shared(shared))]
             if network.second_decoder:
                 asked = network.second_decoder(head, relation)
-                groups = zip(asked.tensor_split(len(samples)), samples, strict=True)
-                scores.append(((asked[:, None] * own).sum(2), [each @ sample.T for each, sample in groups]))
-        return torch.stack([softmax_loss(*pair, drawn) for pair in scores]).sum()
+                scores.append(((asked[:, None] * own).sum(2), asked @ shared.T))
+        return torch.stack([softmax_loss(*pair, rivals) for pair in scores]).sum()
 
     def _speeds(self) -> dict[str, float]:
         return dict.fromkeys(

@@ -1,7 +1,6 @@
 """The softmax loss of each answer against a large table of rivals."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -12,14 +11,10 @@ from .rivals import Rivals
 LEFT_OUT = -1e4
 
 
-def softmax_loss(own: Tensor, shared: Sequence[Tensor], groups: Sequence[Rivals]) -> Tensor:
-    """The scores of all the groups' `own`, and of each one's `shared`, which this overwrites."""
-    sampled = [
-        _LogSumExp.apply(scores, *rivals.shared_left_out) + math.log(rivals.shared_stands_for)
-        for scores, rivals in zip(shared, groups, strict=True)
-    ]
-    left_out = torch.cat([rivals.own_left_out for rivals in groups])
-    scores = torch.cat([own.masked_fill(left_out, LEFT_OUT), torch.cat(sampled)], 1)
+def softmax_loss(own: Tensor, shared: Tensor, rivals: Rivals) -> Tensor:
+    """The scores of `rivals.own`, and of `rivals.shared`, which this overwrites."""
+    sampled = _LogSumExp.apply(shared, *rivals.shared_left_out) + math.log(rivals.shared_stands_for)
+    scores = torch.cat([own.masked_fill(rivals.own_left_out, LEFT_OUT), sampled], 1)
     return -scores.log_softmax(1)[:, 0].mean()
 
 

@@ -1,6 +1,5 @@
 """A score that is a sum of one function for each dimension, known at evenly spaced knots."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -21,12 +20,8 @@ class Knots(NamedTuple):
         start, end = self.values.gather(2, torch.cat([below, below + 1], 2)).chunk(2, 2)
         return start.lerp(end, place - below).sum(0)
 
-    def score_shared(self, samples: Sequence[Tensor]) -> list[Tensor]:
-        """Each sample, [tails, dim], is for an equal share of the queries: [its queries, tails]."""
-        groups = self.values.transpose(0, 1).flatten(1).tensor_split(len(samples))
-        return [values @ self._nearness(tails).T for values, tails in zip(groups, samples, strict=True)]
-
-    def _nearness(self, tails: Tensor) -> Tensor:
-        """Each knot's share in each tail's score: [tails, dim × knots]."""
+    def score_shared(self, tails: Tensor) -> Tensor:
+        """[tails, dim] → [queries, tails], as one matrix product."""
         place = ((tails - self.low) / self.spacing)[..., None]
-        return (1 - (place - torch.arange(self.values.shape[2], device=tails.device)).abs()).relu().flatten(1)
+        nearness = (1 - (place - torch.arange(self.values.shape[2], device=tails.device)).abs()).relu()
+        return self.values.transpose(0, 1).flatten(1) @ nearness.flatten(1).T

@@ -161,24 +161,30 @@ def test_each_group_of_a_large_batch_meets_other_rivals(models):
     assert torch.cat(met).tolist() == list(range(144))
 
 
-@pytest.mark.parametrize(("negatives", "count"), [(40, 1), (40, 3), (1000, 1)])
-def test_the_loss_is_a_softmax_over_each_wrong_entity_once(models, negatives, count):
+def test_a_batch_in_groups_has_the_same_loss_where_each_meets_every_rival(models, monkeypatch):
+    losses = []
+    for size in (1000, 10):
+        monkeypatch.setattr("linklens.engine.links.rivals.QUERIES_PER_SAMPLE", size)
+        torch.manual_seed(0)
+        losses.append(training_on(predictor_of(models["kbgat"]).graph, batch_size=30).joint_loss(0))
+    torch.testing.assert_close(*losses)
+
+
+@pytest.mark.parametrize("negatives", [40, 1000])
+def test_the_loss_is_a_softmax_over_each_wrong_entity_once(models, negatives):
     training = training_on(predictor_of(models["kbgat"]).graph, negatives=negatives)
     given, relation, answer = (queries := training.queries[::9]).T
     scores = torch.randn(len(given), training.known.num_entities, dtype=torch.double, requires_grad=True)
-    groups = [training.rivals.draw(group, 2 + at) for at, group in enumerate(queries.tensor_split(count))]
-    near = torch.cat([rivals.own for rivals in groups])
-    assert (near.shape[1] > 2) == (groups[0].shared_stands_for > 1) == (negatives == 40)
+    rivals = training.rivals.draw(queries, number=2)
+    assert (rivals.own.shape[1] > 2) == (rivals.shared_stands_for > 1) == (negatives == 40)
 
     weights = torch.zeros_like(scores)
-    for part, rivals in zip(weights.tensor_split(count), groups, strict=True):
-        part[:, rivals.shared] = rivals.shared_stands_for
-    weights.scatter_(1, near, 1)
+    weights[:, rivals.shared] = rivals.shared_stands_for
+    weights.scatter_(1, rivals.own, 1)
     weights *= ~training.known.hold(given[:, None], relation[:, None], torch.arange(scores.shape[1]))
     own = scores.gather(1, answer[:, None])[:, 0]
     plain = ((own.exp() + (weights * scores.exp()).sum(1)).log() - own).mean()
 
-    shared = [part[:, each.shared] for part, each in zip(scores.tensor_split(count), groups, strict=True)]
-    fast = softmax_loss(scores.gather(1, near), shared, groups)
+    fast = softmax_loss(scores.gather(1, rivals.own), scores[:, rivals.shared], rivals)
     torch.testing.assert_close(fast, plain)
     torch.testing.assert_close(*(torch.autograd.grad(loss, scores)[0] for loss in (fast, plain)))

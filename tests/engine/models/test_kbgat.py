@@ -135,8 +135,7 @@ def test_trainings_knots_are_exact_in_value_and_gradient():
     knots = decoder.at_knots(h, g, entities, 5)
     tails = knots.low + knots.spacing * torch.randint(5, (11, 6))
     exact, inputs = decoder(h[:, None], g[:, None], tails), [h, g, *decoder.parameters()]
-    assert_same_values_and_gradients(knots.score_shared([tails])[0], exact, inputs)
-    torch.testing.assert_close(knots.score_shared([tails[:6], tails[6:]]), [exact[:2, :6], exact[2:, 6:]])
+    assert_same_values_and_gradients(knots.score_shared(tails), exact, inputs)
     assert_same_values_and_gradients(knots.score_own(tails.expand(4, -1, -1)), exact, inputs)
 
 
@@ -147,7 +146,7 @@ def test_between_knots_both_readings_agree_and_more_knots_come_closer():
     errors = []
     for count in (5, 50):
         knots = decoder.at_knots(h, g, entities, count)
-        scores = knots.score_shared([inside])[0]
+        scores = knots.score_shared(inside)
         assert_same_values_and_gradients(scores, knots.score_own(inside.expand(4, -1, -1)), [inside])
         errors.append((scores - decoder(h[:, None], g[:, None], inside)).abs().mean())
     assert errors[1] < errors[0] / 20
