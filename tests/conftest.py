@@ -13,7 +13,8 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 # The tests' tensors are tiny, and a second thread only waits for the first.
 torch.set_num_threads(1)
-OWN_SERVERS = {"test_hosted", "test_installed", "test_own_data"}
+# Slow modules that have little use for the shared server or the shared models.
+APART = {"test_hosted", "test_installed", "test_own_data", "test_names"}
 
 
 @pytest.fixture(autouse=True)
@@ -76,4 +77,4 @@ def pytest_collection_modifyitems(items):
     """Three workers with about equal shares, so that none repeats another's server or trainings."""
     for item in items:
         group = "pages" if item.get_closest_marker("browser") else "engine"
-        item.add_marker(pytest.mark.xdist_group("servers" if item.path.stem in OWN_SERVERS else group))
+        item.add_marker(pytest.mark.xdist_group("apart" if item.path.stem in APART else group))
