@@ -58,6 +58,6 @@ EXAMPLES = [MISSING_LINKS, FEW_EXAMPLES, TWO_LANGUAGES, A_FAILURE]
 
 # Who comes to Complete to work gets the best ranker, and known facts beside suggestions on the first screen.
 COMPLETE_OPENS_ON: list[Parameters] = [
-    {"model": "demo:kbgat", "relation": "exports", "given": "Peru"},
+    {"model": "demo:kbgat", "relation": "generates electricity from", "given": "Peru"},
     {key: value for key, value in FEW_EXAMPLES.parameters.items() if key != "ranker"},
 ]

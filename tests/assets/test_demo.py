@@ -42,8 +42,9 @@ def test_zinc_is_the_first_suggestion_beside_perus_known_resources():
 def test_complete_opens_on_known_facts_and_suggestions_together():
     link = examples.COMPLETE_OPENS_ON[0]
     model = engine.load(link["model"], device="cpu")
-    rows = engine.complete(model, head=link["given"], relation=link["relation"], top=4).completions
-    assert {row.known for row in rows} == {True, False}
+    result = engine.complete(model, head=link["given"], relation=link["relation"], top=4)
+    assert {row.known for row in result.completions} == {True, False}
+    assert not result.notes  # such as "nothing convincing here"
 
 
 def test_a_common_answer_is_a_better_reason_than_a_weak_path():
