@@ -6,7 +6,7 @@ BIN := .venv/bin
 run: .venv/run.stamp
 	$(BIN)/linklens $(ARGS)
 
-# One thread each: the workers fill the cores, and a waiting BLAS thread spins.
+# One thread each, since the workers already fill the cores.
 test: .venv/dev.stamp
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
 

@@ -7,8 +7,6 @@ and the given entity one of the next in that order.
 """
 
 import statistics
-import time
-from collections.abc import Callable
 from functools import partial
 
 import click
@@ -17,6 +15,7 @@ import numpy as np
 from linklens import engine
 
 from .questions import Asked, ask, questions, sides_of
+from .running import seconds_of
 
 PREDICTIONS = 10
 FACTS = 40
@@ -34,23 +33,18 @@ def predictions(model: engine.Model) -> dict[str, list[Asked]]:
     return {"Usual": usual, "Hubs": hubs}
 
 
-def timed(call: Callable[[], engine.Explanation]) -> tuple[float, engine.Explanation]:
-    began = time.perf_counter()
-    result = call()
-    return 1000 * (time.perf_counter() - began), result
-
-
 def times_of(model: engine.Model, ranker: str, asked: Asked) -> list[float]:
     explain = partial(engine.explain, model, ranker=ranker, **asked)
     # A person comes from the list of answers, which has gathered the relation's evidence.
     if "head" in asked:
         ask(model, asked, ranker)
-    attention, _ = timed(partial(explain, attention_only=True))
-    effects, full = timed(partial(explain, top=FACTS // 2))
-    measured = len(full.edges) + len(full.two_hop_edges)
+    found: list[engine.Explanation] = []
+    attention = seconds_of(partial(explain, attention_only=True))
+    effects = seconds_of(lambda: found.append(explain(top=FACTS // 2)))
+    [full] = found
     without = [(edge.head, edge.relation, edge.tail) for edge in full.edges[:1]]
-    removal, _ = timed(partial(explain, top=10, without=without))
-    return [attention, effects, removal, measured]
+    removal = seconds_of(partial(explain, top=10, without=without))
+    return [1000 * attention, 1000 * effects, 1000 * removal, len(full.edges) + len(full.two_hop_edges)]
 
 
 @click.command()

@@ -7,7 +7,6 @@ the checkpoint that `table` has left in FOLDER.
 """
 
 import statistics
-import time
 from pathlib import Path
 
 import click
@@ -17,7 +16,7 @@ from linklens import engine
 from linklens.engine.graph.graph import Part
 from linklens.engine.model import completer
 
-from .running import checkpoint_folder, keep_option, show, show_row, train
+from .running import checkpoint_folder, keep_option, seconds_of, show, show_row, train
 
 SHOTS = 5
 CURVE = (1, 2, 3, 5, 10, 20)
@@ -44,9 +43,7 @@ def speed(_: Path, out: Path) -> None:
     def seconds(relation: int, top: int) -> float:
         drawn = random.permutation(facts[facts[:, 1] == relation])[: SHOTS + 1]
         (head, _), *references = [(ids[h], ids[t]) for h, _, t in drawn]
-        began = time.perf_counter()
-        engine.complete(model, head=head, references=references, top=top)
-        return time.perf_counter() - began
+        return seconds_of(lambda: engine.complete(model, head=head, references=references, top=top))
 
     click.echo(f"\nThe first answer after loading: {seconds(int(facts[0, 1]), 10):.2f} s")
     for top in (10, len(ids)):

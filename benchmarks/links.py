@@ -7,8 +7,8 @@ checkpoint that `table` has left in FOLDER.
 """
 
 import statistics
-import time
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -23,7 +23,7 @@ from linklens.engine.links.confidence import judged_suggestions
 from linklens.engine.links.predictor import LinkPredictor
 from linklens.engine.model import linker
 
-from .running import checkpoint_folder, keep_option, show, show_row, train
+from .running import checkpoint_folder, keep_option, seconds_of, show, show_row, train
 
 ABLATIONS = ("two_hop=0", "edge_relations=false", "attention=false")
 QUERIES, RELATIONS = 100, 5
@@ -43,11 +43,7 @@ def speed(_: Path, out: Path, __: str) -> None:
     named = [(entities[head], relations[relation], entities[tail]) for head, relation, tail in facts]
 
     def measure(what: str, count: int, ask: Callable[[str, str, str], object]) -> None:
-        times = []
-        for _ in range(count):
-            began = time.perf_counter()
-            ask(*named.pop())
-            times.append(1000 * (time.perf_counter() - began))
+        times = [1000 * seconds_of(partial(ask, *named.pop())) for _ in range(count)]
         click.echo(f"| {what} | {statistics.median(times):,.0f} ms | {max(times):,.0f} ms | {count} |")
 
     click.echo("\nMedian, slowest, calls")

@@ -32,7 +32,7 @@ def questions(model: engine.Model, count: int) -> list[Asked]:
     ]
 
 
-def ask(model: engine.Model, asked: Asked, ranker: str = "combined") -> None:
+def ask(model: engine.Model, asked: Asked, ranker: str | None = None) -> None:
     """For the ten best answers to the prediction's question."""
     if "source" in asked:
         engine.align(model, source=asked["source"], top=10, ranker=ranker)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,6 +15,7 @@ from ..graph.edges import directed
 from ..graph.graph import Graph, Part
 from ..graph.splits import split_facts
 from ..models.embeddings import TransE
+from ..models.knots import Span
 from ..models.operations import dropout, rows
 from ..ranking.known import KnownFacts
 from ..training.descent import Stage
@@ -56,6 +58,17 @@ def fit(dataset: Dataset, settings: LinkSettings, trainer: Trainer) -> LinkPredi
     network = build_network(whole, settings).to(trainer.device)
     take_weights(network, training.network)
     return LinkPredictor(whole, network, learned, settings, trainer.device)
+
+
+class _Group(NamedTuple):
+    """The queries that share a sample of rivals, and their vectors."""
+
+    rivals: Rivals
+    shared: Tensor
+    own: Tensor
+    head: Tensor
+    link: Tensor
+    relation: Tensor  # as numbers
 
 
 class LinkTraining:
@@ -108,12 +121,12 @@ class LinkTraining:
     def train_decoder(self) -> None:
         with torch.no_grad():
             entities, relations = self.messages.encode(self.network)[:2]
-        decoder = self.network.decoder
+        decoder, span = self.network.decoder, Span.of(entities)
 
         def loss(_: int) -> Tensor:
             given, relation, answer = self.queries[next(self.batches)].T
             answers, counted = self._with_corruptions(given, relation, answer, self.settings.negatives)
-            knots = decoder.at_knots(entities[given], relations[relation], entities, self.settings.knots)
+            knots = decoder.at_knots(entities[given], relations[relation], span, self.settings.knots)
             scores = knots.score_own(rows(entities, answers))
             wrong = (F.softplus(scores[:, 1:]) * counted).mean()
             return F.softplus(-scores[:, 0]).mean() + wrong + DECODER_L2 / 2 * decoder.output.square().sum()
@@ -134,7 +147,7 @@ class LinkTraining:
     def joint_loss(self, step: int) -> Tensor:
         picked = next(self.batches)
         given, relation, _ = (queries := self.queries[picked]).T
-        drawn = self.rivals.draw_in_groups(queries, step)
+        drawn = self.rivals.draw_in_groups(queries, self.trainer.peers.turn(step))
         with self.trainer.quick_products(even_on_cpu=True):
             own_facts = self.fact_numbers[picked % len(self.fact_numbers)]
             entities, relations, *_ = self.samples.encode(self.network, step, own_facts)
@@ -145,29 +158,19 @@ class LinkTraining:
             dropout(vectors, self.settings.decoder_dropout, training=True)
             for vectors in (rows(entities, given), rows(relations, relation))
         )
-        extremes = torch.stack([entities.detach().amin(0), entities.detach().amax(0)])
-        sizes = [len(rivals.own) for rivals in drawn]
-        groups = zip(
+        span, sizes = Span.of(entities), [len(rivals.own) for rivals in drawn]
+        groups = map(
+            _Group,
             drawn,
             shared.split([len(rivals.shared) for rivals in drawn]),
             *(each.split(sizes) for each in (own, head, link, relation)),
-            strict=True,
         )
-        return torch.stack([self._group_loss(extremes, *group) for group in groups]).mean()
+        return torch.stack([self._group_loss(group, span) for group in groups]).mean()
 
-    def _group_loss(
-        self,
-        extremes: Tensor,
-        rivals: Rivals,
-        shared: Tensor,
-        own: Tensor,
-        head: Tensor,
-        link: Tensor,
-        relation: Tensor,
-    ) -> Tensor:
-        network = self.network
+    def _group_loss(self, group: _Group, span: Span) -> Tensor:
+        network, (rivals, shared, own, head, link, relation) = self.network, group
         with self.trainer.quick_products(even_on_cpu=True):
-            knots = network.decoder.at_knots(head, link, extremes, self.settings.knots)
+            knots = network.decoder.at_knots(head, link, span, self.settings.knots)
             scores = [(knots.score_own(own), knots.score_shared(shared))]
             if network.second_decoder:
                 asked = network.second_decoder(head, relation)

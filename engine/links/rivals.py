@@ -34,10 +34,10 @@ class RivalDrawer:
         self.starts = segment_starts(wiring.centre, known.num_entities + 1)
         self.turns = torch.arange(near if self.runs > 1 else 0, device=wiring.centre.device)
 
-    def draw_in_groups(self, queries: Tensor, step: int) -> list[Rivals]:
+    def draw_in_groups(self, queries: Tensor, turn: int) -> list[Rivals]:
         """With one sample for a large graph's whole batch, most entities would never be a rival."""
         groups = queries.tensor_split(max(1, round(len(queries) / QUERIES_PER_SAMPLE)))
-        return [self.draw(group, step * len(groups) + at) for at, group in enumerate(groups)]
+        return [self.draw(group, turn * len(groups) + at) for at, group in enumerate(groups)]
 
     def draw(self, queries: Tensor, number: int) -> Rivals:
         """queries: [queries, 3]. number: of the samples drawn before."""

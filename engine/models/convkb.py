@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from .knots import Knots
+from .knots import Knots, Span
 from .operations import rows
 
 MAX_QUERIES_PER_BLOCK = 32
@@ -103,14 +103,13 @@ class ConvKB(nn.Module):
         sloped = F.embedding_bag(piece, lines(slopes), mode="sum", per_sample_weights=tails.vectors)
         return (F.embedding_bag(piece, lines(offsets), mode="sum") + sloped).T
 
-    def at_knots(self, head: Tensor, relation: Tensor, entities: Tensor, count: int) -> Knots:
-        """For training: each dimension's part of `forward`, at knots that span the entities' values.
+    def at_knots(self, head: Tensor, relation: Tensor, span: Span, count: int) -> Knots:
+        """For training: each dimension's part of `forward`, at knots across the span of the entities.
 
         head, relation: [batch, dim].
         """
         (batch, dim), slopes, device = head.shape, self._slopes, head.device
-        low = entities.detach().amin(0)
-        spacing = (entities.detach().amax(0) - low).clamp_min(1e-6) / (count - 1)
+        low, spacing = span.low, (span.high - span.low).clamp_min(1e-6) / (count - 1)
         knots = torch.arange(count, device=device, dtype=head.dtype)
         # At knot k a filter's input is asked @ start + k × step.
         asked = torch.stack([head.T, relation.T, head.new_ones(dim, batch)], 2)

@@ -6,6 +6,17 @@ import torch
 from torch import Tensor
 
 
+class Span(NamedTuple):
+    """Each dimension's lowest and highest value."""
+
+    low: Tensor
+    high: Tensor
+
+    @classmethod
+    def of(cls, vectors: Tensor) -> "Span":
+        return cls(vectors.detach().amin(0), vectors.detach().amax(0))
+
+
 class Knots(NamedTuple):
     """Between two knots, a function is read off the straight line that joins them."""
 

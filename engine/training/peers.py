@@ -37,6 +37,10 @@ class Peers:
     def share(self, batch_size: int) -> int:
         return -(-batch_size // self.count)
 
+    def turn(self, step: int) -> int:
+        """Numbers the steps of all processes in one series, for what each must draw differently."""
+        return step * self.count + self.rank
+
     def as_the_leader_has_it(self, value: Shared) -> Shared:
         held = [value]
         if self.count > 1:

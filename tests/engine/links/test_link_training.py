@@ -1,6 +1,7 @@
 """What KBGAT's training may see, and the graphs that it must cope with."""
 
 import tracemalloc
+from itertools import product
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from linklens.engine.links.settings import PRESETS
 from linklens.engine.model import predictor_of
 from linklens.engine.ranking.known import KnownFacts
 from linklens.engine.training.loop import Trainer
+from linklens.engine.training.peers import Peers
 
 CPU = torch.device("cpu")
 
@@ -159,6 +161,20 @@ def test_each_group_of_a_large_batch_meets_other_rivals(models):
     batch = training.queries[torch.arange(4 * QUERIES_PER_SAMPLE) % len(training.queries)]
     met = [rivals.shared for step in (0, 1) for rivals in training.rivals.draw_in_groups(batch, step)]
     assert torch.cat(met).tolist() == list(range(144))
+
+
+def test_each_process_meets_other_rivals(models, monkeypatch):
+    training, met = training_on(predictor_of(models["kbgat"]).graph, negatives=36), []
+
+    def noting_the_sample(own, shared, rivals):
+        met.append(rivals.shared)
+        return softmax_loss(own, shared, rivals)
+
+    monkeypatch.setattr("linklens.engine.links.fit.softmax_loss", noting_the_sample)
+    for step, rank in product((0, 1), (0, 1)):
+        training.trainer.peers = Peers(rank, count=2)
+        training.joint_loss(step)
+    assert torch.cat(met).unique().tolist() == list(range(144))
 
 
 def test_a_batch_in_groups_has_the_same_loss_where_each_meets_every_rival(models, monkeypatch):

@@ -7,6 +7,7 @@ from torch.nn import functional as F
 
 from linklens.engine.models.convkb import ConvKB, SortedTails
 from linklens.engine.models.kbgat import KBGAT, Wiring
+from linklens.engine.models.knots import Span
 from linklens.engine.models.operations import dropout
 
 ENTITIES, RELATIONS, EDGES = 9, 4, 40
@@ -132,7 +133,7 @@ def test_both_convkb_forms_match_a_convolution(num_filters):
 def test_trainings_knots_are_exact_in_value_and_gradient():
     decoder, entities = randomised(ConvKB(6, 7)), torch.randn(30, 6).double()
     h, g = (torch.randn(4, 6, dtype=torch.double, requires_grad=True) for _ in range(2))
-    knots = decoder.at_knots(h, g, entities, 5)
+    knots = decoder.at_knots(h, g, Span.of(entities), 5)
     tails = knots.low + knots.spacing * torch.randint(5, (11, 6))
     exact, inputs = decoder(h[:, None], g[:, None], tails), [h, g, *decoder.parameters()]
     assert_same_values_and_gradients(knots.score_shared(tails), exact, inputs)
@@ -145,7 +146,7 @@ def test_between_knots_both_readings_agree_and_more_knots_come_closer():
     inside = (entities * 0.9).requires_grad_()
     errors = []
     for count in (5, 50):
-        knots = decoder.at_knots(h, g, entities, count)
+        knots = decoder.at_knots(h, g, Span.of(entities), count)
         scores = knots.score_shared(inside)
         assert_same_values_and_gradients(scores, knots.score_own(inside.expand(4, -1, -1)), [inside])
         errors.append((scores - decoder(h[:, None], g[:, None], inside)).abs().mean())
