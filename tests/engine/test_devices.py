@@ -1,5 +1,6 @@
 from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 import torch
@@ -83,6 +84,11 @@ def test_that_check_catches_a_tensor_made_on_the_cpu(data, monkeypatch, pretend_
     monkeypatch.setattr(pretraining, "rivals", lambda num_entities, count, device: torch.arange(num_entities))
     with pytest.raises(WrongDevice):
         engine.train("kbgat", data["kbgat"], settings=TINY["kbgat"] | BRIEF)
+
+
+def test_that_check_catches_numpys_doubles(pretend_device):
+    with pytest.raises(WrongDevice, match="float64"):
+        torch.as_tensor(np.zeros(3), device=DEVICE)
 
 
 def test_that_check_catches_a_wait(data, monkeypatch, pretend_device):

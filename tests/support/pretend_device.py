@@ -82,5 +82,7 @@ class PretendDevice(TorchFunctionMode):
             result = result.clone()  # or the original would be marked too
         for leaf in tree_leaves(result):
             if isinstance(leaf, torch.Tensor):
+                if leaf.dtype == torch.float64:
+                    raise WrongDevice(f"{name} made a float64 tensor, which Apple's GPUs cannot hold")
                 leaf.on_pretend_device = True
         return result
