@@ -74,7 +74,7 @@ def kind(request):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Three workers with about equal shares, so that none repeats another's server or trainings."""
+    """Three workers with about equal shares. Each that needs the shared server or models makes its own."""
     for item in items:
         group = "pages" if item.get_closest_marker("browser") else "engine"
         item.add_marker(pytest.mark.xdist_group("apart" if item.path.stem in APART else group))

@@ -37,12 +37,11 @@ def test_inspect(answer, tmp_path):
     assert report["skipped"] == [{"file": "facts.tsv", "line": 2, "reason": "it has no tail"}]
 
 
-def test_train_then_evaluate(answer, data, kind, tmp_path):
+def test_train_then_evaluate(run, answer, data, kind, tmp_path):
     changes = [f"--set={key}={value}" for key, value in (TINY[kind] | BRIEF).items()]
     out = tmp_path / "new" / "model.lens"
-    summary = answer(
-        "train", kind, data[kind], "--out", out, "--preset=quick", "--minutes=2", "--dataset=mine", *changes
-    )
+    options = ["--preset=quick", "--minutes=2", "--dataset=mine", "--json", *changes]
+    summary = json.loads(run("train", kind, data[kind], "--out", out, *options)[1])
     evaluation = answer("evaluate", out)
     assert (summary["dataset"], summary["settings"]["steps"]) == ("mine", BRIEF["steps"])
     assert evaluation["results"] == summary["evaluation"]["results"]

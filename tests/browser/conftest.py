@@ -30,9 +30,14 @@ def browser():
             give_up("No Chromium: install it, or run `.venv/bin/playwright install chromium`.")
         # An emulated GPU is slow. Blocking by name, unlike routing requests, leaves the cache on.
         flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        browser = playwright.chromium.launch(executable_path=found, args=flags)
+        browser = playwright.chromium.launch(executable_path=found, args=[*flags, "--process-per-site"])
         # One for all tests, since loading Streamlit's scripts afresh would take most of their time.
-        yield browser.new_context(viewport={"width": 1366, "height": 1000}, reduced_motion="reduce")
+        context = browser.new_context(viewport={"width": 1366, "height": 1000}, reduced_motion="reduce")
+        # An empty page keeps the site's one process alive, and with it those scripts, compiled.
+        keeper = context.new_page()
+        keeper.route("**", lambda route: route.fulfill(content_type="text/html", body=""))
+        keeper.goto("http://127.0.0.1/")
+        yield context
         browser.close()
 
 

@@ -42,7 +42,7 @@ MARKUP = [
 @pytest.fixture
 def page(app, open_page):
     page = open_page(f"{app}/explain?{urlencode({'model': 'demo:kbgat', **CHILE})}")
-    expect(page.get_by_role("status").filter(has_text="Chile rank")).to_be_visible()
+    page.get_by_role("status").filter(has_text="Chile rank").wait_for()
     return page
 
 

@@ -65,7 +65,7 @@ def test_an_export_is_corrected_imported_trained_on_and_explained(app, workspace
         page.close()
 
     page = open_page(f"{app}/models?view=train")  # another server, as after a restart
-    expect(page.get_by_text("KBGAT beats its baseline")).to_be_visible(timeout=A_TRAINING)
+    page.get_by_text("KBGAT beats its baseline").wait_for(timeout=A_TRAINING)
     press(page, "Open in Complete")
     choose(page, "Relation", "has team")
     expect(page.locator(".ll-headline")).to_contain_text("has team")
@@ -79,10 +79,12 @@ def test_two_graphs_are_imported_and_a_second_job_waits_and_is_cancelled(app, op
     page = open_page(f"{app}/models?view=import")
     page.get_by_role("radio", name="Two graphs to match").click()
     expect(page.get_by_text("Known pairs, if you have any")).to_be_visible()
-    for at, (name, rows) in enumerate(zip(("left", "right", "pairs"), twin_graphs(), strict=True)):
+    left, right, pairs = twin_graphs()
+    # Few pairs, since each lengthens the wait for the first validation.
+    for at, (name, rows) in enumerate({"left": left, "right": right, "pairs": pairs[:20]}.items()):
         upload(page, at, write_rows(tmp_path / f"{name}.tsv", rows))
         expect(page.get_by_text("Grey cells are not read.")).to_have_count(at + 1)
-    expect(page.locator(".ll-headline")).to_contain_text("110 known pairs")
+    expect(page.locator(".ll-headline")).to_contain_text("20 known pairs")
     press(page, "Import")
     page.get_by_role("radio", name="Paper").click()
     for count, name in enumerate(("one", "two"), 1):
@@ -92,7 +94,7 @@ def test_two_graphs_are_imported_and_a_second_job_waits_and_is_cancelled(app, op
         expect(page.get_by_role("button", name="Cancel")).to_have_count(count)
     page.reload()
     expect(page.get_by_text("Waiting its turn, behind 1 job")).to_be_visible()
-    expect(page.get_by_text("Validation MRR")).to_be_visible(timeout=A_TRAINING)
+    page.get_by_text("Validation MRR").wait_for(timeout=A_TRAINING)
     expect(page.get_by_text(re.compile(r"[\d,]+ of [\d,]+\. .* left"))).to_be_visible()
     assert [(job.order.name, job.order.plan["model"]) for job in jobs.all_jobs()[:2]] == [
         ("two", "nmn"),

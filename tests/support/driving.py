@@ -1,12 +1,13 @@
-"""Using the app's widgets in a browser."""
+"""Using the app's widgets in a browser.
+
+Waiting is by `wait_for`, since `expect` describes the whole page each time that it looks and is not yet met.
+"""
 
 import re
 
-from playwright.sync_api import expect
-
 
 def settle(page):
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    page.locator("[data-test-script-state=notRunning]").wait_for(state="attached")
 
 
 def choose(page, label, option):
@@ -29,7 +30,7 @@ def labels(result):
 def drawn(page, part):
     """What vis-network itself holds, once it has a canvas."""
     frame = page.locator(".frame").last
-    expect(frame.locator("canvas")).to_be_visible()
+    frame.locator("canvas").wait_for()
     return frame.evaluate(f"frame => frame.network.body.data.{part}.get()")
 
 
@@ -105,7 +106,7 @@ def sign_in(page, name, password):
 
 def ready(page):
     """The review card, for the next key."""
-    expect(page.locator(".card[aria-busy=false]")).to_be_visible()
+    page.locator(".card[aria-busy=false]").wait_for()
     settle(page)
 
 
