@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import timedelta
+from importlib import import_module
 from typing import TypeVar
 
 import torch
@@ -92,6 +93,9 @@ def joined(device: torch.device) -> Iterator[None]:
         torch.cuda.set_device(place)
     elif device.type != "cpu":
         raise LinkLensError("Several processes train on cpu or cuda. Give one of them as --device.")
+    # Optimisers import this, and its default arguments keep whichever group exists then. A kept group's
+    # threads outlive `part_ways`, and can abort a process that has finished its work.
+    import_module("torch.distributed.nn.functional")
     # Decisions go by gloo even beside GPUs, so that no step waits on the device for them.
     distributed.init_process_group(
         "cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE

@@ -12,14 +12,13 @@ from serving import COMMAND, free_port
 from linklens import engine
 
 TWO_DESCEND = """
-import json, os, sys, torch
+import json, pathlib, sys, torch, weakref
 from linklens.engine.training import descent, loop, peers, settings
 
 with peers.joined(torch.device("cpu")):
     trainer = loop.Trainer(settings.Settings(learning_rate=0.1), torch.device("cpu"), 0)
-    rank = trainer.peers.rank
-    network, draws = torch.nn.ParameterDict({name: torch.full((), 5.0 * rank) for name in ("pulled",
-    "idle")}), []
+    rank, group, draws = trainer.peers.rank, weakref.ref(torch.distributed.group.WORLD), []
+    network = torch.nn.ParameterDict({name: torch.full((), 5.0 * rank) for name in ("pulled", "idle")})
 
     def loss(_):
         draws.append(float(torch.rand(())))
@@ -30,7 +29,8 @@ with peers.joined(torch.device("cpu")):
     with open(f"{sys.argv[1]}/{rank}.json", "w") as file:
         json.dump([network["pulled"].item(), network["idle"].item(), draws[0]], file)
     trainer.peers.part_ways()
-    open(f"{sys.argv[1]}/{rank}.went-on", "w").close()
+    pathlib.Path(f"{sys.argv[1]}/{rank}.went-on").touch()
+assert group() is None, "The group lives on, so its threads may abort the process as it exits."
 """
 
 
