@@ -5,8 +5,8 @@ from pathlib import Path
 
 from linklens.engine import Completions, LinkLensError, Matches, Model
 from linklens.engine.files import require_new, write_whole
-from linklens.engine.graph.export import spreadsheet_text, table_text
 from linklens.engine.graph.vocabulary import Vocabulary
+from linklens.engine.io.export import spreadsheet_text, table_text
 from linklens.engine.model import completer
 from linklens.engine.ranking.results import Completion
 

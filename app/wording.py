@@ -12,6 +12,8 @@ from linklens.engine.store.workspace import workspace_folder
 
 if TYPE_CHECKING:
     from linklens.engine import Evaluation, Explanation, Report
+    from linklens.engine.checkpoint.measurements import Mistake
+    from linklens.engine.checkpoint.summary import Summary
     from linklens.engine.curation.importing import Imported
     from linklens.engine.explanation.result import (
         AttentionTest,
@@ -22,10 +24,10 @@ if TYPE_CHECKING:
         Side,
         TwoHopEdge,
     )
-    from linklens.engine.graph.dataset import DegreeBand, Suitability
-    from linklens.engine.ranking.results import Completion, Fact, Match, Mistake
+    from linklens.engine.graph.graph import Fact
+    from linklens.engine.io.dataset import DegreeBand, Suitability
+    from linklens.engine.ranking.results import Completion, Match
     from linklens.engine.store.graphs import ImportedGraph
-    from linklens.engine.summary import Summary
 
 METRICS = {"mrr": "MRR", "hits@1": "Hits@1", "hits@3": "Hits@3", "hits@10": "Hits@10"}
 BASELINES = {

@@ -9,7 +9,7 @@ import click
 
 from linklens.app.terminal import trained
 from linklens.engine.fitting import Plan, train_model
-from linklens.engine.graph.sources import Sources
+from linklens.engine.io.sources import Sources
 from linklens.engine.training.watching import TerminalWatcher
 
 from .sources.world import build_world

@@ -16,8 +16,8 @@ from torch.nn import functional as F
 
 from linklens.engine.device import available_devices, block_size, describe
 from linklens.engine.graph.graph import Graph, Part
-from linklens.engine.graph.layouts import read_dataset
-from linklens.engine.graph.sources import Sources
+from linklens.engine.io.layouts import read_dataset
+from linklens.engine.io.sources import Sources
 from linklens.engine.links.encoded import MessageGraph
 from linklens.engine.links.settings import PRESETS
 from linklens.engine.models.convkb import ConvKB, SortedTails

@@ -27,8 +27,8 @@ from torch import Tensor
 
 from linklens.engine.graph.edges import directed
 from linklens.engine.graph.graph import Graph, Numbers, Part
-from linklens.engine.graph.layouts import read_dataset
-from linklens.engine.graph.sources import Sources
+from linklens.engine.io.layouts import read_dataset
+from linklens.engine.io.sources import Sources
 from linklens.engine.links.encoded import EncodedGraph
 from linklens.engine.links.evaluate import mean_reciprocal_rank
 from linklens.engine.links.fit import LinkTraining

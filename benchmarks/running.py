@@ -19,7 +19,7 @@ import torch
 from playwright.sync_api import Browser, sync_playwright
 
 from linklens.engine import Evaluation
-from linklens.engine.summary import evaluation_from
+from linklens.engine.checkpoint.summary import evaluation_from
 
 Result = TypeVar("Result")
 GIGABYTE = 2**30 if sys.platform == "darwin" else 2**20  # in the units of `ru_maxrss`

@@ -18,13 +18,14 @@ from typing import Any, NamedTuple
 import click
 
 from linklens import engine
+from linklens.engine.checkpoint.measurements import Validation
 from linklens.engine.fitting import Plan, train_model
 from linklens.engine.graph.graph import Part
-from linklens.engine.graph.layouts import read_dataset
-from linklens.engine.graph.sources import Sources
 from linklens.engine.graph.splits import split_links
+from linklens.engine.io.layouts import read_dataset
+from linklens.engine.io.sources import Sources
 from linklens.engine.model import TASKS
-from linklens.engine.training.watching import Show, Validation, Watcher
+from linklens.engine.training.watching import Show, Watcher
 
 from . import generated
 from .questions import ask, median_seconds, questions

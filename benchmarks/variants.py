@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from linklens.engine.graph.graph import GraphPair, Part
-from linklens.engine.graph.layouts import read_dataset
-from linklens.engine.graph.sources import Sources
 from linklens.engine.graph.splits import split_links
+from linklens.engine.io.layouts import read_dataset
+from linklens.engine.io.sources import Sources
 
 
 def with_fewer_triples(data: Path, copy: Path, dropped: float) -> Path:

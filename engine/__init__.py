@@ -12,10 +12,11 @@ if TYPE_CHECKING:
     from .api import align, complete, discover, evaluate, explain, load, train
     from .api_data import inspect
     from .api_decisions import decision_history, export_decisions, import_decisions, retrain
+    from .checkpoint.measurements import Evaluation
     from .explanation.result import Explanation
-    from .graph.dataset import Report
+    from .io.dataset import Report
     from .model import Model
-    from .ranking.results import Completions, Evaluation, Matches
+    from .ranking.results import Completions, Matches
 
 __all__ = [
     "Completions",

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
+from .checkpoint.measurements import Evaluation
 from .errors import LinkLensError, require_at_least
 from .explanation.alignment import PredictedMatch
 from .explanation.completion import PredictedFact
@@ -14,12 +15,12 @@ from .explanation.prediction import Prediction
 from .explanation.result import Explanation
 from .fewshot.predictor import FewShotPredictor
 from .fitting import Plan, train_model
-from .graph.sources import Location, ReadingOptions, Sources, listed
 from .graph.vocabulary import tidy
+from .io.sources import Location, ReadingOptions, Sources, listed
 from .links import across
 from .model import Model, aligner, completer, linker, load_model, predictor_of
 from .ranking.completion import NamedPairs, Question, Topic
-from .ranking.results import Completions, Evaluation, Matches
+from .ranking.results import Completions, Matches
 from .store.checkpoints import checkpoint_path
 from .store.database import workspace_database
 from .store.relations import RelationLog

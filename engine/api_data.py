@@ -3,10 +3,10 @@
 from typing import Unpack
 
 from .errors import memory_reported
-from .graph.dataset import Report
-from .graph.layouts import read_dataset
-from .graph.sources import Location, ReadingOptions, Sources
-from .graph.survey import surveyed
+from .io.dataset import Report
+from .io.layouts import read_dataset
+from .io.profile import surveyed
+from .io.sources import Location, ReadingOptions, Sources
 
 
 @memory_reported("Use a part of the data")

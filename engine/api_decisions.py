@@ -9,7 +9,7 @@ from .curation.importing import Imported, import_file
 from .errors import LinkLensError, require_at_least
 from .files import require_new, write_whole
 from .fitting import retrain_model
-from .graph.sources import Location
+from .io.sources import Location
 from .model import Model, aligner
 from .store.database import workspace_database
 from .store.decisions import DecisionLog

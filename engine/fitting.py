@@ -8,22 +8,22 @@ from pathlib import Path
 from typing import Any
 
 from .alignment.fit import refit
+from .checkpoint.packing import pack
+from .checkpoint.summary import Summary, read_summary
 from .curation.decided import Decided
 from .curation.retraining import taught
 from .device import choose_device
 from .errors import LinkLensError, memory_reported
 from .files import require_writable
-from .graph.dataset import Dataset, warnings_of
 from .graph.graph import Graph, GraphPair
-from .graph.layouts import read_dataset
-from .graph.packing import pack
-from .graph.sources import Sources
+from .io.dataset import Dataset, warnings_of
+from .io.layouts import read_dataset
+from .io.sources import Sources
 from .model import TASKS, Model, aligner, save_model
 from .ranking.predictor import Predictor
 from .store.database import workspace_database
 from .store.decisions import DecisionLog
 from .store.relations import RelationLog
-from .summary import Summary, read_summary
 from .training import peers
 from .training.loop import Trainer
 from .training.settings import Settings

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from .alignment import fit as alignment_fit
 from .alignment import settings as alignment_settings
 from .alignment.predictor import AlignmentPredictor
-from .checkpoint import Checkpoint, damaged, read_checkpoint, write_checkpoint
+from .checkpoint.file import Checkpoint, damaged, read_checkpoint, write_checkpoint
+from .checkpoint.summary import Summary, read_summary
 from .device import choose_device
 from .errors import LinkLensError, memory_reported
 from .fewshot import fit as fewshot_fit
 from .fewshot import settings as fewshot_settings
 from .fewshot.predictor import FewShotPredictor
-from .graph.dataset import Dataset
+from .io.dataset import Dataset
 from .links import fit as links_fit
 from .links import settings as links_settings
 from .links.predictor import LinkPredictor
@@ -22,7 +23,6 @@ from .ranking.completion import CompletionPredictor
 from .ranking.predictor import Predictor
 from .store.checkpoints import move_in
 from .store.workspace import Upload
-from .summary import Summary, read_summary
 from .training.loop import Trainer
 from .training.settings import Settings
 

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from linklens.engine import LinkLensError
-from linklens.engine.graph.pasted import pasted_entities
+from linklens.engine.io.pasted import pasted_entities
 from linklens.engine.ranking.results import Completion
 
 from .. import wording

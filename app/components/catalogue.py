@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from linklens import engine
+from linklens.engine.checkpoint.summary import Summary, read_summary
 from linklens.engine.store.checkpoints import DEMOS, list_checkpoints
-from linklens.engine.summary import Summary, read_summary
 
 LOADED_AT_ONCE = 5
 Derived = TypeVar("Derived")

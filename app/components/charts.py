@@ -8,9 +8,9 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from linklens.engine import Evaluation
-from linklens.engine.graph.dataset import DegreeBand
-from linklens.engine.summary import MODELS
-from linklens.engine.training.watching import Validation
+from linklens.engine.checkpoint.measurements import Validation
+from linklens.engine.checkpoint.summary import MODELS
+from linklens.engine.io.dataset import DegreeBand
 
 from .. import wording
 from .figures.palette import BRIDGE, NEUTRAL, SIDE_COLOURS, WRONG

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from linklens.engine.checkpoint.measurements import Validation
 from linklens.engine.jobs.job import Job
-from linklens.engine.training.watching import Validation
 
 from .. import wording
 from . import actions, catalogue, charts, text

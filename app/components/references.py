@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from linklens.engine.fewshot import references as analysis
-from linklens.engine.graph.pasted import pasted_pairs
+from linklens.engine.io.pasted import pasted_pairs
 
 from . import actions, pickers, text
 from .asking import Asking, Pair

@@ -9,7 +9,7 @@ import streamlit as st
 from .. import wording
 
 if TYPE_CHECKING:
-    from linklens.engine.summary import Summary
+    from linklens.engine.checkpoint.summary import Summary
 
 Tone = Literal["plain", "good", "bad"]
 

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 
 from ..errors import LinkLensError
-from ..graph.dataset import Dataset
 from ..graph.graph import GraphPair, Numbers, Part
 from ..graph.splits import split_links
+from ..io.dataset import Dataset
 from ..training.loop import Trainer
 from .combined import CONTENDERS, Blend, Contenders
 from .competition import Competition

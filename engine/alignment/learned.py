@@ -7,9 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..checkpoint import Checkpoint
+from ..checkpoint.file import Checkpoint, stored_arrays, stored_weights
 from ..graph.graph import GraphPair
-from ..ranking.predictor import stored_arrays, stored_weights
 from .combined import Blend, Contenders
 from .confidence import Calibration
 from .evidence import PairEvidence, Weighers

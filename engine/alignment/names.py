@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import LinkLensError
-from ..graph.dataset import NameSources
 from ..graph.graph import GraphPair, Vectors
-from ..graph.reader import Reader
-from ..graph.sources import Reading
-from ..graph.vectors import read_vector_list, read_vector_table
+from ..io.dataset import NameSources
+from ..io.reader import Reader
+from ..io.sources import Reading
+from ..io.vectors import read_vector_list, read_vector_table
 from ..training.loop import Trainer
 from . import multilingual
 from .settings import LABSE, AlignmentSettings

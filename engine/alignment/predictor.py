@@ -8,12 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..checkpoint import Checkpoint
+from ..checkpoint.file import Checkpoint, stored_arrays, stored_weights
+from ..checkpoint.measurements import Evaluation, Protocol
+from ..checkpoint.packing import unpack_pair
 from ..graph.graph import GraphPair, Numbers, Part, Vectors
-from ..graph.packing import unpack_pair
 from ..metrics import Metrics, fixed_sample, require_numbers, summarise
-from ..ranking.predictor import BASELINE, COMBINED, Predictor, stored_arrays, stored_weights
-from ..ranking.results import Evaluation, Match, Matches, Protocol
+from ..ranking.predictor import BASELINE, COMBINED, Predictor
+from ..ranking.results import Match, Matches
 from .combined import CombinedRanker
 from .confidence import Calibration
 from .evaluate import ranks_of_partners, reliability_without_some_targets

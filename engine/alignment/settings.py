@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from ..graph.dataset import Dataset
+from ..io.dataset import Dataset
 from ..training.settings import Settings, bounded, growth
 
 LABSE = "sentence-transformers/LaBSE"

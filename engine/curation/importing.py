@@ -7,9 +7,9 @@ from pathlib import Path
 from ..errors import LinkLensError
 from ..graph.decision import Decision
 from ..graph.graph import GraphPair
-from ..graph.mappings import read_decisions
-from ..graph.reader import Reader, SkippedLine
-from ..graph.sources import Reading
+from ..io.mappings import read_decisions
+from ..io.reader import Reader, SkippedLine
+from ..io.sources import Reading
 from ..store.decisions import DecisionLog
 from ..store.ledger import Ledger
 

@@ -7,9 +7,9 @@ from xml.etree import ElementTree as xml
 import yaml
 
 from ..graph.decision import JUSTIFICATIONS, NO_TERM, SAME_AS, Decision
-from ..graph.export import spreadsheet_text, table_text
 from ..graph.graph import GraphPair
-from ..graph.iris import Namespace, dataset_iri
+from ..io.export import spreadsheet_text, table_text
+from ..io.iris import Namespace, dataset_iri
 from ..store.ledger import Ledger
 
 _PREFIXES = {

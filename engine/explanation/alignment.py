@@ -11,9 +11,8 @@ from ..alignment.combined import CombinedRanker
 from ..alignment.nmn_ranker import Matching
 from ..alignment.predictor import AlignmentPredictor
 from ..alignment.rankers import AlignmentRanker
-from ..graph.graph import Graph, Vectors
+from ..graph.graph import Fact, Graph, Vectors
 from ..ranking.predictor import BASELINE, Trace, TracedPath
-from ..ranking.results import Fact
 from .prediction import Names, Prediction, Ranking, Reading, describe, find_fact
 from .result import NeighbourPair
 

@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..graph.graph import EVERYONE, Graph, Numbers, Vectors, Which
+from ..graph.graph import EVERYONE, Fact, Graph, Numbers, Vectors, Which
 from ..ranking.completion import CompletionRanker, Question, best_first
 from ..ranking.predictor import Trace
-from ..ranking.results import Fact
 from .prediction import Names, Prediction, Ranking, Reading, describe, find_fact
 from .result import Reference
 

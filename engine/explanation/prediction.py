@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import LinkLensError
-from ..graph.graph import Graph, Numbers, Vectors
+from ..graph.graph import Fact, Graph, Numbers, Vectors
 from ..ranking.predictor import Trace
-from ..ranking.results import Fact
 from .result import Candidate, NeighbourPair, Reference
 
 Names = tuple[str, str, str]

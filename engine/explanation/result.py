@@ -5,7 +5,8 @@ from typing import Literal
 
 import pandas as pd
 
-from ..ranking.results import Fact, frame_of
+from ..graph.graph import Fact
+from ..ranking.results import frame_of
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from torch.nn import functional as F
 from ..evidence.fit import EvidenceTraining
 from ..evidence.weigher import Weigher
 from ..graph.accepted import with_accepted
-from ..graph.dataset import Dataset
 from ..graph.edges import directed
 from ..graph.graph import Graph, Part
 from ..graph.splits import split_relations
+from ..io.dataset import Dataset
 from ..models.embeddings import ComplEx, complex_product
 from ..training.descent import Stage
 from ..training.loop import Trainer

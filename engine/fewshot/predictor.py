@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..checkpoint import Checkpoint
+from ..checkpoint.file import Checkpoint, stored_arrays, stored_weights
+from ..checkpoint.measurements import Evaluation, Protocol
+from ..checkpoint.packing import unpack_graph
 from ..errors import LinkLensError
 from ..evidence.weigher import Weigher
 from ..graph.graph import Flags, Graph, Part
-from ..graph.packing import unpack_graph
 from ..metrics import fixed_sample
 from ..models.fsrl import FSRL
 from ..ranking.completion import (
@@ -24,8 +25,6 @@ from ..ranking.completion import (
     Standings,
     Topic,
 )
-from ..ranking.predictor import stored_arrays, stored_weights
-from ..ranking.results import Evaluation, Protocol
 from .evaluate import measure, query_batches
 from .neighbours import NeighbourTable
 from .rankers import FsrlRanker, Rankers, build_network, build_weigher

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from ..errors import LinkLensError
-from ..graph.dataset import Dataset
+from ..io.dataset import Dataset
 from ..training.settings import MANY_FACTS, Settings, bounded, growth
 
 

@@ -1,1 +1,1 @@
-"""Graphs as users have them: reading, naming, splitting and indexing. No tensors here."""
+"""A graph in memory: entities with their names, types and attributes, and facts. No file format."""

@@ -29,6 +29,16 @@ class Part(IntEnum):
     UNUSED = 4  # held out by the data's own split, where the task needs a split of another kind
 
 
+@dataclass(frozen=True)
+class Fact:
+    head: str
+    relation: str
+    tail: str
+    head_label: str
+    relation_label: str
+    tail_label: str
+
+
 @dataclass(frozen=True, eq=False)
 class Graph:
     entities: Vocabulary

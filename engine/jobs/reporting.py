@@ -8,8 +8,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from typing import SupportsFloat
 
+from ..checkpoint.measurements import Validation
 from ..errors import LinkLensError
-from ..training.watching import Show, Validation, Watcher
+from ..training.watching import Show, Watcher
 from .job import Job, Progress
 
 SECONDS_BETWEEN_REPORTS = 0.5

@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..checkpoint.measurements import Mistake, RelationResult
 from ..graph.edges import directed
 from ..graph.graph import Graph, Numbers, Part
 from ..metrics import Metrics, filtered_ranks, summarise
 from ..ranking.known import KnownFacts
-from ..ranking.results import Mistake, RelationResult
 
 SCORES_PER_BATCH = 2**20
 MISTAKES_KEPT, MISTAKES_PER_RELATION = 20, 2

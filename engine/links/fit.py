@@ -10,10 +10,10 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..graph.accepted import with_accepted
-from ..graph.dataset import Dataset
 from ..graph.edges import directed
 from ..graph.graph import Graph, Part
 from ..graph.splits import split_facts
+from ..io.dataset import Dataset
 from ..models.embeddings import TransE
 from ..models.knots import Span
 from ..models.operations import dropout, rows

@@ -8,12 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..checkpoint import Checkpoint
+from ..checkpoint.file import Checkpoint, stored_arrays, stored_weights
 from ..evidence.facts import DEFAULT_WEIGHTS
 from ..evidence.rulebook import Rulebook
 from ..evidence.weigher import Weigher
 from ..graph.graph import Vectors
-from ..ranking.predictor import stored_arrays, stored_weights
 from . import confidence
 from .rankers import Weights
 

@@ -8,12 +8,13 @@ import torch
 from scipy.special import expit
 from torch import Tensor
 
-from ..checkpoint import Checkpoint
+from ..checkpoint.file import Checkpoint, stored_arrays, stored_weights
+from ..checkpoint.measurements import Evaluation, Protocol
+from ..checkpoint.packing import unpack_graph
 from ..errors import LinkLensError
 from ..evidence.view import Layout
 from ..graph.edges import directed
 from ..graph.graph import Flags, Graph, Numbers, Part, Vectors
-from ..graph.packing import unpack_graph
 from ..metrics import fixed_sample
 from ..models.kbgat import KBGAT
 from ..ranking.completion import (
@@ -26,8 +27,7 @@ from ..ranking.completion import (
     Topic,
 )
 from ..ranking.known import KnownFacts
-from ..ranking.predictor import COMBINED, stored_arrays, stored_weights
-from ..ranking.results import Evaluation, Protocol
+from ..ranking.predictor import COMBINED
 from .confidence import Asked
 from .encoded import EncodedGraph, MessageGraph, build_network
 from .evaluate import Ranked

@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from ..errors import LinkLensError
-from ..graph.dataset import Dataset
 from ..graph.graph import Part
+from ..io.dataset import Dataset
 from ..training.settings import MANY_FACTS, Settings, bounded, growth
 
 SPARSE_BELOW = 4  # facts for each entity

@@ -8,12 +8,12 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import torch
 from torch import Tensor, nn
 
-from ..checkpoint import Checkpoint
+from ..checkpoint.file import Checkpoint
+from ..checkpoint.measurements import Evaluation
+from ..checkpoint.packing import pack
 from ..errors import LinkLensError
 from ..graph.edges import Edges
 from ..graph.graph import Graph, GraphPair, Vectors
-from ..graph.packing import Arrays, pack
-from .results import Evaluation
 
 BASELINE = "baseline"
 COMBINED = "combined"
@@ -85,12 +85,3 @@ class Predictor(ABC, Generic[Ranker]):
     @classmethod
     @abstractmethod
     def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self: ...
-
-
-def stored_arrays(checkpoint: Checkpoint, section: str = "data") -> Arrays:
-    return {name: tensor.numpy() for name, tensor in stored_weights(checkpoint, section).items()}
-
-
-def stored_weights(checkpoint: Checkpoint, section: str = "weights") -> dict[str, Tensor]:
-    prefix = f"{section}."
-    return {name.removeprefix(prefix): t for name, t in checkpoint.tensors.items() if name.startswith(prefix)}

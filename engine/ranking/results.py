@@ -1,25 +1,13 @@
 """What the API answers with. Entities and relations are given by id, with labels beside them."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 import pandas as pd
 
-from ..metrics import Metrics
-
 
 def frame_of(row_type: Any, rows: list[Any]) -> pd.DataFrame:
     return pd.DataFrame([vars(row) for row in rows], columns=[column.name for column in fields(row_type)])
-
-
-@dataclass(frozen=True)
-class Fact:
-    head: str
-    relation: str
-    tail: str
-    head_label: str
-    relation_label: str
-    tail_label: str
 
 
 @dataclass(frozen=True)
@@ -87,47 +75,3 @@ class Matches:
 
     def to_frame(self) -> pd.DataFrame:
         return frame_of(Match, self.matches)
-
-
-@dataclass(frozen=True)
-class Protocol:
-    description: str
-    queries: int
-    unseen_queries: int  # those with an entity that has no training fact; they are ranked like the rest
-    shots: int | None = None
-    max_candidates: int | None = None
-
-    def __str__(self) -> str:
-        return f"{self.description} {self.queries:,} queries, {self.unseen_queries:,} with an unseen entity."
-
-
-@dataclass(frozen=True)
-class RelationResult:
-    relation: str
-    label: str
-    queries: int
-    results: dict[str, Metrics]  # by ranker
-
-
-@dataclass(frozen=True)
-class Mistake(Fact):
-    """A test fact that the default ranker put far down."""
-
-    for_heads: bool  # the head was asked for
-    ranks: dict[str, float]  # filtered, by ranker
-    instead: str  # the wrong answer that came first
-    instead_label: str
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    protocol: Protocol
-    results: dict[str, Metrics]  # by ranker
-    open_setting: "Evaluation | None" = None  # for alignment: against every target entity
-    by_relation: list[RelationResult] = field(default_factory=list)  # KBGAT
-    mistakes: list[Mistake] = field(default_factory=list)  # KBGAT; the worst first
-    confidence: dict[str, Metrics] = field(default_factory=dict)  # the open setting's, by ranker
-    explanations: dict[str, Metrics] = field(default_factory=dict)  # by ranker, if asked for
-
-    def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame.from_dict(self.results, orient="index").rename_axis("ranker")

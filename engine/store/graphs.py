@@ -8,8 +8,8 @@ from typing import Any
 
 from ..errors import LinkLensError
 from ..files import require_writable, temporary_beside, write_whole, writing
-from ..graph.dataset import Report, Suitability
-from ..graph.sources import Reading, Source, Sources
+from ..io.dataset import Report, Suitability
+from ..io.sources import Reading, Source, Sources
 from .workspace import graphs_folder, plain_name
 
 FORMAT_VERSION = 1

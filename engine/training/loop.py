@@ -11,13 +11,14 @@ from typing import TypeVar
 import torch
 from torch import Tensor, nn
 
+from ..checkpoint.measurements import Validation
 from ..device import CPU, has_bfloat16
 from ..errors import LinkLensError
 from . import peers
 from .descent import Descent, Stage
 from .settings import Settings
 from .snapshots import Snapshots, StageState
-from .watching import Validation, Watcher
+from .watching import Watcher
 
 Item = TypeVar("Item")
 

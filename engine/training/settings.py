@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, Self, TypeVar, get_args, get_origin
 
 from ..errors import LinkLensError
-from ..graph.dataset import Dataset
 from ..graph.vocabulary import did_you_mean
+from ..io.dataset import Dataset
 
 MANY_FACTS = 300_000
 Schedule = Literal["cosine", "constant", "quartered"]

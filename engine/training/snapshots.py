@@ -11,9 +11,10 @@ from typing import Any
 
 from torch import Tensor
 
-from ..checkpoint import Checkpoint, read_checkpoint, write_checkpoint
+from ..checkpoint.file import Checkpoint, read_checkpoint, write_checkpoint
+from ..checkpoint.measurements import Validation
 from ..errors import LinkLensError
-from .watching import Validation, Watcher
+from .watching import Watcher
 
 SECONDS_BETWEEN = 5
 WORK_PER_SAVE = 30  # a large model is saved less often: saving takes no more than one part in so many

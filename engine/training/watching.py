@@ -3,24 +3,14 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import SupportsFloat
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+from ..checkpoint.measurements import Validation
+
 Show = Callable[[int, SupportsFloat | None, float | None], None]  # steps done, the loss, the best validation
-
-
-@dataclass(frozen=True)
-class Validation:
-    """A point on the learning curve."""
-
-    stage: str
-    step: int
-    seconds: float
-    loss: float
-    score: float
 
 
 class Watcher:

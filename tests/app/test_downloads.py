@@ -8,8 +8,8 @@ from graphs import BRIEF, TINY, club_facts, write_rows
 from linklens import engine
 from linklens.app.cli import main
 from linklens.app.downloads import triples_tsv
-from linklens.engine.graph.layouts import read_dataset
-from linklens.engine.graph.sources import Sources
+from linklens.engine.io.layouts import read_dataset
+from linklens.engine.io.sources import Sources
 from linklens.engine.store.database import Database
 from linklens.engine.store.relations import RelationLog, SavedRelation
 from linklens.engine.store.workspace import database_path

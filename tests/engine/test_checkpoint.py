@@ -7,8 +7,8 @@ import safetensors.torch
 import torch
 
 from linklens import engine
-from linklens.engine import checkpoint
-from linklens.engine.checkpoint import read_checkpoint, write_checkpoint
+from linklens.engine.checkpoint import file as checkpoint
+from linklens.engine.checkpoint.file import read_checkpoint, write_checkpoint
 from linklens.engine.model import add_to_workspace
 from linklens.engine.store.workspace import Upload, checkpoints_folder
 

@@ -7,7 +7,7 @@ from importlib.metadata import version
 import pytest
 from releases import FOLDER, public_names, read_the_workspace
 
-from linklens.engine.graph.layouts import read_dataset
+from linklens.engine.io.layouts import read_dataset
 from linklens.engine.store import graphs
 from linklens.engine.store.database import workspace_database
 from linklens.engine.store.decisions import DecisionLog

@@ -21,7 +21,7 @@ from graphs import TINY, club_facts, question, twin_graphs, write_rows, write_tw
 from linklens import engine
 from linklens.app.cli import commands
 from linklens.engine.graph.decision import Decision
-from linklens.engine.graph.sources import ReadingOptions, Sources
+from linklens.engine.io.sources import ReadingOptions, Sources
 from linklens.engine.model import TASKS
 from linklens.engine.store import graphs
 from linklens.engine.store.checkpoints import list_checkpoints

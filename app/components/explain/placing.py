@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from linklens.engine import Explanation
 from linklens.engine.explanation.result import Edge, NeighbourPair, Path, Side, TwoHopEdge
-from linklens.engine.ranking.results import Fact
+from linklens.engine.graph.graph import Fact
 
 from ..figures.figure import Figure, Node
 from ..figures.palette import BRIDGE, NEUTRAL, SIDE_COLOURS

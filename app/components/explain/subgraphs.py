@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from linklens.engine import Explanation
 from linklens.engine.explanation.result import Edge, NeighbourPair, Opened, TwoHopEdge
-from linklens.engine.ranking.results import Fact
+from linklens.engine.graph.graph import Fact
 
 from ... import wording
 from ..figures.figure import Data, Figure, Line, Stroke

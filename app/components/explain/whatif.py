@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from linklens.engine import Explanation
-from linklens.engine.ranking.results import Fact
+from linklens.engine.graph.graph import Fact
 
 from ... import wording
 from .. import link, pickers, text

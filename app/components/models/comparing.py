@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 import streamlit as st
 
-from linklens.engine.summary import Summary
+from linklens.engine.checkpoint.summary import Summary
 
 from ... import wording
 from .. import catalogue, charts, link, text

@@ -7,11 +7,11 @@ import streamlit as st
 
 from linklens.engine import LinkLensError, Report
 from linklens.engine.errors import memory_reported
-from linklens.engine.graph.export import spreadsheet_text
-from linklens.engine.graph.header import LABEL_COLUMNS, LINK_COLUMNS, TRIPLE_COLUMNS
-from linklens.engine.graph.layouts import read_dataset
-from linklens.engine.graph.sources import Sources
-from linklens.engine.graph.survey import surveyed
+from linklens.engine.io.export import spreadsheet_text
+from linklens.engine.io.header import LABEL_COLUMNS, LINK_COLUMNS, TRIPLE_COLUMNS
+from linklens.engine.io.layouts import read_dataset
+from linklens.engine.io.profile import surveyed
+from linklens.engine.io.sources import Sources
 from linklens.engine.jobs import job as jobs
 from linklens.engine.store import graphs
 from linklens.engine.store.workspace import NAME_LENGTH, plain_name

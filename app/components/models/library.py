@@ -3,11 +3,11 @@
 import pandas as pd
 import streamlit as st
 
+from linklens.engine.checkpoint.summary import MODELS, Summary
 from linklens.engine.device import choose_device, describe
 from linklens.engine.model import add_to_workspace
 from linklens.engine.store import checkpoints
 from linklens.engine.store.workspace import NAME_LENGTH, Upload
-from linklens.engine.summary import MODELS, Summary
 
 from ... import wording
 from ...access import is_read_only

@@ -9,13 +9,13 @@ import pandas as pd
 import streamlit as st
 
 from linklens.engine import LinkLensError
-from linklens.engine.graph.delimited import SEPARATORS
-from linklens.engine.graph.header import Columns
-from linklens.engine.graph.inputs import kind_of
-from linklens.engine.graph.preview import Preview, preview
-from linklens.engine.graph.rdf import SUFFIXES as RDF_SUFFIXES
-from linklens.engine.graph.sources import Reading, Source
-from linklens.engine.graph.workbook import SUFFIXES as WORKBOOK_SUFFIXES
+from linklens.engine.io.delimited import SEPARATORS
+from linklens.engine.io.header import Columns
+from linklens.engine.io.inputs import kind_of
+from linklens.engine.io.preview import Preview, preview
+from linklens.engine.io.rdf import SUFFIXES as RDF_SUFFIXES
+from linklens.engine.io.sources import Reading, Source
+from linklens.engine.io.workbook import SUFFIXES as WORKBOOK_SUFFIXES
 
 from ... import wording
 from .. import pickers, text, uploads

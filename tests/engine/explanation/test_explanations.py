@@ -10,8 +10,8 @@ from linklens.engine.explanation.prediction import Prediction, Ranking, Reading
 from linklens.engine.explanation.removals import Removals, attention_test, falls_in_mrr
 from linklens.engine.explanation.subgraph import Subgraph
 from linklens.engine.graph.edges import Edges
+from linklens.engine.graph.graph import Fact
 from linklens.engine.ranking.predictor import Trace
-from linklens.engine.ranking.results import Fact
 
 HEAD, ANSWER, RIVAL = 0, 1, 2
 

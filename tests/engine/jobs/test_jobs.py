@@ -8,7 +8,7 @@ from graphs import BRIEF, TINY, club_facts, write_rows
 
 from linklens import engine
 from linklens.engine.graph.graph import Part
-from linklens.engine.graph.sources import Sources
+from linklens.engine.io.sources import Sources
 from linklens.engine.jobs import job as jobs
 from linklens.engine.model import predictor_of
 from linklens.engine.store import checkpoints, graphs

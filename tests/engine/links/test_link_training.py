@@ -12,8 +12,8 @@ from torch.utils._pytree import tree_leaves
 
 from linklens import engine
 from linklens.engine.graph.graph import Part
-from linklens.engine.graph.layouts import read_dataset
-from linklens.engine.graph.sources import Sources
+from linklens.engine.io.layouts import read_dataset
+from linklens.engine.io.sources import Sources
 from linklens.engine.links.evaluate import Ranked
 from linklens.engine.links.fit import LinkTraining
 from linklens.engine.links.loss import softmax_loss

@@ -14,7 +14,7 @@ from serving import COMMAND
 
 from linklens import engine
 from linklens.engine.fitting import Plan, snapshot_path, train_model
-from linklens.engine.graph.sources import Sources
+from linklens.engine.io.sources import Sources
 from linklens.engine.training import snapshots
 from linklens.engine.training.descent import Stage
 from linklens.engine.training.loop import Trainer

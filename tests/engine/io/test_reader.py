@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linklens.engine import LinkLensError
-from linklens.engine.graph.reader import Reader
-from linklens.engine.graph.sources import Reading
 from linklens.engine.graph.vocabulary import tidy
+from linklens.engine.io.reader import Reader
+from linklens.engine.io.sources import Reading
 
 FACTS = [["Oslo", "in", "Norway"], ["Tromsø", "in", "Norway"], ["Norway", "near", "Sweden"]]
 CLEAN = "Oslo,in,Norway\nTromsø,in,Norway\nNorway,near,Sweden\n"

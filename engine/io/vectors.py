@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import LinkLensError
+from ..graph.graph import Vectors
+from ..graph.vocabulary import Vocabulary
 from .export import unguarded
-from .graph import Vectors
 from .inputs import entered
 from .reader import Reader
-from .vocabulary import Vocabulary
 
 VECTOR_LIST = "vectorList.json"
 

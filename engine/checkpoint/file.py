@@ -10,8 +10,9 @@ import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
-from .errors import LinkLensError
-from .files import write_whole
+from ..errors import LinkLensError
+from ..files import write_whole
+from .packing import Arrays
 
 FORMAT_VERSION = 1
 _MANIFEST = "linklens"
@@ -23,6 +24,15 @@ class Checkpoint:
     manifest: dict[str, Any]  # small, and readable without loading the rest
     text: dict[str, Any]  # identifiers and labels, which can outgrow a safetensors header
     tensors: dict[str, Tensor]
+
+
+def stored_arrays(checkpoint: Checkpoint, section: str = "data") -> Arrays:
+    return {name: tensor.numpy() for name, tensor in stored_weights(checkpoint, section).items()}
+
+
+def stored_weights(checkpoint: Checkpoint, section: str = "weights") -> dict[str, Tensor]:
+    prefix = f"{section}."
+    return {name.removeprefix(prefix): t for name, t in checkpoint.tensors.items() if name.startswith(prefix)}
 
 
 def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:

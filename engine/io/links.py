@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .graph import Graph, GraphPair, Part
+from ..graph.graph import Graph, GraphPair, Part
+from ..graph.vocabulary import Vocabulary
 from .inputs import File
 from .mappings import read_decisions
 from .reader import Reader
-from .vocabulary import Vocabulary
 
 _Pair = tuple[int, int]
 

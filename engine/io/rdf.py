@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import pyoxigraph
 
 from ..errors import LinkLensError
+from ..graph.triples import Triples
+from ..graph.vocabulary import tidy
 from .inputs import File, kind_of, lines_of
-from .triples import Triples
-from .vocabulary import tidy
 
 SUFFIXES = (".nt", ".ttl")
 _LABEL = "http://www.w3.org/2000/01/rdf-schema#label"

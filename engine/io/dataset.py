@@ -8,7 +8,7 @@ from typing import Literal
 import pandas as pd
 
 from ..errors import LinkLensError
-from .graph import Graph, GraphPair
+from ..graph.graph import Graph, GraphPair
 from .reader import SkippedLine
 
 SKIPPED_LINES_WARNED_OF = 10

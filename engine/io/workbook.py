@@ -8,10 +8,10 @@ from itertools import islice
 from typing import Any
 
 from ..errors import LinkLensError
+from ..graph.vocabulary import did_you_mean, fold, tidy
 from . import limits
 from .header import OPENING_ROWS, Row
 from .inputs import File, checked_archive, opened
-from .vocabulary import did_you_mean, fold, tidy
 
 SUFFIXES = (".xlsx", ".xlsm")
 _SHEET_ROWS = 2**20  # Excel's own limit. A file may claim a row far beyond it.

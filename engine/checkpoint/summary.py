@@ -4,9 +4,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from .checkpoint import damaged, read_manifest
-from .ranking.results import Evaluation, Mistake, Protocol, RelationResult
-from .training.watching import Validation
+from .file import damaged, read_manifest
+from .measurements import Evaluation, Mistake, Protocol, RelationResult, Validation
 
 MODELS = ("kbgat", "fsrl", "nmn")
 

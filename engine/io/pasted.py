@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from ..errors import LinkLensError
+from ..graph.vocabulary import Vocabulary
 from .header import LINK_COLUMNS
 from .reader import Reader
-from .vocabulary import Vocabulary
 
 
 def pasted_pairs(text: str, entities: Vocabulary) -> list[tuple[str, str]]:

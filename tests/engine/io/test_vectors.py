@@ -1,9 +1,9 @@
 import pytest
 
 from linklens.engine import LinkLensError
-from linklens.engine.graph.reader import Reader
-from linklens.engine.graph.vectors import read_vector_table
 from linklens.engine.graph.vocabulary import Vocabulary
+from linklens.engine.io.reader import Reader
+from linklens.engine.io.vectors import read_vector_table
 
 SIDES = [Vocabulary("entity", ["a", "=b"], ["São Paulo", "Bee"]), Vocabulary("entity", ["007"], ["Bond"])]
 

@@ -12,13 +12,13 @@ from xml.parsers import expat
 import yaml
 
 from ..errors import LinkLensError
+from ..graph.decision import JUSTIFICATIONS, NO_TERM, SAME_AS, Decision, Method, Verdict
+from ..graph.vocabulary import Vocabulary, fold
 from . import rdf, workbook
-from .decision import JUSTIFICATIONS, NO_TERM, SAME_AS, Decision, Method, Verdict
 from .header import LINK_COLUMNS
 from .inputs import File, kind_of
 from .iris import readings
 from .reader import Reader
-from .vocabulary import Vocabulary, fold
 
 _WORDS: dict[Verdict, tuple[str, ...]] = {
     "accepted": ("accepted", "accept", "yes", "true", "match", "correct", "right"),

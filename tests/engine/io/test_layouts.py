@@ -9,9 +9,9 @@ from linklens import engine
 from linklens.engine.alignment.names import read_names, resolved
 from linklens.engine.alignment.settings import AlignmentSettings
 from linklens.engine.graph.graph import Part
-from linklens.engine.graph.layouts import read_dataset
-from linklens.engine.graph.sources import Sources
 from linklens.engine.graph.splits import split_facts, split_links, split_relations
+from linklens.engine.io.layouts import read_dataset
+from linklens.engine.io.sources import Sources
 from linklens.engine.training.loop import Trainer
 
 LEFT = [(str(n), f"http://zh.example/resource/甲{n}") for n in range(40)]

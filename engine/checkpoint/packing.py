@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .graph import Graph, GraphPair
-from .vocabulary import Vocabulary
+from ..graph.graph import Graph, GraphPair
+from ..graph.vocabulary import Vocabulary
 
 Arrays = Mapping[str, NDArray[Any]]
 

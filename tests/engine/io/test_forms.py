@@ -13,14 +13,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linklens import engine
-from linklens.engine.graph import limits
-from linklens.engine.graph.export import spreadsheet_text
-from linklens.engine.graph.header import TRIPLE_COLUMNS
-from linklens.engine.graph.iris import Namespace, readings
-from linklens.engine.graph.layouts import read_dataset
-from linklens.engine.graph.preview import preview
-from linklens.engine.graph.sources import Source, Sources
 from linklens.engine.graph.vocabulary import tidy
+from linklens.engine.io import limits
+from linklens.engine.io.export import spreadsheet_text
+from linklens.engine.io.header import TRIPLE_COLUMNS
+from linklens.engine.io.iris import Namespace, readings
+from linklens.engine.io.layouts import read_dataset
+from linklens.engine.io.preview import preview
+from linklens.engine.io.sources import Source, Sources
 
 TURTLE = """@prefix : <http://towns.example/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 :no :capital :osl ; :near :Sverige_%28land%29 ; :founded 872 ;

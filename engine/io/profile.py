@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..graph.graph import Graph, GraphPair, Part
+from ..graph.splits import HELD_OUT_FACTS, MIN_LINKS_TO_SPLIT, MIN_TASK_PAIRS
+from ..graph.vocabulary import Vocabulary, fold_all
 from .dataset import Dataset, DegreeBand, Report, Suitability
-from .graph import Graph, GraphPair, Part
-from .splits import HELD_OUT_FACTS, MIN_LINKS_TO_SPLIT, MIN_TASK_PAIRS
-from .vocabulary import Vocabulary, fold_all
 
 MIN_FACTS_PER_ENTITY = 1.5
 MIN_FACTS = 400  # whose held-out part is just enough to calibrate a confidence

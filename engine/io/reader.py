@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from ..errors import LinkLensError
+from ..graph.triples import Triples
 from . import delimited, rdf, workbook
 from .export import unguarded
 from .header import (
@@ -23,7 +24,6 @@ from .header import (
 )
 from .inputs import File, kind_of, read_text
 from .sources import Reading
-from .triples import Triples
 
 _OTHER_FORMS = {
     **dict.fromkeys((".xls", ".ods", ".numbers"), "Save it as xlsx or CSV"),

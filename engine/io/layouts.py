@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from ..errors import LinkLensError
+from ..graph.graph import Graph, GraphPair, Part
+from ..graph.triples import Triples
 from . import limits
 from .dataset import Dataset, NameSources, Report
-from .graph import Graph, GraphPair, Part
 from .inputs import File, contents, entered, stem_of
 from .links import read_links
 from .reader import Reader
 from .sources import Source, Sources
-from .triples import Triples
 from .vectors import VECTOR_LIST
 
 Rows = Mapping[Part, Triples]
