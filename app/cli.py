@@ -76,7 +76,7 @@ def move_database(file: Path | None, as_json: bool) -> None:
 @with_reading_options
 @json_option
 def inspect(data: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Say what is read from DATA, what is skipped, and which models it suits."""
+    """Say what each column of DATA became, what is skipped, and which models it suits."""
     _show(engine.inspect(*data, **options), as_json, terminal.report)
 
 
@@ -95,7 +95,7 @@ def inspect(data: tuple[str, ...], as_json: bool, **options: Any) -> None:
 @with_reading_options
 @json_option
 def train(model: str, data: tuple[str, ...], changes: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Train on a triple file or a benchmark folder; for nmn, also on LEFT RIGHT, with or without --links."""
+    """Train on a table, GraphML, RDF, OBO or a benchmark; for nmn, on LEFT RIGHT, with --links or not."""
     if malformed := [change for change in changes if "=" not in change]:
         raise engine.LinkLensError(f"--set {malformed[0]} has no value. Write --set KEY=VALUE.")
     settings = {key.strip(): value for key, value in (change.split("=", 1) for change in changes)}
@@ -223,7 +223,7 @@ def decisions() -> None:
 @encoding_option
 @json_option
 def import_decisions(checkpoint: str, file: str, as_json: bool, **options: Any) -> None:
-    """Add the decisions in FILE, all or none: SSSOM, a table, N-Triples (.nt) or OAEI (.rdf)."""
+    """Add the decisions in FILE, all or none: SSSOM, a table, owl:sameAs statements or OAEI."""
     result = engine.import_decisions(engine.load(checkpoint, device="cpu"), file, **options)
     _show(result, as_json, terminal.imported)
 

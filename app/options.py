@@ -30,14 +30,26 @@ wrong_option = click.option(
     help="A pair that does not fit, for FSRL. Repeats.",
 )
 saved_option = click.option("--saved", metavar="NAME", help="A relation saved in the app, for FSRL.")
-links_option = click.option("--links", metavar="PAIRS", help="Known pairs between two triple files.")
+links_option = click.option("--links", metavar="PAIRS", help="Known pairs between two graphs.")
 out_option = click.option(
     "--out", type=Path, metavar="FILE", help="Also write a table (.csv), or the new facts as triples (.tsv)."
 )
 encoding_option = click.option("--encoding", help="The files' text encoding.  [default: UTF-8]")
 
+_ROLES = {
+    "id": "the column of ids",
+    "name": "the column of names. Several are joined",
+    "synonyms": "a column of other names",
+    "type": "the column of types",
+    "link": "a column of categories or lists, which gives facts. Repeats",
+    "attribute": "a column that only describes. Repeats",
+    "ignore": "a column that is not read. Repeats",
+}
 reading_options = [
     links_option,
+    click.option(
+        "--nodes", multiple=True, metavar="FILE", help="A table of the entities that the edges name. Repeats."
+    ),
     click.option(
         "--labels", multiple=True, metavar="FILE", help="A table of id and label. Repeats for two graphs."
     ),
@@ -46,9 +58,22 @@ reading_options = [
     click.option(
         "--header", type=int, metavar="LINE", help="The header's line; 0 for none.  [default: guessed]"
     ),
-    click.option("--columns", nargs=3, metavar="HEAD RELATION TAIL", help="By heading, or by number from 1."),
+    click.option(
+        "--columns",
+        nargs=3,
+        metavar="HEAD RELATION TAIL",
+        help="By heading, or by number from 1. The relation may be - for none.",
+    ),
     click.option("--sheet", help="A workbook's sheet.  [default: the first with a table]"),
     click.option("--language", multiple=True, help="Of RDF labels. Repeats for two graphs.  [default: en]"),
+    click.option(
+        "--records", is_flag=True, help="Each row is an entity, and not a fact.  [default: guessed]"
+    ),
+    *(
+        click.option(f"--{option}", multiple=True, metavar="COLUMN", help=f"Of records: {meaning}.")
+        for option, meaning in _ROLES.items()
+    ),
+    click.option("--list-separator", help="Between the items in one cell, or none.  [default: guessed]"),
 ]
 
 

@@ -50,6 +50,16 @@ def error(message: str) -> None:
 def report(result: Report) -> None:
     links = f", {result.links:,} links" if result.links else ""
     _say(f"{result.name} ({result.layout}): {wording.size(result)}{links}.")
+    _say(*wording.descriptions(result))
+    _table(
+        ["File", "Column", "Read as"],
+        ([each.file, each.column, wording.role(each)] for each in result.columns),
+    )
+    _table(["Sample facts: head", "Relation", "Tail"], map(wording.labels_of, result.sample_facts))
+    _table(
+        ["Sample entities: id", "Name", "Described by"],
+        ([each.id, each.label, wording.described(each)] for each in result.sample_entities),
+    )
     _say(f"Duplicates dropped: {result.duplicates:,}. Lines skipped: {len(result.skipped):,}.", *result.notes)
     shown = result.skipped[:SKIPPED_LINES_SHOWN]
     _table(["File", "Line", "Skipped because"], ((line.file, line.line, line.reason) for line in shown))
@@ -188,6 +198,8 @@ def imported(result: Imported) -> None:
 def exported(result: Exported, out: str) -> None:
     rest = f" Left out for their verdict: {result.left_out:,}." * bool(result.left_out)
     _say(f"Wrote {wording.count(result.rows, 'decision')} to {out}.{rest}")
+    if result.encoded:
+        _say(f"Ids that are percent-encoded, for a space, an accent or a second colon: {result.encoded:,}.")
 
 
 def moved(result: Moved) -> None:

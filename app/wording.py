@@ -25,7 +25,8 @@ if TYPE_CHECKING:
         TwoHopEdge,
     )
     from linklens.engine.graph.graph import Fact
-    from linklens.engine.io.dataset import DegreeBand, Suitability
+    from linklens.engine.io.dataset import DegreeBand, Entity, Suitability
+    from linklens.engine.io.reader import ColumnRole
     from linklens.engine.ranking.results import Completion, Match
     from linklens.engine.store.graphs import ImportedGraph
 
@@ -42,6 +43,14 @@ PARTS = {
     "rivals": "for rivals' claims",
 }
 PURPOSES = {"kbgat": "missing links", "fsrl": "from a few examples", "nmn": "matches"}
+# What a column can become, in the words of the report. The roles that are not here are called by their names.
+ROLES = {
+    "synonyms": "other names",
+    "ignored": "not read",
+    "negation": "marks the rows that are no facts",
+    "truth": "marks the rows that are facts",
+}
+COUNTS_NAMED = 12
 FEW_QUERIES = 100
 SUITS = {"well": "suits it", "poorly": "suits it poorly", "no": "cannot train on it"}
 NO_COUNTERPART = "probably no counterpart"
@@ -95,7 +104,7 @@ def for_page(message: str) -> str:
     """Without the command line's flags, and without where the server keeps its files."""
     folder = re.escape(str(workspace_folder()))
     kept = rf"{folder}[\\/](?:uploads[\\/]\w+[\\/]|graphs[\\/][^\\/]+[\\/][\w-]+[\\/])?"
-    return re.sub(rf"{kept}| \(--[a-z]+\)", "", message)
+    return re.sub(rf"{kept}| \(--[a-z][^)]*\)", "", message)
 
 
 def standing(result: Explanation) -> str:
@@ -117,6 +126,33 @@ def shortened(label: str, width: int) -> str:
 
 def size(data: Report | Summary | ImportedGraph) -> str:
     return f"{data.entities:,} entities, {count(data.relations, 'relation')}, {count(data.triples, 'fact')}"
+
+
+def descriptions(report: Report) -> list[str]:
+    """A line on the types and one on the attributes, each with how many entities have it."""
+    lines = []
+    for title, counts in {"Types": report.types, "Attributes": report.attributes}.items():
+        named = [f"{name} ({number:,})" for name, number in counts.items()]
+        if len(named) > COUNTS_NAMED:
+            named[COUNTS_NAMED:] = [f"and {len(named) - COUNTS_NAMED:,} more"]
+        if named:
+            lines.append(f"{title}: {', '.join(named)}.")
+    return lines
+
+
+def role(column: ColumnRole) -> str:
+    name = ROLES.get(column.role, column.role)
+    return f"{name} ({column.detail})" if column.detail else name
+
+
+def labels_of(found: Fact) -> list[str]:
+    return [found.head_label, found.relation_label, found.tail_label]
+
+
+def described(entity: Entity) -> str:
+    parts = {"type": entity.types, "also called": entity.names} | entity.attributes
+    filled = [f"{name}: {shortened(', '.join(values), 50)}" for name, values in parts.items() if values]
+    return "; ".join(filled[:COUNTS_NAMED])
 
 
 def band(degrees: DegreeBand) -> str:
@@ -142,7 +178,7 @@ def lacks_counterpart(match: Match) -> bool:
 
 def imported(result: Imported) -> str:
     known = f" Repeated or in force already: {result.unchanged:,}." * bool(result.unchanged)
-    return f"Imported {count(result.added, 'decision')}.{known}"
+    return " ".join([f"Imported {count(result.added, 'decision')}.{known}", *result.notes])
 
 
 def reliability(evaluation: Evaluation) -> str:

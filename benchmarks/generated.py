@@ -37,6 +37,30 @@ def write_table(path: Path, count: int) -> Path:
     )
 
 
+def write_records(path: Path, count: int) -> Path:
+    """Ten columns: an id, a name, a type, two of categories, one of lists, prose, two numbers and a date."""
+    random, named = np.random.default_rng(0), names(count)
+    makers, towns, first, second = (random.zipf(1.2, count) % size for size in (20_000, 3000, 500, 500))
+    days = np.datetime64("1990-01-01") + random.integers(12_000, size=count)
+    rows = (
+        [
+            f"P{at:07}",
+            name,
+            ("Tool", "Part", "Kit")[at % 3],
+            named[makers[at]],
+            named[towns[at]],
+            f"{named[first[at]]}; {named[second[at]]}",
+            f'"{name}, made by {named[makers[at]]}, goes well with {named[at - 1]} and {named[at - 2]}."',
+            f"{at * 7919 % 100_000 / 100}",
+            f"{at % 977}",
+            str(days[at]),
+        ]
+        for at, name in enumerate(named)
+    )
+    header = "id,name,type,maker,town,tags,description,price,stock,released"
+    return _write(path, [header.split(",")], rows, between=",")
+
+
 def write_tasks(folder: Path, count: int) -> Path:
     """In Wiki-One's layout, and as sparse as NELL-One. A task's pairs are those of a background relation."""
     random, rows = np.random.default_rng(0), facts(count, per_entity=3)

@@ -16,7 +16,7 @@ from .explanation.result import Explanation
 from .fewshot.predictor import FewShotPredictor
 from .fitting import Plan, train_model
 from .graph.vocabulary import tidy
-from .io.sources import Location, ReadingOptions, Sources, listed
+from .io.sources import Data, Location, ReadingOptions, Sources, listed
 from .links import across
 from .model import Model, aligner, completer, linker, load_model, predictor_of
 from .ranking.completion import NamedPairs, Question, Topic
@@ -31,7 +31,7 @@ EXPLAINED_QUERIES = 100
 
 def train(
     model: str,
-    *data: Location,
+    *data: Data,
     out: Location | None = None,
     preset: str = "default",
     settings: Mapping[str, object] | None = None,
@@ -166,9 +166,9 @@ def align(
                 "--source asks for targets, and --target and --reverse for sources. "
                 "Give one of them, or use explain for a pair."
             )
-        entity = pair.source.entities.find(source)
+        entity = pair.sources.find(source)
     elif target is not None:
-        entity, reverse = pair.offset + pair.target.entities.find(target), True
+        entity, reverse = pair.offset + pair.targets.find(target), True
     return predictor.align(entity, reverse, top, predictor.ranker_name(ranker))
 
 
@@ -209,7 +209,7 @@ def explain(
     prediction: Prediction
     if source is not None and target is not None and head is None and tail is None:
         pair = aligner(model).pair
-        ends = pair.source.entities.find(source), pair.offset + pair.target.entities.find(target)
+        ends = pair.sources.find(source), pair.offset + pair.targets.find(target)
         prediction = PredictedMatch(aligner(model), ranker, *ends, reverse)
     elif head is not None and tail is not None and source is None and target is None:
         predictor = completer(model)

@@ -6,15 +6,22 @@ from .errors import memory_reported
 from .io.dataset import Report
 from .io.layouts import read_dataset
 from .io.profile import surveyed
-from .io.sources import Location, ReadingOptions, Sources
+from .io.sources import Data, ReadingOptions, Sources
 
 
 @memory_reported("Use a part of the data")
-def inspect(*data: Location, **reading: Unpack[ReadingOptions]) -> Report:
+def inspect(*data: Data, **reading: Unpack[ReadingOptions]) -> Report:
     """Read the data as `train` would. Say what was read and skipped, and which models it suits.
 
-    `links` has known pairs between two graphs. `labels` is a table of id and label, and `language` that of
-    RDF labels; two graphs may have one each. The `separator`, the `header`'s line (0 for none), the `columns`
-    (by heading, or by number from 1) and the `sheet` are guessed unless given.
+    `data` is one graph or two: each a file, a benchmark's folder, a DataFrame or a networkx graph. `links`
+    has known pairs between two graphs. `nodes` is a table of entities beside a table of edges, `labels` one
+    of id and label, and `language` that of RDF labels; two graphs may have one each.
+
+    The rest is guessed unless given: the `separator`, the `header`'s line (0 for none), the `sheet`, and the
+    `columns` of head, relation and tail. `records=True` reads each row as an entity. `id`, `name`,
+    `synonyms`, `type`, `attribute`, `link` and `ignore` give its columns those roles, and `list_separator`
+    splits a cell into items. Name a column by its heading, or by its number from 1.
+
+        engine.inspect("papers.csv", name="title", link=["authors", "venue"]).columns
     """
     return surveyed(read_dataset(Sources.of(data, **reading)))

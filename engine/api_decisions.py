@@ -9,7 +9,7 @@ from .curation.importing import Imported, import_file
 from .errors import LinkLensError, require_at_least
 from .files import require_new, write_whole
 from .fitting import retrain_model
-from .io.sources import Location
+from .io.sources import Data, Location, Reading, Source
 from .model import Model, aligner
 from .store.database import workspace_database
 from .store.decisions import DecisionLog
@@ -20,13 +20,15 @@ from .training.watching import watcher_for
 class Exported:
     rows: int
     left_out: int  # by `accepted_only`, or because the format has no place for their verdict
+    encoded: int = 0  # ids that SSSOM's readers need percent-encoded
 
 
 def import_decisions(
-    model: Model, file: Location, *, encoding: str | None = None, overrule: bool = False
+    model: Model, file: Data, *, encoding: str | None = None, overrule: bool = False
 ) -> Imported:
     """Add a file's decisions as one step, or none of them. Only with `overrule` may they replace others."""
-    return import_file(aligner(model).pair, _log(model), Path(file), encoding, overrule)
+    path = Source.of(file, Reading(), "the table").path
+    return import_file(aligner(model).pair, _log(model), path, encoding, overrule)
 
 
 def export_decisions(
@@ -38,8 +40,9 @@ def export_decisions(
     pair, ledger = aligner(model).pair, _log(model).ledger()
     require_new(Path(out))
     decisions = writing.chosen(ledger, format, accepted_only)
-    write_whole(Path(out), writing.written(pair, model.summary.dataset, decisions, format))
-    return Exported(len(decisions), len(ledger.decisions) - len(decisions))
+    content, encoded = writing.written(pair, model.summary.dataset, decisions, format)
+    write_whole(Path(out), content)
+    return Exported(len(decisions), len(ledger.decisions) - len(decisions), encoded)
 
 
 def decision_history(model: Model, *, top: int = 20) -> History:

@@ -10,6 +10,7 @@ from .alignment import settings as alignment_settings
 from .alignment.predictor import AlignmentPredictor
 from .checkpoint.file import Checkpoint, damaged, read_checkpoint, write_checkpoint
 from .checkpoint.summary import Summary, read_summary
+from .checkpoint.upgrade import upgraded
 from .device import choose_device
 from .errors import LinkLensError, memory_reported
 from .fewshot import fit as fewshot_fit
@@ -91,7 +92,7 @@ def load_model(path: Path, device: str) -> Model:
         raise damaged(path) from error
     try:
         with memory_reported("Open it on a larger machine"):
-            return Model(summary, path, task.predictor.restore(checkpoint, chosen))
+            return Model(summary, path, task.predictor.restore(upgraded(checkpoint), chosen))
     except (LookupError, TypeError, ValueError, RuntimeError, AttributeError) as error:
         raise damaged(path) from error
 

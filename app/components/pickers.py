@@ -121,7 +121,7 @@ def item(
 ) -> None:
     """Choose an entity or a relation, by id."""
     numbers: Sequence[int]
-    if len(names) <= LISTED_WHOLE:
+    if len(names) <= LISTED_WHOLE and not len(names.descriptions.names):  # a list would not find a synonym
         numbers = sorted(range(len(names)), key=lambda number: fold(names.labels[number]))
     else:
         key = f"search-{label}"

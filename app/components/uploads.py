@@ -26,5 +26,9 @@ def file(label: str, key: str) -> Upload | None:
     return kept.get(key)
 
 
+def has(key: str) -> bool:
+    return key in st.session_state.get("uploads-on-disk", {})
+
+
 def forget() -> None:
     st.session_state.pop("uploads-on-disk", None)

@@ -10,10 +10,11 @@ from torch import Tensor, nn
 
 from ..evidence.weigher import PlainWeigher, blocks_of
 from ..graph.graph import Numbers, Vectors
-from .name_evidence import NAME_WEIGHTS, NameEvidence
+from .name_evidence import CROWD, NAME_WEIGHTS, NameEvidence
 from .neighbour_evidence import NEIGHBOUR_WEIGHTS, NeighbourEvidence
 from .pairs import distinct, paired
 from .search import nearest
+from .type_evidence import TypeEvidence
 
 SHORTLIST = 25
 ANCHOR_HANDICAP = 0.2  # an entity that is matched already makes room on the others' shortlists
@@ -28,14 +29,15 @@ class Weighers(nn.Module):
         self.neighbour_weigher = PlainWeigher(NEIGHBOUR_WEIGHTS)
 
     def forward(self, features: Tensor) -> Tensor:
-        """[..., features] → [..., 2]"""
-        names, neighbours = features.split([len(NAME_WEIGHTS), len(NEIGHBOUR_WEIGHTS)], -1)
-        return torch.stack([self.name_weigher(names), self.neighbour_weigher(neighbours)], -1)
+        """[..., features] → [..., 2]. Types are in log-odds already, and count with the names."""
+        names, neighbours, types = features.split([len(NAME_WEIGHTS), len(NEIGHBOUR_WEIGHTS), 1], -1)
+        return torch.stack([self.name_weigher(names) + types[..., 0], self.neighbour_weigher(neighbours)], -1)
 
 
 @dataclass(frozen=True, eq=False)
 class PairEvidence:
     names: NameEvidence | None
+    types: TypeEvidence
     neighbours: NeighbourEvidence
     weighers: Weighers
     device: torch.device
@@ -46,7 +48,7 @@ class PairEvidence:
             if self.names
             else np.zeros((len(pairs), len(NAME_WEIGHTS)), np.float32)
         )
-        return np.column_stack([names, self.neighbours.features(pairs, removed)])
+        return np.column_stack([names, self.neighbours.features(pairs, removed), self.types.odds(pairs)])
 
     @torch.no_grad()
     def weighed(self, features: Vectors) -> Vectors:
@@ -63,10 +65,13 @@ class PairEvidence:
     def candidate_pairs(self, sides: Sequence[Numbers], size: int = SHORTLIST) -> Numbers:
         """Those on a shortlist of either of their entities, and the anchors among them."""
         listed = [paired(given, self.shortlists(given, among, size)) for given, among in (sides, sides[::-1])]
+        if self.names and self.names.index.has_other_names:  # which the outlines do not hold
+            for given, among in (sides, sides[::-1]):
+                listed.append(paired(given, self.names.index.most_alike(given, among, CROWD, self.device)[0]))
         anchors = self.neighbours.anchors.pairs
         return distinct(*listed, anchors[np.isin(anchors, np.concatenate(sides)).all(axis=1)])
 
     @cached_property
     def _outlines(self) -> Tensor:
         tables = [self.neighbours.outlines(), *([self.names.names.vectors] if self.names else [])]
-        return torch.as_tensor(np.column_stack(tables), device=self.device)
+        return torch.as_tensor(np.column_stack([*tables, self.types.outlines()]), device=self.device)

@@ -13,7 +13,7 @@ from ..training.loop import Trainer
 from .combined import CONTENDERS, Blend, Contenders
 from .competition import Competition
 from .learned import Learned
-from .name_evidence import NameEvidence, compare_names
+from .name_evidence import NameEvidence, NameIndex
 from .names import Names, as_stored, read_names, resolved, script_advice, shareable
 from .neighbour_evidence import Anchors, NeighbourEvidence
 from .nmn_ranker import NmnRanker
@@ -50,14 +50,21 @@ def _fit(
     trainer.tell(*advice)
 
     structure, seeds, checks = Structure(pair, device), pair.joint(Part.TRAIN), pair.joint(Part.VALID)
-    name_evidence, start = None, seeds
+    name_evidence, start, auxiliary = None, seeds, seeds[:0]
     if names:
-        name_evidence, name_matches = compare_names(pair, names, device)
+        index = NameIndex(pair, names)
+        name_matches, crowding = index.clear_matches(pair.sides, device)
+        name_evidence, auxiliary = (
+            NameEvidence(index, crowding),
+            index.clear_matches(pair.auxiliaries, device)[0],
+        )
         if len(seeds) < ENOUGH_SEEDS:
             is_free = ~np.isin(name_matches, seeds).any(axis=1) & ~negatives.bar(name_matches)
             start = np.concatenate([seeds, name_matches[is_free]])
     _require_a_start(start, name_evidence, advice)
-    grown = self_train(pair, structure, name_evidence, seeds, start, negatives, settings.rounds, trainer)
+    grown = self_train(
+        pair, structure, name_evidence, seeds, start, auxiliary, negatives, settings.rounds, trainer
+    )
 
     if names:
         vectors = names.vectors
@@ -66,7 +73,7 @@ def _fit(
     settings = replace(shareable(settings), dim=vectors.shape[1])
     starting_vectors = torch.as_tensor(vectors, device=device)
     training = AlignmentTraining(
-        structure, pair.offset, starting_vectors, grown.teachers, checks, negatives.pairs, settings, trainer
+        structure, pair.sides, starting_vectors, grown.teachers, checks, negatives.pairs, settings, trainer
     )
     training.pretrain()
     if settings.matching:

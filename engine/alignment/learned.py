@@ -12,10 +12,11 @@ from ..graph.graph import GraphPair
 from .combined import Blend, Contenders
 from .confidence import Calibration
 from .evidence import PairEvidence, Weighers
-from .name_evidence import NameEvidence
+from .name_evidence import NameEvidence, NameIndex
 from .names import Names
 from .neighbour_evidence import Anchors, NeighbourEvidence
 from .structure import Structure
+from .type_evidence import TypeEvidence
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Learned:
         }
         if names:
             text["translations"], arrays["crowding"] = names.names.translations, names.crowding
+            arrays["other_names"] = names.names.other_vectors.astype(np.float16)
         tensors = {f"matching.{name}": torch.from_numpy(array) for name, array in arrays.items()}
         return text, tensors | self.evidence.weighers.state_dict(prefix="weighers.")
 
@@ -46,13 +48,18 @@ class Learned:
         text, arrays, names = checkpoint.text, stored_arrays(checkpoint, "matching"), None
         if "crowding" in arrays:
             vectors = checkpoint.tensors["names"].float().numpy()
-            names = NameEvidence(pair, Names(vectors, text["translations"]), arrays["crowding"])
+            stored = Names(vectors, arrays["other_names"].astype(np.float32), text["translations"])
+            names = NameEvidence(NameIndex(pair, stored), arrays["crowding"])
         anchors = Anchors(arrays["anchors"].astype(np.int64), arrays["anchor_weights"])
         weighers = Weighers().requires_grad_(False)
         weighers.load_state_dict(stored_weights(checkpoint, "weighers"))
         return cls(
             PairEvidence(
-                names, NeighbourEvidence(structure, anchors), weighers.to(structure.device), structure.device
+                names,
+                TypeEvidence(pair),
+                NeighbourEvidence(structure, anchors),
+                weighers.to(structure.device),
+                structure.device,
             ),
             Blend(**text["blend"]),
             Contenders(arrays["contenders"].astype(np.int64), arrays["contender_scores"]),

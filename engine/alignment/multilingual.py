@@ -11,7 +11,7 @@ import numpy as np
 from scipy.stats import special_ortho_group
 
 from ..errors import LinkLensError
-from ..graph.graph import Vectors
+from ..graph.graph import Flags, Vectors
 from ..store.workspace import name_cache_path
 from ..training.loop import Trainer
 
@@ -23,13 +23,20 @@ def is_installed() -> bool:
     return find_spec("sentence_transformers") is not None
 
 
-def multilingual_vectors(sides: Sequence[Sequence[str]], encoder: str, dim: int, trainer: Trainer) -> Vectors:
-    """For each side's names in turn, reduced to their principal components."""
+def multilingual_vectors(
+    names: Sequence[str], is_source: Flags, encoder: str, dim: int, trainer: Trainer
+) -> Vectors:
+    """Reduced to their principal components. An empty name gets zeros."""
     with trainer.untimed():
-        vector_of = _encoded({name for names in sides for name in names}, encoder, trainer)
-    tables = [np.array([vector_of[name] for name in names], np.float32) for names in sides]
+        vector_of = _encoded(set(names), encoder, trainer)
+    vectors, is_named = (
+        np.array([vector_of[name] for name in names], np.float32),
+        np.array(list(map(bool, names))),
+    )
     # What all of a language's names share says nothing about which is which.
-    vectors = np.concatenate([table - table.mean(axis=0) for table in tables])
+    for side in (is_source, ~is_source):
+        vectors[side] -= vectors[side].mean(axis=0)
+    vectors[~is_named] = 0
     components = np.linalg.eigh(vectors.T @ vectors)[1][:, -dim:]
     # Turned at random, so that any share of the channels tells as much as another.
     turn = special_ortho_group.rvs(components.shape[1], random_state=np.random.default_rng(trainer.seed))

@@ -7,19 +7,23 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import LinkLensError
-from ..graph.graph import GraphPair, Vectors
+from ..graph.graph import GraphPair, Numbers, Vectors
+from ..graph.ngrams import gram_table
 from ..io.dataset import NameSources
 from ..io.reader import Reader
 from ..io.sources import Reading
 from ..io.vectors import read_vector_list, read_vector_table
 from ..training.loop import Trainer
 from . import multilingual
+from .scripts import differing_scripts
 from .settings import LABSE, AlignmentSettings
-from .spelling import differing_scripts, gram_table
+
+MAX_OTHER_NAMES = 30  # of one entity. Comparing two costs the product of their counts.
 
 
 class Names(NamedTuple):
     vectors: Vectors  # [entities, dim], of unit length
+    other_vectors: Vectors  # of their other names, in the order of `all_names`
     translations: list[str]  # of the source's labels; empty where none are read
 
 
@@ -46,39 +50,54 @@ def shareable(settings: AlignmentSettings) -> AlignmentSettings:
     return replace(settings, names=Path(settings.names).name, encoder=encoder)
 
 
+def all_names(pair: GraphPair) -> tuple[list[str], Numbers]:
+    """A name for each entity, which may be empty, and then all their other names; and whose each is."""
+    texts = [*pair.source.entities.telling_labels, *pair.target.entities.telling_labels]
+    owners = [np.arange(pair.num_entities)]
+    for start, graph in ((0, pair.source), (pair.offset, pair.target)):
+        others = graph.entities.descriptions.names.groupby(level=0).head(MAX_OTHER_NAMES)
+        texts += others.tolist()
+        owners.append(start + others.index.to_numpy(np.int64))
+    return texts, np.concatenate(owners)
+
+
 def read_names(
     pair: GraphPair, sources: NameSources, settings: AlignmentSettings, trainer: Trainer
 ) -> Names | None:
-    source, target = pair.source.entities, pair.target.entities
-    path, translations = Path(settings.names).expanduser(), []
     if settings.names == "none":
         return None
+    source, path, translations = pair.source.entities, Path(settings.names).expanduser(), []
+    (texts, owners), count = all_names(pair), pair.num_entities
     if settings.names == "chars":
         if sources.translations:
             translated = map(sources.translations.get, source.ids)
             translations = [new or old for new, old in zip(translated, source.labels, strict=True)]
-        grams = gram_table([*source.labels, *target.labels, *translations])
+        grams = gram_table([*texts, *translations])
         # A random projection roughly keeps the cosines.
         random = np.random.default_rng(trainer.seed)
         projected = grams @ random.standard_normal((grams.shape[1], settings.dim), dtype=np.float32)
         # A translation adds to the name as written, which it may have spoilt: "Orange" is also a town.
-        vectors = projected[: pair.num_entities]
-        vectors[: len(translations)] += projected[pair.num_entities :]
+        vectors = projected[: len(texts)]
+        vectors[: len(translations)] += projected[len(texts) :]
     elif settings.names == "multilingual":
-        labels = (source.labels, target.labels)
-        vectors = multilingual.multilingual_vectors(labels, settings.encoder, settings.dim, trainer)
-    elif path == sources.vector_file:
-        vectors = read_vector_list(path.parent, sources.vector_rows)
+        vectors = multilingual.multilingual_vectors(
+            texts, owners < pair.offset, settings.encoder, settings.dim, trainer
+        )
     else:
-        vectors = read_vector_table(Reader(Reading(sources.encoding)), path, (source, target))
-    return Names(as_stored(vectors), translations)
+        if path == sources.vector_file:
+            given = read_vector_list(path.parent, sources.vector_rows)
+        else:
+            given = read_vector_table(Reader(Reading(sources.encoding)), path, (source, pair.target.entities))
+        vectors = given[owners]  # they are the entities' vectors, whatever their names
+    vectors = as_stored(vectors)
+    return Names(vectors[:count], vectors[count:], translations)
 
 
 def script_advice(pair: GraphPair, names: Names | None, settings: AlignmentSettings) -> list[str]:
     if names is None or settings.names != "chars":
         return []
     scripts = differing_scripts(
-        names.translations or pair.source.entities.labels, pair.target.entities.labels
+        names.translations or pair.sources.telling_labels, pair.targets.telling_labels
     )
     if scripts is None:
         return []

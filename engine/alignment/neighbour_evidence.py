@@ -47,6 +47,11 @@ class Anchors(NamedTuple):
     def certain(cls, pairs: Numbers) -> "Anchors":
         return cls(pairs, np.ones(len(pairs), np.float32))
 
+    def and_certain(self, pairs: Numbers) -> "Anchors":
+        return Anchors(
+            np.concatenate([self.pairs, pairs]), np.append(self.weights, self.certain(pairs).weights)
+        )
+
 
 class _Matched(NamedTuple):
     """Two edges, of a pair's source and of its target, that lead to the two ends of one anchor."""

@@ -154,12 +154,12 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
             return Protocol(description, len(test), unseen)
 
         usual: dict[str, Metrics] = {}
-        everyone = Evaluation(protocol(f"all {len(self.pair.target.entities):,} target entities"), {})
+        everyone = Evaluation(protocol(f"all {len(self.pair.targets):,} target entities"), {})
         for ranker in self.ranker_names:
             usual[ranker] = summarise([self.usual_ranks(ranker, test)])
             candidates, scores = self.best(ranker, test[:, 0], False)
             lists = (self._tensor(candidates), self._tensor(scores), self._tensor(test[:, 1]))
-            everyone.results[ranker] = summarise([ranks_of_partners(*lists, len(self.pair.target.entities))])
+            everyone.results[ranker] = summarise([ranks_of_partners(*lists, len(self.pair.targets))])
             calibration = self.learned.calibrations[ranker][0]
             everyone.confidence[ranker] = reliability_without_some_targets(
                 candidates, scores, test, calibration

@@ -18,6 +18,7 @@ from .name_evidence import NameEvidence
 from .neighbour_evidence import Anchors, NeighbourEvidence
 from .pairs import are_among, distinct, paired, places_of
 from .structure import Structure
+from .type_evidence import TypeEvidence
 
 ENOUGH_SEEDS = 100  # with fewer, the pairs found teach beside them
 MAX_TEACHERS = 5000
@@ -50,16 +51,16 @@ def self_train(
     names: NameEvidence | None,
     seeds: Numbers,
     start: Numbers,
+    auxiliary: Numbers,
     negatives: Negatives,
     rounds: int,
     trainer: Trainer,
 ) -> SelfTrained:
-    """start: the first anchors, which hold the seeds."""
-    anchors, teachers = Anchors.certain(start), seeds
+    """start: the first anchors, which hold the seeds. auxiliary: fixed anchors, such as authors."""
+    anchors, teachers, types = Anchors.certain(start), seeds, TypeEvidence(pair)
     for done in range(rounds + 1):
-        evidence = PairEvidence(
-            names, NeighbourEvidence(structure, anchors), Weighers().to(trainer.device), trainer.device
-        )
+        neighbours = NeighbourEvidence(structure, anchors.and_certain(auxiliary))
+        evidence = PairEvidence(names, types, neighbours, Weighers().to(trainer.device), trainer.device)
         pairs = evidence.candidate_pairs(pair.sides)
         features = evidence.features(pairs)
         # Pairs that names alone have chosen would teach that names are all that counts.

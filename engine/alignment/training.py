@@ -1,6 +1,6 @@
 """Training NMN: the GCN on seed links, then matching, with the neighbour sampler in between."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
@@ -28,7 +28,7 @@ class AlignmentTraining:
     def __init__(
         self,
         structure: Structure,
-        offset: int,
+        sides: Sequence[Numbers],
         names: Tensor,
         seeds: Numbers,
         checks: Numbers,
@@ -47,7 +47,7 @@ class AlignmentTraining:
         self.seeds = torch.as_tensor(seeds, device=device)
         self.checks = torch.as_tensor(checks[:MAX_CHECKS], device=device)
         self.rejected = torch.as_tensor(rejected, device=device)
-        self.sides = torch.arange(structure.num_entities, device=device).tensor_split([offset])
+        self.sides = [torch.as_tensor(side, device=device) for side in sides]
         self.pretraining_batches = batches(
             len(seeds), trainer.peers.share(min(len(seeds), settings.pretraining_batch_size)), device
         )

@@ -14,7 +14,7 @@ from ..errors import LinkLensError
 from ..files import write_whole
 from .packing import Arrays
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MANIFEST = "linklens"
 _TEXT = "text.json"
 

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from ..graph.attributes import TEXT, Attribute, Descriptions, joined
 from ..graph.graph import Graph, GraphPair
 from ..graph.vocabulary import Vocabulary
 
@@ -25,6 +27,18 @@ def pack(content: Graph | GraphPair) -> tuple[dict[str, Any], Arrays]:
             names.kind: {"ids": names.ids, "labels": names.labels}
             for names in (graph.entities, graph.relations)
         }
+        descriptions = graph.entities.descriptions
+        columns = [descriptions.names, descriptions.types, descriptions.marks]
+        columns += [attribute.values for attribute in descriptions.attributes.values()]
+        rows = joined(columns)
+        codes, values = rows.factorize()
+        text[name]["entity"]["prefixes"] = graph.entities.prefixes
+        text[name]["descriptions"] = {
+            "attributes": {key: attribute.kind for key, attribute in descriptions.attributes.items()},
+            "sizes": list(map(len, columns)),
+            "values": values.tolist(),
+        }
+        arrays[f"{name}.descriptions"] = np.column_stack([rows.index, codes]).astype(np.int32)
         arrays[f"{name}.facts"] = graph.facts.astype(np.int32)
         arrays[f"{name}.parts"] = graph.parts.astype(np.int8)
         arrays[f"{name}.readable"] = graph.readable
@@ -36,7 +50,9 @@ def pack(content: Graph | GraphPair) -> tuple[dict[str, Any], Arrays]:
 
 
 def unpack_graph(text: Mapping[str, Any], arrays: Arrays, name: str = "graph") -> Graph:
-    entities, relations = (Vocabulary(kind, **text[name][kind]) for kind in ("entity", "relation"))
+    descriptions = _unpack_descriptions(text[name]["descriptions"], arrays[f"{name}.descriptions"])
+    entities = Vocabulary("entity", **text[name]["entity"], descriptions=descriptions)
+    relations = Vocabulary("relation", **text[name]["relation"])
     facts, parts, candidates = (
         arrays[f"{name}.{key}"].astype(np.int64) for key in ("facts", "parts", "candidates")
     )
@@ -47,4 +63,17 @@ def unpack_pair(text: Mapping[str, Any], arrays: Arrays) -> GraphPair:
     source, target = (unpack_graph(text, arrays, side) for side in ("source", "target"))
     return GraphPair(
         source, target, arrays["links.pairs"].astype(np.int64), arrays["links.parts"].astype(np.int64)
+    )
+
+
+def _unpack_descriptions(text: Mapping[str, Any], rows: NDArray[Any]) -> Descriptions:
+    """rows: an entity and the place of its value, for the names, the types, the marks and each attribute."""
+    values = pd.array(text["values"], TEXT)
+    names, types, marks, *columns = (
+        pd.Series(values[part[:, 1]], part[:, 0].astype(np.int64))
+        for part in np.split(rows, np.cumsum(text["sizes"])[:-1])
+    )
+    kinds = zip(text["attributes"].items(), columns, strict=True)
+    return Descriptions(
+        names, types, marks, {name: Attribute(kind, column) for (name, kind), column in kinds}
     )

@@ -118,9 +118,12 @@ def agreements(board: Board, source: int, target: int, limit: int) -> tuple[list
     neighbours = np.unique(ours.neighbour)
     partners = board.decided.partner[neighbours]
     confirmed = partners != NONE
-    partners = np.where(
-        board.decided.undecided[neighbours] & ~confirmed, board.proposals[neighbours], partners
-    )
+    # No curator decides on an auxiliary entity, such as an author, so its proposal is the model's anchor.
+    anchors = board.bench.predictor.learned.evidence.neighbours.anchors.pairs
+    proposals = np.full(pair.offset, NONE)
+    proposals[anchors[:, 0]] = anchors[:, 1]
+    proposals[board.bench.sources] = np.where(board.decided.undecided, board.proposals, NONE)
+    partners = np.where(confirmed, partners, proposals[neighbours])
     order = np.lexsort((structure.degree[neighbours], ~confirmed))
     order = order[np.isin(partners[order], theirs.neighbour)]
     (ids, labels), relations = (

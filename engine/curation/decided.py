@@ -24,8 +24,8 @@ class Decided:
 
     @classmethod
     def of(cls, pair: GraphPair, ledger: Ledger) -> Self:
-        sources, targets = pair.source.entities.number_of, pair.target.entities.number_of
-        status, accepted, rejected = np.full(pair.offset, OPEN, object), [], []
+        sources, targets = pair.sources.number_of, pair.targets.number_of
+        status, accepted, rejected = np.full(len(sources), OPEN, object), [], []
         for name, standing in ledger.standings.items():
             if (source := sources.get(name)) is None:
                 continue
@@ -53,4 +53,5 @@ class Decided:
     def rules_out(self, pairs: Numbers) -> Flags:
         partners = self.partner[pairs]
         has_another = ((partners != NONE) & (partners != pairs[:, ::-1])).any(axis=1)
-        return has_another | are_among(pairs, self.rejected) | (self.status == NO_COUNTERPART)[pairs[:, 0]]
+        has_none = np.isin(pairs[:, 0], np.flatnonzero(self.status == NO_COUNTERPART))
+        return has_another | are_among(pairs, self.rejected) | has_none

@@ -52,6 +52,8 @@ class Gains:
         degree, (ours, theirs) = self.degree.clip(1), np.divmod(keys // 2, self.count)
         anchor, edge = ranges(self.starts[ours], self.degree[ours])
         sources = self.structure.neighbour[edge]
+        is_offered = sources < len(self.candidates)
+        anchor, sources = anchor[is_offered], sources[is_offered]
         wanted = theirs[anchor, None] * self.count + self.candidates[sources]
         found = np.searchsorted(self.adjacent, wanted).clip(max=len(self.adjacent) - 1)
         row, column = np.nonzero(self.adjacent[found] == wanted)

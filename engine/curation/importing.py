@@ -1,12 +1,12 @@
 """Checking a decisions file against the graphs, itself and the workspace. It goes in whole or not at all."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
 from ..errors import LinkLensError
 from ..graph.decision import Decision
 from ..graph.graph import GraphPair
+from ..io.inputs import File
 from ..io.mappings import read_decisions
 from ..io.reader import Reader, SkippedLine
 from ..io.sources import Reading
@@ -22,10 +22,12 @@ Listed = list[tuple[int, Decision]]
 class Imported:
     added: int
     unchanged: int  # in force already, or repeated in the file
+    passed_over: int = 0  # lines that do not say whether two entities are the same
+    notes: list[str] = field(default_factory=list)
 
 
 class Refused(LinkLensError):
-    def __init__(self, path: Path, problems: Sequence[SkippedLine]) -> None:
+    def __init__(self, path: File, problems: Sequence[SkippedLine]) -> None:
         self.problems = sorted(problems, key=lambda problem: problem.line)
         named = [f"line {problem.line}: {problem.reason}" for problem in self.problems[:PROBLEMS_NAMED]]
         more = [str(problem.line) for problem in self.problems[PROBLEMS_NAMED:]]
@@ -34,11 +36,11 @@ class Refused(LinkLensError):
 
 
 def import_file(
-    pair: GraphPair, log: DecisionLog, path: Path, encoding: str | None, overrule: bool, curator: str = ""
+    pair: GraphPair, log: DecisionLog, path: File, encoding: str | None, overrule: bool, curator: str = ""
 ) -> Imported:
     reader = Reader(Reading(encoding))
-    listed = read_decisions(reader, path, (pair.source.entities, pair.target.entities))
-    if not (listed or reader.skipped):
+    listed, passed_over = read_decisions(reader, path, (pair.sources, pair.targets), log.dataset)
+    if not (listed or passed_over or reader.skipped):
         raise LinkLensError(f"Found no decisions in {path.name}. Each line needs a source and a target.")
     for line, problem in _contradictions(pair, listed):
         reader.skip(path, line, problem)
@@ -66,7 +68,9 @@ def import_file(
 
     stored = {_gist(decision) for decision in log.record("import", curator, new_in)}
     added = len(stored & {_gist(decision) for _, decision in listed})
-    return Imported(added, len(listed) - added)
+    if unread := [repr(each.column) for each in reader.columns if each.role == "ignored"]:
+        reader.notes.append(f"Columns that are not read: {', '.join(unread)}.")
+    return Imported(added, len(listed) - added, passed_over, reader.notes)
 
 
 def _contradictions(pair: GraphPair, listed: Listed) -> Iterator[tuple[int, str]]:

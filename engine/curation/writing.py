@@ -29,22 +29,20 @@ class _Writer:
         self.dataset, self.decisions = dataset, decisions
         self.entities = pair.source.entities, pair.target.entities
         # A decision may be about an entity that this export of the graph lacks.
-        self.sources = Namespace(dataset, "source", [*self.entities[0].ids, *(d.source for d in decisions)])
-        self.targets = Namespace(
-            dataset, "target", [*self.entities[1].ids, *(d.target or "" for d in decisions)]
+        ours, theirs = self.entities
+        self.sources = Namespace(
+            dataset, "source", [*ours.ids, *(d.source for d in decisions)], ours.prefixes
         )
+        self.targets = Namespace(
+            dataset, "target", [*theirs.ids, *(d.target or "" for d in decisions)], theirs.prefixes
+        )
+        # Two prefixes may not stand for one base, and both graphs may lie under one.
+        self.targets.prefixes = self.sources.prefixes
 
     def sssom(self) -> str:
         rows = list(map(self._sssom_row, self.decisions))
-        used = {p: base for side in (self.sources, self.targets) for base, p in side.prefixes.items()}
-        # Two prefixes may not stand for one base, and both graphs may lie under one.
-        prefix_of = {base: prefix for prefix, base in reversed(used.items())}
-        for row in rows:
-            prefix, _, local = str(row[4]).partition(":")
-            row[4] = f"{prefix_of[used[prefix]]}:{local}" if prefix in used else row[4]
-        prefixes = {prefix: base for base, prefix in prefix_of.items()} | {
-            "linklens": dataset_iri(self.dataset)
-        }
+        prefixes = {prefix: base for base, prefix in self.sources.prefixes.items()}
+        prefixes["linklens"] = dataset_iri(self.dataset)
         header = {
             "curie_map": _PREFIXES | prefixes,
             "license": f"{_PREFIXES['sssom']}license/unspecified",
@@ -141,5 +139,7 @@ def chosen(ledger: Ledger, form: str, accepted_only: bool) -> list[Decision]:
     return [decision for decision in ledger.decisions if decision.verdict in verdicts]
 
 
-def written(pair: GraphPair, dataset: str, decisions: Sequence[Decision], form: str) -> bytes:
-    return FORMATS[form].write(_Writer(pair, dataset, decisions)).encode()
+def written(pair: GraphPair, dataset: str, decisions: Sequence[Decision], form: str) -> tuple[bytes, int]:
+    """The file, and how many ids had to be percent-encoded in its CURIEs."""
+    writer = _Writer(pair, dataset, decisions)
+    return FORMATS[form].write(writer).encode(), len(writer.sources.encoded) + len(writer.targets.encoded)

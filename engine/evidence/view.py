@@ -60,7 +60,7 @@ class Layout:
 
     def __init__(self, graph: Graph, read: Flags) -> None:
         self.size, self.num_relations = len(graph.entities), 2 * len(graph.relations)
-        self._labels = graph.entities.labels
+        self._labels = graph.entities.telling_labels
         self.edges = edges = Edges.of(graph.facts, read)
         self.relation, self.fact = edges.relations[:, 0].copy(), edges.facts[:, 0].copy()
         self.by_relation = _Table(edges.centre, self.relation, (self.size, self.num_relations))

@@ -13,7 +13,7 @@ from ..alignment.predictor import AlignmentPredictor
 from ..alignment.rankers import AlignmentRanker
 from ..graph.graph import Fact, Graph, Vectors
 from ..ranking.predictor import BASELINE, Trace, TracedPath
-from .prediction import Names, Prediction, Ranking, Reading, describe, find_fact
+from .prediction import Names, Prediction, Ranking, Reading, find_fact
 from .result import NeighbourPair
 
 MATCHED_NEIGHBOURS_SHOWN = 3
@@ -74,7 +74,7 @@ class PredictedMatch(Prediction):
 
     def fact(self, number: int) -> Fact:
         in_target = number - len(self.pair.source.facts)
-        return describe(self.pair.source, number) if in_target < 0 else describe(self.pair.target, in_target)
+        return self.pair.source.fact(number) if in_target < 0 else self.pair.target.fact(in_target)
 
     def find_facts(self, names: Names) -> list[int]:
         if found := self._called(names):

@@ -7,7 +7,7 @@ import numpy as np
 from ..graph.graph import EVERYONE, Fact, Graph, Numbers, Vectors, Which
 from ..ranking.completion import CompletionRanker, Question, best_first
 from ..ranking.predictor import Trace
-from .prediction import Names, Prediction, Ranking, Reading, describe, find_fact
+from .prediction import Names, Prediction, Ranking, Reading, find_fact
 from .result import Reference
 
 
@@ -48,7 +48,7 @@ class PredictedFact(Prediction):
         return Ranking(np.arange(len(self.ids))[self.ranked][order], scores.cpu().numpy()[order])
 
     def fact(self, number: int) -> Fact:
-        return describe(self.graph, number)
+        return self.graph.fact(number)
 
     def find_facts(self, names: Names) -> list[int]:
         return [find_fact(self.graph, names)]

@@ -81,13 +81,6 @@ def fall(before: float, after: float) -> float:
     return before - after if abs(before - after) > ROUNDING_ERROR else 0.0
 
 
-def describe(graph: Graph, number: int) -> Fact:
-    head, relation, tail = graph.facts[number]
-    entities, relations = graph.entities, graph.relations
-    ids = (entities.ids[head], relations.ids[relation], entities.ids[tail])
-    return Fact(*ids, entities.labels[head], relations.labels[relation], entities.labels[tail])
-
-
 def find_fact(graph: Graph, names: Names) -> int:
     head, relation, tail = names
     found = graph.where(graph.entities.find(head), graph.relations.find(relation), graph.entities.find(tail))

@@ -4,21 +4,20 @@ A model suggested them, so they would flatter it as test facts. Added after the 
 test as it was, and the new model's figures compare with the old one's.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from .graph import Graph, Part
-from .vocabulary import Vocabulary, default_label
 
 
 def with_accepted(graph: Graph, accepted: Sequence[Sequence[str]], whole_relations: bool = False) -> Graph:
     """whole_relations: are held out, and a fact of such a relation is then read by answers alone."""
     if not accepted:
         return graph
-    entities = _extended(graph.entities, (name for fact in accepted for name in fact[::2]))
-    relations = _extended(graph.relations, (fact[1] for fact in accepted))
+    entities = graph.entities.extended(name for fact in accepted for name in fact[::2])
+    relations = graph.relations.extended(fact[1] for fact in accepted)  # a taught one is new to the graph
     entity, relation = entities.number_of, relations.number_of
     facts = np.array(
         [(entity[head], relation[link], entity[tail]) for head, link, tail in accepted], np.int64
@@ -34,9 +33,3 @@ def with_accepted(graph: Graph, accepted: Sequence[Sequence[str]], whole_relatio
         parts=np.append(graph.parts, np.where(is_held_out, Part.UNUSED, Part.TRAIN)),
         readable=np.append(graph.readable, np.ones(len(facts), bool)),
     )
-
-
-def _extended(names: Vocabulary, wanted: Iterable[str]) -> Vocabulary:
-    """A taught relation is new to the graph."""
-    new = sorted(set(wanted).difference(names.number_of))
-    return Vocabulary(names.kind, [*names.ids, *new], [*names.labels, *map(default_label, new)])

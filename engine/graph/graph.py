@@ -1,6 +1,6 @@
 """A graph, and a pair of graphs to align, each with its split."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from .attributes import Descriptions
 from .triples import Triples
 from .vocabulary import Vocabulary
 
@@ -55,7 +56,8 @@ class Graph:
         labels: Mapping[str, str],
         relation_labels: Mapping[str, str],
         *,
-        more_entities: Sequence[str] = (),
+        more_entities: Iterable[str] = (),
+        descriptions: Descriptions | None = None,
         salt: str = "graph",
         keep_order: bool = False,
     ) -> "Graph":
@@ -72,7 +74,7 @@ class Graph:
                 facts[:, columns] = number[part.numbers[:, columns]]
             return facts
 
-        entities = Vocabulary.numbered("entity", [*named(_ENDS), *more_entities], labels, salt)
+        entities = Vocabulary.numbered("entity", [*named(_ENDS), *more_entities], labels, salt, descriptions)
         relations = Vocabulary.numbered("relation", named(_MIDDLE), relation_labels, salt)
         facts = np.concatenate(list(map(numbered, rows.values())))
         parts = np.repeat(np.array(list(rows), np.int64), [len(part) for part in rows.values()])
@@ -82,6 +84,10 @@ class Graph:
         place = np.where(parts[kept] == Part.TRAIN, 0, kept if keep_order else 0)
         kept = kept[np.lexsort((place, parts[kept]))]
         return cls(entities, relations, facts[kept], parts[kept], parts[kept] == Part.TRAIN)
+
+    def fact(self, number: int) -> Fact:
+        kinds = list(zip((self.entities, self.relations, self.entities), self.facts[number], strict=True))
+        return Fact(*(names.ids[at] for names, at in kinds), *(names.labels[at] for names, at in kinds))
 
     def part(self, *parts: Part) -> Numbers:
         return self.facts[np.isin(self.parts, parts)]
@@ -120,12 +126,28 @@ class GraphPair:
         return len(self.source.entities)
 
     @property
+    def sources(self) -> Vocabulary:
+        return self.source.entities.matchable
+
+    @property
+    def targets(self) -> Vocabulary:
+        return self.target.entities.matchable
+
+    @property
     def num_entities(self) -> int:
         return self.offset + len(self.target.entities)
 
     @property
     def sides(self) -> tuple[Numbers, Numbers]:
-        return np.arange(self.offset), np.arange(self.offset, self.num_entities)
+        """The entities of each graph that matching offers."""
+        return np.arange(len(self.sources)), self.offset + np.arange(len(self.targets))
+
+    @property
+    def auxiliaries(self) -> tuple[Numbers, Numbers]:
+        """The other entities of each graph."""
+        return np.arange(len(self.sources), self.offset), np.arange(
+            self.offset + len(self.targets), self.num_entities
+        )
 
     def joint(self, *parts: Part) -> Numbers:
         """Those parts' links, in the joint numbering."""

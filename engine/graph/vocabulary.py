@@ -1,16 +1,19 @@
-"""Identifiers and labels, and finding one from what a person typed."""
+"""Identifiers with their names, and finding one from what a person typed."""
 
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
 from ..errors import LinkLensError
+from .attributes import AUXILIARY, NAMELESS, Descriptions
 
 _STROKED = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
 
@@ -35,25 +38,48 @@ def did_you_mean(name: str, choices: Iterable[str], otherwise: str) -> str:
     return f"Did you mean {' or '.join(repr(choice) for choice, _, _ in close)}?" if close else otherwise
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Vocabulary:
     """The entities, or the relations, of one graph. A position in it is the number that tensors use."""
 
-    def __init__(self, kind: str, ids: Sequence[str], labels: Sequence[str]) -> None:
-        self.kind = kind
-        self.ids = ids
-        self.labels = labels
+    kind: str
+    ids: Sequence[str]
+    labels: Sequence[str]
+    descriptions: Descriptions = field(default_factory=Descriptions)
+    prefixes: Mapping[str, str] = field(default_factory=dict)  # what the prefix of an id such as HP:1 means
 
     @classmethod
-    def numbered(cls, kind: str, ids: Iterable[str], labels: Mapping[str, str], salt: str) -> "Vocabulary":
-        """Number by a hash of the identifier.
+    def numbered(
+        cls,
+        kind: str,
+        ids: Iterable[str],
+        labels: Mapping[str, str],
+        salt: str,
+        descriptions: Descriptions | None = None,
+    ) -> "Vocabulary":
+        """Number by a hash of the identifier, with the auxiliary entities after all others.
 
         Benchmarks list partners on matching rows or under matching ids, so numbering by file order or by
         sorting would let a tie broken by position leak the answer. Each side of a pair has its own salt.
         """
-        unique = np.array(sorted(set(ids)), dtype=object)
-        hashes = pd.util.hash_array(unique, hash_key=salt.ljust(16), categorize=False)
-        ordered = unique[np.argsort(hashes, kind="stable")].tolist()
-        return cls(kind, ordered, [labels.get(name) or default_label(name) for name in ordered])
+        descriptions = descriptions or Descriptions()
+        unique = pd.Index(sorted(set(ids)), dtype=object)
+        hashes = pd.util.hash_array(unique.to_numpy(), hash_key=salt.ljust(16), categorize=False)
+        ordered = unique[np.lexsort((hashes, unique.isin(descriptions.marked(AUXILIARY))))]
+        listed = ordered.tolist()
+        named = [labels.get(name) or default_label(name) for name in listed]
+        return cls(kind, listed, named, descriptions.numbered(ordered.get_indexer))
+
+    def take(self, numbers: NDArray[np.int64]) -> "Vocabulary":
+        """Those items alone, numbered in that order."""
+        ids, labels = ([column[at] for at in numbers] for column in (self.ids, self.labels))
+        descriptions = self.descriptions.numbered(pd.Index(numbers).get_indexer)
+        return replace(self, ids=ids, labels=labels, descriptions=descriptions)
+
+    def extended(self, ids: Iterable[str]) -> "Vocabulary":
+        """With those of the ids that it lacks, numbered last."""
+        new = sorted(set(ids).difference(self.number_of))
+        return replace(self, ids=[*self.ids, *new], labels=[*self.labels, *map(default_label, new)])
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -62,10 +88,27 @@ class Vocabulary:
     def number_of(self) -> dict[str, int]:
         return {identifier: number for number, identifier in enumerate(self.ids)}
 
+    @cached_property
+    def matchable(self) -> "Vocabulary":
+        """The entities that matching offers. They come first, so they keep their numbers."""
+        auxiliary = len(self.descriptions.marked(AUXILIARY))
+        return self.take(np.arange(len(self) - auxiliary)) if auxiliary else self
+
+    @cached_property
+    def telling_labels(self) -> Sequence[str]:
+        """As evidence: a label that only repeats an id gives way to another name, or else is empty."""
+        labels, others = list(self.labels), self.descriptions.names
+        stand_ins = others[~others.index.duplicated()].to_dict()
+        for number in self.descriptions.marked(NAMELESS):
+            labels[number] = stand_ins.get(number, "")
+        return labels
+
     def matches(self, name: str) -> list[int]:
-        """The one item with this identifier, or else all that carry it as their label."""
+        """The one item with this identifier, else all with this label, else all with this other name."""
         name = tidy(name)
-        return [self.number_of[name]] if name in self.number_of else self._by_label.get(name, [])
+        if name in self.number_of:
+            return [self.number_of[name]]
+        return self._by_label.get(name) or self._by_other_name.get(name, [])
 
     def find(self, name: str) -> int:
         found = self.matches(name)
@@ -74,8 +117,11 @@ class Vocabulary:
         if found:
             some = ", ".join(repr(self.ids[number]) for number in found[:5])
             raise LinkLensError(f"{name!r} is the label of more than one {self.kind}. Use an id: {some}.")
-        names = dict.fromkeys([*self.labels, *self.ids])
-        hint = did_you_mean(name, names, otherwise="Give an id or a label from the model's graph.")
+        if holding := self._holding(name, 3):
+            hint = f"Did you mean {' or '.join(repr(self.labels[number]) for number in holding)}?"
+        else:
+            names = dict.fromkeys([*self.labels, *self.ids])
+            hint = did_you_mean(name, names, otherwise="Give an id or a label from the model's graph.")
         raise LinkLensError(f"There is no {self.kind} called {name!r}. {hint}")
 
     def identify(self, name: str) -> str:
@@ -91,34 +137,52 @@ class Vocabulary:
         return label if len(self._by_label[label]) == 1 else f"{label} [{self.ids[number]}]"
 
     def search(self, text: str, limit: int) -> list[int]:
-        """Labels that hold the text, whatever its case and accents, best first; else the nearest ones."""
-        [wanted], folded = fold_all([text]), self._searchable
-        place = np.strings.find(folded, wanted)
-        holding = np.flatnonzero(place >= 0)
-        holding = holding[
-            np.lexsort((np.strings.str_len(folded[holding]), place[holding] > 0))[:limit]
-        ].tolist()
-        holding.sort(key=lambda number: self.labels[number] != tidy(text))
+        """The items that have the text in any of their names, best first; else those spelt most like it."""
         by_id = [self.number_of[tidy(text)]] if tidy(text) in self.number_of else []
-        if found := list(dict.fromkeys(by_id + holding)):
+        if found := list(dict.fromkeys(by_id + self._holding(text, limit))):
             return found[:limit]
+        [wanted], (folded, owners) = fold_all([text]), self._searchable
         near = process.extract(wanted, folded.tolist(), scorer=fuzz.ratio, limit=limit, score_cutoff=60)
-        return [int(number) for _, _, number in near]
+        return list(dict.fromkeys(int(owners[row]) for _, _, row in near))
 
     def prepare_search(self) -> None:
         """Among a million labels the first search takes seconds, better spent before a user has typed."""
         _ = self._searchable, self.number_of, self._by_label
 
-    @cached_property
-    def _by_label(self) -> dict[str, list[int]]:
-        numbers = defaultdict(list)
-        for number, label in enumerate(self.labels):
-            numbers[label].append(number)
-        return dict(numbers)
+    def _holding(self, text: str, limit: int) -> list[int]:
+        """The items with a name that holds each word of the text, whatever its case and accents."""
+        [wanted], (folded, owners) = fold_all([text]), self._searchable
+        first, *others = sorted(wanted.split(), key=len, reverse=True) or [""]
+        rows = np.flatnonzero(np.strings.find(folded, first) >= 0)
+        for word in others:
+            rows = rows[np.strings.find(folded[rows], word) >= 0]
+        names = folded[rows]
+        place = np.strings.find(names, wanted)
+        best = pd.unique(owners[rows[np.lexsort((np.strings.str_len(names), place > 0, place < 0))]])
+        return sorted(best[:limit].tolist(), key=lambda number: self.labels[number] != tidy(text))
 
     @cached_property
-    def _searchable(self) -> np.ndarray:
-        return np.array(fold_all(self.labels), np.dtypes.StringDType())
+    def _by_label(self) -> dict[str, list[int]]:
+        return _by_name(enumerate(self.labels))
+
+    @cached_property
+    def _by_other_name(self) -> dict[str, list[int]]:
+        names = self.descriptions.names
+        return _by_name(zip(names.index.tolist(), names.tolist(), strict=True))
+
+    @cached_property
+    def _searchable(self) -> tuple[np.ndarray, NDArray[np.int64]]:
+        """Every name, folded, and whose it is."""
+        others = self.descriptions.names
+        folded = np.array(fold_all([*self.labels, *others.tolist()]), np.dtypes.StringDType())
+        return folded, np.append(np.arange(len(self)), others.index.to_numpy(np.int64))
+
+
+def _by_name(named: Iterable[tuple[int, str]]) -> dict[str, list[int]]:
+    numbers = defaultdict(list)
+    for number, name in named:
+        numbers[name].append(number)
+    return dict(numbers)
 
 
 def fold(text: str) -> str:

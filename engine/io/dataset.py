@@ -1,6 +1,6 @@
 """What reading a user's data gives: the graph or graphs, and a report on the reading."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -8,8 +8,8 @@ from typing import Literal
 import pandas as pd
 
 from ..errors import LinkLensError
-from ..graph.graph import Graph, GraphPair
-from .reader import SkippedLine
+from ..graph.graph import Fact, Graph, GraphPair
+from .reader import ColumnRole, SkippedLine
 
 SKIPPED_LINES_WARNED_OF = 10
 
@@ -31,6 +31,15 @@ class Suitability:
 
 
 @dataclass(frozen=True)
+class Entity:
+    id: str
+    label: str
+    names: list[str]  # other than the label
+    types: list[str]
+    attributes: dict[str, list[str]]
+
+
+@dataclass(frozen=True)
 class Report:
     """What was read, and what was skipped. For two graphs, the counts are their sums."""
 
@@ -46,6 +55,11 @@ class Report:
     near_duplicates: list[list[str]] = field(default_factory=list)  # ids that may mean the same
     degrees: list[DegreeBand] = field(default_factory=list)
     suits: list[Suitability] = field(default_factory=list)
+    types: dict[str, int] = field(default_factory=dict)  # how many entities have each
+    attributes: dict[str, int] = field(default_factory=dict)  # likewise
+    columns: list[ColumnRole] = field(default_factory=list)  # of every table
+    sample_facts: list[Fact] = field(default_factory=list)  # a few of each graph, as they were read
+    sample_entities: list[Entity] = field(default_factory=list)
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame([vars(line) for line in self.skipped], columns=["file", "line", "reason"])
@@ -76,11 +90,15 @@ class Dataset:
     report: Report
     names: NameSources = field(default_factory=NameSources)
     accepted: Sequence[Sequence[str]] = ()  # facts from the app, which join the training part after the split
+    columns: Mapping[object, list[ColumnRole]] = field(default_factory=dict)  # by each source's path
 
     def graph_for(self, model: str) -> Graph:
         if isinstance(self.content, GraphPair):
+            raise LinkLensError(f"{model} trains on one graph, and this is two. Give one file, or train nmn.")
+        if not (len(self.content.facts) or self.accepted):
             raise LinkLensError(
-                f"{model} trains on one graph, and this is two. Give one triple file, or train nmn."
+                f"{model} learns from facts, and this data has none. Make a column of categories or lists a "
+                "link (--link), or match it against a second table with nmn."
             )
         return self.content
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ..errors import LinkLensError
-from .header import OPENING_ROWS, Row
+from .header import NAME_HEADINGS, OPENING_ROWS, Row, key_of
 from .inputs import lines_of
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
@@ -29,16 +29,28 @@ def split(file: object, text: str, needed: int, separator: str | None) -> tuple[
     """The separator, guessed unless it is given, and the rows. needed: the fewest columns that will do."""
     filled = (line.rstrip("\n") for line in lines_of(file, text) if line.strip())
     opening = list(islice(filled, OPENING_ROWS))
-    if separator is None:
-        separator = max(
-            "\t;|,", key=lambda mark: [_agreement(opening, mark, least)[0] for least in (needed, 2)]
-        )
-        separator = separator if any(mark in line for line in opening for mark in "\t;|,") else " "
-    # Some programs quote every field, and then the quotes are no part of the names.
-    all_quoted = all(line.startswith('"') and '"\t"' in line and line.endswith('"') for line in opening)
-    if separator == "\t" and not (all_quoted and len(opening) > 1):
-        return separator, _tsv_rows(file, text, _agreement(opening, separator, needed)[1])
-    return separator, _csv_rows(file, text, separator)
+    separator = separator or _guess_separator(opening, needed)
+    width = _agreement(opening, separator, needed)[1]
+    if separator == "\t" and not _quotes_all_text(opening):
+        return separator, _tsv_rows(file, text, width)
+    return separator, _csv_rows(file, text, separator, width)
+
+
+def _guess_separator(opening: list[str], needed: int) -> str:
+    is_table = any(_agreement(opening, mark, 2)[0] * 3 > len(opening) * 2 - 2 for mark in "\t;|,")
+    if not is_table and opening and opening[0].isalpha() and key_of(opening[0]) in NAME_HEADINGS:
+        return "\t"  # a list of names, whose commas and spaces separate nothing
+    if not any(mark in line for line in opening for mark in "\t;|,"):
+        return " "
+    return max("\t;|,", key=lambda mark: [_agreement(opening, mark, least)[0] for least in (needed, 2)])
+
+
+def _quotes_all_text(opening: list[str]) -> bool:
+    """Some programs quote every field that is no number, and then the quotes are no part of the names."""
+    rows = [_TSV_FIELD.findall(line) for line in opening if "\t" in line.strip("\t")]
+    is_bare_value = re.compile(r"[\d.eE+-]*|NA|TRUE|FALSE").fullmatch
+    quoted = [[cell[:1] == cell[-1:] == '"' for cell in row if not is_bare_value(cell)] for row in rows]
+    return len(rows) > 1 and len(quoted[0]) > 1 and all(map(all, quoted))
 
 
 def _agreement(opening: list[str], separator: str, needed: int) -> tuple[int, int]:
@@ -53,11 +65,13 @@ def _agreement(opening: list[str], separator: str, needed: int) -> tuple[int, in
     return lines, width
 
 
-def _csv_rows(file: object, text: str, separator: str) -> Iterator[Row]:
+def _csv_rows(file: object, text: str, separator: str, width: int) -> Iterator[Row]:
     reader = csv.reader(lines_of(file, text), delimiter=separator, skipinitialspace=True, strict=True)
     number = 1
     try:
         for cells in reader:
+            if reader.line_num > number and _swallowed_rows(cells, separator, width):
+                raise csv.Error
             yield number, list(map(str.strip, cells))
             number = reader.line_num + 1
     except csv.Error as error:
@@ -65,6 +79,13 @@ def _csv_rows(file: object, text: str, separator: str) -> Iterator[Row]:
             f"Line {number} of {file} has a stray or unclosed quote. Put the whole name in quotes, and "
             "double the quotes inside it."
         ) from error
+
+
+def _swallowed_rows(cells: list[str], separator: str, width: int) -> bool:
+    """Whether a cell of several lines is really whole rows, between two quotes that were meant as text."""
+    lines = [line for line in separator.join(cells).split("\n") if line.strip()]
+    is_prose = any(f"{separator} " in cell for cell in cells if "\n" in cell)
+    return len(lines) > 1 and not is_prose and all(line.count(separator) + 1 == width for line in lines)
 
 
 def _tsv_rows(file: object, text: str, width: int) -> Iterator[Row]:

@@ -5,6 +5,8 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
+import pandas as pd
+
 # An apostrophe keeps a spreadsheet from running a cell. A name that already has one there gets another.
 _FORMULA = re.compile(r"'*[=+\-@]")
 
@@ -25,3 +27,11 @@ def spreadsheet_text(rows: Iterable[Sequence[object]]) -> str:
 
 def unguarded(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell, 1) else cell
+
+
+def all_unguarded(cells: pd.Series) -> pd.Series:
+    return (
+        cells.str.replace(rf"^'({_FORMULA.pattern})", r"\1", regex=True)
+        if cells.str.startswith("'").any()
+        else cells
+    )

@@ -1,25 +1,63 @@
-"""Finding a table's header, and in it the columns to read."""
+"""What every table's reader needs of a header: where it is, and what its headings mean."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from ..errors import LinkLensError
 
 Row = tuple[int, list[str]]  # with its line's number
-# Each column's name, and the headers that people give it.
-Columns = dict[str, set[str]]
-_FIRST = {"head", "subject", "source", "from", "entity1", "node1", "src", "h", "s", "e1", "left"}
-_LAST = {"tail", "object", "target", "to", "entity2", "node2", "dst", "t", "o", "e2", "right"}
-_MIDDLE = {"relation", "predicate", "relationship", "property", "rel", "edge", "type", "label", "r", "p"}
-TRIPLE_COLUMNS: Columns = {"head": _FIRST, "relation": _MIDDLE, "tail": _LAST}
-LINK_COLUMNS: Columns = {"source": _FIRST, "target": _LAST}
-LABEL_COLUMNS: Columns = {
-    "id": {"identifier", "key", "code", "entity", "node", "iri", "uri"},
-    "label": {"name", "title", "text", "displayname", "description"},
-}
 OPENING_ROWS = 50  # how far down a header is looked for, and what the separator is judged by
+
+# Headings, as `key_of` gives them. The likeliest comes first.
+ID_HEADINGS = (
+    ":id",
+    "id",
+    "nodeid",
+    "identifier",
+    "uniqueid",
+    "recordid",
+    "recid",
+    "uid",
+    "uuid",
+    "iri",
+    "uri",
+)
+NAME_HEADINGS = ("name", "fullname", "displayname", "preflabel", "preferredname", "title", "label")
+ROW_NUMBER_HEADINGS = ("", "unnamed0", "index", "indexlevel0", "row", "rowid", "rownumber")
+_ENDS = [
+    (":startid", ":endid"),
+    ("edgesource", "edgetarget"),
+    ("head", "tail"),
+    ("subject", "object"),
+    ("source", "target"),
+    ("entity1", "entity2"),
+    ("node1", "node2"),
+    ("src", "dst"),
+    ("from", "to"),
+    ("left", "right"),
+    ("e1", "e2"),
+    ("h", "t"),
+    ("s", "o"),
+]
+# These are the two ends only together, and with nothing added.
+_WHOLE_ENDS = [
+    *((f"start{word}", f"end{word}") for word in ("id", "node")),
+    *((f"{word}{one}", f"{word}{two}") for word in ("id", "uniqueid") for one, two in ("12", "lr", "ab")),
+    ("xid", "yid"),
+    ("ltableid", "rtableid"),
+]
+_END_SUFFIXES = ("", "id", "entity", "node", "curie", "iri", "uri", "name", "label")
+# Neo4j's import files give a column's part, or its values' type, after a colon.
+_NEO4J = re.compile(r"([^:]*):(ID|START_ID|END_ID|TYPE|LABEL|IGNORE)(?:\((.*)\))?(?:\{.*\})?", re.IGNORECASE)
+_VALUE_TYPE = re.compile(
+    r":(?:string|int|long|short|byte|float|double|bool|boolean|char|(?:local)?(?:date|time|datetime))(?:\[\])?$",
+    re.IGNORECASE,
+)
+_EXPORTED = {"_id": ":id", "_start": ":startid", "_end": ":endid", "_type": ":type", "_labels": ":label"}
+_EXPORTED |= {"~id": ":id", "~label": ":label"}  # APOC's, and Gremlin's
 
 
 class Header(NamedTuple):
@@ -27,81 +65,73 @@ class Header(NamedTuple):
     cells: list[str]
     positions: list[int]  # of the wanted columns
 
-
-def find_header(
-    file: object,
-    opening: Sequence[Row],
-    columns: Columns,
-    line: int | None = None,
-    chosen: Sequence[str] = (),
-) -> Header:
-    """line, chosen: the header's line, and the columns by heading or by number, where a user gives them."""
-    if chosen and len(chosen) != len(columns):
-        raise LinkLensError(f"Choose {len(columns)} columns (--columns): {', '.join(columns)}.")
-    candidates = opening if line is None else [row for row in opening if row[0] == line]
-    if line and not candidates:
-        raise LinkLensError(f"Line {line} of {file} is empty. Give the header's line (--header).")
-    if all(map(str.isdecimal, chosen)):
-        header = _by_usual_names(candidates, columns) or Header(*(candidates[0] if line else (0, [])), [])
-        if chosen:
-            header = header._replace(positions=_by_number(file, opening, chosen))
-    else:
-        header = _by_headings(file, candidates, chosen)
-    if len(set(header.positions)) < len(header.positions):
-        raise LinkLensError(f"One column is chosen twice. Choose one each for {', '.join(columns)}.")
-    return header if header.positions else header._replace(positions=_in_order(file, opening, columns))
+    def heading(self, at: int) -> str:
+        return "".join(self.cells[at : at + 1]) or f"column {at + 1}"
 
 
 def name_of(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
 
-def _by_usual_names(rows: Sequence[Row], columns: Columns) -> Header | None:
-    for line, cells in rows:
-        names = list(map(name_of, cells))
-        found: list[int | None] = []
-        for name, aliases in columns.items():
-            found.append(_position([None if at in found else n for at, n in enumerate(names)], name, aliases))
-        named = [at for at in found if at is not None]
-        # One-letter names are ordinary in small graphs, so they make a header only at the very top.
-        if any(len(names[at]) == 1 for at in named) and (line != rows[0][0] or len(named) < len(columns)):
-            continue
-        others = [at for at, name in enumerate(names) if name and at not in named]
-        if len(named) == len(columns):
-            return Header(line, cells, named)
-        if len(named) == 2 and len(others) == 1 and line == rows[0][0]:
-            return Header(line, cells, [others[0] if at is None else at for at in found])
-    return None
+def key_of(heading: str) -> str:
+    """Without case, spacing and punctuation. The parts that Neo4j reserves keep their colon."""
+    if found := _NEO4J.fullmatch(heading):
+        return f":{name_of(found[2])}"
+    return _EXPORTED.get(heading.lower()) or name_of(title_of(heading))
 
 
-def _position(names: list[str | None], name: str, aliases: set[str]) -> int | None:
-    for wanted in (
-        {name},
-        aliases,
-        {alias + end for alias in aliases for end in ("id", "name", "entity", "type")},
-    ):
-        for at, candidate in enumerate(names):
-            if candidate in wanted:
-                return at
-    return None
+def title_of(heading: str) -> str:
+    return _VALUE_TYPE.sub("", heading)
 
 
-def _by_headings(file: object, rows: Sequence[Row], chosen: Sequence[str]) -> Header:
-    wanted = list(map(name_of, chosen))
-    for line, cells in rows:
-        if set(wanted) <= set(names := list(map(name_of, cells))):
-            return Header(line, cells, list(map(names.index, wanted)))
-    raise LinkLensError(
-        f"{file} has no header with {', '.join(map(repr, chosen))}. Check the spelling, "
-        "or number the columns."
-    )
+def words_of(heading: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title_of(heading)).casefold()) or [""]
 
 
-def _by_number(file: object, rows: Sequence[Row], chosen: Sequence[str]) -> list[int]:
-    width = max((len(cells) for _, cells in rows), default=0)
-    if missing := [number for number in chosen if not 1 <= int(number) <= width]:
-        raise LinkLensError(f"{file} has no column {missing[0]}. Give numbers from 1 to {width}.")
-    return [int(number) - 1 for number in chosen]
+def id_space_of(heading: str) -> str:
+    """Neo4j's `:ID(Person)` counts its ids apart from `:ID(Movie)`'s, so each gets that as a prefix."""
+    found = _NEO4J.fullmatch(heading)
+    return f"{found[3]}:" if found and found[3] else ""
+
+
+def paired_ends(keys: Sequence[str]) -> list[tuple[int, int]]:
+    """The pairs of columns whose headings go together, as subject_id and object_id do. The best is first."""
+    named = [(first + end, last + end) for first, last in _ENDS for end in _END_SUFFIXES]
+    return [(keys.index(a), keys.index(b)) for a, b in named + _WHOLE_ENDS if a in keys and b in keys]
+
+
+def single_ends(keys: Sequence[str], side: int) -> list[int]:
+    """The columns that could be the first end (side 0) or the second, whatever the other headings are."""
+    named = (pair[side] + end for end in _END_SUFFIXES for pair in _ENDS)
+    return [keys.index(name) for name in named if name in keys]
+
+
+def any_ends(keys: Sequence[str]) -> list[tuple[int, int]]:
+    return paired_ends(keys) or list(product(single_ends(keys, 0), single_ends(keys, 1)))
+
+
+def stem_of_end(key: str) -> str:
+    """`subject` of `subjectid`."""
+    return re.sub(rf"(?<=.)(?:{'|'.join(_END_SUFFIXES[1:])})$", "", key)
+
+
+def header_rows(file: object, opening: Sequence[Row], line: int | None) -> list[Row]:
+    """The rows that may be the header. line: the header's, where a user gives it, and 0 for none."""
+    rows = [row for row in opening if line in (None, row[0])]
+    if line and not rows:
+        raise LinkLensError(f"Line {line} of {file} is empty. Give the header's line (--header).")
+    return rows
+
+
+def first_full_row(opening: Sequence[Row]) -> Row:
+    """Where a header would be: under any title. It may leave a column of row numbers without a heading."""
+    used = used_columns(opening)
+
+    def is_full(cells: list[str]) -> bool:
+        lacking = [at for at in used if not "".join(cells[at : at + 1])]
+        return not lacking or (len(lacking) == 1 and len(used) > 2 and len(cells) > used[-1] > lacking[0])
+
+    return next((row for row in opening if is_full(row[1])), opening[0] if opening else (0, []))
 
 
 def used_columns(rows: Sequence[Row]) -> list[int]:
@@ -110,12 +140,25 @@ def used_columns(rows: Sequence[Row]) -> list[int]:
     return sorted(at for at, count in filled.items() if count * 2 > len(rows))
 
 
-def _in_order(file: object, rows: Sequence[Row], columns: Columns) -> list[int]:
-    used = used_columns(rows)
-    if len(used) > len(columns):
-        raise LinkLensError(
-            f"{file} has {len(used)} columns and no header that says which to read. "
-            f"Choose them (--columns), or give the table a header with {', '.join(columns)}."
-        )
+def cells_under(opening: Sequence[Row], line: int, at: int) -> list[str]:
+    """A column's first few that are filled."""
+    return [cells[at] for number, cells in opening if number > line and "".join(cells[at : at + 1])]
+
+
+def in_order(opening: Sequence[Row], count: int) -> list[int] | None:
+    """The columns of a table whose header does not name them; None if it has more than that."""
+    used = used_columns(opening)
+    if len(used) > count:
+        return None
     first = used[0] if used else 0
-    return used if len(used) == len(columns) else list(range(first, first + len(columns)))
+    return used if len(used) == count else list(range(first, first + count))
+
+
+def position_of(column: str, headings: Sequence[str]) -> int | None:
+    """A column as a user names it: by its heading, or by its number from 1, which may be written #3."""
+    if numbered := re.fullmatch(r"#(\d+)", column):
+        return int(numbered[1]) - 1 if 1 <= int(numbered[1]) <= len(headings) else None
+    for form in (str, name_of, key_of, lambda heading: name_of(heading.partition(":")[0])):
+        if form(column) and form(column) in (forms := list(map(form, headings))):
+            return forms.index(form(column))
+    return position_of(f"#{column}", headings) if column.isdecimal() else None

@@ -7,14 +7,29 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from ..errors import LinkLensError
 from . import limits
 
-File = Path | zipfile.Path
 _BLOCK = 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class InMemory:
+    """A DataFrame or a networkx graph, where a file would be."""
+
+    name: str
+    content: Any
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Stored = Path | zipfile.Path
+File = Stored | InMemory
 
 
 def kind_of(file: File) -> str:
@@ -22,28 +37,35 @@ def kind_of(file: File) -> str:
     return PurePosixPath(file.name.lower().removesuffix(".gz")).suffix
 
 
-def stem_of(path: Path) -> str:
+def stem_of(path: Path | InMemory) -> str:
+    if isinstance(path, InMemory):
+        return path.name
     if path.is_dir():
         return path.resolve().name
     return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
 
 
-def contents(folder: File) -> list[File]:
+def folder_of(file: File) -> Stored | None:
+    """The same thing, if it is a folder."""
+    return None if isinstance(file, InMemory) or not file.is_dir() else file
+
+
+def contents(folder: Stored) -> list[Stored]:
     """Without what operating systems add."""
     listed = (file for file in folder.iterdir() if not file.name.startswith((".", "__MACOSX", "~$")))
     return sorted(listed, key=lambda file: file.name)
 
 
 @contextmanager
-def entered(path: Path) -> Iterator[File]:
+def entered(path: Path | InMemory) -> Iterator[File]:
     """The path itself or, for a zip, the one folder or file that it holds."""
-    if not path.exists():
+    if isinstance(path, Path) and not path.exists():
         raise LinkLensError(f"There is no file or folder at {path}. Check the path.")
-    if path.is_dir() or path.suffix.lower() != ".zip":
+    if isinstance(path, InMemory) or path.is_dir() or path.suffix.lower() != ".zip":
         yield path
         return
     with opened(path) as content, checked_archive(path, content) as archive:
-        inside: File = zipfile.Path(archive)
+        inside: Stored = zipfile.Path(archive)
         while inside.is_dir() and len(listed := contents(inside)) == 1:
             inside = listed[0]
         yield inside
@@ -63,6 +85,7 @@ def checked_archive(file: File, content: IO[bytes]) -> zipfile.ZipFile:
 
 @contextmanager
 def opened(file: File) -> Iterator[IO[bytes]]:
+    assert not isinstance(file, InMemory)
     try:
         if isinstance(file, Path):
             limits.require_bytes(file, file.stat().st_size, limits.FILE_BYTES)

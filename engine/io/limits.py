@@ -9,6 +9,9 @@ LINES = 30_000_000
 LINE_LENGTH = 100_000  # below the csv module's own limit on a field
 ARCHIVE_FILES = 10_000
 ENTITIES = 10_000_000
+NESTING = 100  # of JSON-LD objects or quoted triples: far deeper, the parser would crash the process
+XML_GROWTH = 10  # how many times its own size a file may reach by expanding XML entities
+XML_ALWAYS_ALLOWED = 64 * MEGABYTE
 
 
 def require_bytes(what: object, size: int, limit: int) -> None:

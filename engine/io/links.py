@@ -25,17 +25,18 @@ def read_links(
     source: Graph,
     target: Graph,
     files: Mapping[Part, File],
+    dataset: str = "",
     aliases: Sequence[Mapping[str, str]] = ({}, {}),
 ) -> GraphPair:
     """One-to-one links, by id or unique label. A pair that two files list stays in the first one's part.
 
     Links that contradict each other are all left out: keeping the first would let the order of rows decide.
     """
-    sides = (source.entities, target.entities)
+    sides = (source.entities.matchable, target.entities.matchable)
     listed: dict[_Pair, _Listing] = {}
     first_skipped = len(reader.skipped)
     for part, file in files.items():
-        decisions = read_decisions(reader, file, sides, aliases)
+        decisions = read_decisions(reader, file, sides, dataset, aliases).decisions
         if others := sum(decision.verdict != "accepted" for _, decision in decisions):
             reader.notes.append(f"Only accepted pairs are links. Other decisions in {file.name}: {others:,}.")
         for line, decision in decisions:

@@ -1,218 +1,153 @@
 """Links or decisions between two graphs: SSSOM, a table, `owl:sameAs` statements or an OAEI alignment."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from datetime import date
-from functools import partial
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 from xml.parsers import expat
 
-import yaml
-
 from ..errors import LinkLensError
-from ..graph.decision import JUSTIFICATIONS, NO_TERM, SAME_AS, Decision, Method, Verdict
-from ..graph.vocabulary import Vocabulary, fold
-from . import rdf, workbook
-from .header import LINK_COLUMNS
-from .inputs import File, kind_of
+from ..graph.decision import Decision
+from ..graph.vocabulary import Vocabulary
+from .claims import Claim, Lines, PassedOver, Unusable, claim, verdict_of
+from .formats import RDF, TABLES
+from .inputs import File
 from .iris import readings
+from .pair_table import table_claims
+from .rdf import statements
 from .reader import Reader
-
-_WORDS: dict[Verdict, tuple[str, ...]] = {
-    "accepted": ("accepted", "accept", "yes", "true", "match", "correct", "right"),
-    "rejected": ("rejected", "reject", "no", "false", "wrong", "incorrect"),
-    "no counterpart": ("no counterpart", "none"),
-    "unsure": ("unsure",),
-}
-_VERDICTS = {word: verdict for verdict, words in _WORDS.items() for word in words}
-_METHODS: dict[str, Method] = {
-    fold(name): method for method, j in JUSTIFICATIONS.items() for name in (method, j)
-}
-_SAME = {"skos:exactmatch", "owl:sameas", "http://www.w3.org/2004/02/skos/core#exactmatch", SAME_AS.lower()}
-
-Record = Mapping[str, str]
+from .xml_text import xml_text
 
 
-class Entry(NamedTuple):
-    """A decision whose entities are still to be found, each by the first of its names that fits."""
-
-    decision: Decision
-    sources: list[str]
-    targets: list[str]
+class Listed(NamedTuple):
+    decisions: list[tuple[int, Decision]]  # each with its line
+    passed_over: int  # lines that say something else, such as that one entity is broader than the other
 
 
-class Unusable(Exception):
-    """Why one line cannot be a decision."""
+@dataclass(frozen=True, eq=False)
+class _Side:
+    entities: Vocabulary
+    aliases: Mapping[str, str]
 
+    def matches(self, names: Sequence[str]) -> list[int]:
+        for name in names:
+            if found := self.entities.matches(self.aliases.get(name, name)):
+                return found
+        return next(filter(None, (self._by_decoded.get(unquote(name)) for name in names if "%" in name)), [])
 
-Lines = Iterator[tuple[int, Callable[[], Entry | None]]]
+    @cached_property
+    def _by_decoded(self) -> dict[str, list[int]]:
+        """An id that has percent signs of its own cannot be told from those that exporting it added."""
+        found: dict[str, list[int]] = {}
+        for number, name in enumerate(self.entities.ids):
+            if "%" in name:
+                found.setdefault(unquote(name), []).append(number)
+        return found
 
 
 def read_decisions(
-    reader: Reader, path: File, sides: Sequence[Vocabulary], aliases: Sequence[Mapping[str, str]] = ({}, {})
-) -> list[tuple[int, Decision]]:
-    """Each with its line. The lines that cannot be used are left in `reader.skipped`.
+    reader: Reader,
+    file: File,
+    entities: Sequence[Vocabulary],
+    dataset: str = "",
+    aliases: Sequence[Mapping[str, str]] = ({}, {}),
+) -> Listed:
+    """The lines that cannot be used are left in `reader.skipped`.
 
     aliases: for each side, the ids that a benchmark's numbers stand for.
     """
-    kind = {".nt": _triples, ".ttl": _triples, ".rdf": _cells, ".xml": _cells}.get(kind_of(path), _rows)
-    decisions = []
-    for line, read in kind(reader, path):
+    sides = list(map(_Side, entities, aliases))
+    decisions, others = [], Counter[str]()
+    for line, read in claims_in(reader, file, dataset):
         try:
-            if entry := read():
-                decisions.append((line, _identified(sides, aliases, entry)))
+            decisions.append((line, _identified(sides, read())))
         except Unusable as reason:
-            reader.skip(path, line, str(reason))
-    return decisions
-
-
-def _identified(sides: Sequence[Vocabulary], aliases: Sequence[Mapping[str, str]], entry: Entry) -> Decision:
-    def matches(side: int, names: Sequence[str]) -> list[int]:
-        return next(filter(None, (sides[side].matches(aliases[side].get(n, n)) for n in names)), [])
-
-    names = (entry.sources, entry.targets)
-    found = list(map(matches, (0, 1), names))
-    # Sameness has no direction, so a file may name the second graph's entity first.
-    if entry.targets and not any(found) and all(swapped := list(map(matches, (0, 1), names[::-1]))):
-        found = swapped
-    problems = [
-        f"{own[0]!r} names {'several entities' if numbers else 'no entity'} of the {order} graph"
-        if own[0]
-        else f"it has no {end}"
-        for own, numbers, order, end in zip(
-            names, found, ("first", "second"), ("source", "target"), strict=True
+            reader.skip(file, line, str(reason))
+        except PassedOver as instead:
+            others[str(instead)] += 1
+    if others:
+        counts = ", ".join(f"{count:,} with {what}" for what, count in others.most_common(5))
+        reader.notes.append(
+            f"Passed over in {file.name}, because they do not say whether two entities are the same: "
+            f"{counts}."
         )
-        if own and len(numbers) != 1
-    ]
+    return Listed(decisions, others.total())
+
+
+def claims_in(reader: Reader, file: File, dataset: str = "") -> Lines:
+    form = reader.format_of(file)
+    if form in TABLES:
+        return table_claims(reader, file, dataset)
+    if form == "an OAEI alignment":
+        return _cells(reader, file)
+    if form in RDF:
+        return _statements(reader, file)
+    raise LinkLensError(
+        f"{file} is {form}, which holds no pairs. Give a table, SSSOM, RDF or an OAEI alignment."
+    )
+
+
+def _identified(sides: Sequence[_Side], claimed: Claim) -> Decision:
+    names = (claimed.sources, claimed.targets)
+    found = list(map(_Side.matches, sides, names))
+    # Sameness has no direction, so a file may name the second graph's entity first.
+    if claimed.targets and not any(found) and all(swapped := list(map(_Side.matches, sides, names[::-1]))):
+        found = swapped
+    problems = []
+    for own, numbers, order, end in zip(names, found, ("first", "second"), ("source", "target"), strict=True):
+        if own and not own[0]:
+            problems.append(f"it has no {end}")
+        elif own and len(numbers) != 1:
+            problems.append(
+                f"{own[0]!r} names {'several entities' if numbers else 'no entity'} of the {order} graph"
+            )
     if problems:
         raise Unusable(" and ".join(problems))
-    target = sides[1].ids[found[1][0]] if entry.targets else None
-    return replace(entry.decision, source=sides[0].ids[found[0][0]], target=target)
+    target = sides[1].entities.ids[found[1][0]] if claimed.targets else None
+    return replace(claimed.decision, source=sides[0].entities.ids[found[0][0]], target=target)
 
 
-def _rows(reader: Reader, path: File) -> Lines:
-    text = "" if kind_of(path) in workbook.SUFFIXES else reader.table_text(path)
-    # A spreadsheet pads the header's lines with separators, and may quote them.
-    header = re.match(r'(?:\s*"?#.*\n)+(?=[\s,;]*.*subject_id)|', text, re.IGNORECASE)
-    assert header is not None
-    records = reader.records(path, LINK_COLUMNS, "\n" * header[0].count("\n") + text[header.end() :] or None)
-    columns = records[0][1] if records else {}
-    if "predicateid" in columns:
-        prefixes = _prefixes(path, header[0])
-        return ((line, partial(_mapping, record, prefixes)) for line, record in records)
-    column = next((name for name in ("verdict", "decision", "status") if name in columns), None)
-    for name in () if column else set(columns) - set(LINK_COLUMNS):
-        values = {fold(record[name]) for _, record in records} - {""}
-        if values and values <= _VERDICTS.keys() and name != "known":
-            raise LinkLensError(f"The column {name!r} of {path} seems to hold verdicts. Call it verdict.")
-    return ((line, partial(_row, record, column)) for line, record in records)
+def _statements(reader: Reader, file: File) -> Lines:
+    def read(subject: str, predicate: str, value: str) -> Claim:
+        verdict = verdict_of(predicate)
+        if subject.startswith("_:") or value.startswith("_:"):
+            raise PassedOver("a class expression")
+        return claim(readings(subject), readings(value), verdict)
+
+    return ((line, partial(read, *cells)) for line, *cells, _ in statements(reader, file).itertuples())
 
 
-def _row(record: Record, column: str | None) -> Entry | None:
-    if column and not record[column]:
-        return None  # a list of matches, of which only some are decided
-    if (verdict := _VERDICTS.get(fold(record[column]).replace("_", " ")) if column else "accepted") is None:
-        raise Unusable(f"{record[column or '']!r} is no verdict; write {', '.join(_WORDS)}")
-    # With scores and no verdicts, it is a model's list.
-    unstated = "bulk" if not column and record.get("confidence") else "manual"
-    if (method := _METHODS.get(fold(record.get("method") or unstated))) is None:
-        raise Unusable(f"{record['method']!r} is no method; write {', '.join(JUSTIFICATIONS)}")
-    details = [record.get(name, "") for name in ("confidence", "curator", "note", "date")]
-    return _entry([record["source"]], [record["target"]], verdict, method, *details)
-
-
-def _mapping(record: Record, prefixes: Mapping[str, str]) -> Entry:
-    def names(curie: str) -> list[str]:
-        prefix, _, local = curie.partition(":")
-        if prefix not in prefixes:
-            return [*readings(curie), unquote(local)]
-        # The decoded form first: an identifier's own percent signs were encoded once more.
-        return [*reversed(readings(prefixes[prefix] + local)), curie, unquote(local)]
-
-    modifier, lacks_target = fold(record.get("predicatemodifier", "")), record["target"] == NO_TERM
-    if fold(record["predicateid"]) not in _SAME:
-        raise Unusable(f"its predicate is {record['predicateid']!r}, not skos:exactMatch or owl:sameAs")
-    if modifier not in ("", "not") or (modifier and lacks_target):
-        raise Unusable(f"it cannot have the predicate_modifier {record['predicatemodifier']!r}")
-    verdict: Verdict = "no counterpart" if lacks_target else "rejected" if modifier else "accepted"
-    method = _METHODS.get(fold(record.get("mappingjustification", "")), "unspecified")
-    details = [record.get(name, "") for name in ("confidence", "authorlabel", "comment", "mappingdate")]
-    details[1] = details[1] or record.get("authorid", "")
-    return _entry(names(record["source"]), names(record["target"]), verdict, method, *details)
-
-
-def _prefixes(path: File, header: str) -> dict[str, str]:
-    lines = (re.sub(r'^\s*"?#|"?[\t,;]*$', "", line) for line in header.split("\n"))
-    try:
-        settings = yaml.safe_load("\n".join(lines))
-        return {str(prefix): str(base) for prefix, base in (settings or {}).get("curie_map", {}).items()}
-    except (yaml.YAMLError, AttributeError) as error:
-        raise LinkLensError(f"The # lines of {path} are not YAML with a curie_map. Mend them.") from error
-
-
-def _triples(reader: Reader, path: File) -> Lines:
-    def entry(triple: Any) -> Entry:
-        if triple.predicate.value.lower() not in _SAME:
-            raise Unusable(f"its predicate is {triple.predicate}, not owl:sameAs")
-        ours, theirs = (readings(getattr(end, "value", "")) for end in (triple.subject, triple.object))
-        return _entry(ours, theirs, "accepted", "unspecified")
-
-    found = rdf.statements(path, reader.text(path), partial(reader.skip, path))
-    return ((line, partial(entry, triple)) for line, triple in found)
-
-
-def _cells(reader: Reader, path: File) -> Lines:
+def _cells(reader: Reader, file: File) -> Lines:
     """With expat itself, since the trees built on it forget line numbers."""
-    parser, cells, inside = expat.ParserCreate(namespace_separator=" "), list[dict[str, Any]](), [""]
+    parser, cells, inside = expat.ParserCreate(namespace_separator=" "), list[dict[str, Any]](), list[str]()
 
     def start(name: str, attributes: dict[str, str]) -> None:
-        inside[0] = name.rpartition(" ")[2]
-        if inside[0] == "Cell":
+        inside.append(tag := name.rpartition(" ")[2])
+        if tag == "Cell":
             cells.append({"line": parser.CurrentLineNumber})
-        elif cells:
-            cells[-1][inside[0]] = next((v for key, v in attributes.items() if key.endswith("resource")), "")
+        iri = next((value for key, value in attributes.items() if key.endswith(("resource", "about"))), "")
+        # EDOAL names a plain entity one element deeper. Anything below that is a class expression.
+        for depth, part in enumerate(reversed(inside)):
+            if part in ("entity1", "entity2", "relation") and "Cell" in inside and (iri or depth > 1):
+                cells[-1][part if depth < 2 else "expression"] = iri
 
     def content(text: str) -> None:
-        if cells and inside[0] in ("relation", "measure"):
-            cells[-1][inside[0]] += text.strip()
+        if "Cell" in inside and inside[-1] in ("relation", "measure"):
+            cells[-1][inside[-1]] = cells[-1].get(inside[-1], "") + text.strip()
 
-    def entry(cell: Record) -> Entry:
-        if cell.get("relation", "=") != "=":
-            raise Unusable(f"its relation is {cell['relation']!r}, not =")
+    def read(cell: Mapping[str, str]) -> Claim:
+        if "expression" in cell:
+            raise PassedOver("a class expression")
+        verdict = verdict_of(cell.get("relation") or "=")
         ours, theirs = (readings(cell.get(end, "")) for end in ("entity1", "entity2"))
-        return _entry(ours, theirs, "accepted", "unspecified", cell.get("measure", ""))
+        return claim(ours, theirs, verdict, confidence=cell.get("measure", ""))
 
     parser.StartElementHandler, parser.CharacterDataHandler = start, content
+    parser.EndElementHandler = lambda _: inside.pop()
     try:
-        parser.Parse(reader.text(path), True)
+        parser.Parse(xml_text(file, reader.reading.encoding), True)
     except expat.ExpatError as error:
-        raise LinkLensError(f"{path} is not well-formed XML: {error}. Export it again.") from error
-    return ((cell["line"], partial(entry, cell)) for cell in cells)
-
-
-def _entry(
-    sources: list[str],
-    targets: list[str],
-    verdict: Verdict,
-    method: Method,
-    confidence: str = "",
-    curator: str = "",
-    note: str = "",
-    day: str = "",
-) -> Entry:
-    try:
-        chance = float(confidence.replace(",", ".")) if confidence else None
-    except ValueError:
-        chance = -1
-    if not 0 <= (chance or 0) <= 1:
-        raise Unusable(f"its confidence, {confidence!r}, is no number from 0 to 1")
-    try:
-        when = date.fromisoformat(day[:10]) if day else None
-    except ValueError as error:
-        raise Unusable(f"its date, {day!r}, is not written as 2026-01-31") from error
-    about_a_pair = verdict in ("accepted", "rejected")
-    return Entry(
-        Decision("", None, verdict, method, chance, curator, note, when), sources, targets * about_a_pair
-    )
+        raise LinkLensError(f"{file} is not well-formed XML: {error}. Export it again.") from error
+    return ((cell["line"], partial(read, cell)) for cell in cells)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..errors import LinkLensError
 from ..graph.vocabulary import Vocabulary
-from .header import LINK_COLUMNS
+from .pair_columns import PAIR_PARTS, pair_header
 from .reader import Reader
 
 
@@ -13,7 +13,10 @@ def pasted_pairs(text: str, entities: Vocabulary) -> list[tuple[str, str]]:
     """Ids, from two columns of a table or from lines such as `Japan → Japanese`."""
     reader = Reader()
     table = "\n".join(re.sub(r" *(→|->) *", "\t", line) for line in text.splitlines())
-    rows = list(reader.table(Path("The pasted text"), LINK_COLUMNS, table)) if table.strip() else []
+    file = Path("The pasted text")
+    header = pair_header(reader, file, grid := reader.grid(file, len(PAIR_PARTS), table))
+    needed = dict(zip(PAIR_PARTS, header.positions, strict=True))
+    rows = list(reader.complete_rows(file, reader.body(file, grid, header), needed))
     if reader.skipped or not rows:
         cause = f"Line {reader.skipped[0].line} is no pair" if reader.skipped else "There is no pair to add"
         raise LinkLensError(f"{cause}. Write each pair on a line of its own, all alike, as head → tail.")

@@ -1,39 +1,67 @@
 """The start of a table, with what the reader makes of it, for a user to check and correct."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from ..errors import LinkLensError
-from . import rdf, workbook
-from .header import Columns, Header, Row, used_columns
-from .inputs import entered, kind_of
-from .reader import Reader
+from .fact_columns import PARTS, fact_header
+from .fact_table import with_cytoscape_ends
+from .formats import NETWORKS, TABLES, Format
+from .graph_files import LABEL_PARTS, label_header
+from .header import Header, Row, first_full_row
+from .inputs import File, entered, folder_of
+from .networks import edges_and_nodes
+from .pair_columns import PAIR_PARTS, pair_header
+from .pair_table import pair_grid
+from .reader import Grid, Reader
+from .record_table import record_header
 from .sources import Source
 
 OPENING_CHARACTERS = 2**18
+# "graph" is facts or records, whichever the table turns out to hold.
+Purpose = Literal["graph", "edges", "nodes", "labels", "pairs"]
 
 
 @dataclass(frozen=True)
 class Preview:
-    rows: list[Row]
-    separator: str | None  # None in a workbook
+    format: Format
+    rows: list[Row]  # none unless it is a table, or a network with its table of edges
+    separator: str | None  # None unless it is text
     sheets: list[str]  # the one that is read comes first
     header: Header  # with no positions if the columns are unclear, which reading it then reports
+    parts: tuple[str, ...]  # what the header's positions are for; none for records
 
 
-def preview(source: Source, columns: Columns) -> Preview | None:
-    """None for what is no single table: a benchmark's folder, or RDF."""
+def preview(source: Source, purpose: Purpose) -> Preview | None:
+    """None for a folder."""
     reader = Reader(source.reading)
     with entered(source.path) as file:
-        if file.is_dir() or kind_of(file) in (*rdf.SUFFIXES, ".rdf", ".xml"):
+        if folder_of(file):
             return None
-        text = None if kind_of(file) in workbook.SUFFIXES else reader.table_text(file, OPENING_CHARACTERS)
-        grid = reader.grid(file, len(columns), text)
+        if (form := reader.format_of(file)) in NETWORKS and purpose in ("graph", "edges"):
+            file, purpose = edges_and_nodes(file, source.reading.encoding)[0], "edges"
+        elif form not in TABLES:
+            return Preview(form, [], None, [], Header(0, [], []), ())
+        if purpose == "pairs":
+            grid = pair_grid(reader, file, OPENING_CHARACTERS)[0]
+        else:
+            text = reader.table_text(file, OPENING_CHARACTERS) if form == "delimited text" else None
+            grid = with_cytoscape_ends(
+                reader.grid(file, len(PARTS) if purpose in ("graph", "edges") else 2, text)
+            )
+    parts = {"pairs": PAIR_PARTS, "labels": LABEL_PARTS, "nodes": ()}.get(purpose, PARTS)
     try:
-        header = reader.header(file, grid, columns)
+        if not (header := _header(reader, file, grid, purpose)):
+            header, parts = record_header(file, grid), ()
     except LinkLensError:
-        line = source.reading.header
-        if line is None:  # a wide table nearly always has a header, and it is the first full row
-            used = used_columns(grid.opening)
-            line = next((at for at, cells in grid.opening if sum(map(bool, cells)) >= len(used)), 0)
+        line = first_full_row(grid.opening)[0] if grid.header_line is None else grid.header_line
         header = Header(line, dict(grid.opening).get(line, []), [])
-    return Preview(grid.opening, grid.separator, grid.sheets, header)
+    return Preview(form, grid.opening, grid.separator, grid.sheets, header, parts)
+
+
+def _header(reader: Reader, file: File, grid: Grid, purpose: Purpose) -> Header | None:
+    if purpose == "pairs":
+        return pair_header(reader, file, grid)
+    if purpose == "labels":
+        return label_header(reader, file, grid)
+    return None if purpose == "nodes" else fact_header(reader, file, grid, is_edges=purpose == "edges")

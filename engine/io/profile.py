@@ -1,4 +1,4 @@
-"""What a graph is like: its near-duplicate names, its degrees, and the models that it suits."""
+"""What a graph is like: samples of it, its near-duplicate names, its degrees, and the models it suits."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,11 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..graph.graph import Graph, GraphPair, Part
+from ..graph.attributes import AUXILIARY, values_of
+from ..graph.graph import Fact, Graph, GraphPair, Part
 from ..graph.splits import HELD_OUT_FACTS, MIN_LINKS_TO_SPLIT, MIN_TASK_PAIRS
 from ..graph.vocabulary import Vocabulary, fold_all
-from .dataset import Dataset, DegreeBand, Report, Suitability
+from .dataset import Dataset, DegreeBand, Entity, Report, Suitability
 
+SAMPLED = 3  # facts and entities of each graph
 MIN_FACTS_PER_ENTITY = 1.5
 MIN_FACTS = 400  # whose held-out part is just enough to calibrate a confidence
 MIN_LINKS = 100
@@ -29,14 +31,45 @@ def surveyed(dataset: Dataset) -> Report:
         near_duplicates=sorted(group for each in names for group in _near_duplicates(each)),
         degrees=_bands(np.concatenate(degrees)),
         suits=_for_one(content) if isinstance(content, Graph) else _for_two(content),
+        sample_facts=[fact for graph in graphs for fact in _sample_facts(graph)],
+        sample_entities=[entity for graph in graphs for entity in _sample_entities(graph.entities)],
     )
+
+
+def _sample_facts(graph: Graph) -> list[Fact]:
+    """Of different relations, as far as there are any."""
+    firsts = np.unique(graph.facts[:, 1], return_index=True)[1][:SAMPLED].tolist()
+    spread = range(0, len(graph.facts), len(graph.facts) // SAMPLED + 1)
+    return [graph.fact(number) for number in list(dict.fromkeys([*firsts, *spread]))[:SAMPLED]]
+
+
+def _sample_entities(entities: Vocabulary) -> list[Entity]:
+    """Of different types, as far as there are any, and one that has other names."""
+    described = entities.descriptions
+    offered = len(entities) - len(described.marked(AUXILIARY))
+    typed = [number for number in described.types.drop_duplicates().index if number < offered]
+    numbers = dict.fromkeys([*described.names.index[:1], *typed, *range(min(SAMPLED, len(entities)))])
+    return [
+        Entity(
+            entities.ids[number],
+            entities.labels[number],
+            values_of(described.names, number),
+            values_of(described.types, number),
+            {
+                name: found
+                for name, each in described.attributes.items()
+                if (found := values_of(each.values, number))
+            },
+        )
+        for number in list(numbers)[:SAMPLED]
+    ]
 
 
 def _near_duplicates(names: Vocabulary) -> list[list[str]]:
     """Ids that differ only in case, accents, spacing and punctuation, or as 007, 7 and 7.0 do."""
     keys = _PADDING.sub("", _SPACING.sub("", "\n".join(fold_all(names.ids)))).split("\n")
     counts, groups = Counter(keys), defaultdict(list)
-    for key, name in zip(keys, names.ids, strict=True):
+    for key, name in zip(keys, names.ids, strict=False):
         if counts[key] > 1:
             groups[key].append(name)
     return [sorted(group) for group in groups.values()]
@@ -50,7 +83,14 @@ def _bands(degrees: np.ndarray) -> list[DegreeBand]:
 
 
 def _for_one(graph: Graph) -> list[Suitability]:
-    return [_kbgat(graph), _fsrl(graph), Suitability("nmn", "no", "It matches two graphs, and this is one.")]
+    nmn = Suitability("nmn", "no", "It matches two graphs, and this is one.")
+    if not len(graph.facts):
+        reason = (
+            "It learns from facts, and there are none. A column of categories or lists can give some "
+            "(--link)."
+        )
+        return [Suitability("kbgat", "no", reason), Suitability("fsrl", "no", reason), nmn]
+    return [_kbgat(graph), _fsrl(graph), nmn]
 
 
 def _kbgat(graph: Graph) -> Suitability:

@@ -1,38 +1,26 @@
-"""The one reader: a table or an RDF file as people save it, and a record of what was left out."""
+"""A table in any form as rows of text, and the one record of what was read and left out."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from operator import itemgetter
 from typing import NamedTuple
 
+import pandas as pd
+import pyarrow
+
 from ..errors import LinkLensError
-from ..graph.triples import Triples
-from . import delimited, rdf, workbook
+from ..graph.attributes import TEXT
+from . import delimited, frames, workbook
 from .export import unguarded
-from .header import (
-    LABEL_COLUMNS,
-    OPENING_ROWS,
-    TRIPLE_COLUMNS,
-    Columns,
-    Header,
-    Row,
-    find_header,
-    name_of,
-    used_columns,
-)
-from .inputs import File, kind_of, read_text
-from .sources import Reading
+from .formats import TABLES, Format, format_of
+from .header import OPENING_ROWS, Header, Row, header_rows, in_order, position_of, used_columns
+from .inputs import File, InMemory, kind_of, read_text
+from .sources import Reading, Role
 
-_OTHER_FORMS = {
-    **dict.fromkeys((".xls", ".ods", ".numbers"), "Save it as xlsx or CSV"),
-    **dict.fromkeys((".rdf", ".owl", ".xml", ".nq", ".trig", ".jsonld"), "Convert it to Turtle or N-Triples"),
-    **dict.fromkeys((".zip", ".tar", ".tgz", ".7z", ".bz2", ".xz"), "Unpack it, or make one plain zip of it"),
-    **dict.fromkeys((".json", ".parquet", ".lens", ".pdf", *rdf.SUFFIXES), "Give a CSV, TSV or xlsx file"),
-}
-
-Cells = tuple[str, ...]
+CELLS_PER_BLOCK = 100_000
+TITLE_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -42,18 +30,24 @@ class SkippedLine:
     reason: str
 
 
+@dataclass(frozen=True)
+class ColumnRole:
+    """What one column of a table became."""
+
+    file: str
+    column: str  # its heading
+    role: str
+    detail: str = ""  # such as "numbers" or "split at commas"
+
+
 class Grid(NamedTuple):
     """A table's rows that are not empty."""
 
     opening: list[Row]
     rest: Iterator[Row]
-    separator: str | None  # None in a workbook
+    header_line: int | None  # if the user or the format gives it; 0 for none
+    separator: str | None  # None unless it is text
     sheets: list[str]  # a workbook's that could be read, the one that is read first
-
-
-class Facts(NamedTuple):
-    rows: Triples
-    labels: dict[str, str]
 
 
 @dataclass
@@ -63,114 +57,62 @@ class Reader:
     reading: Reading = field(default_factory=Reading)
     skipped: list[SkippedLine] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    columns: list[ColumnRole] = field(default_factory=list)
+    found: set[str] = field(default_factory=set)  # the columns given a role that some table has had
 
     def skip(self, file: File, line: int, reason: str) -> None:
         self.skipped.append(SkippedLine(file.name, line, reason))
 
+    def format_of(self, file: File) -> Format:
+        return format_of(file, self.reading.encoding)
+
     def text(self, file: File) -> str:
-        return read_text(file, self.reading.encoding, by_line=kind_of(file) == ".nt")
+        return read_text(file, self.reading.encoding, by_line=kind_of(file) in (".nt", ".nq"))
 
-    def mapping(self, file: File) -> dict[str, str]:
-        """A benchmark's `key<TAB>value` file; empty if the benchmark comes without it."""
-        lines = self.text(file).split("\n") if file.exists() else []
-        pairs = (line.partition("\t") for line in lines if line.strip())
-        return {key.strip(): value.strip() for key, _, value in pairs}
+    def table_text(self, file: File, opening: int | None = None) -> str:
+        return read_text(file, self.reading.encoding, opening, by_line=True)
 
-    def facts(self, file: File) -> Facts:
-        if kind_of(file) in rdf.SUFFIXES:
-            return self._rdf(file)
-        grid = self.grid(file, len(TRIPLE_COLUMNS))
-        if max((len(cells) for _, cells in grid.opening), default=0) == 2:
-            raise LinkLensError(
-                f"{file} has two columns, and a fact needs three. Add one that names the relation, "
-                "even if it is the same in every row."
-            )
-        header = self.header(file, grid, TRIPLE_COLUMNS)
-        rows = Triples(map(itemgetter(1), self._usable(file, grid, header, TRIPLE_COLUMNS)))
-        if not header.line and self.reading.header is None and rows.opens_with_a_stranger():
-            self.notes.append(
-                f"The first fact of {file.name}, {', '.join(rows.names[rows.numbers[0]])}, "
-                "may be a header: nothing in it occurs again. "
-                "If it is one, give its line as the header (--header)."
-            )
-        return Facts(rows, {})
-
-    def labels(self, file: File) -> dict[str, str]:
-        """By id. An id with two labels keeps neither, or the order of the rows would decide."""
-        if kind_of(file) in rdf.SUFFIXES:
-            return self._rdf(file).labels
-        first: dict[str, tuple[int, str]] = {}
-        disputed = set()
-        for line, (name, label) in self.table(file, LABEL_COLUMNS):
-            if (earlier := first.setdefault(name, (line, label)))[1] != label:
-                self.skip(file, line, f"line {earlier[0]} gives {name!r} another label, so it gets neither")
-                disputed.add(name)
-        return {name: label for name, (_, label) in first.items() if name not in disputed}
-
-    def table(self, file: File, columns: Columns, text: str | None = None) -> Iterator[tuple[int, Cells]]:
-        """Each usable row's line number, and its cells in the order of `columns`."""
-        grid = self.grid(file, len(columns), text)
-        return self._usable(file, grid, self.header(file, grid, columns), columns)
-
-    def records(
-        self, file: File, columns: Columns, text: str | None = None
-    ) -> list[tuple[int, dict[str, str]]]:
-        """Every row under the header, empty cells and all: `columns` by their names, others by `name_of`."""
-        grid = self.grid(file, len(columns), text)
-        header = self.header(file, grid, columns)
-        places = {name_of(cell): at for at, cell in enumerate(header.cells) if at not in header.positions}
-        places |= dict(zip(columns, header.positions, strict=True))
-        return [
-            (line, {name: unguarded("".join(cells[at : at + 1])) for name, at in places.items()})
-            for line, cells in self._body(file, grid, header)
-        ]
+    def chosen_roles(self, headings: Sequence[str]) -> dict[int, Role]:
+        """What the user has said of this table's columns, by position."""
+        places = {column: position_of(column, headings) for column in self.reading.roles}
+        self.found.update(column for column, at in places.items() if at is not None)
+        return {at: self.reading.roles[column] for column, at in places.items() if at is not None}
 
     def grid(self, file: File, needed: int, text: str | None = None) -> Grid:
-        """needed: the fewest columns that will do. Given `text`, `file` only names it in messages."""
-        if text is None and kind_of(file) in workbook.SUFFIXES:
-            separator, (sheets, rows) = None, self._sheet(file, needed)
+        """needed: the fewest columns that are likely. Given `text`, `file` only names it in messages."""
+        form = self.format_of(file) if text is None else "delimited text"
+        if form not in TABLES:
+            raise LinkLensError(
+                f"{file} is {form}, and a table is needed here. Give a CSV, TSV or xlsx file."
+            )
+        separator, sheets, line = None, list[str](), self.reading.header
+        if isinstance(file, InMemory):
+            rows = frames.frame_rows(file.content)
+        elif form == "Parquet":
+            rows = frames.parquet_rows(file)
+        elif form == "a workbook":
+            sheets, rows = self._sheet(file, needed)
         else:
-            chosen, sheets = self.reading.separator, []
-            text = self.table_text(file) if text is None else text
+            text, chosen = self.table_text(file) if text is None else text, self.reading.separator
             separator, rows = delimited.split(
                 file, text, needed, chosen and delimited.separator_named(chosen)
             )
         rest = (row for row in rows if any(row[1]))
         # A header that the user points to may lie further down than one is looked for.
-        return Grid(list(islice(rest, OPENING_ROWS + (self.reading.header or 0))), rest, separator, sheets)
+        opening = list(islice(rest, OPENING_ROWS + (line or 0)))
+        if line is None and form in ("a DataFrame", "Parquet") and opening and opening[0][0] == 1:
+            line = 1
+        if text and line != 0:
+            self._make_room_for_row_names(file, opening, text.lstrip().startswith('"'))
+        return Grid(opening, rest, line, separator, sheets)
 
-    def table_text(self, file: File, opening: int | None = None) -> str:
-        if remedy := _OTHER_FORMS.get(kind_of(file)):
-            raise LinkLensError(f"{file} is not a table that LinkLens reads. {remedy}.")
-        return read_text(file, self.reading.encoding, opening, by_line=True)
-
-    def header(self, file: File, grid: Grid, columns: Columns) -> Header:
-        return find_header(file, grid.opening, columns, self.reading.header, self.reading.columns)
-
-    def _sheet(self, file: File, needed: int) -> tuple[list[str], Iterator[Row]]:
-        book = workbook.Workbook(file)
-        sheets = book.tables(needed)
-        if self.reading.sheet:
-            sheets = list(dict.fromkeys([book.find(self.reading.sheet), *sheets]))
-        elif not sheets:
-            raise LinkLensError(
-                f"No sheet of {file} has {needed} columns. Put each name in a cell of its own."
-            )
-        elif len(sheets) > 1:
-            self.notes.append(
-                f"Read the sheet {sheets[0]!r} of {file.name}, and not {', '.join(map(repr, sheets[1:]))}. "
-                "You can choose another (--sheet)."
-            )
-        return sheets, book.rows(sheets[0])
-
-    def _body(self, file: File, grid: Grid, header: Header) -> Iterator[Row]:
+    def body(self, file: File, grid: Grid, header: Header) -> Iterator[Row]:
         """The rows under the header, but for those that a separator inside a name has shifted."""
-        width = max(len(header.cells), max([*header.positions, *used_columns(grid.opening)]) + 1)
-        if grid.separator is None:
-            width = sys.maxsize
+        width = width_of(grid, header) if grid.separator else sys.maxsize
+        wanted = [at for at in header.positions if at >= 0]
         for line, cells in chain(grid.opening, grid.rest):
             if line <= header.line or cells == header.cells:
-                if line < header.line and all("".join(cells[at : at + 1]) for at in header.positions):
+                if line < header.line and all("".join(cells[at : at + 1]) for at in wanted):
                     self.skip(file, line, "it is above the header")
             elif len(cells) > width and any(cells[width:]):
                 self.skip(
@@ -179,27 +121,85 @@ class Reader:
             else:
                 yield line, cells
 
-    def _usable(
-        self, file: File, grid: Grid, header: Header, columns: Columns
-    ) -> Iterator[tuple[int, Cells]]:
-        pick, padding = itemgetter(*header.positions), [""] * max(header.positions)
-        for line, cells in self._body(file, grid, header):
+    def complete_rows(
+        self, file: File, rows: Iterator[Row], needed: dict[str, int], optional: Sequence[int] = ()
+    ) -> Iterator[tuple[int, tuple[str, ...]]]:
+        """Each row's needed cells and then its optional ones. A row that lacks a needed cell is skipped."""
+        positions, count = [*needed.values(), *optional], len(needed)
+        pick, padding = itemgetter(*positions), [""] * max(positions)
+        for line, cells in rows:
             picked = pick(cells + padding)
-            if not all(picked):
-                missing = [name for name, cell in zip(columns, picked, strict=True) if not cell]
+            if not all(picked[:count]):
+                missing = [name for name, cell in zip(needed, picked, strict=False) if not cell]
                 self.skip(file, line, f"it has no {' and no '.join(missing)}")
                 continue
             yield line, tuple(map(unguarded, picked)) if "'" in "".join(picked) else picked
 
-    def _rdf(self, file: File) -> Facts:
-        language = self.reading.language
-        graph = rdf.read_rdf(file, self.text(file), language, lambda *why: self.skip(file, *why))
-        if graph.literals:
+    def _sheet(self, file: File, needed: int) -> tuple[list[str], Iterator[Row]]:
+        book = workbook.Workbook(file)
+        sheets = book.tables(needed) or book.tables(2) or book.tables(1)
+        if self.reading.sheet:
+            sheets = list(dict.fromkeys([book.find(self.reading.sheet), *sheets]))
+        elif not sheets:
+            raise LinkLensError(f"{file} has no visible sheet with anything in it. Check the file.")
+        elif len(sheets) > 1:
             self.notes.append(
-                f"Left out {graph.literals:,} literal{'s' * (graph.literals > 1)} of {file.name}, other than "
-                "labels: the models read links between entities."
+                f"Read the sheet {sheets[0]!r} of {file.name}, and not {', '.join(map(repr, sheets[1:]))}. "
+                "You can choose another (--sheet)."
             )
-        if language and language.lower().partition("-")[0] not in graph.languages:
-            present = ", ".join(sorted(graph.languages)) or "none"
-            self.notes.append(f"{file.name} has no label in the language {language!r}. It has: {present}.")
-        return Facts(graph.facts, graph.labels)
+        return sheets, book.rows(sheets[0])
+
+    def _make_room_for_row_names(self, file: File, opening: list[Row], is_quoted: bool) -> None:
+        """R writes a name before each row, by default its number, and no heading for those."""
+        for at, (line, cells) in enumerate(opening[: min(TITLE_ROWS, len(opening) - 2)]):
+            below = [row for _, row in opening[at + 1 :]]
+            is_short = len(cells) > 1 and cells[0] and all(len(row) == len(cells) + 1 for row in below)
+            if not (
+                is_short and any(row[-1] for row in below) and len({row[0] for row in below}) == len(below)
+            ):
+                continue
+            if is_quoted or all(row[0].isdecimal() for row in below):
+                cells.insert(0, "")
+            elif at == 0 and all(cell[:1].isalpha() for cell in cells) and len(cells) > 2:
+                self.notes.append(
+                    f"Line {line} of {file.name} has one cell fewer than the lines under it. If it is the "
+                    "header and each row begins with a name of its own, put an empty cell at the header's "
+                    "start."
+                )
+
+
+def width_of(grid: Grid, header: Header) -> int:
+    return max(len(header.cells), max([0, *header.positions, *used_columns(grid.opening)]) + 1)
+
+
+def table_of(rows: Iterator[Row] | Iterator[tuple[int, tuple[str, ...]]], width: int) -> pd.DataFrame:
+    """Indexed by line, with numbered columns. It holds a million rows in a fifth of the memory of lists."""
+    lines: list[int] = []
+    blocks: list[list[pyarrow.Array]] = [[] for _ in range(width)]
+    while block := list(islice(rows, CELLS_PER_BLOCK // width + 1)):
+        lines += [line for line, _ in block]
+        padded = (cells if len(cells) >= width else [*cells, *[""] * width] for _, cells in block)
+        for column, cells in zip(blocks, zip(*padded, strict=False), strict=False):
+            column.append(pyarrow.array(cells, "large_string"))
+    columns = (pd.array(pyarrow.chunked_array(column, "large_string"), TEXT) for column in blocks)
+    return pd.DataFrame(dict(enumerate(columns)), lines)
+
+
+def two_columns(
+    file: File,
+    grid: Grid,
+    chosen: Sequence[str],
+    recognised: Callable[[list[str]], list[int]],
+    parts: Sequence[str],
+) -> Header:
+    """The header of a table of labels or of pairs. recognised: the two positions, if a row names them."""
+    rows = header_rows(file, grid.opening, grid.header_line)
+    named = (Header(line, cells, found) for line, cells in rows if len(found := recognised(cells)) == 2)
+    header = next(named, None) or Header(*(rows[0] if grid.header_line else (0, [])), [])
+    positions = [int(number) - 1 for number in chosen] or header.positions or in_order(grid.opening, 2)
+    if not positions:
+        raise LinkLensError(
+            f"{file} has {len(used_columns(grid.opening))} columns and no header that says which to read. "
+            f"Give the table a header that calls two of them {' and '.join(parts)}."
+        )
+    return header._replace(positions=positions)

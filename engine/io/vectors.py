@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from ..errors import LinkLensError
 from ..graph.graph import Vectors
 from ..graph.vocabulary import Vocabulary
 from .export import unguarded
-from .inputs import entered
+from .inputs import entered, folder_of
 from .reader import Reader
 
 VECTOR_LIST = "vectorList.json"
@@ -19,7 +19,7 @@ VECTOR_LIST = "vectorList.json"
 
 def read_vector_list(folder: Path, rows: list[int]) -> Vectors:
     with entered(folder) as inside:
-        text = Reader().text(inside / VECTOR_LIST)
+        text = Reader().text((folder_of(inside) or folder) / VECTOR_LIST)
     path = folder / VECTOR_LIST
     try:
         return _finite(path, np.array(json.loads(text), np.float32)[rows, :])
@@ -62,12 +62,13 @@ def read_vector_table(reader: Reader, path: Path, sides: Sequence[Vocabulary]) -
         for side in sides
         for key, label in zip(side.ids, side.labels, strict=True)
     ]
-    if missing := [name for name in names if name not in vector_of]:
+    is_needed = [number < len(side.matchable) for side in sides for number in range(len(side))]
+    if missing := [name for name in compress(names, is_needed) if name not in vector_of]:
         raise LinkLensError(
             f"{path} has no vector for {len(missing):,} of the entities, such as {missing[0]!r}. "
             "Give each a line: its id or label, then its numbers."
         )
-    return _finite(path, np.array([vector_of[name] for name in names]))
+    return _finite(path, np.array([vector_of.get(name, np.zeros(width, np.float32)) for name in names]))
 
 
 def _finite(path: Path, vectors: Vectors) -> Vectors:

@@ -32,9 +32,4 @@ def _used_first(names: Vocabulary, used: Numbers) -> tuple[Vocabulary, Vocabular
     """All the names, the used ones alone, and each old number's new one."""
     is_unused = ~np.isin(np.arange(len(names)), used)
     order, count = is_unused.argsort(kind="stable"), int((~is_unused).sum())
-    ids, labels = ([column[at] for at in order] for column in (names.ids, names.labels))
-    return (
-        Vocabulary(names.kind, ids, labels),
-        Vocabulary(names.kind, ids[:count], labels[:count]),
-        order.argsort(),
-    )
+    return names.take(order), names.take(order[:count]), order.argsort()

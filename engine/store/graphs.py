@@ -12,7 +12,7 @@ from ..io.dataset import Report, Suitability
 from ..io.sources import Reading, Source, Sources
 from .workspace import graphs_folder, plain_name
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # format 1 had no node tables
 _RECORD = "import.json"
 
 
@@ -36,6 +36,7 @@ def keep(name: str, sources: Sources, report: Report) -> str:
     def copy(role: str, source: Source | None) -> dict[str, Any] | None:
         if source is None:
             return None
+        assert isinstance(source.path, Path)
         (new / role).mkdir()
         shutil.copyfile(source.path, new / role / source.path.name)
         return {"file": f"{role}/{source.path.name}", "reading": asdict(source.reading)}
@@ -48,6 +49,7 @@ def keep(name: str, sources: Sources, report: Report) -> str:
                 "graphs": [copy(f"graph-{at}", source) for at, source in enumerate(sources.graphs, 1)],
                 "links": copy("links", sources.links),
                 "labels": [copy(f"labels-{at}", source) for at, source in enumerate(sources.labels, 1)],
+                "nodes": [copy(f"nodes-{at}", source) for at, source in enumerate(sources.nodes, 1)],
                 "size": [report.entities, report.relations, report.triples],
                 "suits": list(map(asdict, report.suits)),
             }
@@ -81,6 +83,7 @@ def find(name: str) -> ImportedGraph:
             list(map(source, record["graphs"])),
             record["links"] and source(record["links"]),
             [kept and source(kept) for kept in record["labels"]],
+            [kept and source(kept) for kept in record.get("nodes", [])],
         )
         entities, relations, triples = record["size"]
         return ImportedGraph(

@@ -33,7 +33,7 @@ def tab(desk: Desk) -> None:
         conflicts_only = st.toggle("Conflicts only")
         order = st.selectbox("Order", list(ORDERS), label_visibility="collapsed")
         if typed:
-            sides = desk.pair.source.entities, desk.pair.target.entities
+            sides = desk.pair.sources, desk.pair.targets
             ours, theirs = (side.search(typed, len(side)) for side in sides)
             table = table[table.index.isin(ours) | (table.target - desk.pair.offset).isin(theirs)]
         if statuses:
@@ -52,7 +52,7 @@ def tab(desk: Desk) -> None:
 
     def open_selected() -> None:
         for row, _ in st.session_state[key].selection.cells:
-            link.update(source=desk.pair.source.entities.ids[table.index[row]], target=None, view=None)
+            link.update(source=desk.pair.sources.ids[table.index[row]], target=None, view=None)
 
     with listing:
         st.dataframe(

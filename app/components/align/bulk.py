@@ -39,8 +39,8 @@ def tab(desk: Desk) -> None:
     if waiting:
         source, target = waiting[0].source, waiting[0].target or ""
         ends = (
-            desk.pair.source.entities.number_of[source],
-            desk.pair.offset + desk.pair.target.entities.number_of[target],
+            desk.pair.sources.number_of[source],
+            desk.pair.offset + desk.pair.targets.number_of[target],
         )
         card.show(desk, card_of(desk.board, *ends), target, lambda press: None, blind=True)
     else:

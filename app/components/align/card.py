@@ -109,15 +109,11 @@ def _store(desk: Desk, press: Press) -> None:
     if press["action"] == "undo":
         desk.log().undo(desk.curator, press["step"])
     elif verdict := VERDICTS.get(press["action"]):
-        source = desk.pair.source.entities.identify(press["source"])
-        target = (
-            desk.pair.target.entities.identify(press["target"])
-            if verdict in ("accepted", "rejected")
-            else None
-        )
+        source = desk.pair.sources.identify(press["source"])
+        target = desk.pair.targets.identify(press["target"]) if verdict in ("accepted", "rejected") else None
         decisions, seen = [desk.signed(source, target, verdict, press["note"])], {source: press["revision"]}
         if press["action"] == "take":
-            holder = desk.pair.source.entities.identify(press["holder"]["source"])
+            holder = desk.pair.sources.identify(press["holder"]["source"])
             decisions, seen[holder] = (
                 [desk.signed(holder, target, "rejected"), *decisions],
                 press["holder"]["revision"],
@@ -184,7 +180,7 @@ def _signature(standing: Standing) -> str:
 
 def _neighbourhoods(desk: Desk, source: str, target: str, blind: bool) -> None:
     pair, predictor = desk.pair, desk.board.bench.predictor
-    ends = pair.source.entities.find(source), pair.offset + pair.target.entities.find(target)
+    ends = pair.sources.find(source), pair.offset + pair.targets.find(target)
     sampled = PredictedMatch(predictor, predictor.name, *ends).read(()).neighbour_pairs
     agreeing, confirmed = agreements(desk.board, *ends, AGREEMENTS_SHOWN)
     labels = [pair.joint_names[1][end] for end in ends]

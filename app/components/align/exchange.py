@@ -41,7 +41,7 @@ def _export(desk: Desk) -> None:
     )
     st.download_button(
         "Download",
-        lambda: writing.written(desk.pair, dataset, decisions, form),
+        lambda: writing.written(desk.pair, dataset, decisions, form)[0],
         f"decisions{formats[form].suffix}",
         type="primary",
         disabled=not decisions,

@@ -27,7 +27,7 @@ TITLES = {
 
 
 def tab(desk: Desk) -> None:
-    sources, targets = desk.pair.source.entities, desk.pair.target.entities
+    sources, targets = desk.pair.sources, desk.pair.targets
     name = queue if (queue := link.get("queue")) in QUEUES else "wrong"
     passed: set[str] = st.session_state.setdefault(f"passed-{(desk.entry.name, name)!r}", set())
     listed = QUEUES[name](desk.board)
@@ -97,8 +97,8 @@ def _return_to(desk: Desk, number: int, passed: set[str]) -> None:
     step = desk.log().ledger().steps[number - 1]
     undone = step.decisions[-1]
     passed.difference_update(decision.source for decision in step.decisions)
-    if step.action == "review" and undone.source in desk.pair.source.entities.number_of:
-        target = undone.target if undone.target in desk.pair.target.entities.number_of else None
+    if step.action == "review" and undone.source in desk.pair.sources.number_of:
+        target = undone.target if undone.target in desk.pair.targets.number_of else None
         link.update(source=undone.source, target=target)
 
 

@@ -1,5 +1,6 @@
 """The Import tab: upload, check what was read, and keep the graph."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 
 import pandas as pd
@@ -8,20 +9,23 @@ import streamlit as st
 from linklens.engine import LinkLensError, Report
 from linklens.engine.errors import memory_reported
 from linklens.engine.io.export import spreadsheet_text
-from linklens.engine.io.header import LABEL_COLUMNS, LINK_COLUMNS, TRIPLE_COLUMNS
 from linklens.engine.io.layouts import read_dataset
+from linklens.engine.io.preview import Purpose
 from linklens.engine.io.profile import surveyed
-from linklens.engine.io.sources import Sources
+from linklens.engine.io.reader import ColumnRole
+from linklens.engine.io.sources import Source, Sources
 from linklens.engine.jobs import job as jobs
 from linklens.engine.store import graphs
 from linklens.engine.store.workspace import NAME_LENGTH, plain_name
 
 from ... import wording
 from .. import actions, charts, store, text, uploads
-from .table_preview import source
+from .table_preview import Table, table
 
 LINES_LISTED, GROUPS_LISTED = 30, 10_000
-FORMS = "CSV, TSV, xlsx, N-Triples or Turtle; gzipped or not"
+FORMS = "a table (CSV, TSV, xlsx, Parquet), GraphML, RDF, OWL or OBO"
+
+Uploaded = tuple[Sources | None, list[Table | None]]  # no sources until the graphs are there
 
 
 def tab() -> None:
@@ -31,59 +35,92 @@ def tab() -> None:
         kind = st.segmented_control(
             "Import", kinds, default=kinds[0], required=True, label_visibility="collapsed"
         )
-        sources = _one_graph() if kind == kinds[0] else _two_graphs()
+        sources, uploaded = _one_graph() if kind == kinds[0] else _two_graphs()
+    tables = list(filter(None, uploaded))
+    columns: Mapping[object, list[ColumnRole]] = {}
     with checking:
-        if sources is None:
-            _what_to_bring()
-            return
         try:
-            report = _report(sources)
+            if any(each.is_unsettled for each in tables):
+                text.problem("Choose the columns that hold the head, the relation and the tail of each fact.")
+            elif sources:
+                report, columns = _read(sources)
+                _keeping(sources, report)
+                _findings(report)
+            else:
+                _what_to_bring()
+                columns = _read_alone(uploaded[:2] if kind != kinds[0] else [])
         except LinkLensError as error:
             text.problem(str(error))
-            return
-        _keeping(sources, report)
-        _findings(report)
+    for each in tables:
+        each.show_columns(columns.get(each.source.path, []))
 
 
-def _one_graph() -> Sources | None:
-    facts = source(f"Facts: {FORMS}. Or a benchmark's folder, as a zip.", "facts", TRIPLE_COLUMNS)
+def _one_graph() -> Uploaded:
+    graph = table(f"Your data: {FORMS}. Or a benchmark's folder, as a zip.", "facts", _purpose("nodes"))
+    with st.expander("Entities from a second table, such as Neo4j's or Gephi's nodes"):
+        nodes = table("A node table: an id, and a name, a type or anything else", "nodes", "nodes")
     with st.expander("Labels from a second table"):
-        labels = source("A table of id and label", "labels", LABEL_COLUMNS)
-    return Sources([facts], labels=[labels] if labels else []) if facts else None
+        labels = table("A table of id and label", "labels", "labels")
+    sources = Sources([graph.source], None, _sources([labels]), _sources([nodes])) if graph else None
+    return sources, [graph, nodes, labels]
 
 
-def _two_graphs() -> Sources | None:
-    first, second = (source(f"{side} graph: {FORMS}", side, TRIPLE_COLUMNS) for side in ("First", "Second"))
-    links = source("Known pairs, if you have any: a table, SSSOM or owl:sameAs", "links", LINK_COLUMNS)
+def _two_graphs() -> Uploaded:
+    sides = ("first", "second")
+    first, second = (
+        table(f"{side.capitalize()} graph: {FORMS}", side.capitalize(), _purpose(f"{side}-nodes"))
+        for side in sides
+    )
+    links = table(
+        "Known pairs, if you have any: a table, SSSOM, owl:sameAs or an OAEI alignment", "links", "pairs"
+    )
+    with st.expander("Entities from other tables, such as Neo4j's or Gephi's nodes"):
+        nodes = [table(f"The {side} graph's node table", f"{side}-nodes", "nodes") for side in sides]
     with st.expander("Labels from other tables"):
-        labels = [
-            source(f"The {side} graph's ids and labels", f"{side}-labels", LABEL_COLUMNS)
-            for side in ("first", "second")
-        ]
-    return Sources([first, second], links, labels) if first and second else None
+        labels = [table(f"The {side} graph's ids and labels", f"{side}-labels", "labels") for side in sides]
+    tables = [first, second, links, *nodes, *labels]
+    if not (first and second):
+        return None, tables
+    return Sources(
+        [first.source, second.source], links.source if links else None, _sources(labels), _sources(nodes)
+    ), tables
+
+
+def _purpose(nodes_slot: str) -> Purpose:
+    """Beside a node table, a table holds edges."""
+    return "edges" if uploads.has(f"upload-{nodes_slot}") else "graph"
+
+
+def _sources(tables: Sequence[Table | None]) -> list[Source | None]:
+    return [each.source if each else None for each in tables] if any(tables) else []
 
 
 def _what_to_bring() -> None:
     text.line("A table with one fact in each row", "heading")
-    example = [
-        ["Nordwind", "based in", "Zürich"],
-        ["Nordwind", "supplies", "Acme"],
-        ["Acme", "makes", "anvils"],
-    ]
-    st.dataframe(pd.DataFrame(example, columns=["Head", "Relation", "Tail"]), hide_index=True)
+    facts = [["Nordwind", "based in", "Zürich"], ["Nordwind", "supplies", "Acme"]]
+    st.dataframe(pd.DataFrame(facts, columns=["Head", "Relation", "Tail"]), hide_index=True)
+    text.line("Or with one record in each row", "heading")
+    records = [["S1", "Nordwind", "Zürich", "rope; sails"], ["S2", "Acme", "Basel", "anvils; rope"]]
+    st.dataframe(pd.DataFrame(records, columns=["Id", "Name", "Town", "Products"]), hide_index=True)
     text.line(
-        "Other columns, a header and a title may stay. You will see what was read before anything is kept, "
-        "and which models suit it.",
+        "Other columns, a header and a title may stay, and text may be gzipped. You will see what was read "
+        "before anything is kept, and which models suit it.",
         "note",
     )
 
 
-def _report(sources: Sources) -> Report:
-    """Only the latest is kept, and only for this visitor."""
+def _read(sources: Sources) -> tuple[Report, Mapping[object, list[ColumnRole]]]:
+    """The report, and each file's columns. Only the latest is kept, and only for this visitor."""
     if st.session_state.get("import-report", [None])[0] != sources:
         with st.spinner("Reading…"), memory_reported("Use a part of the data"):
-            st.session_state["import-report"] = sources, surveyed(read_dataset(sources))
+            dataset = read_dataset(sources)
+            st.session_state["import-report"] = sources, (surveyed(dataset), dataset.columns)
     return st.session_state["import-report"][1]
+
+
+def _read_alone(graphs: Sequence[Table | None]) -> Mapping[object, list[ColumnRole]]:
+    """One of two graphs shows its columns before the other has come."""
+    return next((_read(Sources([each.source]))[1] for each in graphs if each), {})
 
 
 def _keeping(sources: Sources, report: Report) -> None:
@@ -116,11 +153,13 @@ def _keeping(sources: Sources, report: Report) -> None:
 def _findings(report: Report) -> None:
     for note in report.notes:
         text.line(wording.for_page(note), "notice")
+    for counts in wording.descriptions(report):
+        text.line(counts)
     with st.container(gap="xxsmall"):
         for found in report.suits:
             text.entry(
                 f"{found.model.upper()} ({wording.PURPOSES[found.model]}) {wording.SUITS[found.suits]}",
-                found.reason,
+                wording.for_page(found.reason),
             )
     text.line(
         f"{wording.count(report.duplicates, 'duplicate')} dropped. "
@@ -144,4 +183,17 @@ def _findings(report: Report) -> None:
             st.dataframe(
                 {"Names": [" | ".join(group[:20]) for group in alike[:GROUPS_LISTED]]}, hide_index=True
             )
-    charts.degrees(report.degrees)
+    _samples(report)
+    if report.triples:
+        charts.degrees(report.degrees)
+
+
+def _samples(report: Report) -> None:
+    if report.sample_facts:
+        text.line("A few facts, as they were read", "heading")
+        rows = pd.DataFrame(map(wording.labels_of, report.sample_facts), columns=["Head", "Relation", "Tail"])
+        st.dataframe(rows, hide_index=True, row_height=28)
+    text.line("A few entities, as they were read", "heading")
+    with st.container(gap="xxsmall"):
+        for entity in report.sample_entities:
+            text.entry(entity.label, "; ".join(filter(None, [f"id: {entity.id}", wording.described(entity)])))

@@ -30,6 +30,8 @@ def tab() -> None:
             chosen = name if (name := link.get("graph")) in names else names[0]
             pickers.select("Graph", names, chosen, str, lambda name: link.update(graph=name))
             _form(graphs.find(chosen))
+            actions.show_refusal("train")
+            _deleting(chosen)
         else:
             text.line("There is no graph to train on yet.", "lead")
             st.button("Import a graph", type="primary", on_click=link.update, kwargs={"view": "import"})
@@ -45,6 +47,13 @@ def tab() -> None:
 def _form(graph: ImportedGraph) -> None:
     text.line(f"{wording.size(graph)}.", "note")
     able = {found.model: found for found in graph.suits if found.suits != "no"}
+    if not able:
+        text.line(
+            "No model can train on this alone. Import it again with a column as a link, or beside a second "
+            "table to match it with.",
+            "notice",
+        )
+        return
     best = min(able, key=lambda model: able[model].suits != "well")
     model = st.segmented_control(
         "Model",
@@ -78,10 +87,12 @@ def _form(graph: ImportedGraph) -> None:
         # Not in a callback, which would miss a name or a limit that was typed just before the click.
         if st.button("Train", type="primary"):
             actions.reporting_at("train", jobs.start)(jobs.Order(name or suggested, graph.name, plan))
-    actions.show_refusal("train")
-    with st.popover("Delete this graph", type="tertiary", key=f"delete-graph-{graph.name}"):
+
+
+def _deleting(graph: str) -> None:
+    with st.popover("Delete this graph", type="tertiary", key=f"delete-graph-{graph}"):
         text.line("Its models and its decisions stay.")
-        st.button("Delete", on_click=actions.reporting_at("train", _delete), args=[graph.name])
+        st.button("Delete", on_click=actions.reporting_at("train", _delete), args=[graph])
 
 
 def _delete(graph: str) -> None:

@@ -6,7 +6,8 @@ from graphs import train_pair, twin_graphs, write_rows
 
 from linklens import engine
 from linklens.engine.alignment import multilingual
-from linklens.engine.alignment.spelling import differing_scripts, gram_table
+from linklens.engine.alignment.scripts import differing_scripts
+from linklens.engine.graph.ngrams import gram_table
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORDS = dict(

@@ -1,6 +1,7 @@
 import pytest
 
 from linklens.engine import LinkLensError
+from linklens.engine.graph.attributes import Descriptions, texts
 from linklens.engine.graph.vocabulary import Vocabulary
 
 NAMES = Vocabulary("entity", ["q1", "q2", "q3", "q4"], ["Peru", "Peruvian sol", "Côte dʼIvoire", "q1"])
@@ -26,3 +27,13 @@ def test_search_puts_an_id_then_the_exact_label_first_and_forgives_strokes():
     names = Vocabulary("entity", ["a", "b", "c", "Łódź"], ["lodz", "Łódź", "Near Łódź", "Straße\nTromsø"])
     assert names.search("Łódź", 5) == [3, 1, 0, 2]
     assert names.search("STRASSE tromso", 5) == [3]
+
+
+def test_search_finds_any_name_and_any_part_of_one():
+    synonyms = Descriptions(texts(["London Heathrow Airport", "LHR"], ["a", "a"]))
+    names = Vocabulary.numbered("entity", "abc", {"a": "Main hub", "b": "London City"}, "graph", synonyms)
+    for typed in ("heathrow", "airport london", "LHR", "hub"):
+        assert [names.ids[number] for number in names.search(typed, 5)] == ["a"]
+    assert names.identify("LHR") == "a"
+    with pytest.raises(LinkLensError, match="Did you mean 'Main hub'"):
+        names.find("Heathrow")

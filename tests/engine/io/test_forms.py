@@ -11,12 +11,12 @@ import pytest
 from graphs import write_rows
 from hypothesis import given
 from hypothesis import strategies as st
+from reading import facts_of, workbook, written
 
 from linklens import engine
 from linklens.engine.graph.vocabulary import tidy
 from linklens.engine.io import limits
 from linklens.engine.io.export import spreadsheet_text
-from linklens.engine.io.header import TRIPLE_COLUMNS
 from linklens.engine.io.iris import Namespace, readings
 from linklens.engine.io.layouts import read_dataset
 from linklens.engine.io.preview import preview
@@ -27,28 +27,6 @@ TURTLE = """@prefix : <http://towns.example/> . @prefix rdfs: <http://www.w3.org
   rdfs:label "Norge"@nb, "Norway"@en-GB, "挪威"@zh
 . :osl rdfs:label "Oslo"@nb . :capital rdfs:label "has capital" .
 """
-
-
-def facts_of(*paths, by="ids", **options):
-    graph = read_dataset(Sources.of(paths, **options)).content
-    entities, relations = getattr(graph.entities, by), getattr(graph.relations, by)
-    return {(entities[head], relations[link], entities[tail]) for head, link, tail in graph.facts}
-
-
-def written(path, content):
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return path
-
-
-def workbook(path, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-    return path
 
 
 def zipped(path, files, method=zipfile.ZIP_DEFLATED):
@@ -96,7 +74,7 @@ def test_rdf_labels_come_in_the_chosen_language_else_english_else_any(tmp_path, 
     expected = {(name, "has capital", "Oslo"), (name, "near", "Sverige (land)")}
     assert facts_of(path, by="labels", language=language) == expected
     notes = engine.inspect(path, language=language).notes
-    assert ("1 literal of" in notes[0], len(notes)) == (True, 1 + (language == "fr"))
+    assert ["no label in the language 'fr'" in note for note in notes] == [True] * (language == "fr")
 
 
 def test_a_broken_n_triples_line_costs_only_itself_and_blank_nodes_keep_their_names(tmp_path):
@@ -216,13 +194,9 @@ def test_the_report_finds_near_duplicates_counts_degrees_and_judges_the_models(t
 
 
 def test_a_preview_shows_the_guesses_even_when_the_columns_are_unclear(tmp_path):
-    found = preview(
-        Source(written(tmp_path / "a.csv", "Title\n\nTail;Head;Relation\nb;a;x\n")), TRIPLE_COLUMNS
-    )
+    found = preview(Source(written(tmp_path / "a.csv", "Title\n\nTail;Head;Relation\nb;a;x\n")), "edges")
     assert (found.separator, found.header.line, found.header.positions) == (";", 3, [1, 2, 0])
-    found = preview(
-        Source(written(tmp_path / "b.csv", "Title\nWho|What|Whom|When\na|x|b|1\n")), TRIPLE_COLUMNS
-    )
+    found = preview(Source(written(tmp_path / "b.csv", "Title\nWho|What|Whom|When\na|x|b|1\n")), "edges")
     assert (found.separator, found.header.line, found.header.positions) == ("|", 2, [])
 
 
@@ -247,10 +221,14 @@ def test_downloaded_facts_come_back_however_they_are_packed(tmp_path_factory, fa
 
 @given(FACTS, st.sampled_from(["nt", "ttl"]))
 def test_facts_written_as_rdf_come_back(tmp_path_factory, facts, form):
-    iri = Namespace("any", "source", []).iri
+    iri = Namespace("any", "source", [name for fact in facts for name in fact]).iri
     lines = "".join(" ".join(f"<{iri(name)}>" for name in fact) + " .\n" for fact in facts)
     found = facts_of(written(tmp_path_factory.getbasetemp() / f"back.{form}", lines))
-    assert {tuple(readings(name)[0] for name in fact) for fact in found} == facts
+    assert len(found) == len(facts)
+    assert all(
+        any(all(n in readings(i) for n, i in zip(fact, each, strict=True)) for each in found)
+        for fact in facts
+    )
 
 
 @given(

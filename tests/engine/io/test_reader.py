@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from linklens.engine import LinkLensError
 from linklens.engine.graph.vocabulary import tidy
+from linklens.engine.io.graph_files import read_graph
 from linklens.engine.io.reader import Reader
 from linklens.engine.io.sources import Reading
 
@@ -20,7 +21,7 @@ def read(tmp_path):
     def read(content, name="facts.csv", encoding=None, **reading):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         read.reader = Reader(Reading(encoding, **reading))
-        return list(map(list, read.reader.facts(tmp_path / name).rows))
+        return list(read_graph(read.reader, tmp_path / name).facts)
 
     return read
 
@@ -92,10 +93,10 @@ def test_another_encoding_is_named_as_the_cause_and_can_be_given(read, encoding)
 @pytest.mark.parametrize(
     ("content", "name", "message"),
     [
-        ("from,to\na,b\n", "facts.csv", "two columns, and a fact needs three"),
+        ("a,b\nb,c\n", "facts.csv", "two columns, and a fact needs three"),
         ("1,a,r,b\n2,c,r,d\n", "facts.csv", "4 columns and no header"),
         ('a,r,b\n"c,r,d\ne,r,f\n', "facts.csv", "Line 2 .* unclosed quote"),
-        ("<rdf/>", "facts.owl", "Convert it to Turtle"),
+        ('a,r,"b\nc,r,d\ne,r,7"\nf,r,g\n', "facts.csv", "Line 1 .* stray"),
         ("a,r,b\n" + "x" * 100_001, "facts.tsv", "Line 2 .* longer than the limit"),
         (b"not gzip", "facts.csv.gz", "Cannot read"),
     ],
@@ -114,7 +115,7 @@ def test_what_a_spreadsheet_writes_comes_back(tmp_path_factory, facts, separator
     csv.writer(text, delimiter=separator).writerows([["head", "relation", "tail"], *facts])
     path = tmp_path_factory.getbasetemp() / "written.csv"
     path.write_bytes(text.getvalue().encode())
-    assert list(map(list, Reader().facts(path).rows)) == facts
+    assert list(read_graph(Reader(), path).facts) == facts
 
 
 def test_a_tsv_cell_may_hold_a_line_break_but_two_rows_with_stray_quotes_stay_two(read):

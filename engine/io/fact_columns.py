@@ -1,0 +1,311 @@
+"""Whether a table holds facts or records and, if facts, which column is the head, the relation and the tail.
+
+The whole header decides, with the first rows under it. Where it leaves two readings open, the report names
+the option that settles it.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..errors import LinkLensError
+from .header import (
+    ID_HEADINGS,
+    NAME_HEADINGS,
+    ROW_NUMBER_HEADINGS,
+    Header,
+    Row,
+    any_ends,
+    cells_under,
+    first_full_row,
+    header_rows,
+    in_order,
+    key_of,
+    paired_ends,
+    position_of,
+    single_ends,
+    stem_of_end,
+    used_columns,
+    words_of,
+)
+from .inputs import File
+from .reader import Grid, Reader
+from .values import are_numbers, are_truths, look_like_dates
+
+PARTS = ("head", "relation", "tail")
+NO_COLUMN = -1  # for the relation of a plain edge list
+NO_RELATION = "-"  # as a user says so
+
+# The likeliest comes first. The plain ones can hardly mean anything else.
+_PLAIN_RELATIONS = tuple(
+    name + end
+    for end in ("", "id", "type", "name", "label")
+    for name in (":type", "relation", "predicate", "relationship", "interaction", "rel", "edge", "property")
+    if name + end != "edgeid"
+)
+_RELATIONS = (*_PLAIN_RELATIONS, ":label", "type", "label", "typeid", "typename", "edgekey", "r", "p")
+# Words in the headings of columns that say something about a fact, and are no part of it.
+_REMARKS = {"weight", "score", "confidence", "probability", "count", "distance", "cost", "strength", "rank"}
+_REMARKS |= {"date", "time", "timestamp", "year", "checked", "created", "updated", "status", "selected"}
+_REMARKS |= {
+    "note",
+    "notes",
+    "comment",
+    "comments",
+    "remark",
+    "remarks",
+    "description",
+    "provenance",
+    "negated",
+}
+_DIRECTIONS = {"directed", "undirected", "mixed", "mutual"}  # all that Gephi's Type says
+_CHOOSE = "choose the columns of head, relation and tail (--columns)"
+_AS_RECORDS = "If each row is one entity, read it as records (--records)."
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A row as the header, with the rows under it."""
+
+    line: int
+    cells: list[str]
+    opening: Sequence[Row]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(map(key_of, self.cells))
+
+    @cached_property
+    def filled(self) -> list[int]:
+        """The columns that have a heading, and do more than count the rows."""
+        return [at for at, key in enumerate(self.keys) if key not in ROW_NUMBER_HEADINGS]
+
+    @cached_property
+    def relations(self) -> list[int]:
+        named = [self.keys.index(key) for key in _RELATIONS if key in self.keys]
+        if "predicate" in self.keys and "subject" in self.keys:  # KGX has a relation too, and means this one
+            named.sort(key=lambda at: self.keys[at] != "predicate")
+        return [at for at in named if self.is_plain(at) or not self._is_no_relation(at)]
+
+    @cached_property
+    def ends(self) -> list[tuple[int, int]]:
+        """A `from` and a `to` that hold dates are a time span."""
+        pairs = any_ends(self.keys)
+        names = [pair for pair in pairs if not all(look_like_dates(self.under(at)) for at in pair)]
+        return names or (pairs if any(map(self.is_plain, self.relations)) else [])
+
+    @cached_property
+    def names_entities(self) -> bool:
+        """Whether it has a column for the name of the row's own entity."""
+        return any(key in self.keys for key in NAME_HEADINGS if key != "label")
+
+    def under(self, at: int) -> list[str]:
+        return cells_under(self.opening, self.line, at)
+
+    def is_plain(self, at: int) -> bool:
+        return self.keys[at] in _PLAIN_RELATIONS
+
+    def is_remark(self, at: int) -> bool:
+        """Whether the column is about the fact, as a weight or a date is. Whole numbers may be ids."""
+        values = self.under(at)
+        is_measure = are_numbers(values) and not all(map(str.isdecimal, values))
+        is_value = is_measure or look_like_dates(values) or are_truths(values)
+        return bool(_REMARKS & set(words_of(self.cells[at]))) or (is_value and self.keys[at] != "value")
+
+    def is_distinct(self, at: int) -> bool:
+        return len(set(values := self.under(at))) >= 0.9 * len(values) > 0
+
+    def header(self, *positions: int) -> Header:
+        return Header(self.line, self.cells, list(positions))
+
+    def _is_no_relation(self, at: int) -> bool:
+        values = self.under(at)
+        is_between = any(first < at < last for first, last in any_ends(self.keys))
+        return {value.lower() for value in values} <= _DIRECTIONS or (self.is_remark(at) and not is_between)
+
+
+def fact_header(reader: Reader, file: File, grid: Grid, is_edges: bool = False) -> Header | None:
+    """None if the table holds records. is_edges: it is known to hold facts."""
+    rows = [_Candidate(*row, grid.opening) for row in header_rows(file, grid.opening, grid.header_line)]
+    top = _Candidate(*first_full_row(grid.opening), grid.opening) if grid.header_line is None else None
+    top = top or next(iter(rows), _Candidate(0, [], grid.opening))
+    named = next((row for row in rows if _names_all_three(row, row.line == top.line)), None)
+    if reader.reading.columns:
+        return _chosen(
+            file, grid, rows, named or top, bool(named or grid.header_line), reader.reading.columns
+        )
+    has_roles = set(reader.chosen_roles(top.cells).values()) - {"ignored"}
+    if not is_edges and (reader.reading.records or has_roles):
+        return None
+
+    def doubt(words: str) -> None:
+        reader.notes.append(f"{file.name} {words}")
+
+    header = _by_three_names(named, is_edges, doubt) if named else _by_fewer_names(file, top, is_edges, doubt)
+    if header or (not is_edges and _holds_records(grid, named or top, doubt)):
+        return header
+    used = used_columns(grid.opening)
+    if len(used) == 2 and max(len(cells) for _, cells in grid.opening) == 2:
+        raise LinkLensError(
+            f"{file} has two columns, and a fact needs three. If each row is a link, give the table the "
+            f"header source, target, or choose its columns (--columns 1 {NO_RELATION} 2). {_AS_RECORDS}"
+        )
+    if not (positions := in_order(grid.opening, len(PARTS))):
+        raise LinkLensError(
+            f"{file} has {len(used)} columns and no header that says which to read. If each row is a fact, "
+            f"{_CHOOSE}. {_AS_RECORDS}"
+        )
+    return top.header(*positions) if grid.header_line else Header(0, [], positions)
+
+
+def _names_all_three(row: _Candidate, is_top: bool) -> bool:
+    if not (row.ends and row.relations):
+        return False
+    # One-letter names are ordinary in small graphs, so they make a header only at the very top.
+    return is_top or all(len(row.keys[at]) > 1 for at in (*row.ends[0], row.relations[0]))
+
+
+def _by_three_names(row: _Candidate, is_edges: bool, doubt: Callable[[str], None]) -> Header | None:
+    (head, tail), relation = row.ends[0], row.relations[0]
+    if row.names_entities and not row.is_plain(relation) and not is_edges:
+        if not paired_ends(row.keys):
+            return None
+        doubt(f"is read as facts from {row.cells[head]!r} to {row.cells[tail]!r}. {_AS_RECORDS}")
+    stem = stem_of_end(row.keys[head])
+    if others := [pair for pair in row.ends if stem_of_end(row.keys[pair[0]]) != stem or pair[0] == head][1:]:
+        first, last = (row.cells[at] for at in others[0])
+        doubt(
+            f"is read as facts from {row.cells[head]!r} to {row.cells[tail]!r}. If they go from {first!r} to "
+            f"{last!r}, {_CHOOSE}."
+        )
+    for other in row.relations[1:2]:
+        if row.is_plain(other) == row.is_plain(relation) and not row.keys[other].startswith(
+            row.keys[relation]
+        ):
+            doubt(
+                f"has its relations read from {row.cells[relation]!r}. If they are in {row.cells[other]!r}, "
+                f"{_CHOOSE}."
+            )
+    return row.header(head, relation, tail)
+
+
+def _by_fewer_names(
+    file: File, top: _Candidate, is_edges: bool, doubt: Callable[[str], None]
+) -> Header | None:
+    """A header that names the two ends alone, or the relation and at most one end."""
+    ends = [pair for pair in top.ends if all(len(top.keys[at]) > 1 for at in pair)]
+    if ends and (len(top.filled) <= 3 or is_edges or (paired_ends(top.keys) and not top.names_entities)):
+        return top.header(ends[0][0], _unnamed_relation(file, top, ends[0], doubt), ends[0][1])
+    relations = [at for at in top.relations if len(top.keys[at]) > 1 and top.cells[at] not in top.under(at)]
+    if not relations:
+        return None
+    relation, others = relations[0], [at for at in top.filled if at != relations[0]]
+    named = [[at for at in single_ends(top.keys, side) if len(top.keys[at]) > 1][:1] for side in (0, 1)]
+    unnamed = [at for at in others if at not in named[0] + named[1]]
+    if len(others) == 2 and (top.is_plain(relation) or (any(named) and not top.names_entities) or named[1]):
+        head, tail = (found[0] if found else unnamed.pop(0) for found in named)
+        guessed = [at for at, found in zip((head, tail), named, strict=True) if not found]
+        if not any(map(top.is_remark, guessed)):
+            if head > tail:
+                doubt(f"is read as facts from {top.cells[head]!r} to {top.cells[tail]!r}. If not, {_CHOOSE}.")
+            return top.header(head, relation, tail)
+    if top.is_plain(relation) and (is_edges or not top.names_entities):
+        missing = " and no ".join(part for part, found in zip(PARTS[::2], named, strict=True) if not found)
+        raise LinkLensError(
+            f"{file} has a column of relations, {top.cells[relation]!r}, but no {missing} column. Add what "
+            f"is missing, or {_CHOOSE}. {_AS_RECORDS}"
+        )
+    return None
+
+
+def _unnamed_relation(
+    file: File, top: _Candidate, ends: tuple[int, int], doubt: Callable[[str], None]
+) -> int:
+    def could_be(at: int) -> bool:
+        values, key = top.under(at), top.keys[at]
+        if min(ends) < at < max(ends) and len(top.filled) == 3:
+            return not _REMARKS & set(words_of(top.cells[at]))
+        is_about_an_end = key.startswith(tuple(stem_of_end(top.keys[end]) for end in ends))
+        is_empty = {value.lower() for value in values} <= _DIRECTIONS
+        return not (
+            is_about_an_end or is_empty or key in ID_HEADINGS or top.is_remark(at) or are_numbers(values)
+        )
+
+    found = [at for at in top.filled if at not in ends and could_be(at)]
+    if len(found) > 1:
+        raise LinkLensError(
+            f"{file} has no column called relation, and "
+            f"{' or '.join(repr(top.cells[at]) for at in found[:4])} could be it. Please {_CHOOSE}. "
+            f"{_AS_RECORDS}"
+        )
+    if found and not (min(ends) < found[0] < max(ends) and len(top.filled) == 3):
+        doubt(f"has its relations read from {top.cells[found[0]]!r}. If that is wrong, {_CHOOSE}.")
+    return found[0] if found else NO_COLUMN
+
+
+def _holds_records(grid: Grid, top: _Candidate, doubt: Callable[[str], None]) -> bool:
+    """Of a table whose header names no facts: whether it is a header, over rows that are each one thing."""
+    exact = [at for at in top.filled if top.keys[at] in ID_HEADINGS + NAME_HEADINGS]
+    own = exact + [at for at in top.filled if words_of(top.cells[at])[1:][-1:] in (["id"], ["name"])]
+    if not top.filled or (not exact and any(top.cells[at] in top.under(at) for at in top.filled)):
+        return False
+    keys = list(filter(top.is_distinct, own))
+    is_worded = not any(are_numbers([top.cells[at]]) for at in top.filled[:3])
+    width = max(len(top.filled), len(used_columns(grid.opening)))
+    if width == len(top.filled) == 3:
+        # This is the shape of facts, so it takes a key, and a last column that is not more of the first.
+        first, _, last = top.filled
+        has_values = any(
+            are_numbers(top.under(at)) or look_like_dates(top.under(at)) for at in top.filled[1:]
+        )
+        is_keyed = (
+            first in keys or set(keys) & set(exact) or (is_worded and has_values and top.is_distinct(first))
+        )
+        is_sure = bool(is_keyed) and len(own) > 1 and bool(exact)
+        holds = is_sure or bool(is_keyed and not set(top.under(first)) & set(top.under(last)))
+    else:
+        is_sure = bool(exact or keys)
+        holds = is_sure or (width > 3 and is_worded and any(map(top.is_distinct, top.filled)))
+    if holds and (not is_sure or top.ends or any(map(top.is_plain, top.relations))):
+        doubt(f"is read as records, with one entity in each row. If each row is a fact, {_CHOOSE}.")
+    return holds
+
+
+def _chosen(
+    file: File,
+    grid: Grid,
+    rows: Sequence[_Candidate],
+    top: _Candidate,
+    is_header: bool,
+    chosen: Sequence[str],
+) -> Header:
+    if len(chosen) != len(PARTS):
+        raise LinkLensError(f"Choose {len(PARTS)} columns (--columns): {', '.join(PARTS)}.")
+    wanted = [chosen[0], chosen[2]] if chosen[1] == NO_RELATION else list(chosen)
+    if all(map(str.isdecimal, wanted)):
+        width = max((len(cells) for _, cells in grid.opening), default=0)
+        if missing := [number for number in wanted if not 1 <= int(number) <= width]:
+            raise LinkLensError(f"{file} has no column {missing[0]}. Give numbers from 1 to {width}.")
+        is_header = is_header or any(len(top.keys[at]) > 1 for pair in top.ends for at in pair)
+        is_header = is_header or any(
+            top.is_plain(at) and top.cells[at] not in top.under(at) for at in top.relations
+        )
+        header = Header(top.line, top.cells, []) if is_header else Header(0, [], [])
+        positions = [int(number) - 1 for number in wanted]
+    else:
+        for row in rows:
+            if len(
+                positions := [at for each in wanted if (at := position_of(each, row.cells)) is not None]
+            ) == len(wanted):
+                header = row.header()
+                break
+        else:
+            raise LinkLensError(
+                f"{file} has no header with {', '.join(map(repr, wanted))}. Check the spelling, "
+                "or number the columns."
+            )
+    if len(set(positions)) < len(positions):
+        raise LinkLensError(f"One column is chosen twice. Choose one each for {', '.join(PARTS)}.")
+    return header._replace(
+        positions=positions if len(wanted) == 3 else [positions[0], NO_COLUMN, positions[1]]
+    )

@@ -1,0 +1,90 @@
+"""One file of a graph, in whichever format: its facts and entities, its nodes, or its labels."""
+
+import numpy as np
+import pandas as pd
+
+from ..errors import LinkLensError
+from .content import Content
+from .fact_columns import PARTS, fact_header
+from .fact_table import read_facts, with_cytoscape_ends
+from .formats import NETWORKS, RDF, TABLES
+from .header import ID_HEADINGS, NAME_HEADINGS, Header, key_of
+from .inputs import File
+from .networks import edges_and_nodes
+from .obo import read_obo
+from .ontology import read_rdf
+from .reader import ColumnRole, Grid, Reader, two_columns, width_of
+from .record_table import read_records
+
+LABEL_PARTS = ("id", "label")
+_LABEL_HEADINGS = (
+    (*ID_HEADINGS, "key", "code", "entity", "node"),
+    ("label", *NAME_HEADINGS, "text", "description"),
+)
+
+
+def read_graph(reader: Reader, file: File, is_edges: bool = False) -> Content:
+    """is_edges: a table is known to hold facts, and not records."""
+    form = reader.format_of(file)
+    if form in RDF:
+        return read_rdf(reader, file)
+    if form == "OBO":
+        return read_obo(reader, file)
+    if form in NETWORKS:
+        edges, nodes = edges_and_nodes(file, reader.reading.encoding)
+        content = read_graph(reader, edges, is_edges=True) if len(edges.content) else Content("")
+        return with_nodes(reader, nodes, content)
+    if form not in TABLES:
+        raise LinkLensError(
+            f"{file} is {form}, which holds pairs and no graph. Give it as the known pairs (--links)."
+        )
+    grid = with_cytoscape_ends(reader.grid(file, len(PARTS)))
+    if header := fact_header(reader, file, grid, is_edges):
+        return read_facts(reader, file, grid, header)
+    return read_records(reader, file, grid)
+
+
+def with_nodes(reader: Reader, file: File, edges: Content) -> Content:
+    named = pd.Index(np.append(edges.facts.entities(), edges.entities), dtype=object).unique()
+    nodes = read_records(reader, file, reader.grid(file, 2), named)
+    if len(named) and not named.isin(nodes.entities).any():
+        raise LinkLensError(
+            f"No id in {file} is one that the edges name, such as {named[0]!r}. Check that the two files "
+            "belong together, or choose the column of ids (--id)."
+        )
+    return edges.described_by(nodes)
+
+
+def read_labels(reader: Reader, file: File) -> dict[str, str]:
+    """By id. An id with two labels keeps neither, or the order of the rows would decide."""
+    if reader.format_of(file) not in TABLES:
+        return read_graph(reader, file).labels
+    grid = reader.grid(file, len(LABEL_PARTS))
+    header = label_header(reader, file, grid)
+    needed = dict(zip(LABEL_PARTS, header.positions, strict=True))
+    roles = dict(zip(header.positions, ("id", "name"), strict=True))
+    reader.columns += [
+        ColumnRole(file.name, header.heading(at), roles.get(at, "ignored"))
+        for at in range(width_of(grid, header))
+    ]
+    first: dict[str, tuple[int, str]] = {}
+    disputed = set()
+    for line, (name, label) in reader.complete_rows(file, reader.body(file, grid, header), needed):
+        if (earlier := first.setdefault(name, (line, label)))[1] != label:
+            reader.skip(file, line, f"line {earlier[0]} gives {name!r} another label, so it gets neither")
+            disputed.add(name)
+    return {name: label for name, (_, label) in first.items() if name not in disputed}
+
+
+def label_header(reader: Reader, file: File, grid: Grid) -> Header:
+    def recognised(cells: list[str]) -> list[int]:
+        keys = list(map(key_of, cells))
+        found: list[int] = []
+        for names in _LABEL_HEADINGS:
+            wanted = (name + end for end in ("", "id", "name", "entity", "type") for name in names)
+            found += [keys.index(name) for name in wanted if name in keys and keys.index(name) not in found][
+                :1
+            ]
+        return found
+
+    return two_columns(file, grid, reader.reading.columns, recognised, LABEL_PARTS)

@@ -1,0 +1,237 @@
+"""Guessing what each column of a record table, or of a node table, is for."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from .header import ID_HEADINGS, NAME_HEADINGS, ROW_NUMBER_HEADINGS, key_of, words_of
+from .sources import Role
+from .values import FIRST_LOOK, filled, items_of, list_separator, look_like_dates, share_of_measures
+
+CATEGORY_SHARE = 0.6  # a column of categories has at most so many different values for each filled cell
+SAMPLE_SIZE = 50_000  # cells, which tell how a column is written
+MOSTLY = 0.8
+ITEM_SHARE = 0.8  # and one of lists, for each item
+CATEGORY_LENGTH, NAME_LENGTH = 80, 200  # mean characters: longer texts are prose
+_TYPES = (":label", "type", "types", "class", "kind", "entitytype", "nodetype", "recordtype")
+_NODE_TYPES = ("category", "labels", "label", "labelv")  # in a record table, a category is a link
+_SYNONYMS = re.compile(
+    r"(?:exact|related)?synonyms?|alias(?:es)?|aka|(?:alt|alternat(?:e|ive)|other)(?:name|label)s?"
+)
+_PLURALS = {"authors", "editors", "actors", "cast", "members", "tags", "keywords", "topics", "subjects"}
+_PLURALS |= {
+    "genres",
+    "categories",
+    "labels",
+    "types",
+    "skills",
+    "languages",
+    "ingredients",
+    "synonyms",
+    "aliases",
+}
+_PROSE = {"description", "abstract", "summary", "text", "note", "notes", "comment", "comments", "address"}
+_GIVEN_NAMES = ("firstname", "givenname", "forename")
+_FAMILY_NAMES = ("lastname", "surname", "familyname")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    heading: str
+    cells: pd.Series  # every row's, empty ones too
+    chosen_separator: str | None
+
+    @cached_property
+    def key(self) -> str:
+        return key_of(self.heading)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words_of(self.heading)
+
+    @cached_property
+    def values(self) -> pd.Series:
+        return filled(self.cells)
+
+    @cached_property
+    def sample(self) -> pd.Series:
+        """Of the values, spread over the table."""
+        return self.values.iloc[:: len(self.values) // SAMPLE_SIZE + 1]
+
+    @cached_property
+    def variety(self) -> float:
+        """Different values for each filled cell."""
+        return self.values.nunique() / max(len(self.values), 1)
+
+    @cached_property
+    def is_key(self) -> bool:
+        """Whether every row has a value of its own."""
+        return bool((self.cells != "").all()) and self.cells.is_unique
+
+    @cached_property
+    def is_text(self) -> bool:
+        """Whether it holds words. A few among numbers or dates, such as "12 gbp", do not count."""
+        return bool(len(self.values)) and share_of_measures(self.sample[self.sample != "NA"]) < MOSTLY
+
+    @cached_property
+    def is_plural(self) -> bool:
+        return self.words[-1] in _PLURALS or self.heading.endswith("[]")
+
+    @cached_property
+    def separator(self) -> str:
+        """Between the items of a cell; empty if it holds no lists."""
+        if self.chosen_separator is not None:
+            return self.chosen_separator
+        if self.key == ":label" or self.heading.endswith("[]"):
+            return ":" if self.values.str.startswith(":").all() else ";"
+        return list_separator(self.sample, self.is_plural) if self.is_text else ""
+
+    @cached_property
+    def items(self) -> pd.Series:
+        return items_of(self.values, self.separator)
+
+
+def guess_roles(
+    columns: Sequence[Column],
+    chosen: Mapping[int, Role],
+    nodes: pd.Index | None,
+    doubt: Callable[[str], None],
+) -> list[Role]:
+    """chosen: the user's, by position. nodes: for a node table, the ids that the edges name."""
+    roles = dict(chosen)
+    for at, column in enumerate(columns):
+        if column.key == ":ignore" or not (column.cells != "").any():
+            roles.setdefault(at, "ignored")
+
+    def free() -> dict[int, Column]:
+        return {at: column for at, column in enumerate(columns) if at not in roles}
+
+    if "id" not in roles.values():
+        # A node table's id may be the column that the user has called its name.
+        open_to_id = free() | {at: columns[at] for at in roles if nodes is not None and roles[at] == "name"}
+        roles |= dict.fromkeys(_id_column(open_to_id, nodes), "id")
+    if "name" not in chosen.values():
+        is_named = any(columns[at].key in NAME_HEADINGS for at, role in roles.items() if role == "id")
+        roles |= dict.fromkeys(_name_columns(free(), nodes is None and not is_named, doubt), "name")
+    ids = next((columns[at].cells for at, role in roles.items() if role == "id"), None)
+    for at, column in free().items():
+        has_type = "type" in roles.values()
+        if column.key in ROW_NUMBER_HEADINGS and column.is_key and not column.is_text:
+            roles[at] = "ignored"
+        elif _SYNONYMS.fullmatch(column.key):
+            roles[at] = "synonyms"
+        elif column.key == ":label" or (not has_type and at == _type_column(free(), nodes is not None)):
+            roles[at] = "type"
+        elif nodes is None and (names_records(column, ids) or _holds_categories(column)):
+            roles[at] = "link"
+        else:
+            roles[at] = "attribute"
+    return [roles[at] for at in range(len(columns))]
+
+
+def names_records(column: Column, ids: pd.Series | None) -> bool:
+    """Whether its values are the ids of other rows, as a column of managers' or of parents' are."""
+    if ids is None or not len(column.values):
+        return False
+    # Any small number is some row's id too, so numbers need a heading that says so.
+    if not column.is_text and not {"parent", "manager", "boss", "supervisor", "reports"} & set(column.words):
+        return False
+    some = column.values.iloc[:FIRST_LOOK]
+    first_items = some.str.replace(r"\s*[|;,].*", "", regex=True)
+    if not ids.isin(pd.concat([some, first_items])).any() or column.cells.equals(ids):
+        return False
+    return bool(column.items.isin(ids).mean() >= 0.9)
+
+
+def is_serial(ids: pd.Series) -> bool:
+    """Whether the ids only count the rows, as 0, 1, 2 or n0, n1, n2 do."""
+    if not len(ids) or not ids.str.fullmatch(r"\D{0,8}\d{1,15}").all():
+        return False
+    numbers = ids.str.replace(r"^\D*", "", regex=True).to_numpy(np.int64)
+    return ids.str.replace(r"\d+$", "", regex=True).nunique() == 1 and np.ptp(numbers) < 10 * len(ids)
+
+
+def _id_column(free: Mapping[int, Column], nodes: pd.Index | None) -> list[int]:
+    headed = _headed(free, ID_HEADINGS)
+    if nodes is not None and not _headed(free, [":id"]):
+        shared = {at: column.cells.drop_duplicates().isin(nodes).sum() for at, column in free.items()}
+        if any(shared.values()):
+            return [max([*headed, *shared], key=shared.__getitem__)]
+    if headed:
+        return headed[:1]
+    keys = [
+        at for at, column in free.items() if column.key not in NAME_HEADINGS and _looks_like_id(column, at)
+    ]
+    keys = [at for at in keys if free[at].is_key]
+    return sorted(keys, key=lambda at: free[at].key in ROW_NUMBER_HEADINGS)[:1]
+
+
+def _looks_like_id(column: Column, at: int) -> bool:
+    if {"id", "key", "code", "sku", "isbn"} & {column.words[0], column.words[-1]}:
+        return True
+    if at == 0 and column.key in ROW_NUMBER_HEADINGS:
+        return not column.is_text
+    # A first column of codes: one word each, with a digit or in capitals.
+    return (
+        at == 0
+        and bool(column.cells.str.fullmatch(r"[\w:/-]*\d[\w:/-]*|[A-Z]+").all())
+        and not look_like_dates(column.cells)
+    )
+
+
+def _name_columns(free: Mapping[int, Column], is_needed: bool, doubt: Callable[[str], None]) -> list[int]:
+    """is_needed: a column of short, varied texts will do if no heading says "name"."""
+    varied = {at: column for at, column in free.items() if column.is_text and column.variety > 0.5}
+    headed = [at for at in _headed(free, NAME_HEADINGS) if at in varied or free[at].key != "label"]
+    person = _headed(free, _GIVEN_NAMES)[:1] + _headed(free, _FAMILY_NAMES)[:1]
+    if len(person) == 2 and not any("name" in free[at].key for at in headed):
+        return person
+    headed += [
+        at for at, column in varied.items() if column.words[-1] in ("name", "title") and at not in headed
+    ]
+    if headed:
+        found = sorted(headed, key=lambda at: at not in varied)
+        if len(found) > 1 and found[1] in varied and not free[found[1]].cells.equals(free[found[0]].cells):
+            first, second = (free[at].heading for at in found[:2])
+            doubt(
+                f"has its names read from {first!r}. If they are in {second!r}, choose that column (--name)."
+            )
+        return found[:1]
+    if not is_needed:
+        return []
+    short = [at for at, column in varied.items() if column.values.str.len().mean() <= NAME_LENGTH]
+    if found := short[:1]:
+        doubt(
+            f"has no column called name, so {free[found[0]].heading!r} is read as one. You can choose "
+            "another (--name)."
+        )
+    return found
+
+
+def _type_column(free: Mapping[int, Column], is_nodes: bool) -> int | None:
+    headed = _headed(
+        free, _TYPES[:1] + _NODE_TYPES[:2] + _TYPES[1:] + _NODE_TYPES[2:] if is_nodes else _TYPES
+    )
+    return next((at for at in headed if free[at].is_text), None)
+
+
+def _holds_categories(column: Column) -> bool:
+    if not column.is_text:  # numbers are categories only as another table's keys
+        return column.words[-1] in ("id", "code") and 0 < column.variety <= CATEGORY_SHARE
+    if column.words[-1] in _PROSE or column.sample.str.len().mean() > 5 * CATEGORY_LENGTH:
+        return False
+    items = column.items
+    if not len(items) or (count := items.nunique()) < 2 or items.str.len().mean() > CATEGORY_LENGTH:
+        return False
+    if column.separator and len(items) > len(column.values):
+        return column.is_plural or count <= ITEM_SHARE * len(items)
+    return count <= CATEGORY_SHARE * len(items)
+
+
+def _headed(columns: Mapping[int, Column], keys: Sequence[str]) -> list[int]:
+    """In the order of the keys."""
+    return [at for key in keys for at, column in columns.items() if column.key == key]
