@@ -7,6 +7,7 @@ the option that settles it.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from ..errors import LinkLensError
 from .header import (
@@ -35,6 +36,7 @@ from .values import are_numbers, are_truths, look_like_dates
 PARTS = ("head", "relation", "tail")
 NO_COLUMN = -1  # for the relation of a plain edge list
 NO_RELATION = "-"  # as a user says so
+ROWS_FOR_KEYS = 2000  # among the first fifty facts, even the heads may all differ
 
 # The likeliest comes first. The plain ones can hardly mean anything else.
 _PLAIN_RELATIONS = tuple(
@@ -115,13 +117,17 @@ class _Candidate:
     def is_distinct(self, at: int) -> bool:
         return len(set(values := self.under(at))) >= 0.9 * len(values) > 0
 
+    def says_nothing(self, at: int) -> bool:
+        """Whether it is empty, or only gives the edges' direction."""
+        values = self.under(at)
+        return sum(value.lower() in _DIRECTIONS for value in values) * 2 >= len(values)
+
     def header(self, *positions: int) -> Header:
         return Header(self.line, self.cells, list(positions))
 
     def _is_no_relation(self, at: int) -> bool:
-        values = self.under(at)
         is_between = any(first < at < last for first, last in any_ends(self.keys))
-        return {value.lower() for value in values} <= _DIRECTIONS or (self.is_remark(at) and not is_between)
+        return self.says_nothing(at) or (self.is_remark(at) and not is_between)
 
 
 def fact_header(reader: Reader, file: File, grid: Grid, is_edges: bool = False) -> Header | None:
@@ -226,9 +232,12 @@ def _unnamed_relation(
         if min(ends) < at < max(ends) and len(top.filled) == 3:
             return not _REMARKS & set(words_of(top.cells[at]))
         is_about_an_end = key.startswith(tuple(stem_of_end(top.keys[end]) for end in ends))
-        is_empty = {value.lower() for value in values} <= _DIRECTIONS
         return not (
-            is_about_an_end or is_empty or key in ID_HEADINGS or top.is_remark(at) or are_numbers(values)
+            is_about_an_end
+            or top.says_nothing(at)
+            or key in ID_HEADINGS
+            or top.is_remark(at)
+            or are_numbers(values)
         )
 
     found = [at for at in top.filled if at not in ends and could_be(at)]
@@ -245,6 +254,7 @@ def _unnamed_relation(
 
 def _holds_records(grid: Grid, top: _Candidate, doubt: Callable[[str], None]) -> bool:
     """Of a table whose header names no facts: whether it is a header, over rows that are each one thing."""
+    grid.opening.extend(islice(grid.rest, ROWS_FOR_KEYS))
     exact = [at for at in top.filled if top.keys[at] in ID_HEADINGS + NAME_HEADINGS]
     own = exact + [at for at in top.filled if words_of(top.cells[at])[1:][-1:] in (["id"], ["name"])]
     if not top.filled or (not exact and any(top.cells[at] in top.under(at) for at in top.filled)):

@@ -78,7 +78,7 @@ def table_claims(reader: Reader, file: File, dataset: str) -> Lines:
     reader.columns += [
         ColumnRole(file.name, header.heading(at), role_of.get(at, "ignored"))
         for at in range(width)
-        if at in role_of or others.get(at)
+        if at in role_of or others.get(at) or at < len(header.cells)
     ]
 
     records = [{role: cells[at] for role, at in places.items()} for _, cells in rows]

@@ -1,5 +1,7 @@
 """The start of a table, with what the reader makes of it, for a user to check and correct."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,7 +10,7 @@ from .fact_columns import PARTS, fact_header
 from .fact_table import with_cytoscape_ends
 from .formats import NETWORKS, TABLES, Format
 from .graph_files import LABEL_PARTS, label_header
-from .header import Header, Row, first_full_row
+from .header import OPENING_ROWS, Header, Row, first_full_row
 from .inputs import File, entered, folder_of
 from .networks import edges_and_nodes
 from .pair_columns import PAIR_PARTS, pair_header
@@ -49,6 +51,7 @@ def preview(source: Source, purpose: Purpose) -> Preview | None:
             grid = with_cytoscape_ends(
                 reader.grid(file, len(PARTS) if purpose in ("graph", "edges") else 2, text)
             )
+    grid = grid._replace(rest=_until_cut(grid.rest))
     parts = {"pairs": PAIR_PARTS, "labels": LABEL_PARTS, "nodes": ()}.get(purpose, PARTS)
     try:
         if not (header := _header(reader, file, grid, purpose)):
@@ -56,7 +59,15 @@ def preview(source: Source, purpose: Purpose) -> Preview | None:
     except LinkLensError:
         line = first_full_row(grid.opening)[0] if grid.header_line is None else grid.header_line
         header = Header(line, dict(grid.opening).get(line, []), [])
-    return Preview(form, grid.opening, grid.separator, grid.sheets, header, parts)
+    return Preview(
+        form, grid.opening[: OPENING_ROWS + header.line], grid.separator, grid.sheets, header, parts
+    )
+
+
+def _until_cut(rows: Iterator[Row]) -> Iterator[Row]:
+    """The start of a file may end inside a quoted cell."""
+    with suppress(LinkLensError):
+        yield from rows
 
 
 def _header(reader: Reader, file: File, grid: Grid, purpose: Purpose) -> Header | None:

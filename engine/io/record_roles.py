@@ -203,7 +203,11 @@ def _name_columns(free: Mapping[int, Column], is_needed: bool, doubt: Callable[[
         return found[:1]
     if not is_needed:
         return []
-    short = [at for at, column in varied.items() if column.values.str.len().mean() <= NAME_LENGTH]
+    short = [
+        at
+        for at, column in varied.items()
+        if column.values.str.len().mean() <= NAME_LENGTH and not column.separator
+    ]
     if found := short[:1]:
         doubt(
             f"has no column called name, so {free[found[0]].heading!r} is read as one. You can choose "

@@ -19,15 +19,17 @@ from .header import (
     header_rows,
     id_space_of,
     key_of,
+    name_of,
     title_of,
 )
 from .inputs import File
 from .reader import ColumnRole, Grid, Reader, table_of, width_of
 from .record_roles import Column, guess_roles, is_serial, names_records
 from .sources import Role
-from .values import attribute_of
+from .values import are_numbers, attribute_of
 
 NO_SEPARATOR = "none"
+_TOTALS = ("total", "totals", "grandtotal", "sum")
 _KINDS = {"text": "text", "number": "numbers", "date": "dates"}
 
 
@@ -155,6 +157,10 @@ def _rows(reader: Reader, file: File, grid: Grid, header: Header) -> tuple[pd.Da
         return not is_remark
 
     table = table_of(filter(is_row, reader.body(file, grid, header)), width).apply(all_unguarded)
+    first, *others = [*filter(None, table.iloc[-1]), ""] if len(table) > 1 else [""]
+    if name_of(first) in _TOTALS and are_numbers(others[:-1]):  # a company called Total has more to say
+        reader.skip(file, int(table.index[-1]), f"{first!r} seems to sum up the rows above it")
+        table = table.iloc[:-1]
     skipped = sorted(each.line for each in reader.skipped[before:] if each.line > header.line)
     numbers = np.arange(1, len(table) + 1) + np.searchsorted(skipped, table.index)
     return table, pd.Series(numbers, table.index).astype(TEXT)

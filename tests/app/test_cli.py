@@ -215,6 +215,8 @@ def test_decisions_go_in_and_out_and_teach_a_new_model(run, answer, models, chec
     assert answer("decisions", "import", model, write_rows(tmp_path / "good.tsv", pairs)) == {
         "added": 0,
         "unchanged": 3,
+        "passed_over": 0,
+        "notes": [],
     }
     assert run("decisions", "export", model, "--format", "ntriples", "--out", tmp_path / "same.nt")[0] == 0
     assert (tmp_path / "same.nt").read_text().count("sameAs") == 3

@@ -9,8 +9,9 @@ from graphs import club_facts, twin_graphs, write_rows
 from playwright.sync_api import expect
 from serving import running_app
 
+from linklens.engine.io.layouts import read_dataset
 from linklens.engine.jobs import job as jobs
-from linklens.engine.store import checkpoints
+from linklens.engine.store import checkpoints, graphs
 
 pytestmark = pytest.mark.browser
 A_TRAINING = 240_000  # ms, on a busy machine
@@ -120,3 +121,25 @@ def test_a_checkpoint_is_renamed_compared_and_deleted(app, workspace, open_page)
     press(page, "Delete it")
     expect(page.get_by_role("combobox", name="Model")).to_have_value("demo:kbgat · KBGAT on world")
     assert not {"fsrl", "My copy"} & set(checkpoints.list_checkpoints())
+
+
+def test_two_record_tables_get_a_role_changed_and_are_kept_that_way(app, open_page, tmp_path):
+    page = open_page(f"{app}/models?view=import")
+    page.get_by_role("radio", name="Two graphs to match").click()
+    expect(page.get_by_text("Known pairs, if you have any")).to_be_visible()
+    rows = [
+        ("id", "name", "*maker*", "price"),
+        *((str(n), f"<b>saw {n}</b>", f"firm {n % 2}", "9") for n in range(6)),
+    ]
+    for at, name in enumerate(("ours", "theirs")):
+        upload(page, at, write_rows(tmp_path / f"{name}.tsv", rows))
+        expect(page.get_by_role("combobox", name="Role of column 3")).to_have_count(at + 1)
+    expect(page.locator(".ll-headline")).to_have_text("16 entities, 2 relations, 12 facts")
+    expect(page.get_by_text(re.compile(r"^<b>saw \d</b> → \*maker\* → firm \d$")).first).to_be_visible()
+    settle(page)
+    page.get_by_role("combobox", name="Role of column 3").first.click()
+    page.get_by_role("option", name="Attribute").click()
+    expect(page.locator(".ll-headline")).to_have_text("14 entities, 1 relation, 6 facts")
+    press(page, "Import")
+    expect(page.get_by_role("button", name="Train", exact=True)).to_be_visible()
+    assert read_dataset(graphs.find("ours-theirs").sources).report.attributes == {"*maker*": 6, "price": 12}

@@ -191,8 +191,9 @@ def _findings(report: Report) -> None:
 def _samples(report: Report) -> None:
     if report.sample_facts:
         text.line("A few facts, as they were read", "heading")
-        rows = pd.DataFrame(map(wording.labels_of, report.sample_facts), columns=["Head", "Relation", "Tail"])
-        st.dataframe(rows, hide_index=True, row_height=28)
+        with st.container(gap="xsmall"):
+            for fact in report.sample_facts:
+                text.line(" → ".join(wording.labels_of(fact)))
     text.line("A few entities, as they were read", "heading")
     with st.container(gap="xxsmall"):
         for entity in report.sample_entities:

@@ -110,7 +110,7 @@ class Table:
             is_network = self.found.format in NETWORKS
             nodes = [each for each in columns if is_network and each.file != columns[0].file]
             own = [each for each in columns if each not in nodes]
-            picks = self._parts(self.found)
+            picks = self._parts(self.found, [each.role for each in own])
             if self.found.parts == PARTS:
                 column_roles.of_facts(self.slot, own, self.choices.reading, self.choices.give)
             roles = {at: each.role for at, each in enumerate(own) if each.role != "ignored"}
@@ -120,8 +120,12 @@ class Table:
                 text.line("Its nodes", "heading")
                 column_roles.of_records(self.slot, None, nodes, self.choices.reading, self.choices.give)
 
-    def _parts(self, found: Preview) -> list[int | None]:
-        picks = self.choices.picks or [*found.header.positions] or [None] * len(found.parts)
+    def _parts(self, found: Preview, roles: list[str]) -> list[int | None]:
+        """roles: each column's in the whole reading, which may know better than the table's start."""
+        positions = found.header.positions
+        if found.parts[0] in roles and found.parts[-1] in roles:
+            positions = [roles.index(part) if part in roles else NO_COLUMN for part in found.parts]
+        picks = self.choices.picks or [*positions] or [None] * len(found.parts)
         names = dict(enumerate(_column_names(found, picks)))
         with st.container(horizontal=True, gap="xsmall"):
             for at, part in enumerate(found.parts):

@@ -226,6 +226,19 @@ def test_without_an_id_a_row_keeps_its_number_whatever_is_skipped(tmp_path):
     assert [line.line for line in engine.inspect(path).skipped] == [6, 8]
 
 
+def test_a_row_of_totals_is_no_record(tmp_path):
+    text = "name,town,staff,sales\nAcme,Oslo,3,1\nZeta,Rome,4,2\nTotal,{},7,3"
+    assert [
+        engine.inspect(written(tmp_path / "t.csv", text.format(town))).entities for town in ("", "Paris")
+    ] == [2, 3]
+
+
+def test_wide_facts_whose_first_rows_all_differ_are_not_taken_for_records(tmp_path):
+    rows = "".join(f"May,p{n % 60},likes {n // 60},p{n * 7 % 60}\n" for n in range(300))
+    with pytest.raises(engine.LinkLensError, match="4 columns"):
+        engine.inspect(written(tmp_path / "t.csv", f"When,Who,How,Whom\n{rows}"))
+
+
 def test_rows_that_share_an_id_are_one_entity_and_a_row_without_one_is_reported(tmp_path):
     path = written(tmp_path / "t.csv", "id,name,age,room\n1,Zoe,3,1\n1,Ada,4,1\n,Bob,5,2\n2,Cy,6,2")
     assert entities_of(path)["1"] == {"label": "Ada", "names": ["Zoe"], "age": ["3", "4"], "room": ["1"]}
