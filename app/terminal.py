@@ -199,7 +199,7 @@ def exported(result: Exported, out: str) -> None:
     rest = f" Left out for their verdict: {result.left_out:,}." * bool(result.left_out)
     _say(f"Wrote {wording.count(result.rows, 'decision')} to {out}.{rest}")
     if result.encoded:
-        _say(f"Ids that are percent-encoded, for a space, an accent or a second colon: {result.encoded:,}.")
+        _say(wording.encoded(result.encoded))
 
 
 def moved(result: Moved) -> None:

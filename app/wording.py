@@ -181,6 +181,10 @@ def imported(result: Imported) -> str:
     return " ".join([f"Imported {count(result.added, 'decision')}.{known}", *result.notes])
 
 
+def encoded(ids: int) -> str:
+    return f"Ids that are percent-encoded, for a space, an accent or a second colon: {ids:,}."
+
+
 def reliability(evaluation: Evaluation) -> str:
     if not (figures := evaluation.confidence.get("combined")):
         return ""
@@ -302,6 +306,10 @@ def attention_overall(name: str, figures: Mapping[str, float]) -> str:
 
 
 def verdict(summary: Summary) -> str:
+    if summary.evaluation is None and summary.model == "nmn":
+        return (
+            "There were too few known pairs to hold some out as a test, so this model has not been measured."
+        )
     if summary.evaluation is None:
         return "The data was too small to hold a test part out, so this model has not been measured."
     own, plain = (summary.evaluation.results[name]["mrr"] for name in (summary.model, "baseline"))

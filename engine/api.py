@@ -82,7 +82,8 @@ def evaluate(
     require_at_least("max-candidates", max_candidates, 2)
     evaluation = predictor_of(model).evaluate(shots, max_candidates)
     if evaluation is None:
-        raise LinkLensError("This model's data was too small to hold a test part out. Train on more facts.")
+        more = "with more known pairs" if model.summary.model == "nmn" else "on more facts"
+        raise LinkLensError(f"This model's data was too small to hold a test part out. Train {more}.")
     if not explanations:
         return evaluation
     falls = measure_explanations(predictor_of(model), queries or EXPLAINED_QUERIES, shots, max_candidates)

@@ -1,14 +1,12 @@
 """One whole training, from files or from a model and its decisions, to a checkpoint."""
 
-import hashlib
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from .alignment.fit import refit
-from .checkpoint.packing import pack
+from .checkpoint.packing import digest_of
 from .checkpoint.summary import Summary, read_summary
 from .curation.decided import Decided
 from .curation.retraining import taught
@@ -158,11 +156,7 @@ def _snapshots(
 ) -> Snapshots:
     if out is None:
         return Snapshots()
-    text, arrays = pack(content)
-    digest = hashlib.sha256(json.dumps([text, asdict(settings), *more]).encode())
-    for array in arrays.values():
-        digest.update(array.tobytes())
-    snapshots = Snapshots(snapshot_path(out), digest.hexdigest())
+    snapshots = Snapshots(snapshot_path(out), digest_of(content, asdict(settings), *more))
     if resume:
         snapshots.read(watcher)
     return snapshots

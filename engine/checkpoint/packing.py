@@ -1,5 +1,7 @@
 """A graph as the JSON and arrays that a checkpoint holds, and back."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -47,6 +49,19 @@ def pack(content: Graph | GraphPair) -> tuple[dict[str, Any], Arrays]:
         arrays["links.pairs"] = content.links.astype(np.int32)
         arrays["links.parts"] = content.parts.astype(np.int8)
     return text, arrays
+
+
+def digest_of(content: Graph | GraphPair, *more: object) -> str:
+    """Empty descriptions leave no trace, so a training that was interrupted under format 1 can be resumed."""
+    text, arrays = pack(content)
+    for graph in text.values():
+        del graph["entity"]["prefixes"]
+        if not graph["descriptions"]["values"]:
+            del graph["descriptions"]
+    digest = hashlib.sha256(json.dumps([text, *more]).encode())
+    for array in arrays.values():
+        digest.update(array.tobytes())
+    return digest.hexdigest()
 
 
 def unpack_graph(text: Mapping[str, Any], arrays: Arrays, name: str = "graph") -> Graph:

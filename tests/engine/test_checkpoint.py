@@ -5,10 +5,12 @@ from dataclasses import replace
 import pytest
 import safetensors.torch
 import torch
+from reading import graph_of, written
 
 from linklens import engine
 from linklens.engine.checkpoint import file as checkpoint
 from linklens.engine.checkpoint.file import read_checkpoint, write_checkpoint
+from linklens.engine.checkpoint.packing import digest_of
 from linklens.engine.model import add_to_workspace
 from linklens.engine.store.workspace import Upload, checkpoints_folder
 
@@ -95,3 +97,10 @@ def test_an_upload_whose_summary_is_wrong_is_not_kept(models, tmp_path, change):
     with pytest.raises(engine.LinkLensError, match="damaged"):
         add_to_workspace(Upload("odd.lens", (tmp_path / "odd.lens").read_bytes()))
     assert not list(checkpoints_folder().glob("*.lens"))
+
+
+def test_a_snapshots_digest_is_what_format_1_gave_until_entities_are_described(tmp_path):
+    facts = written(tmp_path / "f.tsv", "a\tr\tb\nb\tr\tc\n")
+    assert digest_of(graph_of(facts), {"dim": 2}, 7).startswith("cdb96bb7f280b5fe")
+    typed = [graph_of(facts, nodes=written(tmp_path / "n.csv", f"id,type\na,{name}")) for name in "XY"]
+    assert digest_of(typed[0]) != digest_of(typed[1])

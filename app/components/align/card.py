@@ -17,7 +17,7 @@ from linklens.engine.store.ledger import Standing
 
 from ... import wording
 from ...access import is_read_only
-from .. import actions, link
+from .. import actions, link, text
 from ..figures import network
 from ..visitor import NAME_COOKIE
 from . import neighbourhoods
@@ -185,7 +185,12 @@ def _neighbourhoods(desk: Desk, source: str, target: str, blind: bool) -> None:
     agreeing, confirmed = agreements(desk.board, *ends, AGREEMENTS_SHOWN)
     labels = [pair.joint_names[1][end] for end in ends]
     figure = neighbourhoods.figure((source, target), labels, sampled, agreeing, confirmed)
-    network.show(figure, "neighbourhoods")
+    if figure.lines:
+        network.show(figure, "neighbourhoods")
+    else:
+        text.line(
+            "There are no neighbours to compare for these two, so the match rests on their names.", "note"
+        )
     if not blind:
         asked = {
             "model": desk.entry.name,

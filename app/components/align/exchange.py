@@ -39,9 +39,12 @@ def _export(desk: Desk) -> None:
         f"{wording.count(len(decisions), 'decision')}."
         + f" Left out for their verdict: {left_out:,}." * bool(left_out)
     )
+    content, encoded = writing.written(desk.pair, dataset, decisions, form)
+    if encoded:
+        text.line(wording.encoded(encoded), "note")
     st.download_button(
         "Download",
-        lambda: writing.written(desk.pair, dataset, decisions, form)[0],
+        lambda: content,
         f"decisions{formats[form].suffix}",
         type="primary",
         disabled=not decisions,
