@@ -37,13 +37,13 @@ out_option = click.option(
 encoding_option = click.option("--encoding", help="The files' text encoding.  [default: UTF-8]")
 
 _ROLES = {
-    "id": "the column of ids",
-    "name": "the column of names. Several are joined",
-    "synonyms": "a column of other names",
-    "type": "the column of types",
-    "link": "a column of categories or lists, which gives facts. Repeats",
-    "attribute": "a column that only describes. Repeats",
-    "ignore": "a column that is not read. Repeats",
+    "id": "The records' column of ids",
+    "name": "Their column of names. Several are joined",
+    "synonyms": "Their column of other names",
+    "type": "Their column of types",
+    "link": "A column of categories or lists, which gives facts. Repeats",
+    "attribute": "A column that only describes. Repeats",
+    "ignore": "A column that is not read. Repeats",
 }
 reading_options = [
     links_option,
@@ -70,7 +70,7 @@ reading_options = [
         "--records", is_flag=True, help="Each row is an entity, and not a fact.  [default: guessed]"
     ),
     *(
-        click.option(f"--{option}", multiple=True, metavar="COLUMN", help=f"Of records: {meaning}.")
+        click.option(f"--{option}", multiple=True, metavar="COLUMN", help=f"{meaning}.")
         for option, meaning in _ROLES.items()
     ),
     click.option("--list-separator", help="Between the items in one cell, or none.  [default: guessed]"),

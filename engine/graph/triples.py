@@ -39,7 +39,3 @@ class Triples:
 
     def relations(self) -> np.ndarray:
         return self.names[self.used(slice(1, 2))]
-
-    def opens_with_a_stranger(self) -> bool:
-        """Whether no name of the first fact occurs again, as is so of a header."""
-        return len(self) >= 5 and not np.isin(self.numbers[1:], self.numbers[0]).any()

@@ -7,9 +7,24 @@ from typing import NamedTuple
 
 from ..graph.decision import Decision, Method, Verdict
 
-_SAME = {"exactmatch", "sameas", "equivalentclass", "equivalentproperty", "equivalent", "equivalence", "="}
+_SAME = {
+    "exact",
+    "exactmatch",
+    "sameas",
+    "equivalentclass",
+    "equivalentproperty",
+    "equivalent",
+    "equivalence",
+    "=",
+}
 _DIFFERENT = {"differentfrom", "!=", "≠"}
 _OTHERS = {
+    "close",
+    "broad",
+    "narrow",
+    "related",
+    "broader",
+    "narrower",
     "closematch",
     "broadmatch",
     "narrowmatch",

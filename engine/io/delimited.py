@@ -25,6 +25,11 @@ def separator_named(name: str) -> str:
     return separator
 
 
+def list_separator_named(name: str | None) -> str | None:
+    """Any text, such as " and ". "none" gives "", which splits nothing; None leaves it to a guess."""
+    return {"none": "", **SEPARATORS}.get(name.lower(), name) if name else None
+
+
 def split(file: object, text: str, needed: int, separator: str | None) -> tuple[str, Iterator[Row]]:
     """The separator, guessed unless it is given, and the rows. needed: the fewest columns that will do."""
     filled = (line.rstrip("\n") for line in lines_of(file, text) if line.strip())

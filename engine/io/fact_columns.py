@@ -42,7 +42,17 @@ ROWS_FOR_KEYS = 2000  # among the first fifty facts, even the heads may all diff
 _PLAIN_RELATIONS = tuple(
     name + end
     for end in ("", "id", "type", "name", "label")
-    for name in (":type", "relation", "predicate", "relationship", "interaction", "rel", "edge", "property")
+    for name in (
+        ":type",
+        "typer",
+        "relation",
+        "predicate",
+        "relationship",
+        "interaction",
+        "rel",
+        "edge",
+        "property",
+    )
     if name + end != "edgeid"
 )
 _RELATIONS = (*_PLAIN_RELATIONS, ":label", "type", "label", "typeid", "typename", "edgekey", "r", "p")
@@ -101,6 +111,11 @@ class _Candidate:
         """Whether it has a column for the name of the row's own entity."""
         return any(key in self.keys for key in NAME_HEADINGS if key != "label")
 
+    @cached_property
+    def counts_rows(self) -> bool:
+        """Whether its first cell is empty, over numbers that all differ, as R and pandas write a header."""
+        return self.cells[:1] == [""] and self.is_distinct(0) and all(map(str.isdecimal, self.under(0)))
+
     def under(self, at: int) -> list[str]:
         return cells_under(self.opening, self.line, at)
 
@@ -150,18 +165,23 @@ def fact_header(reader: Reader, file: File, grid: Grid, is_edges: bool = False) 
     header = _by_three_names(named, is_edges, doubt) if named else _by_fewer_names(file, top, is_edges, doubt)
     if header or (not is_edges and _holds_records(grid, named or top, doubt)):
         return header
-    used = used_columns(grid.opening)
-    if len(used) == 2 and max(len(cells) for _, cells in grid.opening) == 2:
+    is_counted = top.counts_rows
+    used = top.filled if is_counted else used_columns(grid.opening)
+    if len(used) == 2 and (is_counted or max(len(cells) for _, cells in grid.opening) == 2):
         raise LinkLensError(
             f"{file} has two columns, and a fact needs three. If each row is a link, give the table the "
-            f"header source, target, or choose its columns (--columns 1 {NO_RELATION} 2). {_AS_RECORDS}"
+            f"header source, target, or choose its columns (--columns {used[0] + 1} {NO_RELATION} "
+            f"{used[1] + 1}). {_AS_RECORDS}"
         )
-    if not (positions := in_order(grid.opening, len(PARTS))):
+    if not (
+        positions := used if is_counted and len(used) == len(PARTS) else in_order(grid.opening, len(PARTS))
+    ):
         raise LinkLensError(
             f"{file} has {len(used)} columns and no header that says which to read. If each row is a fact, "
             f"{_CHOOSE}. {_AS_RECORDS}"
         )
-    return top.header(*positions) if grid.header_line else Header(0, [], positions)
+    line, cells = (top.line, top.cells) if grid.header_line or is_counted else (0, [])
+    return Header(line, cells, positions, is_named=False)
 
 
 def _names_all_three(row: _Candidate, is_top: bool) -> bool:
@@ -257,14 +277,18 @@ def _holds_records(grid: Grid, top: _Candidate, doubt: Callable[[str], None]) ->
     grid.opening.extend(islice(grid.rest, ROWS_FOR_KEYS))
     exact = [at for at in top.filled if top.keys[at] in ID_HEADINGS + NAME_HEADINGS]
     own = exact + [at for at in top.filled if words_of(top.cells[at])[1:][-1:] in (["id"], ["name"])]
-    if not top.filled or (not exact and any(top.cells[at] in top.under(at) for at in top.filled)):
+    if not top.filled or (
+        len(exact) < 2 and any(top.cells[at] in top.under(at) for at in top.filled if at not in exact)
+    ):
         return False
     keys = list(filter(top.is_distinct, own))
     is_worded = not any(are_numbers([top.cells[at]]) for at in top.filled[:3])
     width = max(len(top.filled), len(used_columns(grid.opening)))
     if width == len(top.filled) == 3:
         # This is the shape of facts, so it takes a key, and a last column that is not more of the first.
-        first, _, last = top.filled
+        first, middle, last = top.filled
+        if first in own and last in own and middle not in own and not exact:
+            return False  # as in person_id, role, film_id
         has_values = any(
             are_numbers(top.under(at)) or look_like_dates(top.under(at)) for at in top.filled[1:]
         )
@@ -296,6 +320,7 @@ def _chosen(
         width = max((len(cells) for _, cells in grid.opening), default=0)
         if missing := [number for number in wanted if not 1 <= int(number) <= width]:
             raise LinkLensError(f"{file} has no column {missing[0]}. Give numbers from 1 to {width}.")
+        is_header = is_header or top.counts_rows
         is_header = is_header or any(len(top.keys[at]) > 1 for pair in top.ends for at in pair)
         is_header = is_header or any(
             top.is_plain(at) and top.cells[at] not in top.under(at) for at in top.relations

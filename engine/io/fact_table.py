@@ -1,5 +1,6 @@
 """A table with one fact in each row."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,11 +9,12 @@ import pandas as pd
 from ..graph.attributes import Descriptions, texts
 from ..graph.triples import Triples
 from .content import Content
+from .delimited import list_separator_named
 from .fact_columns import NO_COLUMN, PARTS
 from .header import Header, Row, cells_under, id_space_of, key_of, stem_of_end
 from .inputs import File
 from .reader import ColumnRole, Grid, Reader, width_of
-from .values import NO, YES, are_numbers, are_truths
+from .values import NO, YES, are_numbers, are_truths, look_like_dates
 
 ONLY_RELATION = "linked to"  # of a table that names none
 _NEGATIONS = ("negated", "isnegated", "negation", "negative")
@@ -25,61 +27,96 @@ ENOUGH_ROWS = 5  # to judge a table by its values
 def read_facts(reader: Reader, file: File, grid: Grid, header: Header) -> Content:
     needed = {part: at for part, at in zip(PARTS, header.positions, strict=True) if at != NO_COLUMN}
     extras = _extra_roles(reader, grid, header)
-    about = [at for at, role in extras.items() if role not in ("negation", "truth")]
-    said: dict[int, set[tuple[str, str]]] = {at: set() for at in about}
+    about = {at: role for at, role in extras.items() if role not in ("negation", "truth")}
+    rows = _with_relations(reader, file, header, _asserted(reader, file, grid, header, extras))
+    said: dict[str, set[tuple[str, str]]] = {"name": set(), "type": set()}
     spaces = [id_space_of(header.heading(needed[end])) for end in ("head", "tail")]
-    rows = reader.complete_rows(file, _asserted(reader, file, grid, header, extras), needed, about)
+    separator = list_separator_named(reader.reading.list_separator)
+    complete = (cells for _, cells in reader.complete_rows(file, rows, needed, list(about)))
 
     def facts() -> Iterator[tuple[str, str, str]]:
         count = len(needed)
-        for _, cells in rows:
-            head, tail = spaces[0] + cells[0], spaces[1] + cells[count - 1]
-            for at, cell in zip(about, cells[count:], strict=True):
-                if cell:
-                    said[at].add((head if extras[at].startswith("head") else tail, cell))
-            yield head, cells[1] if count == 3 else ONLY_RELATION, tail
+        for cells in complete:
+            head, relation = spaces[0] + cells[0], cells[1] if count == 3 else ONLY_RELATION
+            items = map(str.strip, cells[count - 1].split(separator)) if separator else [cells[count - 1]]
+            for tail in (spaces[1] + item for item in items if item):
+                for role, cell in zip(about.values(), cells[count:], strict=True):
+                    if cell:
+                        said[role.split()[1]].add((head if role.startswith("head") else tail, cell))
+                yield head, relation, tail
 
-    is_plain = len(needed) == 3 and not about and not any(spaces)
-    triples = Triples(cells for _, cells in rows) if is_plain else Triples(facts())
-    if len(needed) == 2:
+    is_plain = len(needed) == 3 and not (about or separator or any(spaces))
+    triples = Triples(complete if is_plain else facts())
+    if len(needed) == 3 and not header.is_named:
+        triples, needed = _in_likely_order(reader, file, triples, header.positions)
+    elif len(needed) == 2 and not reader.reading.columns:
         reader.notes.append(
             f"{file.name} names no relation, so all its facts have one, called {ONLY_RELATION!r}. If a "
             "column holds the relations, choose it (--columns)."
         )
-    elif not header.line and not reader.reading.columns:
-        triples, needed = _in_likely_order(reader, file, triples, header.positions, grid.header_line is None)
+    if not header.line and grid.header_line is None:
+        _note_a_possible_header(reader, file, triples)
+    if separator is None and header.line:
+        _note_lists(reader, file, cells_under(grid.opening, header.line, needed["tail"]))
     roles = {at: part for part, at in needed.items()} | extras
     reader.columns += [
         ColumnRole(file.name, header.heading(at), roles.get(at, "ignored"))
         for at in range(width_of(grid, header))
     ]
-    names, types = (
-        sorted({pair for at in about if extras[at].endswith(kind) for pair in said[at]})
-        for kind in ("name", "type")
-    )
-    labels = dict(reversed(names))
-    others = [pair for pair in names if labels[pair[0]] != pair[1]]
-    return Content("triple file", triples, labels, descriptions=Descriptions(_column(others), _column(types)))
+    return _described(reader, file, triples, sorted(said["name"]), sorted(said["type"]))
 
 
-def with_cytoscape_ends(grid: Grid) -> Grid:
-    """Cytoscape's edge table has no columns for the ends, but names each edge "A (interaction) B"."""
-    cells = grid.opening[0][1] if grid.opening else []
-    keys = list(map(key_of, cells))
-    if not {"interaction", "name"} <= set(keys) or {"source", "target"} & set(keys):
-        return grid
-    name, interaction = keys.index("name"), keys.index("interaction")
+def _described(
+    reader: Reader, file: File, facts: Triples, names: list[tuple[str, str]], types: list[tuple[str, str]]
+) -> Content:
+    """names, types: each with its entity's id."""
+    labels, first_types = dict(reversed(names)), dict(reversed(types))
+    others = [(owner, name) for owner, name in names if labels[owner] != name]
+    doubled = {owner for owner, _ in others} | {owner for owner, name in types if first_types[owner] != name}
+    if doubled:
+        reader.notes.append(
+            f"Ids in {file.name} with more than one name or type: {len(doubled):,}, such as "
+            f"{min(doubled)!r}. Each is read as one entity. If it stands for several, choose columns that "
+            "tell them apart (--columns)."
+        )
+    return Content("triple file", facts, labels, descriptions=Descriptions(_column(others), _column(types)))
 
-    def widened(row: Row) -> Row:
-        line, own = row[0], row[1] + [""] * (len(cells) - len(row[1]))
-        head, middle, tail = own[name].partition(f" ({own[interaction]}) ")
-        return line, [*own, head, tail] if middle else own
 
-    below = list(map(widened, grid.opening[1:]))
-    if sum(len(row) > len(cells) for _, row in below) * 2 <= len(below):
-        return grid
-    header = grid.opening[0][0], [*cells, "edge source", "edge target"]
-    return grid._replace(opening=[header, *below], rest=map(widened, grid.rest))
+def _with_relations(reader: Reader, file: File, header: Header, rows: Iterator[Row]) -> Iterator[Row]:
+    """Drawing tools label only some of their edges, and the others are links all the same."""
+    at, unlabelled = header.positions[1], 0
+    if at == NO_COLUMN or key_of(header.heading(at)) != "label":
+        yield from rows
+        return
+    for line, cells in rows:
+        if not "".join(cells[at : at + 1]):
+            cells, unlabelled = [*(cells + [""] * at)[:at], ONLY_RELATION, *cells[at + 1 :]], unlabelled + 1
+        yield line, cells
+    if unlabelled:
+        reader.notes.append(
+            f"Edges of {file.name} with no label, whose relation is {ONLY_RELATION!r}: {unlabelled:,}."
+        )
+
+
+def _note_a_possible_header(reader: Reader, file: File, facts: Triples) -> None:
+    own = [at for at in facts.numbers[:1].ravel() if facts.names[at] != ONLY_RELATION]
+    if len(facts) >= ENOUGH_ROWS and not np.isin(facts.numbers[1:], own).any():
+        reader.notes.append(
+            f"The first fact of {file.name}, {', '.join(facts.names[own])}, may be a header: "
+            "nothing in it occurs again. If it is one, give its line as the header (--header), and if each "
+            "row is one entity, read the table as records (--records)."
+        )
+
+
+def _note_lists(reader: Reader, file: File, tails: list[str]) -> None:
+    for tail in tails:
+        for mark in ";|":
+            if mark in tail and any(item.strip() in tails for item in tail.split(mark)):
+                reader.notes.append(
+                    f"The tail {tail!r} in {file.name} is read as one name. If it is a list, split it "
+                    "(--list-separator)."
+                )
+                return
 
 
 def _extra_roles(reader: Reader, grid: Grid, header: Header) -> dict[int, str]:
@@ -108,7 +145,12 @@ def _asserted(
     def is_asserted(row: Row) -> bool:
         for at, words in affirming.items():
             if (cell := "".join(row[1][at : at + 1])) and cell.lower() not in words:
-                reader.skip(file, row[0], f"its {header.heading(at)!r} is {cell!r}, so it is no fact")
+                reader.skip(
+                    file,
+                    row[0],
+                    f"its {header.heading(at)!r} is {cell!r}, so it is no fact; to keep such rows, leave "
+                    "that column out (--ignore)",
+                )
                 return False
         return True
 
@@ -116,9 +158,9 @@ def _asserted(
 
 
 def _in_likely_order(
-    reader: Reader, file: File, facts: Triples, positions: list[int], may_have_header: bool
+    reader: Reader, file: File, facts: Triples, positions: list[int]
 ) -> tuple[Triples, dict[str, int]]:
-    """Without a header, the values must tell: heads and tails share names, and relations are few."""
+    """Where no header names the columns, the values tell: heads and tails share names; relations are few."""
     columns = [np.unique(facts.numbers[:, at]) for at in range(3)]
 
     def shared(one: int, other: int) -> float:
@@ -133,32 +175,26 @@ def _in_likely_order(
         head, relation, tail = other
         sizes = len(columns[relation]), len(columns[1])
         values = facts.names[np.unique(facts.numbers[1:, relation])[:200]].tolist()
-        has_weights = relation == 2 and are_numbers(values) and not all(map(str.isdecimal, values))
+        has_weights = relation == 2 and _are_remarks(values)
         is_apart = max(shared(relation, head), shared(relation, tail)) < 0.1
         if shared(head, tail) >= 0.25 and (
             (is_apart and (sizes[0] <= sizes[1] or has_weights))
             or sizes[0] * 4 < sizes[1] > len(columns[head + tail - 1]) / 2
         ):
             order, is_weighted = other, has_weights
-            what = "weights, which are not read" if is_weighted else "the relations"
+            what = "weights or dates, which are not read" if is_weighted else "the relations"
             reader.notes.append(
-                f"{file.name} has no header, and its column {positions[relation] + 1} seems to hold {what}. "
-                f"If its order is head, relation, tail after all, choose those columns {option([0, 1, 2])}."
+                f"Column {positions[relation] + 1} of {file.name} seems to hold {what}. "
+                f"If the order is head, relation, tail after all, choose those columns {option([0, 1, 2])}."
             )
             break
         if is_apart and sizes[0] * 2 <= sizes[1] and shared(0, 2) < 0.25:
             reader.notes.append(
-                f"{file.name} has no header, and is read as head, relation, tail. If its column "
+                f"{file.name} is read as head, relation, tail. If its column "
                 f"{positions[relation] + 1}, which has fewer values, holds the relations, choose it "
                 f"{option(other)}."
             )
             break
-    if may_have_header and facts.opens_with_a_stranger():
-        reader.notes.append(
-            f"The first fact of {file.name}, {', '.join(facts.names[facts.numbers[0]])}, may be a header: "
-            "nothing in it occurs again. If it is one, give its line as the header (--header), and if each "
-            "row is one entity, read the table as records (--records)."
-        )
     needed = {part: positions[at] for part, at in zip(PARTS, order, strict=True)}
     if order == [0, 1, 2]:
         return facts, needed
@@ -167,6 +203,12 @@ def _in_likely_order(
         table["relation"] = ONLY_RELATION
         del needed["relation"]
     return Triples(table), needed
+
+
+def _are_remarks(values: list[str]) -> bool:
+    """Decimals, dates, or the {...} that networkx writes. Whole numbers may be relations' ids."""
+    is_measure = are_numbers(values) and not all(map(str.isdecimal, values))
+    return is_measure or look_like_dates(values) or all(re.fullmatch(r"\{.*\}", value) for value in values)
 
 
 def _column(pairs: list[tuple[str, str]]) -> pd.Series:

@@ -6,7 +6,7 @@ import pandas as pd
 from ..errors import LinkLensError
 from .content import Content
 from .fact_columns import PARTS, fact_header
-from .fact_table import read_facts, with_cytoscape_ends
+from .fact_table import read_facts
 from .formats import NETWORKS, RDF, TABLES
 from .header import ID_HEADINGS, NAME_HEADINGS, Header, key_of
 from .inputs import File
@@ -15,6 +15,7 @@ from .obo import read_obo
 from .ontology import read_rdf
 from .reader import ColumnRole, Grid, Reader, two_columns, width_of
 from .record_table import read_records
+from .tool_exports import apoc_edges_and_nodes, with_cytoscape_ends
 
 LABEL_PARTS = ("id", "label")
 _LABEL_HEADINGS = (
@@ -39,14 +40,16 @@ def read_graph(reader: Reader, file: File, is_edges: bool = False) -> Content:
             f"{file} is {form}, which holds pairs and no graph. Give it as the known pairs (--links)."
         )
     grid = with_cytoscape_ends(reader.grid(file, len(PARTS)))
-    if header := fact_header(reader, file, grid, is_edges):
-        return read_facts(reader, file, grid, header)
-    return read_records(reader, file, grid)
+    grid, node_grid = apoc_edges_and_nodes(grid) or (grid, None)
+    if not (header := fact_header(reader, file, grid, is_edges or bool(node_grid))):
+        return read_records(reader, file, grid)
+    content = read_facts(reader, file, grid, header)
+    return with_nodes(reader, file, content, node_grid) if node_grid else content
 
 
-def with_nodes(reader: Reader, file: File, edges: Content) -> Content:
+def with_nodes(reader: Reader, file: File, edges: Content, grid: Grid | None = None) -> Content:
     named = pd.Index(np.append(edges.facts.entities(), edges.entities), dtype=object).unique()
-    nodes = read_records(reader, file, reader.grid(file, 2), named)
+    nodes = read_records(reader, file, grid or reader.grid(file, 2), named)
     if len(named) and not named.isin(nodes.entities).any():
         raise LinkLensError(
             f"No id in {file} is one that the edges name, such as {named[0]!r}. Check that the two files "

@@ -47,9 +47,11 @@ _WHOLE_ENDS = [
     *((f"start{word}", f"end{word}") for word in ("id", "node")),
     *((f"{word}{one}", f"{word}{two}") for word in ("id", "uniqueid") for one, two in ("12", "lr", "ab")),
     ("xid", "yid"),
+    ("sender", "recipient"),
+    ("child", "parent"),
     ("ltableid", "rtableid"),
 ]
-_END_SUFFIXES = ("", "id", "entity", "node", "curie", "iri", "uri", "name", "label")
+_END_SUFFIXES = ("", "id", "entity", "node", "nodeid", "curie", "iri", "uri", "name", "label")
 # Neo4j's import files give a column's part, or its values' type, after a colon.
 _NEO4J = re.compile(r"([^:]*):(ID|START_ID|END_ID|TYPE|LABEL|IGNORE)(?:\((.*)\))?(?:\{.*\})?", re.IGNORECASE)
 _VALUE_TYPE = re.compile(
@@ -64,6 +66,7 @@ class Header(NamedTuple):
     line: int  # 0 for a table that has none
     cells: list[str]
     positions: list[int]  # of the wanted columns
+    is_named: bool = True  # by the header or by the user; otherwise they are only taken in order
 
     def heading(self, at: int) -> str:
         return "".join(self.cells[at : at + 1]) or f"column {at + 1}"

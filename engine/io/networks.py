@@ -50,6 +50,12 @@ def _graphml(file: File, encoding: str | None) -> Any:
     # Two edges between the same nodes would be one if they had the same id, and types would turn 007 into 7.
     text = re.sub(r"""(<edge\b[^>]*?)\sid\s*=\s*(?:"[^"]*"|'[^']*')""", r"\1", text)
     text = re.sub(r"""\battr\.type\s*=\s*["']\w*["']""", 'attr.type="string"', text)
+    # Neo4j's APOC uses keys that it does not declare.
+    undeclared = set(re.findall(r'<data key="([^"]*)"', text)) - set(
+        re.findall(r"""<key\b[^>]*?\sid=["']([^"']*)""", text)
+    )
+    keys = "".join(f'<key id="{key}" attr.name="{key}" attr.type="string"/>' for key in sorted(undeclared))
+    text = text.replace("<graph ", f"{keys}<graph ", 1)
     if len(re.findall(r"<graph[\s>]", text)) > 1 and "yfiles.foldertype" not in text:
         raise LinkLensError(f"{file} holds several graphs, or one inside another. Export one flat graph.")
     try:

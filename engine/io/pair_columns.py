@@ -122,6 +122,9 @@ _OTHER_HEADINGS = {
     *ROW_NUMBER_HEADINGS[1:],
     "id",
     "rank",
+    "fold",
+    "split",
+    "batch",
     "known",
     "margin",
     "nocounterpart",
@@ -213,6 +216,7 @@ def _may_hold_verdicts(header: Header, at: int, cells: Sequence[str]) -> bool:
         bool(verdict) or fold(cell) in _MARKS for cell, verdict in zip(cells, verdicts, strict=True)
     ) * 2 > len(cells):
         return True
-    is_hinted = words[-1] in {*_LIKELY_HEADINGS, *_VERDICT_HEADINGS, "rejected", "wrong", "review", "valid"}
+    hints = {*_LIKELY_HEADINGS, *_VERDICT_HEADINGS, "rejected", "wrong", "review", "valid"}
+    is_hinted = bool(hints & set(words)) and words[-1] not in ("date", "string", "method", "score", "by")
     is_signed = words[0] in ("author", "creator", "reviewer", "curator", "predicate")
     return is_hinted and not is_signed and len(set(cells)) <= min(5, len(cells) - 1)

@@ -88,6 +88,16 @@ def table_claims(reader: Reader, file: File, dataset: str) -> Lines:
         others.get(keys.index(key)) for key in SCORE_HEADINGS & set(keys)
     )
     method: Method = "unspecified" if is_sssom else "bulk" if is_scored else "manual"
+    scores = [cell for key in SCORE_HEADINGS & set(keys) for cell in others.get(keys.index(key), [])]
+    if (
+        is_scored
+        and not is_sssom
+        and (low := sum(bool(re.match(r"0*[.,][0-4]|0+$", cell)) for cell in scores))
+    ):
+        reader.notes.append(
+            f"Every pair in {file.name} counts as a match, even those with a score under 0.5: {low:,}. Take "
+            "out the ones that you do not mean."
+        )
     prefixes = _prefixes(reader, file, metadata) if is_sssom else {}
     days = _days(reader, file, [record.get("date", "") for record in records])
     for (line, _), record, day in zip(rows, records, days, strict=True):

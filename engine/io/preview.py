@@ -7,7 +7,6 @@ from typing import Literal
 
 from ..errors import LinkLensError
 from .fact_columns import PARTS, fact_header
-from .fact_table import with_cytoscape_ends
 from .formats import NETWORKS, TABLES, Format
 from .graph_files import LABEL_PARTS, label_header
 from .header import OPENING_ROWS, Header, Row, first_full_row
@@ -18,6 +17,7 @@ from .pair_table import pair_grid
 from .reader import Grid, Reader
 from .record_table import record_header
 from .sources import Source
+from .tool_exports import with_cytoscape_ends
 
 OPENING_CHARACTERS = 2**18
 # "graph" is facts or records, whichever the table turns out to hold.

@@ -14,6 +14,7 @@ from .values import FIRST_LOOK, filled, items_of, list_separator, look_like_date
 
 CATEGORY_SHARE = 0.6  # a column of categories has at most so many different values for each filled cell
 SAMPLE_SIZE = 50_000  # cells, which tell how a column is written
+NO_PARENT = ["0", "-1"]  # what a column of parents has for the root, unless a row has that id
 MOSTLY = 0.8
 ITEM_SHARE = 0.8  # and one of lists, for each item
 CATEGORY_LENGTH, NAME_LENGTH = 80, 200  # mean characters: longer texts are prose
@@ -55,7 +56,15 @@ class Column:
 
     @cached_property
     def values(self) -> pd.Series:
-        return filled(self.cells)
+        values = filled(self.cells)
+        # R writes NA for an empty cell. Among codes such as NO and NZ, it is one of them.
+        if (values == "NA").any() and not values.str.fullmatch("[A-Z]{2,4}").all():
+            values = values[values != "NA"]
+        # pandas writes whole numbers as 13.0 once a column has a gap.
+        is_whole = (
+            values.iloc[:FIRST_LOOK].str.endswith(".0").all() and values.str.fullmatch(r"-?\d+\.0").all()
+        )
+        return values.str.removesuffix(".0") if is_whole else values
 
     @cached_property
     def sample(self) -> pd.Series:
@@ -75,7 +84,7 @@ class Column:
     @cached_property
     def is_text(self) -> bool:
         """Whether it holds words. A few among numbers or dates, such as "12 gbp", do not count."""
-        return bool(len(self.values)) and share_of_measures(self.sample[self.sample != "NA"]) < MOSTLY
+        return bool(len(self.values)) and share_of_measures(self.sample) < MOSTLY
 
     @cached_property
     def is_plural(self) -> bool:
@@ -86,8 +95,10 @@ class Column:
         """Between the items of a cell; empty if it holds no lists."""
         if self.chosen_separator is not None:
             return self.chosen_separator
+        if self.key in (":label", "labels") and self.values.str.startswith(":").all():
+            return ":"  # as in APOC's :Person:Actor
         if self.key == ":label" or self.heading.endswith("[]"):
-            return ":" if self.values.str.startswith(":").all() else ";"
+            return ";"
         return list_separator(self.sample, self.is_plural) if self.is_text else ""
 
     @cached_property
@@ -117,7 +128,7 @@ def guess_roles(
     if "name" not in chosen.values():
         is_named = any(columns[at].key in NAME_HEADINGS for at, role in roles.items() if role == "id")
         roles |= dict.fromkeys(_name_columns(free(), nodes is None and not is_named, doubt), "name")
-    ids = next((columns[at].cells for at, role in roles.items() if role == "id"), None)
+    keys = [columns[at] for at, role in roles.items() if role in ("id", "name")]
     for at, column in free().items():
         has_type = "type" in roles.values()
         if column.key in ROW_NUMBER_HEADINGS and column.is_key and not column.is_text:
@@ -126,25 +137,26 @@ def guess_roles(
             roles[at] = "synonyms"
         elif column.key == ":label" or (not has_type and at == _type_column(free(), nodes is not None)):
             roles[at] = "type"
-        elif nodes is None and (names_records(column, ids) or _holds_categories(column)):
+        elif nodes is None and (key_named_by(column, keys) or _holds_categories(column)):
             roles[at] = "link"
         else:
             roles[at] = "attribute"
     return [roles[at] for at in range(len(columns))]
 
 
-def names_records(column: Column, ids: pd.Series | None) -> bool:
-    """Whether its values are the ids of other rows, as a column of managers' or of parents' are."""
-    if ids is None or not len(column.values):
-        return False
+def key_named_by(column: Column, keys: Sequence[Column]) -> Column | None:
+    """The column of ids or of names by which this one names other rows, as a column of managers does."""
     # Any small number is some row's id too, so numbers need a heading that says so.
     if not column.is_text and not {"parent", "manager", "boss", "supervisor", "reports"} & set(column.words):
-        return False
+        return None
     some = column.values.iloc[:FIRST_LOOK]
-    first_items = some.str.replace(r"\s*[|;,].*", "", regex=True)
-    if not ids.isin(pd.concat([some, first_items])).any() or column.cells.equals(ids):
-        return False
-    return bool(column.items.isin(ids).mean() >= 0.9)
+    first_items = pd.concat([some, some.str.replace(r"\s*[|;,].*", "", regex=True)])
+    for key in keys:
+        if not key.cells.isin(first_items).any() or (column.cells == key.cells).mean() >= 0.5:
+            continue
+        if key.values.is_unique and column.items[~column.items.isin(NO_PARENT)].isin(key.cells).mean() >= 0.9:
+            return key
+    return None
 
 
 def is_serial(ids: pd.Series) -> bool:
@@ -171,8 +183,8 @@ def _id_column(free: Mapping[int, Column], nodes: pd.Index | None) -> list[int]:
 
 
 def _looks_like_id(column: Column, at: int) -> bool:
-    if {"id", "key", "code", "sku", "isbn"} & {column.words[0], column.words[-1]}:
-        return True
+    if {"id", "key", "code", "sku", "isbn", "doi", "eid"} & {column.words[0], column.words[-1]}:
+        return not column.sample.str.contains("[;|]").any()
     if at == 0 and column.key in ROW_NUMBER_HEADINGS:
         return not column.is_text
     # A first column of codes: one word each, with a digit or in capitals.
@@ -195,6 +207,8 @@ def _name_columns(free: Mapping[int, Column], is_needed: bool, doubt: Callable[[
     ]
     if headed:
         found = sorted(headed, key=lambda at: at not in varied)
+        if len(found) > 1 and not (free[found[0]].cells != "")[free[found[1]].cells != ""].any():
+            return found[:2]  # people have a name, and films a title
         if len(found) > 1 and found[1] in varied and not free[found[1]].cells.equals(free[found[0]].cells):
             first, second = (free[at].heading for at in found[:2])
             doubt(

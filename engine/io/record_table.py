@@ -9,7 +9,7 @@ from ..errors import LinkLensError
 from ..graph.attributes import AUXILIARY, NAMELESS, TEXT, Attribute, Descriptions, joined, texts
 from ..graph.triples import Triples
 from .content import Content
-from .delimited import SEPARATORS, separator_named
+from .delimited import SEPARATORS, list_separator_named
 from .export import all_unguarded
 from .header import (
     ID_HEADINGS,
@@ -24,11 +24,10 @@ from .header import (
 )
 from .inputs import File
 from .reader import ColumnRole, Grid, Reader, table_of, width_of
-from .record_roles import Column, guess_roles, is_serial, names_records
+from .record_roles import NO_PARENT, Column, guess_roles, is_serial, key_named_by
 from .sources import Role
 from .values import are_numbers, attribute_of
 
-NO_SEPARATOR = "none"
 _TOTALS = ("total", "totals", "grandtotal", "sum")
 _KINDS = {"text": "text", "number": "numbers", "date": "dates"}
 
@@ -56,8 +55,7 @@ class _Records:
         self.reader, self.file, self.header = reader, file, record_header(file, grid)
         table, row_numbers = _rows(reader, file, grid, self.header)
         headings = [*self.header.cells, *[""] * (table.shape[1] - len(self.header.cells))]
-        given = reader.reading.list_separator
-        separator = given and ("" if given.lower() == NO_SEPARATOR else separator_named(given))
+        separator = list_separator_named(reader.reading.list_separator)
         self.columns = [Column(heading, table[at], separator) for at, heading in enumerate(headings)]
         self.titles = _titles(self.header, len(headings))
         self.roles = guess_roles(self.columns, reader.chosen_roles(headings), nodes, self._doubt)
@@ -93,6 +91,13 @@ class _Records:
             descriptions += Descriptions(
                 types=texts(self.titles[at], list(new)), marks=texts(AUXILIARY, list(new))
             )
+        for at, column in enumerate(self.columns):
+            if (
+                self.roles[at] == "link"
+                and (column.cells == "NA").any()
+                and not (column.values == "NA").any()
+            ):
+                self.details[at] = "; ".join(filter(None, [self.details[at], "NA counts as empty"]))
         self.reader.columns += [
             ColumnRole(self.file.name, self.header.heading(at), role, self.details.get(at, ""))
             for at, role in enumerate(self.roles)
@@ -103,12 +108,18 @@ class _Records:
     def _link(self, at: int) -> tuple[pd.Series, dict[str, str]]:
         """The ids that each record links to, and the labels of those that are new entities."""
         items, title = self._items(at), self.titles[at]
-        if self.id_column and names_records(self.columns[at], self.id_column.cells):
+        keys = [self.columns[each] for each in self._having("id", "name")]
+        if key := key_named_by(self.columns[at], keys):
             self.details[at] = "to other rows"
-            return id_space_of(self.id_column.heading) + items, {}
+            own = self._owned(key.values)
+            rows = pd.Index(own).get_indexer(pd.Index(items))
+            found = texts(own.index[rows[rows >= 0]], items.index[rows >= 0])
+            items = items[(rows < 0) & ~items.isin(NO_PARENT).to_numpy()]
+        else:
+            found = texts()
         # With its column's name, the town Bath is neither the product Bath nor a record with that id.
         labels = {f"{title}:{value}": value for value in items.unique().tolist()}
-        return f"{title}:" + items, {
+        return joined([found, f"{title}:" + items]), {
             name: label for name, label in labels.items() if name not in self.entities
         }
 

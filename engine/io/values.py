@@ -150,6 +150,12 @@ def list_separator(cells: pd.Series, is_plural: bool) -> str:
             return separator
     if distinct.str.fullmatch(r"\[.*\]").all():
         return ","
+    if (
+        is_plural
+        and distinct.str.contains(" and ", regex=False).mean() > 0.3
+        and not items_of(distinct, " and ").str.contains(",.*,|,$").any()
+    ):
+        return " and "  # as BibTeX lists authors
     if not distinct.str.contains(",", regex=False).any():
         return ""
     items = items_of(distinct, ",")

@@ -113,6 +113,8 @@ class Table:
             picks = self._parts(self.found, [each.role for each in own])
             if self.found.parts == PARTS:
                 column_roles.of_facts(self.slot, own, self.choices.reading, self.choices.give)
+                if any(mark in cell for _, cells in self.found.rows for cell in cells for mark in ";|"):
+                    self._list_separator()
             roles = {at: each.role for at, each in enumerate(own) if each.role != "ignored"}
             chosen = zip(picks, self.found.parts, strict=True)
             _rows(self.found, roles or {at: part for at, part in chosen if at is not None})

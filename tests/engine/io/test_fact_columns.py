@@ -42,6 +42,7 @@ def table(tmp_path):
         ("head;relation;tail", "{n};{h};{r};{t}"),
         ("from,to,subject,predicate,object", "2020-01-0{n},2021-01-0{n},{h},{r},{t}"),
         ("person,relation,organisation", "{h},{r},{t}"),
+        ("a.name,type(r),b.name", "{h},{r},{t}"),
         ("person,relation,target", "{h},{r},{t}"),
         ("source,connection,target", "{h},{r},{t}"),
         ("", "{h},{r},{t}"),
@@ -62,12 +63,35 @@ def test_the_whole_header_says_which_columns_to_read(table, header, row):
         ("Source,Target,Type,Id,Label,Weight", "{h},{t},Undirected,{n},,1"),
         ("source,target,since", "{h},{t},2024-03-0{n}"),
         ("", "{h} {t} 0.{n}"),
+        ("", "{h} {t} {{}}"),
+        ("sender,recipient,timestamp", "{h},{t},2024-03-0{n} 10:00"),
     ],
 )
 def test_a_weight_a_date_or_a_direction_is_no_relation(table, header, row):
     path = table(header, row)
     assert facts_of(path) == PLAIN_LINKS
     assert "(--columns" in engine.inspect(path).notes[0]
+
+
+def test_a_header_of_unknown_words_leaves_the_order_to_the_values(table):
+    assert facts_of(table("Von;Nach;Gewicht", "{h};{t};0,{n}"), header=1) == PLAIN_LINKS
+    assert "may be a header" in engine.inspect(table("Von;Nach", "{h};{t}"), columns=[1, "-", 2]).notes[0]
+
+
+def test_an_edge_with_no_label_is_a_plain_link(tmp_path):
+    path = written(tmp_path / "e.csv", "Source,Target,Type,Label\na,b,Directed,knows\nb,c,Directed")
+    assert facts_of(path) == {("a", "knows", "b"), ("b", "linked to", "c")}
+
+
+def test_a_tail_that_may_be_a_list_is_pointed_out_and_can_be_split(tmp_path):
+    path = written(tmp_path / "e.csv", "from,relation,to\na,mails,b; c\nb,mails,c")
+    assert "(--list-separator)" in engine.inspect(path).notes[0]
+    assert {fact[::2] for fact in facts_of(path, list_separator=";")} == {("a", "b"), ("a", "c"), ("b", "c")}
+
+
+def test_one_id_with_two_types_is_pointed_out(tmp_path):
+    path = written(tmp_path / "e.csv", "x_id,x_type,relation,y_id,y_type\n1,gene,causes,1,disease")
+    assert "more than one name or type: 1" in engine.inspect(path).notes[0]
 
 
 def test_a_user_may_say_that_there_is_no_relation(table):
@@ -112,6 +136,7 @@ def test_a_second_plausible_reading_is_named_with_its_option(table, header, row,
         ("relation,tail,checked", "{r},{t},2024-03-0{n}", "no head column"),
         ("head,relation,seen", "{h},{r},2024-03-0{n}", "no tail column"),
         ("source,target,how,where", "{h},{t},{r},Oslo", "'how' or 'where' could be it"),
+        ('"","V1","V2"', "{n},{h},{t}", "--columns 2 - 3"),
         ("When,Whom,Who,How", "2024,{t},{h},{r}", r"\(--columns\).*\(--records\)"),
     ],
 )

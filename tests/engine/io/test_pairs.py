@@ -61,6 +61,7 @@ def test_a_column_of_verdicts_is_understood(read, text):
         "source,target,geprüft\na,x,ja\nb,y,nein",
         "source,target,wrong\na,x,\nb,y,x\nc,z,",
         "source,target,label\na,x,dup\nb,y,nodup\nc,z,dup",
+        "source,target,match_grade\na,x,sure\nb,y,never\nc,z,sure",
         "source,target,label,match\na,x,1,0\nb,y,0,0",
     ],
 )
@@ -70,8 +71,16 @@ def test_or_else_refused(read, text):
 
 
 def test_names_and_scores_are_no_verdicts_and_a_scored_list_is_nobodys_word(read):
-    assert len(read("source,target,label,score,rank\na,x,Saw,1,1\nb,y,Axe,0.5,1")) == 2
+    assert len(read("source,target,label,score,fold\na,x,Saw,1,1\nb,y,Axe,0.25,0")) == 2
+    assert "under 0.5: 1." in read.reader.notes[0]
     assert {decision.method for decision in read.decisions} == {"bulk"}
+
+
+def test_a_column_of_kinds_of_match_is_read_as_predicates(read):
+    assert (read("source,target,match_type\na,x,exact\nb,y,broad\nc,z,none"), read.passed_over) == (
+        {("a", "x", "accepted")},
+        2,
+    )
 
 
 def test_zeros_are_no_links_either_and_pairs_may_be_a_dataframe():

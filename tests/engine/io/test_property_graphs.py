@@ -85,6 +85,19 @@ def test_neo4js_id_spaces_keep_equal_ids_apart_over_several_node_tables(tmp_path
     assert "such as 'Film:1'" in engine.inspect(edges, nodes=people).notes[0]
 
 
+def test_apocs_exports_hold_nodes_and_edges_in_one_file(tmp_path):
+    table = (
+        "_id,_labels,name,title,_start,_end,_type\n0,:Film,,Tides,,,\n1,:Person:Actor,Ada,,,,\n,,,,1,0,MADE"
+    )
+    graphml = """<graphml xmlns="http://graphml.graphdrawing.org/xmlns"><graph id="G">
+      <node id="0"><data key="labels">:Film</data><data key="title">Tides</data></node>
+      <node id="1"><data key="labels">:Person:Actor</data><data key="name">Ada</data></node>
+      <edge source="1" target="0"><data key="label">MADE</data></edge></graph></graphml>"""
+    for path in (written(tmp_path / "all.csv", table), written(tmp_path / "all.graphml", graphml)):
+        assert facts_of(path, by="labels") == {("Ada", "MADE", "Tides")}
+        assert entities_of(path)["1"] == {"label": "Ada", "types": ["Actor", "Person"]}
+
+
 def test_a_node_table_of_another_graph_is_refused(tmp_path):
     edges, _ = files(tmp_path, "KGX")
     with pytest.raises(engine.LinkLensError, match=r"No id in .*\(--id\)"):

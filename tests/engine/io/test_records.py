@@ -171,6 +171,10 @@ def test_a_choice_that_cannot_hold_says_why(papers, options, message):
     ("text", "roles"),
     [
         ("id,name\n1,Ada\n2,Bob", "id name"),
+        (
+            "Author ID,Title,Year,DOI\n57;58,Maps,2001,10.1/a\n59,Seas,2002,10.1/b",
+            "attribute name attribute id",
+        ),
         ("name\nAda Lind\nOda, C.\nBob\nCy Ruiz Mar", "name"),
         ("id,name,price\n1,Saw,3\n2,Axe,3", "id name attribute"),
         ("name,type,price\nSaw,tool,3\nAxe,tool,3", "name type attribute"),
@@ -201,6 +205,8 @@ def test_tables_of_other_shapes_are_records_too(tmp_path, text, roles):
     [
         "Supplier,Tie,Partner\na,sells,b\nb,sells,c\na,buys,c",
         "id,property,value\na,size,3\nb,size,4",
+        "Title,is,word\nName,is,noun\nAge,is,number",
+        "person_id,role,film_id\np1,stars,f1\np2,directs,f1",
         "a,age,36\nb,age,41\nc,age,5",
     ],
 )
@@ -246,9 +252,18 @@ def test_rows_that_share_an_id_are_one_entity_and_a_row_without_one_is_reported(
     assert ("(--id)" in report.notes[0], [line.line for line in report.skipped]) == (True, [4])
 
 
-def test_a_column_of_other_rows_ids_links_the_records(tmp_path):
-    path = written(tmp_path / "t.csv", "id,name,manager_id,floor\n1,Ada,,1\n2,Bob,1,2\n3,Cy,2,3")
-    assert facts_of(path, by="labels") == {("Bob", "manager_id", "Ada"), ("Cy", "manager_id", "Bob")}
+@pytest.mark.parametrize(
+    "managers", [("", "1", "2"), ("", "1.0", "2.0"), ("0", "1", "2"), ("NA", "Ada", "Bob")]
+)
+def test_a_column_of_other_rows_ids_or_names_links_the_records(tmp_path, managers):
+    path = written(
+        tmp_path / "t.csv", "id,name,manager,floor\n1,Ada,{},1\n2,Bob,{},2\n3,Cy,{},3".format(*managers)
+    )
+    assert facts_of(path) == {("2", "manager", "1"), ("3", "manager", "2")}
+
+
+def test_authors_may_be_listed_as_bibtex_does(column):
+    assert column(["Lind, A. and Oda, C.", "Oda, C."], "authors")[1][0] == ["Lind, A.", "Oda, C."]
 
 
 @pytest.mark.parametrize(
@@ -264,7 +279,8 @@ def test_a_column_of_other_rows_ids_links_the_records(tmp_path):
         (["2024-03-01T00:00:00", "2024/03/02 14:30"], "dates", ["2024-03-01", "2024-03-02 14:30"]),
         (["02134", "10115"], "text", ["02134", "10115"]),
         (["$5", "€6"], "text", ["$5", "€6"]),
-        (["'=1+1", "n/a", "NA"], "text", ["=1+1", None, "NA"]),
+        (["'=1+1", "n/a", "NA"], "text", ["=1+1", None, None]),
+        (["NO", "NA"], "text", ["NO", "NA"]),
     ],
 )
 def test_numbers_and_dates_read_alike_however_they_are_spelt(column, cells, detail, values):
