@@ -153,12 +153,12 @@ class Vocabulary:
         """The items with a name that holds each word of the text, whatever its case and accents."""
         [wanted], (folded, owners) = fold_all([text]), self._searchable
         first, *others = sorted(wanted.split(), key=len, reverse=True) or [""]
-        rows = np.flatnonzero(np.strings.find(folded, first) >= 0)
+        place = np.strings.find(folded, first)
+        rows = np.flatnonzero(place >= 0)
         for word in others:
             rows = rows[np.strings.find(folded[rows], word) >= 0]
-        names = folded[rows]
-        place = np.strings.find(names, wanted)
-        best = pd.unique(owners[rows[np.lexsort((np.strings.str_len(names), place > 0, place < 0))]])
+        place = np.strings.find(folded[rows], wanted) if others else place[rows]
+        best = pd.unique(owners[rows[np.lexsort((np.strings.str_len(folded)[rows], place > 0, place < 0))]])
         return sorted(best[:limit].tolist(), key=lambda number: self.labels[number] != tidy(text))
 
     @cached_property

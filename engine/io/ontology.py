@@ -7,14 +7,14 @@ one fact or nothing, so that no restriction, list or synonym is taken for an ent
 import numpy as np
 import pandas as pd
 
-from ..graph.attributes import AUXILIARY, NAMELESS, Descriptions, joined, texts
+from ..graph.attributes import AUXILIARY, NAMELESS, TEXT, Descriptions, joined, texts
 from ..graph.triples import Triples
 from ..graph.vocabulary import default_label
 from .content import Content
 from .inputs import File
 from .rdf import statements
 from .reader import Reader
-from .values import attribute_of
+from .values import among, attribute_of
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -66,7 +66,7 @@ def read_rdf(reader: Reader, file: File) -> Content:
 
     # A property is a relation or an attribute's name, and an entity only if a fact is about it.
     properties = pd.concat([said.predicate, said.subject[is_own_type & said.value.str.endswith("Property")]])
-    described = said.subject[~said.subject.isin(properties.unique())].unique()
+    described = said.subject[~among(said.subject, properties)].unique()
     entities = pd.Index(np.append(facts.entities(), described.to_numpy(object)), dtype=object).unique()
     relative = [
         name for name in (*entities, *facts.relations()) if name.startswith("#") and name not in labels
@@ -103,14 +103,16 @@ def _with_carried_texts(said: pd.DataFrame) -> pd.DataFrame:
     classes = said.subject[
         said.value.isin([f"{OWL}Class", f"{OWL}ObjectProperty"]) | (said.predicate == f"{RDFS}subClassOf")
     ]
-    carried = carried[carried.subject.isin(said.value[points]) & ~carried.subject.isin(classes)]
+    carried = carried[among(carried.subject, said.value[points]) & ~among(carried.subject, classes)]
     if not len(carried):
         return said.reset_index(drop=True)
     by_node = carried[["subject", "value", "tag"]].rename(columns={"subject": "node"})
     direct = said[points][["subject", "predicate", "value"]].rename(columns={"value": "node"}).merge(by_node)
-    rest = said[~said.subject.isin(carried.subject) & ~(said.value.isin(carried.subject) & (said.tag == ""))]
+    rest = said[
+        ~among(said.subject, carried.subject) & ~(among(said.value, carried.subject) & (said.tag == ""))
+    ]
     return pd.concat(
-        [rest, direct[~direct.subject.isin(carried.subject)].drop(columns="node")], ignore_index=True
+        [rest, direct[~among(direct.subject, carried.subject)].drop(columns="node")], ignore_index=True
     )
 
 
@@ -144,8 +146,10 @@ def _without_workings(said: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, i
     is_working = (
         (is_type & said.value.isin(_WORKINGS)) | is_expression | said.subject.str.startswith(OBO_IN_OWL)
     )
-    workings = [*said.subject[is_working].unique(), f"{OWL}Thing", f"{OWL}Nothing", f"{RDF}nil"]
-    kept = ~said.subject.isin(workings) & ~(is_link & ~is_type & said.value.isin(workings))
+    workings = joined(
+        [said.subject[is_working], pd.Series([f"{OWL}Thing", f"{OWL}Nothing", f"{RDF}nil"], dtype=TEXT)]
+    )
+    kept = ~among(said.subject, workings) & ~(is_link & ~is_type & among(said.value, workings))
 
     def having(predicate: str, subject: str, value: str) -> pd.DataFrame:
         rows = said[is_link & (said.predicate == predicate)]
@@ -156,8 +160,10 @@ def _without_workings(said: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, i
         .merge(having(f"{OWL}onProperty", "node", "predicate"))
         .merge(having(f"{OWL}someValuesFrom", "node", "value"))
     )
-    restricted = restricted[~restricted[["subject", "predicate", "value"]].isin(workings).any(axis=1)]
-    is_used = said.subject.isin(restricted.node) | (is_link & said.value.isin(restricted.node))
+    restricted = restricted[
+        ~np.any([among(restricted[part], workings) for part in ("subject", "predicate", "value")], 0)
+    ]
+    is_used = among(said.subject, restricted.node) | (is_link & among(said.value, restricted.node))
     return said[kept], restricted.drop(columns="node"), int((~kept & ~is_used).sum())
 
 

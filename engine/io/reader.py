@@ -19,7 +19,7 @@ from .header import OPENING_ROWS, Header, Row, header_rows, in_order, position_o
 from .inputs import File, InMemory, kind_of, read_text
 from .sources import Reading, Role
 
-CELLS_PER_BLOCK = 100_000
+CELLS_PER_BLOCK = 5000  # few, so that rows are gone before the garbage collector has to look at them
 TITLE_ROWS = 5
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from .header import ID_HEADINGS, NAME_HEADINGS, ROW_NUMBER_HEADINGS, key_of, words_of
 from .sources import Role
-from .values import FIRST_LOOK, filled, items_of, list_separator, look_like_dates, share_of_measures
+from .values import FIRST_LOOK, among, filled, items_of, list_separator, look_like_dates, share_of_measures
 
 CATEGORY_SHARE = 0.6  # a column of categories has at most so many different values for each filled cell
 SAMPLE_SIZE = 50_000  # cells, which tell how a column is written
@@ -149,12 +149,16 @@ def key_named_by(column: Column, keys: Sequence[Column]) -> Column | None:
     # Any small number is some row's id too, so numbers need a heading that says so.
     if not column.is_text and not {"parent", "manager", "boss", "supervisor", "reports"} & set(column.words):
         return None
-    some = column.values.iloc[:FIRST_LOOK]
-    first_items = pd.concat([some, some.str.replace(r"\s*[|;,].*", "", regex=True)])
+    some = items_of(column.sample, column.separator)
+    some = some[~some.isin(NO_PARENT)]
     for key in keys:
-        if not key.cells.isin(first_items).any() or (column.cells == key.cells).mean() >= 0.5:
-            continue
-        if key.values.is_unique and column.items[~column.items.isin(NO_PARENT)].isin(key.cells).mean() >= 0.9:
+        is_copy = (column.cells == key.cells).mean() >= 0.5
+        if (
+            not is_copy
+            and len(some)
+            and among(some, key.cells[among(key.cells, some)]).mean() >= 0.9
+            and key.values.is_unique
+        ):
             return key
     return None
 

@@ -56,6 +56,11 @@ def as_text(value: Any) -> str:
     return tidy(str(value))
 
 
+def among(cells: pd.Series, values: pd.Series) -> np.ndarray:
+    """As `isin`, which would take the values one by one."""
+    return np.asarray(compute.is_in(pyarrow.array(cells), pyarrow.array(values.unique(), "large_string")))
+
+
 def filled(cells: pd.Series) -> pd.Series:
     return cells[~cells.isin(NO_VALUE)]
 
@@ -135,7 +140,8 @@ def items_of(cells: pd.Series, separator: str) -> pd.Series:
     # As pandas writes a list: ['a', 'b'].
     is_bracketed = cells.str.fullmatch(r"\[.*\]").all()
     guarded = cells.str.strip("[]") if is_bracketed else cells
-    guarded = guarded.str.replace(_CHARACTER_REFERENCE, "\\1\0", regex=True)
+    if separator == ";" and guarded.str.contains("&", regex=False).any():
+        guarded = guarded.str.replace(_CHARACTER_REFERENCE, "\\1\0", regex=True)
     lists = compute.split_pattern(pyarrow.array(guarded), separator)
     owners = cells.index.repeat(np.asarray(compute.list_value_length(lists)))
     items = pd.Series(pd.array(compute.list_flatten(lists), TEXT), owners).str.replace("\0", ";").str.strip()
@@ -161,7 +167,7 @@ def list_separator(cells: pd.Series, is_plural: bool) -> str:
     items = items_of(distinct, ",")
     is_later, sizes = items.index.duplicated(), items.index.value_counts()
     # "Paris, France" and "Smith, John" are no lists: what comes later never stands first in another cell.
-    mixing = pd.Series(items[is_later].unique()).isin(items[~is_later]).sum() / max(
+    mixing = among(pd.Series(items[is_later].unique()), items[~is_later]).sum() / max(
         items[is_later].nunique(), 1
     )
     is_varied = (sizes > 2).mean() > 0.1
@@ -170,12 +176,14 @@ def list_separator(cells: pd.Series, is_plural: bool) -> str:
 
 def _number_readings(cells: pd.Series) -> list[pd.Series]:
     """The cells as numbers: with a decimal point, with a decimal comma, both or neither."""
-    bare = cells.str.replace(_UNIT, "", regex=True)
-    if cells[(bare != cells).to_numpy(bool)].str.replace(r"[\d\s.,+-]", "", regex=True).nunique() > 1:
+    codes, distinct = cells.factorize()
+    bare = (written := pd.Series(distinct)).str.replace(_UNIT, "", regex=True)
+    if written[(bare != written).to_numpy(bool)].str.replace(r"[\d\s.,+-]", "", regex=True).nunique() > 1:
         return []  # in several currencies
     readings = []
     for group, point in (",.", ".,"):
         if bare.str.fullmatch(_NUMBER.replace("GROUP", group + _THOUSANDS).replace("POINT", point)).all():
             digits = bare.str.replace(rf"^\+|[^\deE+{point}-]", "", regex=True).str.replace(",", ".")
-            readings.append(digits.str.replace(r"\.0*$|(\.\d*[1-9])0+$", r"\1", regex=True))
+            digits = digits.str.replace(r"\.0*$|(\.\d*[1-9])0+$", r"\1", regex=True)
+            readings.append(pd.Series(digits.array[codes], cells.index))
     return readings
