@@ -39,8 +39,10 @@ class NameIndex:
     def __init__(self, pair: GraphPair, names: Names) -> None:
         self.pair, self.names = pair, names
         self.texts, self.owners = all_names(pair)
-        self.vectors = np.concatenate([names.vectors, names.other_vectors])
         self.has_other_names = len(self.owners) > pair.num_entities
+        self.vectors = (
+            np.concatenate([names.vectors, names.other_vectors]) if self.has_other_names else names.vectors
+        )
         self._by_owner, self._counts = self.owners.argsort(kind="stable"), np.bincount(self.owners)
 
     def likeness(self, table: Vectors | sparse.csr_array, pairs: Numbers) -> Vectors:

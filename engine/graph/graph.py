@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .attributes import Descriptions
-from .triples import Triples
+from .triples import ENDS, MIDDLE, Triples
 from .vocabulary import Vocabulary
 
 Numbers = NDArray[np.int64]
@@ -17,7 +17,6 @@ Flags = NDArray[np.bool_]
 Vectors = NDArray[np.float32]
 Which = Numbers | slice  # some entities, or all
 EVERYONE = slice(None)
-_ENDS, _MIDDLE = slice(0, 3, 2), slice(1, 2)  # of a fact
 
 
 class Part(IntEnum):
@@ -63,19 +62,18 @@ class Graph:
     ) -> "Graph":
         """Number the rows. A repeated fact stays in the first part that holds it."""
 
-        def named(columns: slice) -> list[str]:
-            return [name for part in rows.values() for name in part.names[part.used(columns)]]
-
         def numbered(part: Triples) -> Numbers:
             facts = np.empty((len(part), 3), np.int64)
-            for names, columns in ((entities, _ENDS), (relations, _MIDDLE)):
+            for names, columns in ((entities, ENDS), (relations, MIDDLE)):
                 number, used = np.empty(len(part.names), np.int64), part.used(columns)
                 number[used] = list(map(names.number_of.__getitem__, part.names[used]))
                 facts[:, columns] = number[part.numbers[:, columns]]
             return facts
 
-        entities = Vocabulary.numbered("entity", [*named(_ENDS), *more_entities], labels, salt, descriptions)
-        relations = Vocabulary.numbered("relation", named(_MIDDLE), relation_labels, salt)
+        ends = [name for part in rows.values() for name in part.entities()]
+        middles = [name for part in rows.values() for name in part.relations()]
+        entities = Vocabulary.numbered("entity", [*ends, *more_entities], labels, salt, descriptions)
+        relations = Vocabulary.numbered("relation", middles, relation_labels, salt)
         facts = np.concatenate(list(map(numbered, rows.values())))
         parts = np.repeat(np.array(list(rows), np.int64), [len(part) for part in rows.values()])
         keys = (facts[:, 0] * len(relations) + facts[:, 1]) * len(entities) + facts[:, 2]

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow
 
 NAMES_PER_BLOCK = 30_000
+ENDS, MIDDLE = slice(0, 3, 2), slice(1, 2)  # of a fact
 
 
 class Triples:
@@ -35,7 +36,7 @@ class Triples:
         return np.flatnonzero(np.bincount(self.numbers[:, columns].ravel()))
 
     def entities(self) -> np.ndarray:
-        return self.names[self.used(slice(0, 3, 2))]
+        return self.names[self.used(ENDS)]
 
     def relations(self) -> np.ndarray:
-        return self.names[self.used(slice(1, 2))]
+        return self.names[self.used(MIDDLE)]

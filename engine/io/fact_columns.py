@@ -18,10 +18,10 @@ from .header import (
     Row,
     any_ends,
     cells_under,
-    first_full_row,
     header_rows,
     in_order,
     key_of,
+    likeliest_header,
     paired_ends,
     position_of,
     single_ends,
@@ -31,7 +31,7 @@ from .header import (
 )
 from .inputs import File
 from .reader import Grid, Reader
-from .values import are_numbers, are_truths, look_like_dates
+from .values import are_measures, are_numbers, are_truths, look_like_dates
 
 PARTS = ("head", "relation", "tail")
 NO_COLUMN = -1  # for the relation of a plain edge list
@@ -44,7 +44,7 @@ _PLAIN_RELATIONS = tuple(
     for end in ("", "id", "type", "name", "label")
     for name in (
         ":type",
-        "typer",
+        "typer",  # Cypher's type(r)
         "relation",
         "predicate",
         "relationship",
@@ -57,9 +57,25 @@ _PLAIN_RELATIONS = tuple(
 )
 _RELATIONS = (*_PLAIN_RELATIONS, ":label", "type", "label", "typeid", "typename", "edgekey", "r", "p")
 # Words in the headings of columns that say something about a fact, and are no part of it.
-_REMARKS = {"weight", "score", "confidence", "probability", "count", "distance", "cost", "strength", "rank"}
-_REMARKS |= {"date", "time", "timestamp", "year", "checked", "created", "updated", "status", "selected"}
-_REMARKS |= {
+_REMARKS = {
+    "weight",
+    "score",
+    "confidence",
+    "probability",
+    "count",
+    "distance",
+    "cost",
+    "strength",
+    "rank",
+    "date",
+    "time",
+    "timestamp",
+    "year",
+    "checked",
+    "created",
+    "updated",
+    "status",
+    "selected",
     "note",
     "notes",
     "comment",
@@ -125,8 +141,7 @@ class _Candidate:
     def is_remark(self, at: int) -> bool:
         """Whether the column is about the fact, as a weight or a date is. Whole numbers may be ids."""
         values = self.under(at)
-        is_measure = are_numbers(values) and not all(map(str.isdecimal, values))
-        is_value = is_measure or look_like_dates(values) or are_truths(values)
+        is_value = are_measures(values) or are_truths(values)
         return bool(_REMARKS & set(words_of(self.cells[at]))) or (is_value and self.keys[at] != "value")
 
     def is_distinct(self, at: int) -> bool:
@@ -148,8 +163,7 @@ class _Candidate:
 def fact_header(reader: Reader, file: File, grid: Grid, is_edges: bool = False) -> Header | None:
     """None if the table holds records. is_edges: it is known to hold facts."""
     rows = [_Candidate(*row, grid.opening) for row in header_rows(file, grid.opening, grid.header_line)]
-    top = _Candidate(*first_full_row(grid.opening), grid.opening) if grid.header_line is None else None
-    top = top or next(iter(rows), _Candidate(0, [], grid.opening))
+    top = _Candidate(*likeliest_header(grid.opening, grid.header_line), grid.opening)
     named = next((row for row in rows if _names_all_three(row, row.line == top.line)), None)
     if reader.reading.columns:
         return _chosen(
@@ -173,9 +187,8 @@ def fact_header(reader: Reader, file: File, grid: Grid, is_edges: bool = False) 
             f"header source, target, or choose its columns (--columns {used[0] + 1} {NO_RELATION} "
             f"{used[1] + 1}). {_AS_RECORDS}"
         )
-    if not (
-        positions := used if is_counted and len(used) == len(PARTS) else in_order(grid.opening, len(PARTS))
-    ):
+    positions = used if is_counted and len(used) == len(PARTS) else in_order(grid.opening, len(PARTS))
+    if not positions:
         raise LinkLensError(
             f"{file} has {len(used)} columns and no header that says which to read. If each row is a fact, "
             f"{_CHOOSE}. {_AS_RECORDS}"
@@ -329,9 +342,8 @@ def _chosen(
         positions = [int(number) - 1 for number in wanted]
     else:
         for row in rows:
-            if len(
-                positions := [at for each in wanted if (at := position_of(each, row.cells)) is not None]
-            ) == len(wanted):
+            positions = [at for each in wanted if (at := position_of(each, row.cells)) is not None]
+            if len(positions) == len(wanted):
                 header = row.header()
                 break
         else:

@@ -13,8 +13,8 @@ from .delimited import list_separator_named
 from .fact_columns import NO_COLUMN, PARTS
 from .header import Header, Row, cells_under, id_space_of, key_of, stem_of_end
 from .inputs import File
-from .reader import ColumnRole, Grid, Reader, width_of
-from .values import NO, YES, are_numbers, are_truths, look_like_dates
+from .reader import Grid, Reader, width_of
+from .values import NO, YES, are_measures, are_truths
 
 ONLY_RELATION = "linked to"  # of a table that names none
 _NEGATIONS = ("negated", "isnegated", "negation", "negative")
@@ -59,10 +59,7 @@ def read_facts(reader: Reader, file: File, grid: Grid, header: Header) -> Conten
     if separator is None and header.line:
         _note_lists(reader, file, cells_under(grid.opening, header.line, needed["tail"]))
     roles = {at: part for part, at in needed.items()} | extras
-    reader.columns += [
-        ColumnRole(file.name, header.heading(at), roles.get(at, "ignored"))
-        for at in range(width_of(grid, header))
-    ]
+    reader.record_columns(file, header, width_of(grid, header), roles)
     return _described(reader, file, triples, sorted(said["name"]), sorted(said["type"]))
 
 
@@ -206,9 +203,8 @@ def _in_likely_order(
 
 
 def _are_remarks(values: list[str]) -> bool:
-    """Decimals, dates, or the {...} that networkx writes. Whole numbers may be relations' ids."""
-    is_measure = are_numbers(values) and not all(map(str.isdecimal, values))
-    return is_measure or look_like_dates(values) or all(re.fullmatch(r"\{.*\}", value) for value in values)
+    """Decimals, dates, or the {...} that networkx writes after an edge."""
+    return are_measures(values) or all(re.fullmatch(r"\{.*\}", value) for value in values)
 
 
 def _column(pairs: list[tuple[str, str]]) -> pd.Series:

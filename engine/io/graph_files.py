@@ -13,7 +13,7 @@ from .inputs import File
 from .networks import edges_and_nodes
 from .obo import read_obo
 from .ontology import read_rdf
-from .reader import ColumnRole, Grid, Reader, two_columns, width_of
+from .reader import Grid, Reader, two_columns, width_of
 from .record_table import read_records
 from .tool_exports import apoc_edges_and_nodes, with_cytoscape_ends
 
@@ -66,10 +66,7 @@ def read_labels(reader: Reader, file: File) -> dict[str, str]:
     header = label_header(reader, file, grid)
     needed = dict(zip(LABEL_PARTS, header.positions, strict=True))
     roles = dict(zip(header.positions, ("id", "name"), strict=True))
-    reader.columns += [
-        ColumnRole(file.name, header.heading(at), roles.get(at, "ignored"))
-        for at in range(width_of(grid, header))
-    ]
+    reader.record_columns(file, header, width_of(grid, header), roles)
     first: dict[str, tuple[int, str]] = {}
     disputed = set()
     for line, (name, label) in reader.complete_rows(file, reader.body(file, grid, header), needed):

@@ -137,6 +137,11 @@ def first_full_row(opening: Sequence[Row]) -> Row:
     return next((row for row in opening if is_full(row[1])), opening[0] if opening else (0, []))
 
 
+def likeliest_header(opening: Sequence[Row], line: int | None) -> Row:
+    """The row at `line` if that is given, and an empty one for 0; else the first full row."""
+    return first_full_row(opening) if line is None else (line, dict(opening).get(line, []))
+
+
 def used_columns(rows: Sequence[Row]) -> list[int]:
     """Those that most rows fill."""
     filled = Counter(at for _, cells in rows for at, cell in enumerate(cells) if cell)

@@ -99,7 +99,7 @@ def _with_carried_texts(said: pd.DataFrame) -> pd.DataFrame:
     """A synonym or a definition may be a node that only carries a text. The text takes its place."""
     points = said.predicate.str.startswith((OBO_IN_OWL, SKOS_XL)) & (said.tag == "")
     carried = said[said.predicate.isin([f"{RDFS}label", f"{SKOS_XL}literalForm"]) & (said.tag != "")]
-    # A node that is a class, or has other facts of its own than its type, is more than a text.
+    # A class or a property with a label is more than a text, whatever points to it.
     classes = said.subject[
         said.value.isin([f"{OWL}Class", f"{OWL}ObjectProperty"]) | (said.predicate == f"{RDFS}subClassOf")
     ]

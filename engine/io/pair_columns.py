@@ -64,8 +64,6 @@ _MARKS = {
     "✔",
     "✗",
     "✘",
-}
-_MARKS |= {
     "ja",
     "nein",
     "wahr",
@@ -95,8 +93,6 @@ _LIKELY_HEADINGS = {
     "duplicate",
     "correct",
     "accept",
-}
-_LIKELY_HEADINGS |= {
     "accepted",
     "approved",
     "result",

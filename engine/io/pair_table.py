@@ -84,16 +84,10 @@ def table_claims(reader: Reader, file: File, dataset: str) -> Lines:
     records = [{role: cells[at] for role, at in places.items()} for _, cells in rows]
     is_sssom = "predicateid" in keys
     # With scores and no verdicts, it is a model's list.
-    is_scored = "verdict" not in places and any(
-        others.get(keys.index(key)) for key in SCORE_HEADINGS & set(keys)
-    )
-    method: Method = "unspecified" if is_sssom else "bulk" if is_scored else "manual"
     scores = [cell for key in SCORE_HEADINGS & set(keys) for cell in others.get(keys.index(key), [])]
-    if (
-        is_scored
-        and not is_sssom
-        and (low := sum(bool(re.match(r"0*[.,][0-4]|0+$", cell)) for cell in scores))
-    ):
+    is_scored = "verdict" not in places and bool(scores)
+    method: Method = "unspecified" if is_sssom else "bulk" if is_scored else "manual"
+    if method == "bulk" and (low := sum(bool(re.match(r"0*[.,][0-4]|0+$", cell)) for cell in scores)):
         reader.notes.append(
             f"Every pair in {file.name} counts as a match, even those with a score under 0.5: {low:,}. Take "
             "out the ones that you do not mean."

@@ -9,7 +9,7 @@ from ..errors import LinkLensError
 from .fact_columns import PARTS, fact_header
 from .formats import NETWORKS, TABLES, Format
 from .graph_files import LABEL_PARTS, label_header
-from .header import OPENING_ROWS, Header, Row, first_full_row
+from .header import OPENING_ROWS, Header, Row, likeliest_header
 from .inputs import File, entered, folder_of
 from .networks import edges_and_nodes
 from .pair_columns import PAIR_PARTS, pair_header
@@ -57,8 +57,7 @@ def preview(source: Source, purpose: Purpose) -> Preview | None:
         if not (header := _header(reader, file, grid, purpose)):
             header, parts = record_header(file, grid), ()
     except LinkLensError:
-        line = first_full_row(grid.opening)[0] if grid.header_line is None else grid.header_line
-        header = Header(line, dict(grid.opening).get(line, []), [])
+        header = Header(*likeliest_header(grid.opening, grid.header_line), [])
     return Preview(
         form, grid.opening[: OPENING_ROWS + header.line], grid.separator, grid.sheets, header, parts
     )

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
 import pandas as pd
@@ -93,16 +93,13 @@ def _json_depth(file: File, text: str) -> float:
     """A remote context is refused on the way."""
 
     def depth_of(members: list[tuple[str, Any]]) -> _Depth:
-        for key, value in members:
-            for remote in (
-                (value if isinstance(value, list) else [value]) if key in ("@context", "@import") else ()
-            ):
-                if isinstance(remote, str):
-                    raise LinkLensError(
-                        f"{file} takes its JSON-LD context from {remote!r}, and nothing is fetched. Put the "
-                        "context "
-                        'itself in the file; for schema.org, {"@vocab": "https://schema.org/"} will do.'
-                    )
+        contexts = (value for key, value in members if key in ("@context", "@import"))
+        for part in chain.from_iterable(value if isinstance(value, list) else [value] for value in contexts):
+            if isinstance(part, str):
+                raise LinkLensError(
+                    f"{file} takes its JSON-LD context from {part!r}, and nothing is fetched. Put the "
+                    'context itself in the file; for schema.org, {"@vocab": "https://schema.org/"} will do.'
+                )
         return _Depth(_depth([value for _, value in members]))
 
     try:

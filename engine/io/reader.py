@@ -1,7 +1,7 @@
 """A table in any form as rows of text, and the one record of what was read and left out."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from operator import itemgetter
@@ -37,7 +37,7 @@ class ColumnRole:
     file: str
     column: str  # its heading
     role: str
-    detail: str = ""  # such as "numbers" or "split at commas"
+    detail: str = ""  # such as "numbers" or "a list, split at each comma"
 
 
 class Grid(NamedTuple):
@@ -62,6 +62,20 @@ class Reader:
 
     def skip(self, file: File, line: int, reason: str) -> None:
         self.skipped.append(SkippedLine(file.name, line, reason))
+
+    def record_columns(
+        self,
+        file: File,
+        header: Header,
+        width: int,
+        roles: Mapping[int, str],
+        details: Mapping[int, str] | None = None,
+    ) -> None:
+        """roles, details: by position. A column without a role is not read."""
+        self.columns += [
+            ColumnRole(file.name, header.heading(at), roles.get(at, "ignored"), (details or {}).get(at, ""))
+            for at in range(width)
+        ]
 
     def format_of(self, file: File) -> Format:
         return format_of(file, self.reading.encoding)
@@ -173,7 +187,7 @@ def width_of(grid: Grid, header: Header) -> int:
 
 
 def table_of(rows: Iterator[Row] | Iterator[tuple[int, tuple[str, ...]]], width: int) -> pd.DataFrame:
-    """Indexed by line, with numbered columns. It holds a million rows in a fifth of the memory of lists."""
+    """Indexed by line, with numbered columns. The cells are held by Arrow, and not as Python strings."""
     lines: list[int] = []
     blocks: list[list[pyarrow.Array]] = [[] for _ in range(width)]
     while block := list(islice(rows, CELLS_PER_BLOCK // width + 1)):

@@ -8,23 +8,32 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ..graph.attributes import TEXT
 from .header import ID_HEADINGS, NAME_HEADINGS, ROW_NUMBER_HEADINGS, key_of, words_of
 from .sources import Role
 from .values import FIRST_LOOK, among, filled, items_of, list_separator, look_like_dates, share_of_measures
 
 CATEGORY_SHARE = 0.6  # a column of categories has at most so many different values for each filled cell
+ITEM_SHARE = 0.8  # and one of lists, for each item
 SAMPLE_SIZE = 50_000  # cells, which tell how a column is written
 NO_PARENT = ["0", "-1"]  # what a column of parents has for the root, unless a row has that id
-MOSTLY = 0.8
-ITEM_SHARE = 0.8  # and one of lists, for each item
+MOSTLY = 0.8  # with this share of numbers or dates, a column is no text
 CATEGORY_LENGTH, NAME_LENGTH = 80, 200  # mean characters: longer texts are prose
 _TYPES = (":label", "type", "types", "class", "kind", "entitytype", "nodetype", "recordtype")
 _NODE_TYPES = ("category", "labels", "label", "labelv")  # in a record table, a category is a link
 _SYNONYMS = re.compile(
     r"(?:exact|related)?synonyms?|alias(?:es)?|aka|(?:alt|alternat(?:e|ive)|other)(?:name|label)s?"
 )
-_PLURALS = {"authors", "editors", "actors", "cast", "members", "tags", "keywords", "topics", "subjects"}
-_PLURALS |= {
+_PLURALS = {
+    "authors",
+    "editors",
+    "actors",
+    "cast",
+    "members",
+    "tags",
+    "keywords",
+    "topics",
+    "subjects",
     "genres",
     "categories",
     "labels",
@@ -174,7 +183,8 @@ def is_serial(ids: pd.Series) -> bool:
 def _id_column(free: Mapping[int, Column], nodes: pd.Index | None) -> list[int]:
     headed = _headed(free, ID_HEADINGS)
     if nodes is not None and not _headed(free, [":id"]):
-        shared = {at: column.cells.drop_duplicates().isin(nodes).sum() for at, column in free.items()}
+        named = pd.Series(nodes, dtype=TEXT)
+        shared = {at: among(column.cells.drop_duplicates(), named).sum() for at, column in free.items()}
         if any(shared.values()):
             return [max([*headed, *shared], key=shared.__getitem__)]
     if headed:

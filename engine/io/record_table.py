@@ -15,15 +15,15 @@ from .header import (
     ID_HEADINGS,
     NAME_HEADINGS,
     Header,
-    first_full_row,
     header_rows,
     id_space_of,
     key_of,
+    likeliest_header,
     name_of,
     title_of,
 )
 from .inputs import File
-from .reader import ColumnRole, Grid, Reader, table_of, width_of
+from .reader import Grid, Reader, table_of, width_of
 from .record_roles import NO_PARENT, Column, guess_roles, is_serial, key_named_by
 from .sources import Role
 from .values import are_numbers, attribute_of
@@ -34,14 +34,11 @@ _KINDS = {"text": "text", "number": "numbers", "date": "dates"}
 
 def record_header(file: File, grid: Grid) -> Header:
     rows = header_rows(file, grid.opening, grid.header_line)
-    line, cells = first_full_row(grid.opening) if grid.header_line is None else next(iter(rows), (0, []))
-    # A title with a comma in it can fill a narrow table's row.
-    for later, headings in (
-        rows[:10] if not set(map(key_of, cells)) & set(ID_HEADINGS + NAME_HEADINGS) else ()
-    ):
-        if {"id", "name"} <= set(map(key_of, headings)):
-            line, cells = later, headings
-            break
+    line, cells = likeliest_header(grid.opening, grid.header_line)
+    if not set(map(key_of, cells)) & set(ID_HEADINGS + NAME_HEADINGS):
+        # A title with a comma in it can fill a narrow table's row.
+        headers = (row for row in rows[:10] if {"id", "name"} <= set(map(key_of, row[1])))
+        line, cells = next(headers, (line, cells))
     return Header(line, cells, [at for at, cell in enumerate(cells) if cell])
 
 
@@ -98,10 +95,9 @@ class _Records:
                 and not (column.values == "NA").any()
             ):
                 self.details[at] = "; ".join(filter(None, [self.details[at], "NA counts as empty"]))
-        self.reader.columns += [
-            ColumnRole(self.file.name, self.header.heading(at), role, self.details.get(at, ""))
-            for at, role in enumerate(self.roles)
-        ]
+        self.reader.record_columns(
+            self.file, self.header, len(self.roles), dict(enumerate(self.roles)), self.details
+        )
         triples = Triples(pd.concat(facts) if facts else ())
         return Content("record table", triples, labels, self.entities.to_numpy(), descriptions)
 

@@ -98,6 +98,11 @@ def look_like_dates(cells: Sequence[str] | pd.Series) -> bool:
     return bool(len(cells) and pd.Series(cells, dtype=TEXT).str.fullmatch(rf"(?:{_DATE})(?:{_TIME})?").all())
 
 
+def are_measures(cells: Sequence[str]) -> bool:
+    """Whether they are decimals or dates, and so no names. Whole numbers may be ids."""
+    return (are_numbers(cells) and not all(map(str.isdecimal, cells))) or look_like_dates(cells)
+
+
 def share_of_measures(cells: pd.Series) -> float:
     """The share of the cells that look like a number, in any spelling, or like a date."""
     number = rf"[$€£¥₹]?\s?[+-]?(?:\d|[1-9][\d.,{_THOUSANDS}]*\d|0?[.,]\d+)(?:[eE][+-]\d+)?\s?[$€£¥₹%]?"
@@ -111,10 +116,10 @@ def dates_of(cells: pd.Series, recent: bool = False) -> pd.Series:
     parts = written.str.replace(r"\W+", " ", regex=True)
     years = ["%Y", "%y"] if recent else ["%Y"]
 
-    def parsed(forms: list[str], among: pd.Series) -> pd.Series:
+    def parsed(forms: list[str], wanted: pd.Series) -> pd.Series:
         days = pd.Series(pd.NA, written.index, TEXT)
         for form in forms:
-            found = pd.to_datetime(parts[among & days.isna()], format=form, errors="coerce")
+            found = pd.to_datetime(parts[wanted & days.isna()], format=form, errors="coerce")
             days = days.fillna(found.dt.strftime("%Y-%m-%d").astype(TEXT))
         return days
 

@@ -1,5 +1,7 @@
 """The Import and export tab."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -39,12 +41,12 @@ def _export(desk: Desk) -> None:
         f"{wording.count(len(decisions), 'decision')}."
         + f" Left out for their verdict: {left_out:,}." * bool(left_out)
     )
-    content, encoded = writing.written(desk.pair, dataset, decisions, form)
-    if encoded:
+    write = partial(writing.written, desk.pair, dataset, decisions, form)
+    if form == "sssom" and (encoded := write()[1]):  # the other formats have no CURIEs
         text.line(wording.encoded(encoded), "note")
     st.download_button(
         "Download",
-        lambda: content,
+        lambda: write()[0],
         f"decisions{formats[form].suffix}",
         type="primary",
         disabled=not decisions,
