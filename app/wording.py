@@ -182,7 +182,7 @@ def imported(result: Imported) -> str:
 
 
 def encoded(ids: int) -> str:
-    return f"Ids that are percent-encoded, for a space, an accent or a second colon: {ids:,}."
+    return f"Ids written with codes such as %20, in place of characters that SSSOM tools refuse: {ids:,}."
 
 
 def reliability(evaluation: Evaluation) -> str:

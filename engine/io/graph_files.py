@@ -1,5 +1,7 @@
 """One file of a graph, in whichever format: its facts and entities, its nodes, or its labels."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -15,7 +17,7 @@ from .obo import read_obo
 from .ontology import read_rdf
 from .reader import Grid, Reader, two_columns, width_of
 from .record_table import read_records
-from .tool_exports import apoc_edges_and_nodes, with_cytoscape_ends
+from .tool_exports import edge_and_node_grids
 
 LABEL_PARTS = ("id", "label")
 _LABEL_HEADINGS = (
@@ -39,15 +41,15 @@ def read_graph(reader: Reader, file: File, is_edges: bool = False) -> Content:
         raise LinkLensError(
             f"{file} is {form}, which holds pairs and no graph. Give it as the known pairs (--links)."
         )
-    grid = with_cytoscape_ends(reader.grid(file, len(PARTS)))
-    grid, node_grid = apoc_edges_and_nodes(grid) or (grid, None)
+    grid, node_grid = edge_and_node_grids(reader.grid(file, len(PARTS)))
     if not (header := fact_header(reader, file, grid, is_edges or bool(node_grid))):
         return read_records(reader, file, grid)
     content = read_facts(reader, file, grid, header)
-    return with_nodes(reader, file, content, node_grid) if node_grid else content
+    return with_nodes(reader, Path(f"{file.name} (nodes)"), content, node_grid) if node_grid else content
 
 
 def with_nodes(reader: Reader, file: File, edges: Content, grid: Grid | None = None) -> Content:
+    """Given `grid`, `file` only names it in the report."""
     named = pd.Index(np.append(edges.facts.entities(), edges.entities), dtype=object).unique()
     nodes = read_records(reader, file, grid or reader.grid(file, 2), named)
     if len(named) and not named.isin(nodes.entities).any():

@@ -89,8 +89,8 @@ def table_claims(reader: Reader, file: File, dataset: str) -> Lines:
     method: Method = "unspecified" if is_sssom else "bulk" if is_scored else "manual"
     if method == "bulk" and (low := sum(bool(re.match(r"0*[.,][0-4]|0+$", cell)) for cell in scores)):
         reader.notes.append(
-            f"Every pair in {file.name} counts as a match, even those with a score under 0.5: {low:,}. Take "
-            "out the ones that you do not mean."
+            f"Every pair in {file.name} counts as a match, whatever its score. Pairs with a score under 0.5: "
+            f"{low:,}. Take out the ones that are not matches."
         )
     prefixes = _prefixes(reader, file, metadata) if is_sssom else {}
     days = _days(reader, file, [record.get("date", "") for record in records])

@@ -17,7 +17,7 @@ from .pair_table import pair_grid
 from .reader import Grid, Reader
 from .record_table import record_header
 from .sources import Source
-from .tool_exports import with_cytoscape_ends
+from .tool_exports import edge_and_node_grids
 
 OPENING_CHARACTERS = 2**18
 # "graph" is facts or records, whichever the table turns out to hold.
@@ -48,10 +48,10 @@ def preview(source: Source, purpose: Purpose) -> Preview | None:
             grid = pair_grid(reader, file, OPENING_CHARACTERS)[0]
         else:
             text = reader.table_text(file, OPENING_CHARACTERS) if form == "delimited text" else None
-            grid = with_cytoscape_ends(
-                reader.grid(file, len(PARTS) if purpose in ("graph", "edges") else 2, text)
-            )
+            grid = reader.grid(file, len(PARTS) if purpose in ("graph", "edges") else 2, text)
     grid = grid._replace(rest=_until_cut(grid.rest))
+    if purpose in ("graph", "edges"):
+        grid = edge_and_node_grids(grid)[0]
     parts = {"pairs": PAIR_PARTS, "labels": LABEL_PARTS, "nodes": ()}.get(purpose, PARTS)
     try:
         if not (header := _header(reader, file, grid, purpose)):

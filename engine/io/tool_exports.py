@@ -6,7 +6,12 @@ from .header import OPENING_ROWS, Row, key_of
 from .reader import Grid
 
 
-def with_cytoscape_ends(grid: Grid) -> Grid:
+def edge_and_node_grids(grid: Grid) -> tuple[Grid, Grid | None]:
+    """The table as it is, unless it is one of these exports. Only APOC's has nodes too."""
+    return _apoc_edges_and_nodes(grid) or (_with_cytoscape_ends(grid), None)
+
+
+def _with_cytoscape_ends(grid: Grid) -> Grid:
     """Cytoscape's edge table has no columns for the ends, but names each edge "A (interaction) B"."""
     cells = grid.opening[0][1] if grid.opening else []
     keys = list(map(key_of, cells))
@@ -26,7 +31,7 @@ def with_cytoscape_ends(grid: Grid) -> Grid:
     return grid._replace(opening=[header, *below], rest=map(widened, grid.rest))
 
 
-def apoc_edges_and_nodes(grid: Grid) -> tuple[Grid, Grid] | None:
+def _apoc_edges_and_nodes(grid: Grid) -> tuple[Grid, Grid] | None:
     """Neo4j's APOC writes both into one table: the nodes' columns, and then from `_start` on the edges'."""
     keys = list(map(key_of, grid.opening[0][1])) if grid.opening else []
     if keys[:2] != [":id", ":label"] or ":startid" not in keys:

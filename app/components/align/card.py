@@ -188,9 +188,7 @@ def _neighbourhoods(desk: Desk, source: str, target: str, blind: bool) -> None:
     if figure.lines:
         network.show(figure, "neighbourhoods")
     else:
-        text.line(
-            "There are no neighbours to compare for these two, so the match rests on their names.", "note"
-        )
+        text.line("These two have no neighbours that could be compared.", "note")
     if not blind:
         asked = {
             "model": desk.entry.name,

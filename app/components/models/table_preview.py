@@ -13,7 +13,7 @@ from streamlit.delta_generator import DeltaGenerator
 from linklens.engine import LinkLensError
 from linklens.engine.io.delimited import SEPARATORS
 from linklens.engine.io.fact_columns import NO_COLUMN, NO_RELATION, PARTS
-from linklens.engine.io.formats import NETWORKS, RDF, TABLES
+from linklens.engine.io.formats import RDF, TABLES
 from linklens.engine.io.preview import Preview, Purpose, preview
 from linklens.engine.io.reader import ColumnRole
 from linklens.engine.io.sources import Reading, Role, Source
@@ -107,8 +107,8 @@ class Table:
                 )
                 self._list_separator()
                 return
-            is_network = self.found.format in NETWORKS
-            nodes = [each for each in columns if is_network and each.file != columns[0].file]
+            # GraphML and APOC's export are two tables in one file, and the edges come first.
+            nodes = [each for each in columns if each.file != columns[0].file]
             own = [each for each in columns if each not in nodes]
             picks = self._parts(self.found, [each.role for each in own])
             if self.found.parts == PARTS:

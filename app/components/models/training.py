@@ -49,8 +49,8 @@ def _form(graph: ImportedGraph) -> None:
     able = {found.model: found for found in graph.suits if found.suits != "no"}
     if not able:
         text.line(
-            "No model can train on this alone. Import it again with a column as a link, or beside a second "
-            "table to match it with.",
+            "This data has no facts, so no model can train on it alone. Import it again, and either make one "
+            "of its columns a link or add a second table to match it with.",
             "notice",
         )
         return

@@ -6,7 +6,8 @@ from reading import entities_of, facts_of, graph_of, written
 
 from linklens import engine
 from linklens.engine.io.layouts import read_dataset
-from linklens.engine.io.sources import Sources
+from linklens.engine.io.preview import preview
+from linklens.engine.io.sources import Source, Sources
 from linklens.engine.store import graphs
 
 FACTS = {("osl", "in", "no"), ("osl", "route", "007"), ("osl", "near", "007")}
@@ -96,6 +97,9 @@ def test_apocs_exports_hold_nodes_and_edges_in_one_file(tmp_path):
     for path in (written(tmp_path / "all.csv", table), written(tmp_path / "all.graphml", graphml)):
         assert facts_of(path, by="labels") == {("Ada", "MADE", "Tides")}
         assert entities_of(path)["1"] == {"label": "Ada", "types": ["Actor", "Person"]}
+        # The page shows the preview's columns with the report's roles, so both must be the edges'.
+        shown, columns = preview(Source(path), "graph").header.cells, engine.inspect(path).columns
+        assert shown == [each.column for each in columns if each.file == columns[0].file]
 
 
 def test_a_node_table_of_another_graph_is_refused(tmp_path):
