@@ -66,9 +66,9 @@ def serve(**options: Any) -> None:
 @json_option
 def move_database(file: Path | None, as_json: bool) -> None:
     """Copy decisions, saved relations and accepted facts from SQLite to the PostgreSQL at DATABASE_URL."""
-    from linklens.engine.store import moving  # here, because --help must not wait for it
+    from linklens.engine.store import copy_to_postgres
 
-    _show(moving.move_database(file), as_json, terminal.moved)
+    _show(copy_to_postgres.move_database(file), as_json, terminal.moved)
 
 
 @commands.command()
@@ -101,9 +101,9 @@ def train(model: str, data: tuple[str, ...], changes: tuple[str, ...], as_json: 
     settings = {key.strip(): value for key, value in (change.split("=", 1) for change in changes)}
     # Here, because --help must not wait for torch.
     from linklens.engine.device import choose_device
-    from linklens.engine.training import peers
+    from linklens.engine.training import distributed
 
-    with peers.joined(choose_device(options["device"])):
+    with distributed.joined(choose_device(options["device"])):
         _show_trained(engine.train(model, *data, settings=settings, progress=True, **options), as_json)
 
 

@@ -8,7 +8,7 @@ from linklens.engine.files import require_new, write_whole
 from linklens.engine.graph.vocabulary import Vocabulary
 from linklens.engine.io.export import spreadsheet_text, table_text
 from linklens.engine.model import completer
-from linklens.engine.ranking.results import Completion
+from linklens.engine.results import Completion
 
 COLUMNS = "head relation tail head_label tail_label rank score confidence known reason ranker checkpoint"
 MATCH_COLUMNS = "source target source_label target_label rank score confidence margin no_counterpart known"

@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from linklens.engine import Completions, Evaluation, Explanation, Matches, Report
     from linklens.engine.api_decisions import Exported
     from linklens.engine.checkpoint.summary import Summary
-    from linklens.engine.curation.history import History
-    from linklens.engine.curation.importing import Imported
     from linklens.engine.explanation.result import Edge
-    from linklens.engine.ranking.results import Match
-    from linklens.engine.store.moving import Moved
+    from linklens.engine.results import Match
+    from linklens.engine.review.history import History
+    from linklens.engine.review.importing import Imported
+    from linklens.engine.store.copy_to_postgres import Moved
 
 SKIPPED_LINES_SHOWN = 20
 NAMES_SHOWN = 8

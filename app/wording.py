@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from linklens.engine import Evaluation, Explanation, Report
     from linklens.engine.checkpoint.measurements import Mistake
     from linklens.engine.checkpoint.summary import Summary
-    from linklens.engine.curation.importing import Imported
     from linklens.engine.explanation.result import (
         AttentionTest,
         Decisive,
@@ -27,7 +26,8 @@ if TYPE_CHECKING:
     from linklens.engine.graph.graph import Fact
     from linklens.engine.io.dataset import DegreeBand, Entity, Suitability
     from linklens.engine.io.reader import ColumnRole
-    from linklens.engine.ranking.results import Completion, Match
+    from linklens.engine.results import Completion, Match
+    from linklens.engine.review.importing import Imported
     from linklens.engine.store.graphs import ImportedGraph
 
 METRICS = {"mrr": "MRR", "hits@1": "Hits@1", "hits@3": "Hits@3", "hits@10": "Hits@10"}

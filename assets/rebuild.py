@@ -10,7 +10,7 @@ import click
 from linklens.app.terminal import trained
 from linklens.engine.fitting import Plan, train_model
 from linklens.engine.io.sources import Sources
-from linklens.engine.training.watching import TerminalWatcher
+from linklens.engine.training.progress import TerminalReporter
 
 from .sources.world import build_world
 
@@ -30,7 +30,7 @@ def train(model: str) -> None:
     if model == "nmn":
         data, dataset, note, settings = WORLD / "zh-en", "world-zh-en", SAMPLING_NOTE, NMN_SETTINGS
     plan = Plan(model, settings=settings, dataset=dataset, note=note)
-    trained(train_model(plan, Sources.of([data]), out, False, TerminalWatcher()).summary, str(out))
+    trained(train_model(plan, Sources.of([data]), out, False, TerminalReporter()).summary, str(out))
 
 
 @click.command()

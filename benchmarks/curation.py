@@ -18,14 +18,14 @@ import click
 import numpy as np
 
 from linklens import engine
-from linklens.engine.curation import queues
-from linklens.engine.curation.ripple import Workbench
 from linklens.engine.graph.decision import Decision
 from linklens.engine.graph.edges import NONE
 from linklens.engine.graph.graph import Numbers, Part
 from linklens.engine.model import aligner
+from linklens.engine.review import queues
+from linklens.engine.review.rescoring import Workbench
 from linklens.engine.store.database import Database
-from linklens.engine.store.decisions import DecisionLog
+from linklens.engine.store.decision_log import DecisionLog
 from linklens.engine.store.ledger import Ledger, Step
 from tests.support.serving import running_app
 

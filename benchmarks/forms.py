@@ -14,14 +14,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from linklens.engine.completion.kbgat.encoded import MessageGraph
+from linklens.engine.completion.kbgat.settings import PRESETS
 from linklens.engine.device import available_devices, block_size, describe
 from linklens.engine.graph.graph import Graph, Part
 from linklens.engine.io.layouts import read_dataset
 from linklens.engine.io.sources import Sources
-from linklens.engine.links.encoded import MessageGraph
-from linklens.engine.links.settings import PRESETS
-from linklens.engine.models.convkb import ConvKB, SortedTails
-from linklens.engine.models.kbgat import NEGATIVE_SLOPE, AttentionLayer
+from linklens.engine.nn.convkb import ConvKB, SortedTails
+from linklens.engine.nn.kbgat import NEGATIVE_SLOPE, AttentionLayer
 
 from .running import seconds_of
 

@@ -17,10 +17,10 @@ import numpy as np
 from scipy.special import expit
 
 from linklens import engine
+from linklens.engine.completion.calibration import judged_suggestions
+from linklens.engine.completion.kbgat.predictor import LinkPredictor
 from linklens.engine.graph.edges import directed
 from linklens.engine.graph.graph import Part
-from linklens.engine.links.confidence import judged_suggestions
-from linklens.engine.links.predictor import LinkPredictor
 from linklens.engine.model import linker
 
 from .running import checkpoint_folder, keep_option, seconds_of, show, show_row, train

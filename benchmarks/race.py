@@ -25,17 +25,17 @@ from pykeen.training.callbacks import TrainingCallback
 from pykeen.triples import CoreTriplesFactory
 from torch import Tensor
 
+from linklens.engine.completion.kbgat.encoded import EncodedGraph
+from linklens.engine.completion.kbgat.evaluate import mean_reciprocal_rank
+from linklens.engine.completion.kbgat.fit import LinkTraining
+from linklens.engine.completion.kbgat.known import KnownFacts
+from linklens.engine.completion.kbgat.rankers import KbgatRanker
+from linklens.engine.completion.kbgat.settings import PRESETS, LinkSettings
 from linklens.engine.graph.edges import directed
 from linklens.engine.graph.graph import Graph, Numbers, Part
 from linklens.engine.io.layouts import read_dataset
 from linklens.engine.io.sources import Sources
-from linklens.engine.links.encoded import EncodedGraph
-from linklens.engine.links.evaluate import mean_reciprocal_rank
-from linklens.engine.links.fit import LinkTraining
-from linklens.engine.links.rankers import KbgatRanker
-from linklens.engine.links.settings import PRESETS, LinkSettings
-from linklens.engine.ranking.known import KnownFacts
-from linklens.engine.training.loop import Trainer
+from linklens.engine.training.trainer import Trainer
 
 CPU = torch.device("cpu")
 FACTS_MEASURED = 2000

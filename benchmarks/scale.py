@@ -25,7 +25,7 @@ from linklens.engine.graph.splits import split_links
 from linklens.engine.io.layouts import read_dataset
 from linklens.engine.io.sources import Sources
 from linklens.engine.model import TASKS
-from linklens.engine.training.watching import Show, Watcher
+from linklens.engine.training.progress import Reporter, Show
 
 from . import generated
 from .questions import ask, median_seconds, questions
@@ -49,7 +49,7 @@ CASES = {
 }
 
 
-class Stopwatch(Watcher):
+class Stopwatch(Reporter):
     def __init__(self) -> None:
         self.seconds: dict[str, float] = {}
 

@@ -21,7 +21,7 @@ from playwright.sync_api import Page, expect
 from linklens import engine
 from linklens.engine.model import completer
 from linklens.engine.store.database import Database
-from linklens.engine.store.decisions import DecisionLog
+from linklens.engine.store.decision_log import DecisionLog
 from tests.support.driving import ready, settle, sign_in
 from tests.support.postgres import running_postgres
 from tests.support.serving import running_app

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .explanation.result import Explanation
     from .io.dataset import Report
     from .model import Model
-    from .ranking.results import Completions, Matches
+    from .results import Completions, Matches
 
 __all__ = [
     "Completions",

@@ -7,24 +7,24 @@ from pathlib import Path
 from typing import Unpack
 
 from .checkpoint.measurements import Evaluation
+from .completion import discovery
+from .completion.fsrl.predictor import FewShotPredictor
+from .completion.predictor import NamedPairs, Question, Topic
 from .errors import LinkLensError, require_at_least
 from .explanation.alignment import PredictedMatch
 from .explanation.completion import PredictedFact
 from .explanation.explain import explanation_of, measure_explanations
 from .explanation.prediction import Prediction
 from .explanation.result import Explanation
-from .fewshot.predictor import FewShotPredictor
 from .fitting import Plan, train_model
 from .graph.vocabulary import tidy
 from .io.sources import Data, Location, ReadingOptions, Sources, listed
-from .links import across
 from .model import Model, aligner, completer, linker, load_model, predictor_of
-from .ranking.completion import NamedPairs, Question, Topic
-from .ranking.results import Completions, Matches
+from .results import Completions, Matches
 from .store.checkpoints import checkpoint_path
 from .store.database import workspace_database
-from .store.relations import RelationLog
-from .training.watching import watcher_for
+from .store.fact_log import RelationLog
+from .training.progress import reporter_for
 
 EXPLAINED_QUERIES = 100
 
@@ -52,7 +52,7 @@ def train(
     """
     plan = Plan(model, preset, settings or {}, seed, device, minutes, dataset, accepted)
     destination = None if out is None else Path(out)
-    return train_model(plan, Sources.of(data, **reading), destination, resume, watcher_for(progress))
+    return train_model(plan, Sources.of(data, **reading), destination, resume, reporter_for(progress))
 
 
 def load(checkpoint: Location, *, device: str = "auto") -> Model:
@@ -120,7 +120,7 @@ def complete(
     given = [predictor.graph.entities.find(name) for name in heads + tails]
     if len(heads) == len(tails) == 1 and not (relation or references or wrong or saved or likely_heads):
         able = linker(model, "Asking for the relation between two entities")
-        return across.relations_between(able, given[0], given[1], top, ranker, new_only)
+        return discovery.relations_between(able, given[0], given[1], top, ranker, new_only)
     if bool(heads) + bool(tails) + (likely_heads is not None) != 1:
         raise LinkLensError(
             "Give either --head or --likely-heads, to ask for tails, or --tail, for heads. "
@@ -140,7 +140,7 @@ def discover(model: Model, *, relation: str, top: int = 20, ranker: str | None =
     """KBGAT's likeliest missing facts of a relation, over the whole graph. `top=0` keeps ten a head."""
     predictor = linker(model, "Discovering missing facts")
     require_at_least("top", top, 0)
-    return across.discover(
+    return discovery.discover(
         predictor, predictor.graph.relations.find(relation), top, predictor.ranker_name(ranker)
     )
 

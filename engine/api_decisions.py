@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from .curation import writing
-from .curation.history import History, history_of
-from .curation.importing import Imported, import_file
 from .errors import LinkLensError, require_at_least
 from .files import require_new, write_whole
 from .fitting import retrain_model
 from .io.sources import Data, Location, Reading, Source
 from .model import Model, aligner
+from .review import writing
+from .review.history import History, history_of
+from .review.importing import Imported, import_file
 from .store.database import workspace_database
-from .store.decisions import DecisionLog
-from .training.watching import watcher_for
+from .store.decision_log import DecisionLog
+from .training.progress import reporter_for
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def decision_history(model: Model, *, top: int = 20) -> History:
 
 def retrain(model: Model, *, out: Location | None = None, progress: bool = False) -> Model:
     """Train NMN anew, with its own settings: accepted pairs are seeds, and rejected ones negatives."""
-    return retrain_model(model, None if out is None else Path(out), False, watcher_for(progress))
+    return retrain_model(model, None if out is None else Path(out), False, reporter_for(progress))
 
 
 def _log(model: Model) -> DecisionLog:

@@ -8,8 +8,6 @@ from typing import Any
 from .alignment.fit import refit
 from .checkpoint.packing import digest_of
 from .checkpoint.summary import Summary, read_summary
-from .curation.decided import Decided
-from .curation.retraining import taught
 from .device import choose_device
 from .errors import LinkLensError, memory_reported
 from .files import require_writable
@@ -18,15 +16,17 @@ from .io.dataset import Dataset, warnings_of
 from .io.layouts import read_dataset
 from .io.sources import Sources
 from .model import TASKS, Model, aligner, save_model
-from .ranking.predictor import Predictor
+from .predictor import Predictor
+from .review.decided import Decided
+from .review.retraining import taught
 from .store.database import workspace_database
-from .store.decisions import DecisionLog
-from .store.relations import RelationLog
-from .training import peers
-from .training.loop import Trainer
+from .store.decision_log import DecisionLog
+from .store.fact_log import RelationLog
+from .training import distributed
+from .training.progress import Reporter
+from .training.resume import Snapshots
 from .training.settings import Settings
-from .training.snapshots import Snapshots
-from .training.watching import Watcher
+from .training.trainer import Trainer
 
 _SMALLER = "Use a smaller dim or batch_size (--set), or a part of the data"
 
@@ -63,15 +63,15 @@ class Plan:
 
 
 @memory_reported(_SMALLER)
-def train_model(plan: Plan, sources: Sources, out: Path | None, resume: bool, watcher: Watcher) -> Model:
+def train_model(plan: Plan, sources: Sources, out: Path | None, resume: bool, reporter: Reporter) -> Model:
     preset, device = plan.checked_preset(), choose_device(plan.device)
-    if not peers.current().leads:
-        out, resume, watcher = None, False, Watcher()
+    if not distributed.current().leads:
+        out, resume, reporter = None, False, Reporter()
     _check_destination(out, resume, [*sources.paths, Path(str(plan.settings.get("names")))])
-    read = _read(plan, sources, watcher)
+    read = _read(plan, sources, reporter)
     report, settings = read.report, preset.suited_to(read).changed(plan.settings)
-    snapshots = _snapshots(out, resume, watcher, read.content, settings, plan.seed, read.accepted)
-    trainer = Trainer(settings, device, plan.seed, plan.minutes, watcher, snapshots)
+    snapshots = _snapshots(out, resume, reporter, read.content, settings, plan.seed, read.accepted)
+    trainer = Trainer(settings, device, plan.seed, plan.minutes, reporter, snapshots)
 
     def summarise(predictor: Predictor[Any], record: dict[str, Any]) -> Summary:
         folded = [f"Trained with accepted facts: {len(read.accepted):,}."] * plan.accepted
@@ -91,7 +91,7 @@ def train_model(plan: Plan, sources: Sources, out: Path | None, resume: bool, wa
 
 
 @memory_reported(_SMALLER)
-def retrain_model(model: Model, out: Path | None, resume: bool, watcher: Watcher) -> Model:
+def retrain_model(model: Model, out: Path | None, resume: bool, reporter: Reporter) -> Model:
     old, summary = aligner(model), model.summary
     decided = Decided.of(old.pair, DecisionLog(workspace_database(), summary.dataset).ledger())
     pair, negatives = taught(old.pair, decided)
@@ -102,9 +102,9 @@ def retrain_model(model: Model, out: Path | None, resume: bool, watcher: Watcher
         )
     _check_destination(out, resume, [])
     snapshots = _snapshots(
-        out, resume, watcher, pair, old.settings, summary.seed, [n.tolist() for n in negatives]
+        out, resume, reporter, pair, old.settings, summary.seed, [n.tolist() for n in negatives]
     )
-    trainer = Trainer(old.settings, old.device, summary.seed, None, watcher, snapshots)
+    trainer = Trainer(old.settings, old.device, summary.seed, None, reporter, snapshots)
     lead = "Retrained with decisions:"
     note = "{} {:,} accepted, {:,} rejected and {:,} without a counterpart.".format(lead, *counts)
     note = f"{summary.note.partition(lead)[0].strip()} {note}".strip()
@@ -127,10 +127,10 @@ def _check_destination(out: Path | None, resume: bool, inputs: list[Path]) -> No
         raise LinkLensError("Resuming goes by the file that was to be written. Give the same `out`.")
 
 
-def _read(plan: Plan, sources: Sources, watcher: Watcher) -> Dataset:
+def _read(plan: Plan, sources: Sources, reporter: Reporter) -> Dataset:
     read = read_dataset(sources)
     for line in warnings_of(read.report):
-        watcher.tell(line)
+        reporter.tell(line)
     if sources.links and not read.report.links:
         cause = "".join(f" Line {first.line}: {first.reason}." for first in read.report.skipped[-1:])
         raise LinkLensError(
@@ -149,7 +149,7 @@ def _read(plan: Plan, sources: Sources, watcher: Watcher) -> Dataset:
 def _snapshots(
     out: Path | None,
     resume: bool,
-    watcher: Watcher,
+    reporter: Reporter,
     content: Graph | GraphPair,
     settings: Settings,
     *more: object,
@@ -158,7 +158,7 @@ def _snapshots(
         return Snapshots()
     snapshots = Snapshots(snapshot_path(out), digest_of(content, asdict(settings), *more))
     if resume:
-        snapshots.read(watcher)
+        snapshots.read(reporter)
     return snapshots
 
 
@@ -171,7 +171,7 @@ def _run(
     with trainer.stopping_on_interrupt():
         with trainer.seeded():
             predictor = fit()
-        stopped, seconds = trainer.watcher.wants_stop, round(trainer.seconds, 1)
+        stopped, seconds = trainer.reporter.wants_stop, round(trainer.seconds, 1)
         trainer.tell("Measuring on the test part.")
         record = {
             "settings": asdict(predictor.settings),

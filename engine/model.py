@@ -11,21 +11,21 @@ from .alignment.predictor import AlignmentPredictor
 from .checkpoint.file import Checkpoint, damaged, read_checkpoint, write_checkpoint
 from .checkpoint.summary import Summary, read_summary
 from .checkpoint.upgrade import upgraded
+from .completion.fsrl import fit as fewshot_fit
+from .completion.fsrl import settings as fewshot_settings
+from .completion.fsrl.predictor import FewShotPredictor
+from .completion.kbgat import fit as links_fit
+from .completion.kbgat import settings as links_settings
+from .completion.kbgat.predictor import LinkPredictor
+from .completion.predictor import CompletionPredictor
 from .device import choose_device
 from .errors import LinkLensError, memory_reported
-from .fewshot import fit as fewshot_fit
-from .fewshot import settings as fewshot_settings
-from .fewshot.predictor import FewShotPredictor
 from .io.dataset import Dataset
-from .links import fit as links_fit
-from .links import settings as links_settings
-from .links.predictor import LinkPredictor
-from .ranking.completion import CompletionPredictor
-from .ranking.predictor import Predictor
+from .predictor import Predictor
 from .store.checkpoints import move_in
 from .store.workspace import Upload
-from .training.loop import Trainer
 from .training.settings import Settings
+from .training.trainer import Trainer
 
 
 class Task(NamedTuple):

@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from linklens.engine import LinkLensError
-from linklens.engine.ranking.results import Completion
-from linklens.engine.store.relations import Fact
+from linklens.engine.results import Completion
+from linklens.engine.store.fact_log import Fact
 
 from .. import downloads, wording
 from ..access import is_read_only

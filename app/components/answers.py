@@ -4,7 +4,7 @@ import streamlit as st
 
 from linklens import engine
 from linklens.engine.device import describe
-from linklens.engine.ranking.results import Completion
+from linklens.engine.results import Completion
 
 from .. import wording
 from . import ranked_list, text

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from linklens import engine
-from linklens.engine.fewshot.predictor import FewShotPredictor
+from linklens.engine.completion.fsrl.predictor import FewShotPredictor
+from linklens.engine.completion.predictor import CompletionPredictor, Topic
 from linklens.engine.graph.graph import Graph
 from linklens.engine.model import completer, predictor_of
-from linklens.engine.ranking.completion import CompletionPredictor, Topic
-from linklens.engine.ranking.predictor import COMBINED
-from linklens.engine.ranking.results import Completion
+from linklens.engine.predictor import COMBINED
+from linklens.engine.results import Completion
 
 from . import link
 from .catalogue import Entry

@@ -5,7 +5,7 @@ import streamlit as st
 
 from linklens.engine import LinkLensError
 from linklens.engine.io.pasted import pasted_entities
-from linklens.engine.ranking.results import Completion
+from linklens.engine.results import Completion
 
 from .. import wording
 from ..access import is_read_only

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from linklens.engine.fewshot.references import pair_map
+from linklens.engine.completion.fsrl.references import pair_map
 
 from . import answers, charts, text
 from .asking import Asking

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 import streamlit as st
 
 from linklens.engine import Completions
-from linklens.engine.ranking.results import Completion
+from linklens.engine.results import Completion
 
 from .. import downloads, wording
 from ..access import is_read_only

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from linklens.engine.fewshot import references as analysis
+from linklens.engine.completion.fsrl import references as analysis
 from linklens.engine.io.pasted import pasted_pairs
 
 from . import actions, pickers, text

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from linklens.engine import LinkLensError
-from linklens.engine.fewshot.topics import DEFAULT_SHOTS, suggested_pairs
+from linklens.engine.completion.fsrl.topics import DEFAULT_SHOTS, suggested_pairs
 from linklens.engine.graph.vocabulary import tidy
-from linklens.engine.store.relations import SavedRelation
+from linklens.engine.store.fact_log import SavedRelation
 
 from .. import wording
 from ..access import is_read_only

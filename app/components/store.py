@@ -6,8 +6,8 @@ import streamlit as st
 
 from linklens.engine import LinkLensError
 from linklens.engine.store.database import workspace_database
-from linklens.engine.store.decisions import DecisionLog
-from linklens.engine.store.relations import RelationLog
+from linklens.engine.store.decision_log import DecisionLog
+from linklens.engine.store.fact_log import RelationLog
 
 from ..access import is_read_only
 from . import visitor

@@ -8,7 +8,7 @@ from linklens.app import access, examples
 from linklens.app.components import link, pickers, text, visitor
 from linklens.app.components.align import browse, bulk, exchange, history, retraining, review
 from linklens.app.components.align.desk import Desk
-from linklens.engine.curation import decided
+from linklens.engine.review import decided
 
 VIEWS = {
     "review": ("Review", review.tab),

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from ..graph.graph import Flags, Numbers
 from ..metrics import Metrics, filtered_ranks
-from .confidence import UNPARTNERED_SHARE, Calibration
+from .calibration import UNPARTNERED_SHARE, Calibration
 
 CONFIDENT = 0.9
 BANDS = 10

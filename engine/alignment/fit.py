@@ -9,20 +9,20 @@ from ..errors import LinkLensError
 from ..graph.graph import GraphPair, Numbers, Part
 from ..graph.splits import split_links
 from ..io.dataset import Dataset
-from ..training.loop import Trainer
-from .combined import CONTENDERS, Blend, Contenders
-from .competition import Competition
+from ..training.trainer import Trainer
+from .assignment import Competition
+from .ensemble import CONTENDERS, Blend, Contenders
+from .evidence.names import NameEvidence, NameIndex
+from .evidence.neighbours import Anchors, NeighbourEvidence
 from .learned import Learned
-from .name_evidence import NameEvidence, NameIndex
 from .names import Names, as_stored, read_names, resolved, script_advice, shareable
-from .neighbour_evidence import Anchors, NeighbourEvidence
-from .nmn_ranker import NmnRanker
+from .nmn.ranker import NmnRanker
+from .nmn.structure import Structure
+from .nmn.training import AlignmentTraining
 from .pairs import paired, places_of
 from .predictor import AlignmentPredictor
 from .self_training import ENOUGH_SEEDS, Negatives, self_train
 from .settings import AlignmentSettings
-from .structure import Structure
-from .training import AlignmentTraining
 
 MIN_START = 3
 ENOUGH_CHECKS = 30
@@ -78,7 +78,7 @@ def _fit(
     training.pretrain()
     if settings.matching:
         training.train_matching()
-    trainer.peers.part_ways()
+    trainer.processes.part_ways()
 
     trainer.tell("Scoring the candidates with NMN, and calibrating.")
     nmn = NmnRanker(training.network.requires_grad_(False), structure, settings)

@@ -9,14 +9,14 @@ from torch import Tensor
 
 from ..checkpoint.file import Checkpoint, stored_arrays, stored_weights
 from ..graph.graph import GraphPair
-from .combined import Blend, Contenders
-from .confidence import Calibration
-from .evidence import PairEvidence, Weighers
-from .name_evidence import NameEvidence, NameIndex
+from .calibration import Calibration
+from .ensemble import Blend, Contenders
+from .evidence.names import NameEvidence, NameIndex
+from .evidence.neighbours import Anchors, NeighbourEvidence
+from .evidence.types import TypeEvidence
+from .evidence.weighing import PairEvidence, Weighers
 from .names import Names
-from .neighbour_evidence import Anchors, NeighbourEvidence
-from .structure import Structure
-from .type_evidence import TypeEvidence
+from .nmn.structure import Structure
 
 
 @dataclass(frozen=True)

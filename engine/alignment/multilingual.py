@@ -13,7 +13,7 @@ from scipy.stats import special_ortho_group
 from ..errors import LinkLensError
 from ..graph.graph import Flags, Vectors
 from ..store.workspace import name_cache_path
-from ..training.loop import Trainer
+from ..training.trainer import Trainer
 
 INSTALL = "pip install sentence-transformers"
 NAMES_PER_SAVE = 256

@@ -13,7 +13,7 @@ from ..io.dataset import NameSources
 from ..io.reader import Reader
 from ..io.sources import Reading
 from ..io.vectors import read_vector_list, read_vector_table
-from ..training.loop import Trainer
+from ..training.trainer import Trainer
 from . import multilingual
 from .scripts import differing_scripts
 from .settings import LABSE, AlignmentSettings

@@ -13,16 +13,16 @@ from ..checkpoint.measurements import Evaluation, Protocol
 from ..checkpoint.packing import unpack_pair
 from ..graph.graph import GraphPair, Numbers, Part, Vectors
 from ..metrics import Metrics, fixed_sample, require_numbers, summarise
-from ..ranking.predictor import BASELINE, COMBINED, Predictor
-from ..ranking.results import Match, Matches
-from .combined import CombinedRanker
-from .confidence import Calibration
+from ..predictor import BASELINE, COMBINED, Predictor
+from ..results import Match, Matches
+from .calibration import Calibration
+from .ensemble import CombinedRanker
 from .evaluate import ranks_of_partners, reliability_without_some_targets
 from .learned import Learned
-from .nmn_ranker import NmnRanker, build_network
+from .nmn.ranker import NmnRanker, build_network
+from .nmn.structure import Structure
 from .rankers import AlignmentRanker, NameRanker
 from .settings import AlignmentSettings
-from .structure import Structure
 
 MAX_CHECKS = 1000
 BRIEF_LINKS, HURRIED_LINKS = 12_000, 1000

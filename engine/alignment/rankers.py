@@ -14,8 +14,8 @@ from torch.nn import functional as F
 
 from ..device import block_size
 from ..graph.graph import Numbers, Vectors
-from ..models.operations import rows
-from .search import nearest
+from ..nn.ops import rows
+from .candidates import nearest
 
 PAIRS_PER_BLOCK = 256
 

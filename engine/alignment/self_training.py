@@ -8,17 +8,17 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..graph.graph import Flags, GraphPair, Numbers, Vectors
-from ..training.descent import Stage
-from ..training.loop import Trainer
 from ..training.sampling import batches, step_budget
-from .competition import Competition
-from .confidence import UNPARTNERED_SHARE
-from .evidence import SHORTLIST, PairEvidence, Weighers
-from .name_evidence import NameEvidence
-from .neighbour_evidence import Anchors, NeighbourEvidence
+from ..training.stage import Stage
+from ..training.trainer import Trainer
+from .assignment import Competition
+from .calibration import UNPARTNERED_SHARE
+from .evidence.names import NameEvidence
+from .evidence.neighbours import Anchors, NeighbourEvidence
+from .evidence.types import TypeEvidence
+from .evidence.weighing import SHORTLIST, PairEvidence, Weighers
+from .nmn.structure import Structure
 from .pairs import are_among, distinct, paired, places_of
-from .structure import Structure
-from .type_evidence import TypeEvidence
 
 ENOUGH_SEEDS = 100  # with fewer, the pairs found teach beside them
 MAX_TEACHERS = 5000

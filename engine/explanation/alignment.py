@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..alignment.combined import CombinedRanker
-from ..alignment.nmn_ranker import Matching
+from ..alignment.ensemble import CombinedRanker
+from ..alignment.nmn.ranker import Matching
 from ..alignment.predictor import AlignmentPredictor
 from ..alignment.rankers import AlignmentRanker
 from ..graph.graph import Fact, Graph, Vectors
-from ..ranking.predictor import BASELINE, Trace, TracedPath
+from ..predictor import BASELINE, Trace, TracedPath
 from .prediction import Names, Prediction, Ranking, Reading, find_fact
 from .result import NeighbourPair
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from ..completion.predictor import CompletionRanker, Question, best_first
 from ..graph.graph import EVERYONE, Fact, Graph, Numbers, Vectors, Which
-from ..ranking.completion import CompletionRanker, Question, best_first
-from ..ranking.predictor import Trace
+from ..predictor import Trace
 from .prediction import Names, Prediction, Ranking, Reading, find_fact
 from .result import Reference
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from ..alignment.predictor import AlignmentPredictor
+from ..completion.predictor import CompletionPredictor
 from ..graph.graph import Part
 from ..metrics import Metrics, fixed_sample
-from ..ranking.completion import CompletionPredictor
-from ..ranking.predictor import BASELINE, Predictor
+from ..predictor import BASELINE, Predictor
 from .alignment import PredictedMatch
 from .completion import PredictedFact
-from .decisive import find_decisive
+from .counterfactual import find_decisive
+from .faithfulness import attention_test, falls_in_mrr
 from .prediction import Names, Prediction
-from .removals import attention_test, falls_in_mrr
 from .result import Explanation
 from .subgraph import Subgraph
 

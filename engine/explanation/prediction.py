@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import LinkLensError
 from ..graph.graph import Fact, Graph, Numbers, Vectors
-from ..ranking.predictor import Trace
+from ..predictor import Trace
 from .result import Candidate, NeighbourPair, Reference
 
 Names = tuple[str, str, str]

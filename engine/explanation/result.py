@@ -6,7 +6,7 @@ from typing import Literal
 import pandas as pd
 
 from ..graph.graph import Fact
-from ..ranking.results import frame_of
+from ..results import frame_of
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..graph.edges import NONE
 from ..graph.graph import Numbers
-from ..ranking.predictor import Trace
+from ..predictor import Trace
 from .prediction import Prediction, fall
 from .result import Edge, Opened, Path, Side, TwoHopEdge
 

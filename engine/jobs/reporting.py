@@ -10,7 +10,7 @@ from typing import SupportsFloat
 
 from ..checkpoint.measurements import Validation
 from ..errors import LinkLensError
-from ..training.watching import Show, Watcher
+from ..training.progress import Reporter, Show
 from .job import Job, Progress
 
 SECONDS_BETWEEN_REPORTS = 0.5
@@ -19,7 +19,7 @@ TELLING_SHARE = 0.5  # a task that ends before this share of the training says l
 TESTING_SHARE = 0.1  # of the time, which goes on measuring and saving
 
 
-class JobWatcher(Watcher):
+class JobReporter(Reporter):
     def __init__(self, job: Job) -> None:
         self.job, self.progress = job, Progress()
         self._began: float | None = None

@@ -12,21 +12,21 @@ from filelock import FileLock
 from ..errors import LinkLensError
 from ..store import checkpoints, graphs
 from .job import Job
-from .reporting import JobWatcher
+from .reporting import JobReporter
 
 SECONDS_BETWEEN_LOOKS = 0.2
 
 
 def work(job: Job) -> None:
-    watcher = JobWatcher(job)
+    reporter = JobReporter(job)
     with FileLock(job.folder / "alive"):
         job.mark("started")
-        threading.Thread(target=_heed, args=[job, watcher], daemon=True).start()
+        threading.Thread(target=_heed, args=[job, reporter], daemon=True).start()
         while job.ahead():
             time.sleep(2 * SECONDS_BETWEEN_LOOKS)
         job.mark("turn")
         try:
-            outcome = "done", _train(job, watcher)
+            outcome = "done", _train(job, reporter)
         except LinkLensError as error:
             outcome = "failed", str(error)
         except Exception as error:
@@ -35,25 +35,25 @@ def work(job: Job) -> None:
         job.write("outcome", outcome)
 
 
-def _heed(job: Job, watcher: JobWatcher) -> None:
+def _heed(job: Job, reporter: JobReporter) -> None:
     while not job.has("cancel"):
-        watcher.wants_stop |= job.has("stop")
+        reporter.wants_stop |= job.has("stop")
         time.sleep(SECONDS_BETWEEN_LOOKS)
     os._exit(0)  # safe at any moment, as a kill is
 
 
-def _train(job: Job, watcher: JobWatcher) -> str:
+def _train(job: Job, reporter: JobReporter) -> str:
     from ..fitting import Plan, retrain_model, snapshot_path, train_model
     from ..model import load_model
 
     order, out = job.order, job.folder / "model.lens"
     resume = snapshot_path(out).exists()
     if order.checkpoint:
-        retrain_model(load_model(Path(order.checkpoint), "auto"), out, resume, watcher)
+        retrain_model(load_model(Path(order.checkpoint), "auto"), out, resume, reporter)
     else:
-        watcher.tell("Reading the graph.")
+        reporter.tell("Reading the graph.")
         graph = graphs.find(order.graph or "")
-        train_model(Plan(**order.plan, dataset=graph.name), graph.sources, out, resume, watcher)
+        train_model(Plan(**order.plan, dataset=graph.name), graph.sources, out, resume, reporter)
     job.write("written", out.stat().st_mtime_ns)
     name = checkpoints.move_in(out, order.name)
     snapshot_path(out).unlink(missing_ok=True)

@@ -4,10 +4,10 @@ import torch
 from torch import Tensor
 
 from ..graph.graph import Numbers
-from ..models.embeddings import Embeddings
-from .descent import Stage
-from .loop import Trainer
+from ..nn.embeddings import Embeddings
 from .sampling import batches, rivals, step_budget
+from .stage import Stage
+from .trainer import Trainer
 
 RIVALS = 512
 EPOCHS = 150
@@ -19,7 +19,7 @@ def pretrain(embeddings: Embeddings, facts: Numbers, trainer: Trainer, ends_at: 
     device, settings = trainer.device, trainer.settings
     embeddings.to(device)
     table = torch.as_tensor(facts, device=device)
-    batch = batches(len(facts), trainer.peers.share(settings.pretraining_batch_size), device)
+    batch = batches(len(facts), trainer.processes.share(settings.pretraining_batch_size), device)
 
     def loss(_: int) -> Tensor:
         with trainer.quick_products():

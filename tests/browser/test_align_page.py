@@ -11,12 +11,12 @@ from playwright.sync_api import expect
 from serving import running_app
 
 from linklens import engine
-from linklens.engine.curation import queues
-from linklens.engine.curation.card import card_of
-from linklens.engine.curation.ripple import Workbench
 from linklens.engine.model import predictor_of
+from linklens.engine.review import queues
+from linklens.engine.review.card import card_of
+from linklens.engine.review.rescoring import Workbench
 from linklens.engine.store.database import Database
-from linklens.engine.store.decisions import DecisionLog
+from linklens.engine.store.decision_log import DecisionLog
 
 pytestmark = pytest.mark.browser
 

@@ -14,7 +14,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from linklens.engine.store.database import Database
-from linklens.engine.store.decisions import DecisionLog
+from linklens.engine.store.decision_log import DecisionLog
 
 pytestmark = pytest.mark.browser
 PROCFILE = Path(__file__).parents[2] / "Procfile"

@@ -11,7 +11,7 @@ from graphs import BRIEF, TINY, answers, club_facts, question, trade_facts, writ
 
 from linklens import engine
 from linklens.engine.model import predictor_of
-from linklens.engine.training.loop import Trainer
+from linklens.engine.training.trainer import Trainer
 
 # Those that read facts.
 RANKERS = [

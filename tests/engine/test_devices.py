@@ -10,10 +10,10 @@ from pretend_device import DEVICE, PretendDevice, WrongDevice
 from linklens import engine
 from linklens.engine.device import block_size, choose_device
 from linklens.engine.model import predictor_of
-from linklens.engine.models.operations import rows_needed
+from linklens.engine.nn.ops import rows_needed
 from linklens.engine.training import pretraining
-from linklens.engine.training.descent import Descent
 from linklens.engine.training.sampling import rivals
+from linklens.engine.training.stage import Optimisation
 
 GPUS = [
     pytest.param(name, marks=[pytest.mark.gpu, pytest.mark.skipif(not present, reason=f"no {name} GPU")])
@@ -31,8 +31,10 @@ def pretend_device(monkeypatch):
 
 def each_step(monkeypatch, around):
     """Have `around(stage, step)` make every training step."""
-    step = Descent.step
-    monkeypatch.setattr(Descent, "step", lambda self, peers: around(self.stage, lambda: step(self, peers)))
+    step = Optimisation.step
+    monkeypatch.setattr(
+        Optimisation, "step", lambda self, processes: around(self.stage, lambda: step(self, processes))
+    )
 
 
 def waits_by_stage(monkeypatch, device):
@@ -102,7 +104,7 @@ def test_the_gpus_way_of_training_in_bfloat16_is_as_good(models, data, kind, mon
     """With the fixed shapes that stand in for the CPU's narrowed ones."""
     for module in ("training.loop", "models.operations", "alignment.structure"):
         monkeypatch.setattr(f"linklens.engine.{module}.CPU", None)
-    monkeypatch.setattr("linklens.engine.training.loop.has_bfloat16", lambda _: True)
+    monkeypatch.setattr("linklens.engine.training.trainer.has_bfloat16", lambda _: True)
     trained, plain = (
         engine.train(kind, data[kind], settings=TINY[kind], device="cpu").summary,
         models[kind].summary,

@@ -6,7 +6,7 @@ import pytest
 from graphs import BRIEF, HELD_OUT, TINY, club_facts, link_benchmark, write_rows
 
 from linklens import engine
-from linklens.engine.fewshot.evaluate import query_batches
+from linklens.engine.completion.fsrl.evaluate import query_batches
 from linklens.engine.graph.graph import Part
 from linklens.engine.model import predictor_of
 

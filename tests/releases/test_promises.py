@@ -10,7 +10,7 @@ from releases import FOLDER, public_names, read_the_workspace
 from linklens.engine.io.layouts import read_dataset
 from linklens.engine.store import graphs
 from linklens.engine.store.database import workspace_database
-from linklens.engine.store.decisions import DecisionLog
+from linklens.engine.store.decision_log import DecisionLog
 
 
 @pytest.fixture(params=sorted(path.parent.name for path in FOLDER.glob("*/public.txt")))

@@ -26,8 +26,8 @@ from linklens.engine.model import TASKS
 from linklens.engine.store import graphs
 from linklens.engine.store.checkpoints import list_checkpoints
 from linklens.engine.store.database import workspace_database
-from linklens.engine.store.decisions import DecisionLog
-from linklens.engine.store.relations import RelationLog, SavedRelation
+from linklens.engine.store.decision_log import DecisionLog
+from linklens.engine.store.fact_log import RelationLog, SavedRelation
 
 FOLDER = Path(__file__).parents[1] / "releases"
 

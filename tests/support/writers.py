@@ -6,7 +6,7 @@ from itertools import count
 from linklens.engine import LinkLensError
 from linklens.engine.graph.decision import Decision
 from linklens.engine.store.database import Database
-from linklens.engine.store.decisions import DecisionLog
+from linklens.engine.store.decision_log import DecisionLog
 
 
 def write_with_others(path, name, sources, start):

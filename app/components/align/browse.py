@@ -5,9 +5,9 @@ import pandas as pd
 import streamlit as st
 
 from linklens import engine
-from linklens.engine.curation import queues
-from linklens.engine.curation.decided import SEED, STATUSES
 from linklens.engine.graph.edges import NONE
+from linklens.engine.review import queues
+from linklens.engine.review.decided import SEED, STATUSES
 
 from ... import downloads
 from .. import charts, link, text

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from linklens.engine.curation.audit import Audit, eligible, lower_bound
-from linklens.engine.curation.card import card_of
+from linklens.engine.review.audit import Audit, eligible, lower_bound
+from linklens.engine.review.card import card_of
 
 from ... import wording
 from ...access import is_read_only

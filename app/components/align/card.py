@@ -8,11 +8,11 @@ from typing import Any
 import streamlit as st
 
 from linklens.engine import LinkLensError
-from linklens.engine.curation.card import Candidate, Card, Claim, agreements
-from linklens.engine.curation.decided import OPEN, SEED
-from linklens.engine.curation.history import summary_of
 from linklens.engine.explanation.alignment import PredictedMatch
 from linklens.engine.graph.decision import Verdict
+from linklens.engine.review.card import Candidate, Card, Claim, agreements
+from linklens.engine.review.decided import OPEN, SEED
+from linklens.engine.review.history import summary_of
 from linklens.engine.store.ledger import Standing
 
 from ... import wording

@@ -7,12 +7,12 @@ from typing import Self
 import streamlit as st
 
 from linklens.engine import Model
-from linklens.engine.curation.ripple import Board, Workbench
 from linklens.engine.graph.decision import Decision, Verdict
 from linklens.engine.graph.graph import GraphPair
 from linklens.engine.graph.vocabulary import tidy
 from linklens.engine.model import aligner
-from linklens.engine.store.decisions import DecisionLog
+from linklens.engine.review.rescoring import Board, Workbench
+from linklens.engine.store.decision_log import DecisionLog
 
 from .. import store, visitor
 from ..catalogue import Entry

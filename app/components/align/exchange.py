@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from linklens.engine import LinkLensError
-from linklens.engine.curation import writing
-from linklens.engine.curation.importing import Refused, import_file
+from linklens.engine.review import writing
+from linklens.engine.review.importing import Refused, import_file
 
 from ... import wording
 from ...access import is_read_only

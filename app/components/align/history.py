@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from linklens.engine.curation.history import history_of
+from linklens.engine.review.history import history_of
 from linklens.engine.store.ledger import is_own
 
 from ...access import is_read_only

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from linklens.engine.curation.card import Agreement
 from linklens.engine.explanation.result import NeighbourPair
+from linklens.engine.review.card import Agreement
 
 from ... import wording
 from ..explain.subgraphs import draw_pairs

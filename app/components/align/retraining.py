@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from linklens.engine.curation.decided import NO_COUNTERPART
 from linklens.engine.jobs import job as jobs
+from linklens.engine.review.decided import NO_COUNTERPART
 
 from ... import wording
 from ...access import is_read_only

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from linklens.engine.curation.card import card_of
-from linklens.engine.curation.dealing import Dealer
-from linklens.engine.curation.queues import QUEUES
+from linklens.engine.review.card import card_of
+from linklens.engine.review.locks import Dealer
+from linklens.engine.review.queues import QUEUES
 
 from ...access import is_read_only
 from .. import link, pickers, text

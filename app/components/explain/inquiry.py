@@ -10,7 +10,7 @@ import streamlit as st
 from linklens import engine
 from linklens.engine.explanation.result import Edge, Side, TwoHopEdge
 from linklens.engine.model import predictor_of
-from linklens.engine.ranking.predictor import COMBINED
+from linklens.engine.predictor import COMBINED
 
 from .. import link
 from ..asking import Asking, Pair, linked_examples

@@ -8,7 +8,6 @@ import torch
 from graphs import BRIEF, TINY, noisy_pair, train_pair, twin_graphs, write_rows, write_twins
 
 from linklens import engine
-from linklens.engine.alignment import search
 from linklens.engine.graph.graph import Part
 from linklens.engine.model import predictor_of
 
@@ -175,7 +174,7 @@ def test_no_tensor_holds_a_number_for_every_source_and_target(tmp_path, monkeypa
                 shapes.add(tuple(result.shape))
             return result
 
-    monkeypatch.setattr(search, "ENTITIES_PER_BLOCK", 64)
+    monkeypatch.setattr("linklens.engine.alignment.candidates.ENTITIES_PER_BLOCK", 64)
     with Watch():
         model = train_pair(tmp_path, LEFT, RIGHT, SEEDS)
         engine.align(model, ranker="nmn")

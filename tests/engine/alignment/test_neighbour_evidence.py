@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from linklens.engine.alignment.neighbour_evidence import NEIGHBOUR_WEIGHTS, Anchors, NeighbourEvidence
-from linklens.engine.alignment.structure import Structure
+from linklens.engine.alignment.evidence.neighbours import NEIGHBOUR_WEIGHTS, Anchors, NeighbourEvidence
+from linklens.engine.alignment.nmn.structure import Structure
 from linklens.engine.graph.graph import Graph, GraphPair, Part
 from linklens.engine.graph.triples import Triples
 

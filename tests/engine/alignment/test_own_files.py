@@ -10,10 +10,10 @@ from reading import described, written
 
 from linklens import engine
 from linklens.engine.api_decisions import _log
-from linklens.engine.curation.card import agreements, card_of
-from linklens.engine.curation.queues import QUEUES
-from linklens.engine.curation.ripple import Workbench
 from linklens.engine.model import aligner, completer
+from linklens.engine.review.card import agreements, card_of
+from linklens.engine.review.queues import QUEUES
+from linklens.engine.review.rescoring import Workbench
 
 SETTINGS = TINY["nmn"] | BRIEF
 

@@ -5,13 +5,13 @@ import pytest
 from graphs import question
 
 from linklens import engine
-from linklens.engine.explanation.decisive import find_decisive
+from linklens.engine.explanation.counterfactual import find_decisive
+from linklens.engine.explanation.faithfulness import Removals, attention_test, falls_in_mrr
 from linklens.engine.explanation.prediction import Prediction, Ranking, Reading
-from linklens.engine.explanation.removals import Removals, attention_test, falls_in_mrr
 from linklens.engine.explanation.subgraph import Subgraph
 from linklens.engine.graph.edges import Edges
 from linklens.engine.graph.graph import Fact
-from linklens.engine.ranking.predictor import Trace
+from linklens.engine.predictor import Trace
 
 HEAD, ANSWER, RIVAL = 0, 1, 2
 
@@ -122,7 +122,7 @@ def test_the_fall_in_mrr_is_measured_for_each_way_of_choosing():
 
 def test_explanations_are_measured_on_the_queries_and_facts_that_evaluate_uses(models, kind, monkeypatch):
     # With nothing to remove, every query is cheap, and its rank must be the usual one.
-    monkeypatch.setattr("linklens.engine.explanation.removals.FACTS_REMOVED", 0)
+    monkeypatch.setattr("linklens.engine.explanation.faithfulness.FACTS_REMOVED", 0)
     monkeypatch.setattr(Subgraph, "effect", lambda shown, fact: 0)
     evaluation = engine.evaluate(models[kind], explanations=True, queries=10**6)
     usual = evaluation.open_setting or evaluation

@@ -12,7 +12,7 @@ from linklens.engine.graph.graph import Part
 from linklens.engine.graph.splits import split_facts, split_links, split_relations
 from linklens.engine.io.layouts import read_dataset
 from linklens.engine.io.sources import Sources
-from linklens.engine.training.loop import Trainer
+from linklens.engine.training.trainer import Trainer
 
 LEFT = [(str(n), f"http://zh.example/resource/甲{n}") for n in range(40)]
 RIGHT = [(str(100 + n), f"http://en.example/resource/AC/DC_%22{n}%22") for n in range(40)]

@@ -13,7 +13,7 @@ from linklens.engine.jobs import job as jobs
 from linklens.engine.model import predictor_of
 from linklens.engine.store import checkpoints, graphs
 from linklens.engine.store.database import workspace_database
-from linklens.engine.store.relations import RelationLog
+from linklens.engine.store.fact_log import RelationLog
 
 ENDLESS = {"steps": 10**6, "epochs": 10**6}
 

@@ -4,10 +4,10 @@ from postgres import PASSWORD
 from linklens.app.cli import main
 from linklens.engine import LinkLensError
 from linklens.engine.graph.decision import Decision
+from linklens.engine.store.copy_to_postgres import Moved, move_database
 from linklens.engine.store.database import Database, workspace_database
-from linklens.engine.store.decisions import DecisionLog
-from linklens.engine.store.moving import Moved, move_database
-from linklens.engine.store.relations import RelationLog, SavedRelation
+from linklens.engine.store.decision_log import DecisionLog
+from linklens.engine.store.fact_log import RelationLog, SavedRelation
 
 
 def accept(database, source, dataset="world"):

@@ -15,11 +15,11 @@ from serving import COMMAND
 from linklens import engine
 from linklens.engine.fitting import Plan, snapshot_path, train_model
 from linklens.engine.io.sources import Sources
-from linklens.engine.training import snapshots
-from linklens.engine.training.descent import Stage
-from linklens.engine.training.loop import Trainer
+from linklens.engine.training import resume
+from linklens.engine.training.progress import Reporter
 from linklens.engine.training.settings import Settings
-from linklens.engine.training.watching import Watcher
+from linklens.engine.training.stage import Stage
+from linklens.engine.training.trainer import Trainer
 
 MAIN_STAGE = {"kbgat": "KBGAT", "fsrl": "FSRL", "nmn": "NMN matching"}
 
@@ -28,7 +28,7 @@ class Killed(BaseException):
     pass
 
 
-class Witness(Watcher):
+class Witness(Reporter):
     """Notes each stage's steps, and does something at one of them."""
 
     def __init__(self, stage=None, step=None, act=None):
@@ -52,33 +52,33 @@ def press_ctrl_c():
     signal.raise_signal(signal.SIGINT)
 
 
-def train(kind, data, out, watcher, resume=False, **changes):
+def train(kind, data, out, reporter, resume=False, **changes):
     plan = Plan(kind, settings=TINY[kind] | changes, device="cpu")
-    return train_model(plan, Sources.of([data[kind]]), out, resume, watcher)
+    return train_model(plan, Sources.of([data[kind]]), out, resume, reporter)
 
 
 @pytest.fixture
 def always_saving(monkeypatch):
-    monkeypatch.setattr(snapshots.Snapshots, "is_due", property(lambda self: self.path is not None))
+    monkeypatch.setattr(resume.Snapshots, "is_due", property(lambda self: self.path is not None))
 
 
 def test_a_resumed_stage_takes_the_very_steps_that_were_left(tmp_path, always_saving):
-    def run(watcher, resume):
-        network, kept = torch.nn.Linear(3, 1), snapshots.Snapshots(tmp_path / "state")
+    def run(reporter, resume):
+        network, kept = torch.nn.Linear(3, 1), resume.Snapshots(tmp_path / "state")
         torch.nn.init.ones_(network.weight), torch.nn.init.ones_(network.bias)
         if resume:
-            kept.read(watcher)
-        trainer = Trainer(Settings(learning_rate=0.1), torch.device("cpu"), 0, None, watcher, kept)
+            kept.read(reporter)
+        trainer = Trainer(Settings(learning_rate=0.1), torch.device("cpu"), 0, None, reporter, kept)
         # The best weights are early ones, so they too must come through.
         score = lambda: -abs(network.bias.item() - 0.5)  # noqa: E731
         trainer.run(network, Stage("only", 36, lambda _: network(torch.ones(3)).square().sum(), 1, score))
         return network.weight.tolist(), [(point.step, point.score) for point in trainer.curve]
 
-    whole = run(Watcher(), False)
+    whole = run(Reporter(), False)
     for step in (8, 9):  # between two validations, and at one
         with pytest.raises(Killed):
             run(Witness("only", step, kill), False)
-        assert run(Watcher(), True) == whole
+        assert run(Reporter(), True) == whole
 
 
 def test_after_a_kill_the_earlier_checkpoint_is_whole_and_resume_goes_on(
@@ -87,7 +87,7 @@ def test_after_a_kill_the_earlier_checkpoint_is_whole_and_resume_goes_on(
     out, stage = tmp_path / "model.lens", MAIN_STAGE[kind]
     out.write_bytes(earlier := models[kind].path.read_bytes())
     first, second = Witness(stage, 5, kill), Witness()
-    monkeypatch.setattr(snapshots.Snapshots, "is_due", property(lambda _: first.steps.get(stage) == [1, 2]))
+    monkeypatch.setattr(resume.Snapshots, "is_due", property(lambda _: first.steps.get(stage) == [1, 2]))
     with pytest.raises(Killed):
         train(kind, data, out, first)
     assert out.read_bytes() == earlier
@@ -104,9 +104,9 @@ def test_ctrl_c_keeps_the_best_so_far_beside_an_earlier_checkpoint(kind, data, m
     out, stage = tmp_path / "model.lens", MAIN_STAGE[kind]
     out.write_bytes(earlier := models[kind].path.read_bytes())
     half = TINY[kind]["steps"] // 2
-    watcher = Witness(stage, half, press_ctrl_c)
-    stopped = train(kind, data, out, watcher)
-    assert (watcher.steps[stage][-1], stopped.path.name, out.read_bytes()) == (
+    reporter = Witness(stage, half, press_ctrl_c)
+    stopped = train(kind, data, out, reporter)
+    assert (reporter.steps[stage][-1], stopped.path.name, out.read_bytes()) == (
         half + 1,
         "model.stopped.lens",
         earlier,
@@ -114,9 +114,9 @@ def test_ctrl_c_keeps_the_best_so_far_beside_an_earlier_checkpoint(kind, data, m
     summary = engine.load(stopped.path).summary
     assert summary.stopped_early
     assert summary.evaluation.results["combined"]["mrr"] > summary.evaluation.results["baseline"]["mrr"]
-    watcher = Witness()
-    assert not train(kind, data, out, watcher, resume=True).summary.stopped_early
-    assert watcher.steps[stage][0] == half + 2
+    reporter = Witness()
+    assert not train(kind, data, out, reporter, resume=True).summary.stopped_early
+    assert reporter.steps[stage][0] == half + 2
 
 
 def test_a_second_ctrl_c_quits_at_once(data, tmp_path):
@@ -154,10 +154,10 @@ def test_a_full_disk_is_named_and_leaves_the_earlier_file(data, tmp_path, monkey
     (out := tmp_path / "m.lens").write_text("earlier")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(engine.LinkLensError, match=r"m\.lens: the disk is full"):
-        train("kbgat", data, out, Watcher(), **BRIEF)
+        train("kbgat", data, out, Reporter(), **BRIEF)
     assert ([path.name for path in tmp_path.iterdir()], out.read_text()) == (["m.lens"], "earlier")
 
 
 def test_too_little_memory_is_named(data):
     with pytest.raises(engine.LinkLensError, match=r"too little memory.*smaller dim"):
-        train("kbgat", data, None, Watcher(), input_dim=10**13)
+        train("kbgat", data, None, Reporter(), input_dim=10**13)

@@ -1,0 +1,1 @@
+"""The plain evidence for a match: names, neighbours and types."""

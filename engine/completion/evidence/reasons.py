@@ -1,0 +1,80 @@
+"""The evidence in words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...graph.edges import NONE
+from ...graph.graph import EVERYONE, Graph, Numbers, Which
+from ...predictor import TracedPath
+from ...results import Rule
+from .paths import Walks
+from .source import Evidence
+
+PATHS_EXPLAINED = 3
+
+
+def rules_in_words(graph: Graph, evidence: Evidence, for_heads: bool) -> list[Rule]:
+    """The best first."""
+    tally = evidence.tally
+    start, end = ("tail", "head") if for_heads else ("head", "tail")
+    return [
+        Rule(
+            _path(graph, start, tally.paths[at], [*"•" * (tally.steps[at] - 1), end]),
+            int(tally.support[at]),
+            tally.examples,
+            int(tally.wrong_hits[at]),
+            float(tally.confidence[at]),
+        )
+        for at in np.argsort(-evidence.strengths, kind="stable")
+    ]
+
+
+def best_reasons(graph: Graph, evidence: Evidence, given: int, answers: Sequence[int]) -> list[str]:
+    """For each answer, the strongest of: a path to it, its being an example's answer, its likeness to one."""
+    walks, order = _walks_best_first(evidence, given)
+    ends, first = np.unique(walks.end[order], return_index=True)
+    best_walk = dict(zip(ends.tolist(), order[first].tolist(), strict=True))
+    strengths = evidence.strengths
+
+    def reason(answer: int) -> str:
+        options = [evidence.reason_without_path(answer, graph.entities.labels)]
+        if (walk := best_walk.get(answer)) is not None:
+            options.append((float(strengths[walks.rule[walk]]), _walk(graph, evidence, given, walks, walk)))
+        return max(options)[1]
+
+    return list(map(reason, answers))
+
+
+def paths_to(
+    graph: Graph, evidence: Evidence, given: int, answer: int, without: Sequence[int]
+) -> list[TracedPath]:
+    """The best walk by each of the best rules that reach the answer."""
+    walks, order = _walks_best_first(evidence, given, np.array([answer]))
+    facts = np.where(walks.edges == NONE, NONE, evidence.view.layout.fact[walks.edges])
+    order = order[~np.isin(facts[order], without).any(1)]
+    chosen = order[np.sort(np.unique(walks.rule[order], return_index=True)[1])][:PATHS_EXPLAINED]
+    return [
+        TracedPath(_walk(graph, evidence, given, walks, walk), facts[walk][facts[walk] != NONE].tolist())
+        for walk in chosen
+    ]
+
+
+def _walks_best_first(evidence: Evidence, given: int, answers: Which = EVERYONE) -> tuple[Walks, Numbers]:
+    walks = evidence.routes.between(given, answers, evidence.view)
+    return walks, np.lexsort((-walks.chance, -evidence.strengths[walks.rule]))
+
+
+def _walk(graph: Graph, evidence: Evidence, given: int, walks: Walks, walk: int) -> str:
+    labels, edges, rule = graph.entities.labels, walks.edges[walk], walks.rule[walk]
+    stops = [labels[entity] for entity in evidence.view.layout.edges.neighbour[edges[edges != NONE]]]
+    path = _path(graph, labels[given], evidence.tally.paths[rule], stops)
+    return f"{path}; {evidence.backing(rule)}"
+
+
+def _path(graph: Graph, start: str, relations: Numbers, stops: Sequence[str]) -> str:
+    words = [start]
+    for relation, stop in zip(relations.tolist(), stops, strict=False):
+        arrow = "←" if relation % 2 else "→"
+        words += [arrow, graph.relations.labels[relation // 2], arrow, stop]
+    return " ".join(words)

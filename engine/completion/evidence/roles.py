@@ -1,0 +1,36 @@
+"""How well each entity suits a relation, going by the other relations that it has."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ...graph.graph import Flags, Vectors
+from ...graph.view import View
+
+RARE_HEADS = 0.02  # so that a few odd facts do not make every entity usual
+LIKE_ENOUGH = 0.5  # of the fit of the least usual heads
+
+
+class Role:
+    """Being the given entity of a directed relation."""
+
+    def __init__(self, view: View, relation: int) -> None:
+        self.view, self.relation = view, relation
+        self.counts = view.relation_counts @ np.eye(1, view.layout.num_relations, relation, np.float32)[0]
+        # For each other relation, the share of the entities with it that have this one too.
+        holders = view.has_relation.T
+        self.shares = (holders @ self.counts.clip(max=1)) / (holders @ np.ones_like(self.counts) + 1)
+        self.shares[relation] = 0
+
+    def fit(self, view: View) -> Vectors:
+        """[entities]: the mean of those shares over each entity's other relations in that view."""
+        others = np.ones_like(self.shares)
+        others[self.relation] = 0
+        return (view.has_relation @ self.shares) / (view.has_relation @ others).clip(1)
+
+    @cached_property
+    def is_usual(self) -> Flags:
+        """[entities]: has the relation, or fits it about as well as some that do."""
+        fit, holds = self.fit(self.view), self.counts > 0
+        seen = fit[holds & (fit > 0)]
+        return holds | (fit >= LIKE_ENOUGH * np.quantile(seen, RARE_HEADS)) if len(seen) else holds

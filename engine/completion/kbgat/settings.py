@@ -1,0 +1,118 @@
+"""KBGAT's settings and presets."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from ...errors import LinkLensError
+from ...graph.graph import Part
+from ...io.dataset import Dataset
+from ...training.settings import MANY_FACTS, Settings, bounded, growth
+
+SPARSE_BELOW = 4  # facts for each entity
+FEW_ENTITIES, MANY_ENTITIES = 500, 80_000
+SAMPLED_PAST, SAMPLED_EDGES = 2, 8  # times the usual size; edges
+FOR_FEW_ENTITIES: dict[str, Any] = {"input_dim": 32, "dim": 128, "num_filters": 8, "knots": 12}
+
+
+@dataclass(frozen=True)
+class LinkSettings(Settings):
+    steps: int = bounded(1200, 1)
+    learning_rate: float = bounded(0.004, 0)
+    validations: int = bounded(8, 1)
+    validation_facts: int = bounded(1000, 1)  # at most
+    # joint: encoder and decoder together, with a softmax over rivals. two-stage: the paper's two losses.
+    recipe: Literal["joint", "two-stage"] = "joint"
+    input_dim: int = bounded(64, 2)
+    dim: int = bounded(64, 2)
+    num_heads: int = bounded(2, 1)
+    num_filters: int = bounded(10, 2)
+    # The ablations: two_hop=0, edge_relations=false and attention=false.
+    two_hop: int = bounded(4, 0)  # at most this many two-hop edges an entity
+    edge_relations: bool = True
+    attention: bool = True
+    dropout: float = bounded(0.1, 0, 0.9)
+    input_dropout: float = bounded(0.3, 0, 0.9)  # of the entities' own vectors, so that neighbours are needed
+    epochs: int = bounded(100, 1)  # ends a small graph's training before `steps` does
+    batch_size: int = bounded(4096, 1)
+    negatives: int = bounded(1024, 1)
+    knots: int = bounded(10, 2)  # in each dimension, between which training reads ConvKB off straight lines
+    vector_speed: float = bounded(7.0, 0)  # entity and relation vectors learn this many times faster
+    # joint only
+    near_negatives: int = bounded(6, 0)  # from around each end of a fact, beside the shared sample
+    sampled_edges: int = bounded(0, 0)  # of each entity that a step reads, or a quarter if more; 0 for all
+    decoder_dropout: float = bounded(0.05, 0, 0.9)
+    second_decoder: bool = True  # ComplEx on the same encoder, for `combined`
+    # two-stage only
+    encoder_epochs: int = bounded(3000, 1)
+    margin: float = bounded(1.0, 0)
+    # The evidence
+    rule_walks: int = bounded(500, 1)  # for each training fact, in mining the rules
+    evidence_questions: int = bounded(16000, 1)  # from the validation part, that the weights learn from
+
+    def __post_init__(self) -> None:
+        if self.dim % self.num_heads:
+            raise LinkLensError(
+                f"dim is {self.dim}. Make it a multiple of num_heads, which is {self.num_heads}."
+            )
+        if self.dim % 2 and self.has_second_decoder:
+            raise LinkLensError(f"dim is {self.dim}. Make it even, or set second_decoder=false.")
+
+    def suited_to(self, dataset: Dataset) -> Self:
+        graph = dataset.graph_for("kbgat")
+        facts = graph.facts[graph.parts != Part.TEST]
+        entities = len(np.unique(facts[:, ::2]))
+        if self.recipe == "two-stage":
+            return self
+        sized = self._for_size(growth(len(facts), MANY_FACTS), growth(entities, MANY_ENTITIES))
+        # Both cases keep the entities' own vectors from learning the facts by heart.
+        if len(facts) < SPARSE_BELOW * entities:
+            return replace(sized, input_dropout=0.6)
+        return replace(sized, **FOR_FEW_ENTITIES) if entities < FEW_ENTITIES else sized
+
+    def _for_size(self, by_facts: float, by_entities: float) -> Self:
+        return replace(
+            self,
+            batch_size=round(self.batch_size * by_facts),
+            pretraining_batch_size=round(self.pretraining_batch_size * by_facts),
+            sampled_edges=SAMPLED_EDGES * (by_facts > SAMPLED_PAST),
+            steps=math.ceil(self.steps / by_facts**0.5),
+            rule_walks=math.ceil(self.rule_walks / by_facts),
+            # Each of these is scored against every entity.
+            evidence_questions=math.ceil(self.evidence_questions / by_entities),
+            validation_facts=math.ceil(self.validation_facts / by_entities),
+        )
+
+    @property
+    def has_second_decoder(self) -> bool:
+        return self.second_decoder and self.recipe == "joint"
+
+
+PRESETS = {
+    "quick": LinkSettings(
+        steps=250, pretraining_steps=50, validations=4, rule_walks=100, evidence_questions=2000
+    ),
+    "default": LinkSettings(),
+    "paper": LinkSettings(
+        recipe="two-stage",
+        steps=1_000_000,
+        epochs=200,
+        learning_rate=0.001,
+        vector_speed=1.0,
+        schedule="constant",
+        input_dim=100,
+        dim=200,
+        num_filters=50,
+        two_hop=8,
+        dropout=0.3,
+        input_dropout=0.0,
+        pretraining_steps=2000,
+        batch_size=128,
+        negatives=40,
+        knots=32,
+        validations=12,
+        patience=12,
+    ),
+}

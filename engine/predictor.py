@@ -1,0 +1,87 @@
+"""A trained network together with its graph and its rankers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from .checkpoint.file import Checkpoint
+from .checkpoint.measurements import Evaluation
+from .checkpoint.packing import pack
+from .errors import LinkLensError
+from .graph.edges import Edges
+from .graph.graph import Graph, GraphPair, Vectors
+
+BASELINE = "baseline"
+COMBINED = "combined"
+Ranker = TypeVar("Ranker")
+
+
+@dataclass(frozen=True)
+class TracedPath:
+    words: str
+    facts: list[int]
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A score, with the edges that its forward pass read around the two entities."""
+
+    score: float
+    edges: Edges
+    attention: Vectors | None = None  # [edges, layers, num_heads]; None for a ranker that has none
+    reference_weights: Vectors | None = None  # FSRL's β
+    score_parts: dict[str, float] = field(default_factory=dict)
+    paths: list[TracedPath] = field(default_factory=list)  # from the given entity to the answer
+
+
+class Predictor(ABC, Generic[Ranker]):
+    """Never changes once made, so users can share one. Removed facts are arguments to its rankers."""
+
+    name: ClassVar[str]
+    settings: Any  # the task's own frozen dataclass
+
+    def __init__(self, content: Graph | GraphPair, network: nn.Module, device: torch.device) -> None:
+        self.content = content
+        self._network = network.to(device).eval().requires_grad_(False)
+        self.device = device
+
+    @property
+    def ranker_names(self) -> tuple[str, ...]:
+        """The default comes first."""
+        return (COMBINED, self.name, BASELINE)
+
+    @property
+    @abstractmethod
+    def rankers(self) -> Mapping[str, Ranker]: ...
+
+    @property
+    def notes(self) -> list[str]:
+        """What a user should know about this model as a whole."""
+        return []
+
+    def ranker_name(self, asked: str | None) -> str:
+        if asked is not None and asked not in self.ranker_names:
+            raise LinkLensError(f"This model has no ranker {asked!r}. Use {' or '.join(self.ranker_names)}.")
+        return asked or self.ranker_names[0]
+
+    @abstractmethod
+    def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
+        """On the test part; None if the data was too small to have one."""
+
+    @abstractmethod
+    def evaluate_briefly(self, hurried: bool) -> Evaluation | None:
+        """For the checkpoint's own metrics: on a sample, where the whole test would outlast the training."""
+
+    def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
+        """The text and tensors of its checkpoint."""
+        text, arrays = pack(self.content)
+        tensors = {f"data.{name}": torch.from_numpy(array) for name, array in arrays.items()}
+        return text, tensors | self._network.state_dict(prefix="weights.")
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self: ...

@@ -1,1 +1,0 @@
-"""What answering is the same for all three models: the loaded model, questions and results."""

@@ -1,0 +1,178 @@
+"""One source under review: its candidates, and what its neighbours say about one of them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..graph.edges import NONE
+from ..graph.graph import Numbers, Vectors
+from ..store.ledger import Standing
+from .decided import SEED
+from .rescoring import Board
+
+CANDIDATES = 5
+TAKEN_SHOWN = 2
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Another source's on a target."""
+
+    source: str
+    label: str
+    status: str  # a seed or accepted, if it holds the target; else it only has it as its best
+    confidence: float
+    own_score: float
+    standing: Standing
+
+
+@dataclass(frozen=True)
+class Candidate:
+    target: str
+    label: str
+    confidence: float
+    own_score: float  # before rivals' claims, so that two claims compare
+    parts: dict[str, float]
+    model_rank: int | None  # by NMN's part alone, among the source's candidates
+    is_rejected: bool
+    holder: Claim | None
+    rival: Claim | None
+
+
+@dataclass(frozen=True)
+class Card:
+    source: str
+    label: str
+    translation: str
+    status: str
+    standing: Standing
+    partner: str | None  # accepted, or a seed
+    no_counterpart: float
+    candidates: list[Candidate]  # the best of those still open
+    others: list[Candidate]  # rejected; taken, though among the best; or asked for
+
+
+class Agreement(NamedTuple):
+    """A neighbour of the source and one of the target that are matched with each other."""
+
+    source: str
+    target: str
+    source_label: str
+    target_label: str
+    source_relations: list[str]
+    target_relations: list[str]
+    confirmed: bool  # a seed or accepted; else only proposed
+
+
+def card_of(board: Board, source: int, asked_for: int | None = None) -> Card:
+    bench, decided = board.bench, board.decided
+    ids, labels = bench.pair.joint_names
+    partner, rejected = decided.partner[source], decided.rejected[decided.rejected[:, 0] == source, 1]
+    named = np.setdiff1d([*rejected, partner, NONE if asked_for is None else asked_for], [NONE])
+    listed = bench.candidates[source]
+    targets = np.append(listed, np.setdiff1d(named, listed))
+    own, parts = _scores(board, source, targets)
+    is_taken = ~np.isin(decided.partner[targets], (NONE, source))
+    is_out = is_taken | np.isin(targets, rejected)
+    scores = np.where(is_out, -np.inf, own + parts.get("rivals", 0))
+    chances = bench.calibration.chances(scores[None])[0]
+
+    def candidate(at: int) -> Candidate:
+        target = targets[at]
+        wanting = np.flatnonzero((board.proposals == target) & decided.undecided & (bench.sources != source))
+        return Candidate(
+            ids[target],
+            bench.pair.target.entities.label_of(ids[target]),
+            float(chances[at]),
+            float(own[at]),
+            {name: float(values[at]) for name, values in parts.items()},
+            int((parts["model"] > parts["model"][at]).sum()) + 1 if parts else None,
+            bool(target in rejected),
+            _claim(board, decided.partner[target], target) if is_taken[at] else None,
+            _claim(board, wanting[board.confidence[wanting].argmax()], target) if len(wanting) else None,
+        )
+
+    best = [at for at in np.argsort(-scores, kind="stable")[:CANDIDATES].tolist() if not is_out[at]]
+    lost = [at for at in np.argsort(-own, kind="stable")[:CANDIDATES].tolist() if is_taken[at]][:TAKEN_SHOWN]
+    others = dict.fromkeys([*lost, *np.flatnonzero(np.isin(targets, named)).tolist()])
+    names = bench.predictor.learned.evidence.names
+    translation = names.names.translations[source] if names and names.names.translations else ""
+    return Card(
+        ids[source],
+        bench.pair.source.entities.label_of(ids[source]),
+        translation * (translation != labels[source]),
+        decided.status[source],
+        board.ledger.standing(ids[source]),
+        None if partner == NONE else ids[partner],
+        float(chances[-1]),
+        list(map(candidate, best)),
+        [candidate(at) for at in others if at not in best],
+    )
+
+
+def agreements(board: Board, source: int, target: int, limit: int) -> tuple[list[Agreement], int]:
+    """The most telling few, which are the confirmed and the least connected; and how many are confirmed."""
+    pair, structure = board.bench.pair, board.bench.predictor.nmn.structure
+    ours, theirs = (structure.edges.around([end]) for end in (source, target))
+    neighbours = np.unique(ours.neighbour)
+    partners = board.decided.partner[neighbours]
+    confirmed = partners != NONE
+    # No curator decides on an auxiliary entity, such as an author, so its proposal is the model's anchor.
+    anchors = board.bench.predictor.learned.evidence.neighbours.anchors.pairs
+    proposals = np.full(pair.offset, NONE)
+    proposals[anchors[:, 0]] = anchors[:, 1]
+    proposals[board.bench.sources] = np.where(board.decided.undecided, board.proposals, NONE)
+    partners = np.where(confirmed, partners, proposals[neighbours])
+    order = np.lexsort((structure.degree[neighbours], ~confirmed))
+    order = order[np.isin(partners[order], theirs.neighbour)]
+    (ids, labels), relations = (
+        pair.joint_names,
+        [*pair.source.relations.labels, *pair.target.relations.labels],
+    )
+
+    def agreement(at: int) -> Agreement:
+        ends = neighbours[at], partners[at]
+        facts = (
+            edges.facts[edges.neighbour == end, 0] for edges, end in zip((ours, theirs), ends, strict=True)
+        )
+        left, right = (list(dict.fromkeys(relations[r] for r in pair.joint_facts[some, 1])) for some in facts)
+        return Agreement(
+            ids[ends[0]], ids[ends[1]], labels[ends[0]], labels[ends[1]], left, right, bool(confirmed[at])
+        )
+
+    return list(map(agreement, order[:limit])), int(confirmed[order].sum())
+
+
+def _scores(board: Board, source: int, targets: Numbers) -> tuple[Vectors, dict[str, Vectors]]:
+    """targets: the source's candidates, then others, which are scored now."""
+    bench, given = board.bench, np.array([source])
+    more = targets[None, bench.candidates.shape[1] :]
+    own, parts = bench.own[source], {name: table[source] for name, table in bench.parts.items()}
+    if more.size:
+        scores, new = bench.scored(given, more)
+        own, parts = np.append(own, scores), {name: np.append(parts[name], new[name]) for name in parts}
+    if board.competition is None:
+        return own, {}
+    gains = np.pad(board.gains[source], (0, more.size))
+    return own + gains, parts | {
+        "decisions": gains,
+        "rivals": -board.competition.rivalry(given, targets[None])[0],
+    }
+
+
+def _claim(board: Board, source: int, target: int) -> Claim:
+    entities, listed = board.bench.pair.source.entities, board.bench.candidates[source]
+    targets = np.append(listed, np.setdiff1d([target], listed))
+    [own] = _scores(board, source, targets)[0][targets == target]
+    standing = board.ledger.standing(entities.ids[source])
+    is_seed = board.decided.partner[source] != NONE and not standing.accepted
+    status = SEED if is_seed else board.decided.status[source]
+    return Claim(
+        entities.ids[source],
+        entities.display(source),
+        status,
+        float(board.confidence[source]),
+        float(own),
+        standing,
+    )

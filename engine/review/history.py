@@ -1,0 +1,59 @@
+"""The log as people read it: one row for each step, the latest first."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..graph.graph import GraphPair
+from ..results import frame_of
+from ..store.ledger import Ledger, Step
+
+
+@dataclass(frozen=True)
+class Event:
+    step: int
+    time: str  # UTC
+    curator: str
+    action: str
+    summary: str
+    note: str
+    undone: bool
+
+
+@dataclass(frozen=True)
+class History:
+    events: list[Event]
+
+    def to_frame(self) -> pd.DataFrame:
+        return frame_of(Event, self.events)
+
+
+def history_of(pair: GraphPair, ledger: Ledger, top: int) -> History:
+    return History(
+        [
+            Event(
+                step.number,
+                f"{step.recorded_at:%Y-%m-%d %H:%M:%S}",
+                step.curator,
+                step.action,
+                summary_of(pair, ledger, step),
+                step.decisions[-1].note if step.action in ("review", "bulk accept") else "",
+                step.number in ledger.undone,
+            )
+            for step in ledger.steps[::-1][: top or None]
+        ]
+    )
+
+
+def summary_of(pair: GraphPair, ledger: Ledger, step: Step) -> str:
+    if step.undoes:
+        return f"undid step {step.undoes}: {summary_of(pair, ledger, ledger.steps[step.undoes - 1])}"
+    if step.action != "review":
+        return f"{step.action} of {len(step.decisions):,} decision{'s' * (len(step.decisions) > 1)}"
+    sources, targets = pair.source.entities, pair.target.entities
+    return "; ".join(
+        f"{each.verdict} {sources.label_of(each.source)} ↔ {targets.label_of(each.target)}"
+        if each.target
+        else f"{sources.label_of(each.source)}: {each.verdict}"
+        for each in step.decisions
+    )

@@ -1,0 +1,107 @@
+"""Checking a decisions file against the graphs, itself and the workspace. It goes in whole or not at all."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from ..errors import LinkLensError
+from ..graph.decision import Decision
+from ..graph.graph import GraphPair
+from ..io.inputs import File
+from ..io.mappings import read_decisions
+from ..io.reader import Reader, SkippedLine
+from ..io.sources import Reading
+from ..store.decision_log import DecisionLog
+from ..store.ledger import Ledger
+
+PROBLEMS_NAMED = 10
+
+Listed = list[tuple[int, Decision]]
+
+
+@dataclass(frozen=True)
+class Imported:
+    added: int
+    unchanged: int  # in force already, or repeated in the file
+    passed_over: int = 0  # lines that do not say whether two entities are the same
+    notes: list[str] = field(default_factory=list)
+
+
+class Refused(LinkLensError):
+    def __init__(self, path: File, problems: Sequence[SkippedLine]) -> None:
+        self.problems = sorted(problems, key=lambda problem: problem.line)
+        named = [f"line {problem.line}: {problem.reason}" for problem in self.problems[:PROBLEMS_NAMED]]
+        more = [str(problem.line) for problem in self.problems[PROBLEMS_NAMED:]]
+        named += [f"and lines {', '.join(more[:100])}{' and more' * (len(more) > 100)}"] * bool(more)
+        super().__init__(f"Nothing was imported from {path.name}. Mend {'; '.join(named)}.")
+
+
+def import_file(
+    pair: GraphPair, log: DecisionLog, path: File, encoding: str | None, overrule: bool, curator: str = ""
+) -> Imported:
+    reader = Reader(Reading(encoding))
+    listed, passed_over = read_decisions(reader, path, (pair.sources, pair.targets), log.dataset)
+    if not (listed or passed_over or reader.skipped):
+        raise LinkLensError(f"Found no decisions in {path.name}. Each line needs a source and a target.")
+    for line, problem in _contradictions(pair, listed):
+        reader.skip(path, line, problem)
+
+    def new_in(ledger: Ledger) -> list[Decision]:
+        new, problems = dict[tuple[object, ...], Decision](), list(reader.skipped)
+        for line, decision in listed:
+            in_force = ledger.standing(decision.source).decisions
+            if _gist(decision) in map(_gist, in_force):
+                continue
+            holder = ledger.holders.get(decision.target or "")
+            in_force += ledger.standing(holder).decisions if holder else []
+            for other in (other for other in in_force if _clash(decision, other)):
+                if not overrule:
+                    reason = f"the workspace has {_in_words(pair, other)}, which --overrule would replace"
+                    problems.append(SkippedLine(path.name, line, reason))
+                elif other.source != decision.source:
+                    # First, so that a line about that source has the last word.
+                    freeing = replace(decision, source=other.source, verdict="rejected")
+                    new = {_gist(freeing): freeing} | new
+            new.setdefault(_gist(decision), decision)
+        if problems:
+            raise Refused(path, list(dict.fromkeys(problems)))
+        return list(new.values())
+
+    stored = {_gist(decision) for decision in log.record("import", curator, new_in)}
+    added = len(stored & {_gist(decision) for _, decision in listed})
+    if unread := [repr(each.column) for each in reader.columns if each.role == "ignored"]:
+        reader.notes.append(f"Columns that are not read: {', '.join(unread)}.")
+    return Imported(added, len(listed) - added, passed_over, reader.notes)
+
+
+def _contradictions(pair: GraphPair, listed: Listed) -> Iterator[tuple[int, str]]:
+    about: dict[tuple[str, str | None], dict[tuple[object, ...], tuple[int, Decision]]] = {}
+    for line, decision in listed:
+        keys = [
+            ("source", decision.source),
+            *[("target", decision.target)] * (decision.verdict == "accepted"),
+        ]
+        earlier = (each for key in keys for each in about.setdefault(key, {}).values())
+        if found := next((each for each in earlier if _clash(decision, each[1])), None):
+            yield line, f"it contradicts line {found[0]}, which has {_in_words(pair, found[1])}"
+        for key in keys:
+            about.setdefault(key, {}).setdefault(_gist(decision), (line, decision))
+
+
+def _gist(decision: Decision) -> tuple[object, ...]:
+    return decision.source, decision.target, decision.verdict
+
+
+def _clash(one: Decision, other: Decision) -> bool:
+    verdicts, same_target = {one.verdict, other.verdict}, one.target == other.target
+    if one.source != other.source:
+        return verdicts == {"accepted"} and same_target
+    if "rejected" in verdicts:
+        return "accepted" in verdicts and same_target
+    return _gist(one) != _gist(other)
+
+
+def _in_words(pair: GraphPair, decision: Decision) -> str:
+    source = pair.source.entities.label_of(decision.source)
+    if decision.target is None:
+        return f"{source!r} as {decision.verdict}"
+    return f"{source!r} and {pair.target.entities.label_of(decision.target)!r} as {decision.verdict}"

@@ -1,0 +1,87 @@
+"""Which sources to review, in what order."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..graph.edges import NONE
+from ..graph.graph import Numbers
+from .decided import OPEN, UNSURE
+from .rescoring import Board
+
+SERIOUS_CLAIM = 0.1  # in confidence
+CLEAR_PREFERENCE = 1.0  # in log-odds
+
+
+def likely_wrong(board: Board) -> Numbers:
+    return _ordered(board.decided.status == OPEN, -board.doubt)
+
+
+def conflicts(board: Board) -> Numbers:
+    """Sources whose match went to another by a decision, then those that want one target, side by side."""
+    is_open, partner, first = (
+        board.decided.status == OPEN,
+        board.decided.partner,
+        board.bench.untouched.proposals,
+    )
+    displaced = is_open & (first != NONE) & (partner[first] != NONE)
+    claims = is_open & (board.confidence >= SERIOUS_CLAIM) & ~displaced
+    shared = claims & (np.bincount(board.best[claims], minlength=len(partner))[board.best] > 1)
+    # Even claims are the hardest to settle, so they come first.
+    strongest = np.zeros(len(partner))
+    np.maximum.at(strongest, board.best[shared], board.confidence[shared])
+    contested = np.bincount(board.best[shared], board.confidence[shared], len(partner)) - strongest
+    order = np.lexsort((-board.confidence, board.best, -contested[board.best]))
+    return np.concatenate([np.flatnonzero(displaced), order[shared[order]]])
+
+
+def names_against_structure(board: Board) -> Numbers:
+    """Each clearly prefers its own candidate to the other's, and one of the two is likely to be right."""
+    parts, rows = board.bench.parts, board.bench.sources
+    if "names" not in parts:
+        return rows[:0]
+    tables = (parts["names"], parts["neighbours"] + parts["model"] + board.gains)
+    by_names, by_structure = (np.where(board.is_out, -np.inf, table).argmax(axis=1) for table in tables)
+    names, structure = (table[rows, by_names] - table[rows, by_structure] for table in tables)
+    strength = np.minimum(names, -structure)
+    matters = board.chances[rows, by_names] + board.chances[rows, by_structure] > 0.5
+    return _ordered((board.decided.status == OPEN) & (strength > CLEAR_PREFERENCE) & matters, -strength)
+
+
+def unsure(board: Board) -> Numbers:
+    return _ordered(board.decided.status == UNSURE, -board.confidence)
+
+
+def disagreements(board: Board) -> Numbers:
+    """Decisions, made without this model on screen, against which it has a clear preference.
+
+    It goes by the scores before competition: to compete, a decision that became a seed is simply right.
+    """
+    bench, decided, rows = board.bench, board.decided, board.bench.sources
+    holders = decided.partner[bench.candidates]
+    odds = np.where(
+        (holders == NONE) | (holders == rows[:, None]), bench.calibration.odds(bench.own), -np.inf
+    )
+    is_accepted, is_rejected = holders == rows[:, None], board.is_out & (holders == NONE)
+    # "No counterpart" has odds of 0. Where a curator has only rejected, any of the rest may be right.
+    allowed = np.where(decided.undecided[:, None], ~is_rejected, is_accepted)
+    chosen = np.where(allowed, odds, -np.inf).max(axis=1)
+    chosen = np.where(decided.partner[rows] == NONE, chosen.clip(0), chosen)
+    lead = odds.max(axis=1).clip(0) - chosen
+    ids, found = bench.pair.source.entities.ids, _ordered(lead > CLEAR_PREFERENCE, -lead)
+    seen_with = ({each.model for each in board.ledger.standing(ids[source]).decisions} for source in found)
+    return found[[bool(models) and bench.fingerprint not in models for models in seen_with]]
+
+
+def _ordered(included: np.ndarray, key: np.ndarray) -> Numbers:
+    sources = np.flatnonzero(included)
+    return sources[np.argsort(key[sources], kind="stable")]
+
+
+QUEUES: dict[str, Callable[[Board], Numbers]] = {
+    "wrong": likely_wrong,
+    "conflicts": conflicts,
+    "names": names_against_structure,
+    "unsure": unsure,
+    "disagreements": disagreements,
+}
