@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -17,7 +18,23 @@ from .graph.graph import Graph, GraphPair, Vectors
 
 BASELINE = "baseline"
 COMBINED = "combined"
+EVIDENCE = "evidence"
 Ranker = TypeVar("Ranker")
+
+
+def better_part(ranks: Mapping[str, np.ndarray]) -> str | None:
+    """The ranker that `combined` falls back to, if one beats it on validation by more than chance.
+
+    ranks: by ranker, `combined` included, the rank of each validation answer.
+    """
+    leads = {name: 1 / own - 1 / ranks[COMBINED] for name, own in ranks.items()}
+    best = max(leads, key=lambda name: leads[name].mean())
+    standard_error = leads[best].std() / len(leads[best]) ** 0.5
+    return best if leads[best].mean() > standard_error else None
+
+
+def fallback_note(ranker: str) -> str:
+    return f"On validation, {ranker} alone did better than the combination, so combined answers as {ranker}."
 
 
 @dataclass(frozen=True)
