@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from ..checkpoint.measurements import Validation
+from ..errors import Message
 
 Show = Callable[[int, SupportsFloat | None, float | None], None]  # steps done, the loss, the best validation
 
@@ -20,6 +21,9 @@ class Reporter:
 
     def tell(self, line: str) -> None:
         pass
+
+    def tell_stopping(self) -> None:
+        self.tell("Stopping, to keep the best model so far.")
 
     def plot(self, curve: list[Validation]) -> None:
         pass
@@ -33,6 +37,9 @@ class Reporter:
 class TerminalReporter(Reporter):
     def tell(self, line: str) -> None:
         print(line, file=sys.stderr)
+
+    def tell_stopping(self) -> None:
+        self.tell(Message("Stopping, to keep the best model so far. Another Ctrl-C quits at once."))
 
     @contextmanager
     def task(self, name: str, steps: int, ends_at: float) -> Iterator[Show]:

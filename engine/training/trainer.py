@@ -152,7 +152,7 @@ class Trainer:
 
     def _wind_up(self) -> None:
         if not self._is_winding_up:
-            self.tell("Stopping, to keep the best model so far. Another Ctrl-C quits at once.")
+            self.reporter.tell_stopping()
         self._is_winding_up = True
         self.snapshots.close()
 
