@@ -2,12 +2,15 @@
 
     python -m benchmarks.forms DATA/fb15k-237
 
-Each pair is checked to give the same numbers before it is timed. Run it on an idle machine.
+Each pair is checked to give the same numbers before it is timed. Then a training step of the default preset
+is timed with each hand-tuned kernel replaced by torch's own. Run it on an idle machine.
 """
 
 import statistics
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
+from unittest.mock import patch
 
 import click
 import torch
@@ -15,18 +18,24 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from linklens.engine.completion.kbgat.encoded import MessageGraph
+from linklens.engine.completion.kbgat.fit import LinkTraining
 from linklens.engine.completion.kbgat.settings import PRESETS
 from linklens.engine.device import available_devices, block_size, describe
 from linklens.engine.graph.graph import Graph, Part
+from linklens.engine.io.dataset import Dataset
 from linklens.engine.io.layouts import read_dataset
 from linklens.engine.io.sources import Sources
-from linklens.engine.nn.convkb import ConvKB, SortedTails
+from linklens.engine.nn.convkb import ConvKB
+from linklens.engine.nn.convkb_fast import SortedTails, score_tails
 from linklens.engine.nn.kbgat import NEGATIVE_SLOPE, AttentionLayer
+from linklens.engine.nn.ops import weighted_sums
+from linklens.engine.nn.sparse import Pattern
+from linklens.engine.training.trainer import Trainer
 
 from .running import seconds_of
 
 PAPER = PRESETS["paper"]
-QUERIES = 32
+QUERIES, STEPS = 32, 15
 FEATURES_PER_CHUNK = 2**21  # the plain form is at its quickest when a chunk stays in the cache
 
 
@@ -58,6 +67,34 @@ def plain_convkb(decoder: ConvKB, head: Tensor, relation: Tensor, tails: Tensor)
     return torch.cat(scores)
 
 
+def plain_product(pattern: Pattern, values: Tensor, table: Tensor) -> Tensor:
+    cells = values.new_zeros(len(pattern.row)).index_add(0, pattern.cell_of, values)
+    return weighted_sums(table, pattern.column, cells, pattern.starts)
+
+
+PLAIN_KERNELS: dict[str, AbstractContextManager[object]] = {
+    "dropout": patch("linklens.engine.nn.kbgat.dropout", F.dropout),
+    "sparse product": patch.object(Pattern, "times", plain_product),
+}
+
+
+def training_step(dataset: Dataset) -> None:
+    settings = PRESETS["default"].suited_to(dataset)
+    trainer = Trainer(settings, torch.get_default_device(), seed=0)
+    training = LinkTraining(dataset.graph_for("kbgat"), settings, trainer)
+
+    def step_seconds() -> float:
+        return seconds_of(lambda: training.joint_loss(0).backward())
+
+    for kernel, replaced in PLAIN_KERNELS.items():
+        plain, fast = [], []
+        for _ in range(STEPS):  # in turns, so that the machine's drift falls on both alike
+            fast.append(step_seconds())
+            with replaced:
+                plain.append(step_seconds())
+        _show(f"A training step: {kernel}", statistics.median(plain), statistics.median(fast))
+
+
 def attention(graph: Graph) -> None:
     messages = MessageGraph.of(graph, graph.parts == Part.TRAIN, PAPER, torch.get_default_device())
     layer = AttentionLayer(PAPER.input_dim, PAPER.dim // PAPER.num_heads, PAPER.num_heads, 0, attention=True)
@@ -83,7 +120,7 @@ def all_tails(graph: Graph, num_filters: int) -> None:
         _compare(
             f"All tails at {num_filters} filters, for each of {count} asked at once",
             lambda: plain_convkb(decoder, heads[0], relations[0], tails),
-            lambda count=count: decoder.score_tails(heads[:count], relations[:count], ordered)[0],  # type: ignore[misc]
+            lambda count=count: score_tails(decoder, heads[:count], relations[:count], ordered)[0],  # type: ignore[misc]
             count,
         )
 
@@ -91,8 +128,11 @@ def all_tails(graph: Graph, num_filters: int) -> None:
 def _compare(what: str, plain: Callable[[], Tensor], fast: Callable[[], Tensor], fast_does: int = 1) -> None:
     expected = plain()
     torch.testing.assert_close(fast(), expected, rtol=0, atol=1e-3 * float(expected.abs().max()))
-    slow, quick = _median_seconds(plain, 3), _median_seconds(fast, 9) / fast_does
-    click.echo(f"| {what} | {1000 * slow:,.0f} ms | {1000 * quick:,.1f} ms | {slow / quick:,.0f}× |")
+    _show(what, _median_seconds(plain, 3), _median_seconds(fast, 9) / fast_does)
+
+
+def _show(what: str, slow: float, quick: float) -> None:
+    click.echo(f"| {what} | {1000 * slow:,.0f} ms | {1000 * quick:,.1f} ms | {slow / quick:.3g}× |")
 
 
 def _median_seconds(work: Callable[[], Tensor], repeats: int) -> float:
@@ -100,7 +140,8 @@ def _median_seconds(work: Callable[[], Tensor], repeats: int) -> float:
 
 
 def on_every_device(data: Path) -> None:
-    graph = read_dataset(Sources.of([data])).graph_for("kbgat")
+    dataset = read_dataset(Sources.of([data]))
+    graph = dataset.graph_for("kbgat")
     for name in available_devices():
         torch.manual_seed(0)
         with torch.device(name) as device:
@@ -108,6 +149,7 @@ def on_every_device(data: Path) -> None:
             attention(graph)
             for num_filters in (50, 500):
                 all_tails(graph, num_filters)
+            training_step(dataset)
 
 
 @click.command()

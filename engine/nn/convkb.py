@@ -1,38 +1,11 @@
-"""ConvKB (Nguyen et al., NAACL 2018), KBGAT's decoder.
+"""ConvKB (Nguyen et al., NAACL 2018), KBGAT's decoder. `convkb_fast.py` scores many tails at once.
 
 f(h, g, t) = Σ_filter Σ_d W[d, filter] · ReLU(ω_filter · (h_d, g_d, t_d) + b_filter). Higher is better.
-
-For one query, each dimension's part is a piecewise-linear function of t_d, with a kink for each filter.
-`score_tails` and `at_knots` both build on that.
 """
-
-import math
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-
-from .convkb_fast import Knots, Span
-from .ops import rows
-
-MAX_QUERIES_PER_BLOCK = 32
-
-
-class SortedTails(NamedTuple):
-    """Candidate tails with each dimension's values in order, which every query can share."""
-
-    values: Tensor  # [dim, tails], ascending
-    columns: Tensor  # [dim, tails]: where each tail's values stand in `values`
-    places: Tensor  # [tails × dim]: the same in `values` flattened, one tail after another
-    vectors: Tensor  # [tails, dim]
-
-    @classmethod
-    def of(cls, tails: Tensor) -> "SortedTails":
-        values, order = tails.T.contiguous().sort(dim=1)
-        columns = order.argsort(dim=1)
-        places = columns.T + len(tails) * torch.arange(tails.shape[1], device=tails.device)
-        return cls(values, columns, places.int().flatten(), tails.contiguous())
 
 
 class ConvKB(nn.Module):
@@ -43,104 +16,13 @@ class ConvKB(nn.Module):
         # With these two filters the score starts as TransE's, −‖h + g − t‖₁, which the start vectors suit.
         filters[:2] = torch.tensor([[1.0, 1.0, -1.0], [-1.0, -1.0, 1.0]])
         output[:, :2] = -1.6 / dim**0.5
-        self.filters = nn.Parameter(filters)
-        self.bias = nn.Parameter(F.pad(torch.randn(num_filters - 2), (2, 0)))
-        self.output = nn.Parameter(output)
+        self.filters = nn.Parameter(filters)  # ω
+        self.bias = nn.Parameter(F.pad(torch.randn(num_filters - 2), (2, 0)))  # b
+        self.output = nn.Parameter(output)  # W
         self.gain = dim**0.5  # brings the entries of a unit vector to about one
 
     def forward(self, head: Tensor, relation: Tensor, tail: Tensor) -> Tensor:
-        """One score a triple. head, relation, tail: [..., dim]."""
-        features = self._offsets(head, relation) + tail[..., None] * self._slopes
-        return (features.relu() * self.output).sum((-1, -2))
-
-    @torch.no_grad()
-    def score_tails(self, head: Tensor, relation: Tensor, tails: SortedTails) -> Tensor:
-        """`forward` for every tail, exactly, at a cost that does not multiply by the number of filters.
-
-        head, relation: [batch, dim]. Returns [batch, tails].
-        """
-        offsets = self._offsets(head, relation)
-        if len(offsets) == 1:
-            return self._score_alone(offsets[0], tails)[None]
-        # The queries of a block share their search among the tails, but their table grows as its square.
-        size = max(1, min(MAX_QUERIES_PER_BLOCK, math.isqrt(tails.values.shape[1] // len(self.bias))))
-        return torch.cat([self._score_block(block, tails) for block in offsets.split(size)])
-
-    def _score_alone(self, offsets: Tensor, tails: SortedTails) -> Tensor:
-        """Running sums along each dimension's sorted values give the line that each value is on."""
-        (dim, count), slopes = tails.values.shape, self._slopes
-        terms = torch.stack([offsets, slopes.expand_as(offsets)]) * self.output
-        # A rising filter switches on at its kink. A falling one is on from the start and switches off.
-        changes = terms.new_zeros(2, dim, count + 1)
-        changes[..., 0] = (terms * (slopes < 0)).sum(2)
-        kinks = torch.searchsorted(tails.values, -offsets / slopes)
-        changes.scatter_add_(2, kinks.expand_as(terms), terms * slopes.sign())
-        intercepts, gradients = changes.cumsum_(2)[..., :-1]
-        return intercepts.addcmul_(gradients, tails.values).gather(1, tails.columns).sum(0)
-
-    def _score_block(self, offsets: Tensor, tails: SortedTails) -> Tensor:
-        """The block's kinks cut each dimension into pieces. A tail sums the lines of those it is in."""
-        (dim, count), size, slopes = tails.values.shape, len(offsets), self._slopes
-        offsets = offsets.transpose(0, 1)  # [dim, queries, filters]
-        kinks, order = (-offsets / slopes).flatten(1).sort(dim=1)
-        piece_after = (order.argsort(dim=1) + 1).view_as(offsets).transpose(1, 2)
-        pieces = kinks.shape[1] + 1
-
-        def lines(terms: Tensor) -> Tensor:
-            terms = (terms * self.output[:, None]).expand_as(offsets)
-            changes = terms.new_zeros(dim, pieces, size)
-            changes[:, 0] = (terms * (slopes < 0)).sum(2)
-            changes.scatter_(1, piece_after, (terms * slopes.sign()).transpose(1, 2))
-            return changes.cumsum_(1).view(-1, size)
-
-        # One running count over all dimensions numbers the pieces as the rows of those tables.
-        first = count * torch.arange(dim, device=kinks.device)[:, None]
-        begins = F.pad(torch.searchsorted(tails.values, kinks), (1, 0)) + first
-        marks = tails.places.new_zeros(dim * count + 1).index_add_(
-            0, begins.flatten()[1:], tails.places.new_ones(dim * pieces - 1)
-        )
-        piece = rows(marks.cumsum_(0), tails.places).view(count, dim)
-        sloped = F.embedding_bag(piece, lines(slopes), mode="sum", per_sample_weights=tails.vectors)
-        return (F.embedding_bag(piece, lines(offsets), mode="sum") + sloped).T
-
-    def at_knots(self, head: Tensor, relation: Tensor, span: Span, count: int) -> Knots:
-        """For training: each dimension's part of `forward`, at knots across the span of the entities.
-
-        head, relation: [batch, dim].
-        """
-        (batch, dim), slopes, device = head.shape, self._slopes, head.device
-        low, spacing = span.low, (span.high - span.low).clamp_min(1e-6) / (count - 1)
-        knots = torch.arange(count, device=device, dtype=head.dtype)
-        # At knot k a filter's input is asked @ start + k × step.
-        asked = torch.stack([head.T, relation.T, head.new_ones(dim, batch)], 2)
-        gains = (self.gain * self.filters[:, :2].T).expand(dim, -1, -1)
-        start = torch.cat([gains, (self.bias + slopes * low[:, None])[:, None]], 1)  # [dim, 3, filters]
-        step = (slopes * spacing[:, None])[:, None]  # [dim, 1, filters]
-        # ReLU(x) = x + ReLU(−x), so a falling filter is a straight line and a rising one.
-        turned, straight = (self.output * slopes.sign())[:, None], (self.output * (slopes < 0))[:, None]
-
-        with torch.autocast(device.type, enabled=False):
-            with torch.no_grad():
-                first_on = (asked @ (-start / step)).add_(1).clamp_(0, count).long()
-                first_on += (count + 1) * torch.arange(batch, device=device)[:, None]
-            so_far = head.new_ones(count + 1, count).triu()
-
-            def by_first_knot(terms: Tensor) -> Tensor:
-                sums = head.new_zeros(dim, batch * (count + 1))
-                return sums.scatter_add_(1, first_on.flatten(1), terms.flatten(1)).view(dim, batch, -1)
-
-            line = (start * straight).sum(2, keepdim=True) * torch.ones_like(knots)
-            line = line + F.pad((step * straight).sum(2, keepdim=True) * knots, (0, 0, 2, 0))
-            values = by_first_knot(asked @ (start * turned)) @ so_far
-            values += by_first_knot((step * turned).expand_as(first_on)) @ (so_far * knots)
-            return Knots(low, spacing, values.baddbmm(asked, line))
-
-    @property
-    def _slopes(self) -> Tensor:
-        """A flat filter is tilted imperceptibly, so that it too has a kink."""
-        slopes = self.gain * self.filters[:, 2]
-        return slopes + 1e-20 * (slopes == 0)
-
-    def _offsets(self, head: Tensor, relation: Tensor) -> Tensor:
-        """What each filter has summed before it meets the tail: [..., dim, filters]."""
-        return torch.stack([head, relation], -1) @ (self.gain * self.filters[:, :2]).T + self.bias
+        """Score facts. head, relation, tail: [..., dim], which broadcast. Returns [...]."""
+        columns = self.gain * torch.stack(torch.broadcast_tensors(head, relation, tail), -1)  # [..., dim, 3]
+        features = F.linear(columns, self.filters, self.bias).relu()  # [..., dim, filters]
+        return (features * self.output).sum((-1, -2))

@@ -24,12 +24,12 @@ class Embeddings(nn.Module):
     def penalty(self, head: Tensor, relation: Tensor, tail: Tensor) -> Tensor:
         return head.new_zeros(())
 
-    def forward(self, facts: Tensor, rivals: Tensor) -> Tensor:
-        """The softmax loss of each fact's tail against shared rivals. facts: [batch, 3]; rivals: [rivals]."""
+    def forward(self, facts: Tensor, negatives: Tensor) -> Tensor:
+        """The softmax loss of each fact's tail against shared negatives. facts: [batch, 3]."""
         count = len(facts)
         # One lookup, because each makes a gradient the size of the whole table.
-        vectors = rows(self.entities, torch.cat([facts[:, 0], facts[:, 2], rivals]))
-        head, tail, others = vectors.split([count, count, len(rivals)])
+        vectors = rows(self.entities, torch.cat([facts[:, 0], facts[:, 2], negatives]))
+        head, tail, others = vectors.split([count, count, len(negatives)])
         relation = rows(self.relations, facts[:, 1])
         query = self.query(head, relation)
         own = (query * self.key(tail)).sum(1, keepdim=True)

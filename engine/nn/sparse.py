@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .ops import segment_starts, weighted_sums
+from .ops import rows, segment_starts, weighted_sums
 
 
 class Pattern:
@@ -20,7 +20,9 @@ class Pattern:
 
     def times(self, values: Tensor, table: Tensor) -> Tensor:
         """values: [terms]; table: [columns, width]. Returns [rows, width]."""
-        return _Product.apply(values.new_zeros(len(self.row)).index_add(0, self.cell_of, values), table, self)
+        cells = values.new_zeros(len(self.row)).index_add(0, self.cell_of, values)
+        product = weighted_sums(table.detach(), self.column, cells, self.starts)
+        return _TableGradient.apply(product, table, cells.detach(), self)
 
     @cached_property
     def by_column(self) -> tuple[Tensor, Tensor, Tensor]:
@@ -29,23 +31,15 @@ class Pattern:
         return order, self.row[order], segment_starts(column, self.shape[1])
 
 
-class _Product(torch.autograd.Function):
-    """`embedding_bag`'s own backward pass sorts the cells at every step. This one sorts them once."""
+class _TableGradient(torch.autograd.Function):
+    """Passes a product on, and gives its table a gradient. Torch's own sorts the cells anew at every step."""
 
     @staticmethod
-    def forward(context: Any, values: Tensor, table: Tensor, pattern: Pattern) -> Tensor:
-        context.save_for_backward(values, table)
-        context.pattern = pattern
-        return weighted_sums(table.detach(), pattern.column, values.detach(), pattern.starts)
+    def forward(context: Any, product: Tensor, table: Tensor, cells: Tensor, pattern: Pattern) -> Tensor:
+        context.cells, context.pattern = cells, pattern
+        return product
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor, None]:
-        (values, table), pattern, gradient = context.saved_tensors, context.pattern, gradient.contiguous()
-        order, row, starts = pattern.by_column
-        for_values = None
-        if context.needs_input_grad[0]:
-            # For each cell, its row of the gradient · its row of the table.
-            for_values = torch.ops.aten._embedding_bag_per_sample_weights_backward(
-                gradient, table, pattern.column, pattern.starts, pattern.row, mode=0
-            )
-        return for_values, weighted_sums(gradient, row, values.detach().index_select(0, order), starts), None
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        (order, row, starts), gradient = context.pattern.by_column, gradient.contiguous()
+        return gradient, weighted_sums(gradient, row, rows(context.cells, order), starts), None, None

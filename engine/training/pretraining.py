@@ -5,11 +5,11 @@ from torch import Tensor
 
 from ..graph.graph import Numbers
 from ..nn.embeddings import Embeddings
-from .sampling import batches, rivals, step_budget
+from .sampling import batches, negatives, step_budget
 from .stage import Stage
 from .trainer import Trainer
 
-RIVALS = 512
+NEGATIVES = 512
 EPOCHS = 150
 LEARNING_RATE = 0.03
 
@@ -23,7 +23,7 @@ def pretrain(embeddings: Embeddings, facts: Numbers, trainer: Trainer, ends_at: 
 
     def loss(_: int) -> Tensor:
         with trainer.quick_products():
-            return embeddings(table[next(batch)], rivals(len(embeddings.entities), RIVALS, device))
+            return embeddings(table[next(batch)], negatives(len(embeddings.entities), NEGATIVES, device))
 
     stage = Stage(
         f"{type(embeddings).__name__} vectors",

@@ -13,7 +13,7 @@ def batches(count: int, size: int, device: torch.device) -> Iterator[Tensor]:
         yield from torch.randperm(count, device=device).tensor_split(math.ceil(count / size))
 
 
-def rivals(num_entities: int, count: int, device: torch.device) -> Tensor:
+def negatives(num_entities: int, count: int, device: torch.device) -> Tensor:
     """Entities to score against a true answer: all of them if there are few, else a random sample."""
     if num_entities <= count:
         return torch.arange(num_entities, device=device)

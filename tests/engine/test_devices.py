@@ -12,7 +12,7 @@ from linklens.engine.device import block_size, choose_device
 from linklens.engine.model import predictor_of
 from linklens.engine.nn.ops import rows_needed
 from linklens.engine.training import pretraining
-from linklens.engine.training.sampling import rivals
+from linklens.engine.training.sampling import negatives
 from linklens.engine.training.stage import Optimisation
 
 GPUS = [
@@ -95,7 +95,7 @@ def test_that_check_catches_numpys_doubles(pretend_device):
 
 def test_that_check_catches_a_wait(data, monkeypatch, pretend_device):
     waits = waits_by_stage(monkeypatch, pretend_device)
-    monkeypatch.setattr(pretraining, "rivals", lambda *asked: rivals(*asked).unique())
+    monkeypatch.setattr(pretraining, "rivals", lambda *asked: negatives(*asked).unique())
     engine.train("kbgat", data["kbgat"], settings=TINY["kbgat"] | BRIEF)
     assert waits["TransE vectors"] == {"unique"}
 

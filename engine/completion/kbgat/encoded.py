@@ -11,7 +11,7 @@ from torch import Tensor
 
 from ...graph.edges import Edges
 from ...graph.graph import Flags, Graph, Numbers
-from ...nn.convkb import SortedTails
+from ...nn.convkb_fast import SortedTails
 from ...nn.kbgat import KBGAT, Encoding, Wiring
 from .settings import LinkSettings
 

@@ -14,7 +14,7 @@ from ...graph.edges import directed
 from ...graph.graph import Graph, Part
 from ...graph.splits import split_facts
 from ...io.dataset import Dataset
-from ...nn.convkb_fast import Span
+from ...nn.convkb_fast import Span, at_knots
 from ...nn.embeddings import TransE
 from ...nn.ops import dropout, rows
 from ...training.pretraining import pretrain
@@ -126,7 +126,7 @@ class LinkTraining:
         def loss(_: int) -> Tensor:
             given, relation, answer = self.queries[next(self.batches)].T
             answers, counted = self._with_corruptions(given, relation, answer, self.settings.negatives)
-            knots = decoder.at_knots(entities[given], relations[relation], span, self.settings.knots)
+            knots = at_knots(decoder, entities[given], relations[relation], span, self.settings.knots)
             scores = knots.score_own(rows(entities, answers))
             wrong = (F.softplus(scores[:, 1:]) * counted).mean()
             return F.softplus(-scores[:, 0]).mean() + wrong + DECODER_L2 / 2 * decoder.output.square().sum()
@@ -170,7 +170,7 @@ class LinkTraining:
     def _group_loss(self, group: _Group, span: Span) -> Tensor:
         network, (rivals, shared, own, head, link, relation) = self.network, group
         with self.trainer.quick_products(even_on_cpu=True):
-            knots = network.decoder.at_knots(head, link, span, self.settings.knots)
+            knots = at_knots(network.decoder, head, link, span, self.settings.knots)
             scores = [(knots.score_own(own), knots.score_shared(shared))]
             if network.second_decoder:
                 asked = network.second_decoder(head, relation)

@@ -13,6 +13,7 @@ from torch import Tensor
 from ...graph.edges import Edges
 from ...graph.graph import EVERYONE, Graph, Numbers, Which
 from ...graph.view import View
+from ...nn.convkb_fast import score_tails
 from ...nn.weigher import Weigher
 from ...predictor import BASELINE, COMBINED, Trace
 from ..evidence.combined import CombinedRanker
@@ -52,7 +53,7 @@ class KbgatRanker:
         encoding, tails = self.encoded.without(without)
         head = encoding.entities[torch.as_tensor(given, device=self.device)]
         link = encoding.relations[relation].expand_as(head)
-        scores = self.network.decoder.score_tails(head, link, tails) - self._panel_mean(head, link)
+        scores = score_tails(self.network.decoder, head, link, tails) - self._panel_mean(head, link)
         if self.second_weight:
             scores += self.second_weight * self._second(head, relation, encoding.entities)
         return scores

@@ -5,8 +5,8 @@ import torch
 from agreement import assert_same_values_and_gradients, randomised
 from torch.nn import functional as F
 
-from linklens.engine.nn.convkb import ConvKB, SortedTails
-from linklens.engine.nn.convkb_fast import Span
+from linklens.engine.nn.convkb import ConvKB
+from linklens.engine.nn.convkb_fast import SortedTails, Span, at_knots, score_tails
 from linklens.engine.nn.kbgat import KBGAT, Wiring
 from linklens.engine.nn.ops import dropout
 
@@ -125,7 +125,7 @@ def test_both_convkb_forms_match_a_convolution(num_filters):
     inputs = [h, g, tails, *decoder.parameters()]
 
     for asked in (slice(None), slice(1)):  # a lone query has a form of its own
-        scores = decoder.score_tails(h[asked], g[asked], SortedTails.of(tails))
+        scores = score_tails(decoder, h[asked], g[asked], SortedTails.of(tails))
         torch.testing.assert_close(scores, plain[asked])
     assert_same_values_and_gradients(decoder(h[:, None], g[:, None], tails), plain, inputs)
 
@@ -133,7 +133,7 @@ def test_both_convkb_forms_match_a_convolution(num_filters):
 def test_trainings_knots_are_exact_in_value_and_gradient():
     decoder, entities = randomised(ConvKB(6, 7)), torch.randn(30, 6).double()
     h, g = (torch.randn(4, 6, dtype=torch.double, requires_grad=True) for _ in range(2))
-    knots = decoder.at_knots(h, g, Span.of(entities), 5)
+    knots = at_knots(decoder, h, g, Span.of(entities), 5)
     tails = knots.low + knots.spacing * torch.randint(5, (11, 6))
     exact, inputs = decoder(h[:, None], g[:, None], tails), [h, g, *decoder.parameters()]
     assert_same_values_and_gradients(knots.score_shared(tails), exact, inputs)
@@ -146,7 +146,7 @@ def test_between_knots_both_readings_agree_and_more_knots_come_closer():
     inside = (entities * 0.9).requires_grad_()
     errors = []
     for count in (5, 50):
-        knots = decoder.at_knots(h, g, Span.of(entities), count)
+        knots = at_knots(decoder, h, g, Span.of(entities), count)
         scores = knots.score_shared(inside)
         assert_same_values_and_gradients(scores, knots.score_own(inside.expand(4, -1, -1)), [inside])
         errors.append((scores - decoder(h[:, None], g[:, None], inside)).abs().mean())
@@ -160,4 +160,4 @@ def test_scoring_all_tails_copes_with_a_flat_filter_and_equal_values():
     tails[3] = tails[0]
     plain, ordered = decoder(h[:, None], g[:, None], tails), SortedTails.of(tails)
     for count in (1, 5):
-        torch.testing.assert_close(decoder.score_tails(h[:count], g[:count], ordered), plain[:count])
+        torch.testing.assert_close(score_tails(decoder, h[:count], g[:count], ordered), plain[:count])
