@@ -1,7 +1,7 @@
 """Names as tables of their character n-grams, whose dot products say how alike two names are spelt."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -11,17 +11,26 @@ from .vocabulary import fold
 
 def gram_table(names: Sequence[str]) -> sparse.csr_array:
     """[names, character n-grams]: TF-IDF, in rows of unit length. An empty name has an empty row."""
-    column_of: dict[str, int] = {}
-    cells = [
-        (row, column_of.setdefault(gram, len(column_of)))
-        for row, name in enumerate(names)
-        if name
-        for gram in _grams(name)
-    ]
-    rows, columns = np.array(cells, np.int64).reshape(-1, 2).T
-    table = sparse.csr_array((np.ones(len(cells), np.float32), (rows, columns)), (len(names), len(column_of)))
-    rarity = np.log(len(names) / np.bincount(table.indices)) + 1
-    table.data = np.log1p(table.data) * rarity[table.indices].astype(np.float32)
+    return _tf_idf(names, _grams, lambda inverse_share: np.log(inverse_share) + 1)
+
+
+def trigram_table(labels: Sequence[str]) -> sparse.csr_array:
+    """The same for trigrams alone, with the punctuation kept, as completion compares labels."""
+    return _tf_idf(labels, _trigrams, np.log1p)
+
+
+def _tf_idf(
+    names: Sequence[str], grams: Callable[[str], Iterator[str]], idf: Callable[[np.ndarray], np.ndarray]
+) -> sparse.csr_array:
+    """Released models learned on these two idf formulas, and scikit-learn's own differs from both."""
+    from sklearn.feature_extraction.text import CountVectorizer  # it takes a second to import
+
+    if not any(next(grams(name), None) for name in names):  # CountVectorizer refuses an empty vocabulary
+        return sparse.csr_array(np.zeros((len(names), 0), np.float32))
+    table = sparse.csr_array(CountVectorizer(analyzer=grams, dtype=np.float32).fit_transform(names))
+    table.sort_indices()
+    rarity = idf(len(names) / np.bincount(table.indices)).astype(np.float32)
+    table.data = np.log1p(table.data) * rarity[table.indices]
     table.data /= np.repeat(np.sqrt(table.power(2).sum(1)), np.diff(table.indptr))
     return table
 
@@ -31,7 +40,14 @@ def script_of(letter: str) -> str:
     return "Han" if word == "CJK" else word.capitalize()
 
 
+def _trigrams(label: str) -> Iterator[str]:
+    text = f" {fold(label).replace('_', ' ')} "
+    return (text[at : at + 3] for at in range(len(text) - 2))
+
+
 def _grams(name: str) -> Iterator[str]:
+    if not name:
+        return
     # Not by \w, which would also drop the vowel signs of Indic scripts.
     spaced = "".join(" " if unicodedata.category(mark)[0] == "P" else mark for mark in fold(name))
     text = f" {' '.join(spaced.split()) or name} "

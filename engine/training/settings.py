@@ -1,9 +1,10 @@
 """Settings as frozen dataclasses: presets, and a user's changes to them."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal, Self, TypeVar, get_args, get_origin
+from dataclasses import Field, dataclass, field, fields, replace
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+
+import pydantic
 
 from ..errors import LinkLensError
 from ..graph.vocabulary import did_you_mean
@@ -12,10 +13,9 @@ from ..io.dataset import Dataset
 MANY_FACTS = 300_000
 Schedule = Literal["cosine", "constant", "quartered"]
 _Number = TypeVar("_Number", int, float)
-_TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
-def bounded(default: _Number, low: float, high: float = math.inf) -> _Number:
+def bounded(default: _Number, low: float, high: float | None = None) -> _Number:
     return field(default=default, metadata={"range": (low, high)})
 
 
@@ -26,7 +26,7 @@ def growth(count: int, usual: int) -> float:
 
 @dataclass(frozen=True)
 class Settings:
-    """What the loop needs from every model's settings."""
+    """What the trainer needs from every model's settings."""
 
     steps: int = bounded(1000, 1)
     learning_rate: float = bounded(0.001, 0)
@@ -48,30 +48,20 @@ class Settings:
         for name, value in changes.items():
             if name not in known:
                 hint = did_you_mean(name, known, otherwise=f"The settings are {', '.join(known)}.")
-                raise LinkLensError(f"There is no setting called {name!r}. {hint}")
-            values[name] = _parse(name, known[name].type, str(value).strip(), known[name].metadata)
+                raise LinkLensError(f"There is no setting called {name!r}.", hint)
+            values[name] = _parse(known[name], str(value).strip())
         return replace(self, **values)
 
 
-def _parse(name: str, kind: Any, text: str, metadata: Mapping[str, Any]) -> Any:
-    if kind is str:
-        return text
-    if kind is bool:
-        value, expected = _TRUTH.get(text.lower()), "true or false"
-        if value is not None:
-            return value
-    elif get_origin(kind) is Literal:
-        expected = " or ".join(get_args(kind))
-        if text in get_args(kind):
-            return text
-    else:
-        low, high = metadata["range"]
-        expected = f"a {'whole ' * (kind is int)}number " + (
-            f"from {low} to {high}" if high < math.inf else f"of {low} or more"
-        )
-        try:
-            if math.isfinite(number := kind(text)) and low <= number <= high:
-                return number
-        except ValueError:
-            pass
-    raise LinkLensError(f"The setting {name} cannot be {text!r}. Give {expected}.")
+def _parse(setting: Field[Any], text: str) -> Any:
+    kind: Any = setting.type
+    expected = " or ".join(get_args(kind)) or "true or false"
+    if "range" in setting.metadata:
+        low, high = setting.metadata["range"]
+        expected = "a whole number" if kind is int else "a number"
+        expected += f" of {low} or more" if high is None else f" from {low} to {high}"
+        kind = Annotated[kind, pydantic.Field(ge=low, le=high, allow_inf_nan=False)]
+    try:
+        return pydantic.TypeAdapter(kind).validate_python(text)
+    except pydantic.ValidationError as error:
+        raise LinkLensError(f"The setting {setting.name} cannot be {text!r}.", f"Give {expected}.") from error

@@ -83,7 +83,7 @@ def test_the_evidence_weights_train_on_the_models_device(tmp_path, pretend_devic
 
 
 def test_that_check_catches_a_tensor_made_on_the_cpu(data, monkeypatch, pretend_device):
-    monkeypatch.setattr(pretraining, "negatives", lambda num_entities, count, device: torch.arange(num_entities))
+    monkeypatch.setattr(pretraining, "negatives", lambda num_entities, *_: torch.arange(num_entities))
     with pytest.raises(WrongDevice):
         engine.train("kbgat", data["kbgat"], settings=TINY["kbgat"] | BRIEF)
 

@@ -63,10 +63,10 @@ def always_saving(monkeypatch):
 
 
 def test_a_resumed_stage_takes_the_very_steps_that_were_left(tmp_path, always_saving):
-    def run(reporter, resume):
+    def run(reporter, resuming):
         network, kept = torch.nn.Linear(3, 1), resume.Snapshots(tmp_path / "state")
         torch.nn.init.ones_(network.weight), torch.nn.init.ones_(network.bias)
-        if resume:
+        if resuming:
             kept.read(reporter)
         trainer = Trainer(Settings(learning_rate=0.1), torch.device("cpu"), 0, None, reporter, kept)
         # The best weights are early ones, so they too must come through.

@@ -52,6 +52,8 @@ def test_settings_are_parsed_from_text():
         ({"steps": "0"}, "whole number of 1 or more"),
         ({"steps": "1.5"}, "whole number"),
         ({"dropout": "nan"}, "from 0 to 0.9"),
+        ({"learning_rate": "inf"}, "a number of 0 or more"),
+        ({"bfloat16": "maybe"}, "bfloat16 cannot be 'maybe'. Give true or false"),
         ({"recipe": "best"}, "joint or two-stage"),
         ({"dim": "33"}, "multiple of num_heads"),
     ],
