@@ -17,9 +17,9 @@ from typing import Any, TypeVar
 import click
 import torch
 from playwright.sync_api import Browser, sync_playwright
+from pydantic import TypeAdapter
 
 from linklens.engine import Evaluation
-from linklens.engine.checkpoint.summary import evaluation_from
 
 Result = TypeVar("Result")
 GIGABYTE = 2**30 if sys.platform == "darwin" else 2**20  # in the units of `ru_maxrss`
@@ -77,9 +77,7 @@ def train(model: str, data: Path, out: Path, *options: str) -> Evaluation:
     summary, seconds, gigabytes = measured("train", model, str(data), "--out", str(out), *options)
     click.echo(f"\n{model} on {data.name} {' '.join(options)}")
     click.echo(f"{seconds:.0f} s in all, {summary['training_seconds']:.0f} s of training, {gigabytes:.1f} GB")
-    evaluation = evaluation_from(summary["evaluation"])
-    assert evaluation is not None
-    return evaluation
+    return TypeAdapter(Evaluation).validate_python(summary["evaluation"])
 
 
 def show(evaluation: Evaluation) -> None:

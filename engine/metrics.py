@@ -8,7 +8,7 @@ from torch import Tensor
 
 from .errors import LinkLensError
 
-Metrics = dict[str, float]
+Metrics = dict[str, int | float]  # a count stays whole when a checkpoint is read
 
 
 def require_numbers(scores: Tensor) -> Tensor:

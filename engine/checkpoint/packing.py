@@ -52,12 +52,8 @@ def pack(content: Graph | GraphPair) -> tuple[dict[str, Any], Arrays]:
 
 
 def digest_of(content: Graph | GraphPair, *more: object) -> str:
-    """Empty descriptions leave no trace, so a training that was interrupted under format 1 can be resumed."""
+    """Identifies the data and settings of a training, so that only the same training resumes it."""
     text, arrays = pack(content)
-    for graph in text.values():
-        del graph["entity"]["prefixes"]
-        if not graph["descriptions"]["values"]:
-            del graph["descriptions"]
     digest = hashlib.sha256(json.dumps([text, *more]).encode())
     for array in arrays.values():
         digest.update(array.tobytes())

@@ -1,11 +1,13 @@
 """What a checkpoint says about itself, which is read without its weights."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from .file import damaged, read_manifest
-from .measurements import Evaluation, Mistake, Protocol, RelationResult, Validation
+from .measurements import Evaluation, Validation
 
 MODELS = ("kbgat", "fsrl", "nmn")
 
@@ -28,40 +30,23 @@ class Summary:
     evaluation: Evaluation | None  # None if the data was too small to hold a test part out
 
 
+_SUMMARY = TypeAdapter(Summary)
+
+
 def read_summary(path: Path) -> Summary:
-    manifest = read_manifest(path)
+    """Every page lists every checkpoint, so a summary that could not be shown is refused here."""
     try:
-        stored: dict[str, Any] = {part.name: manifest[part.name] for part in fields(Summary)}
-        stored["curve"] = [Validation(**point) for point in stored["curve"]]
-        stored["evaluation"] = evaluation_from(stored["evaluation"])
-        summary = Summary(**stored)
-        _check(summary)
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        summary = _SUMMARY.validate_python(read_manifest(path))
+    except ValidationError as error:
         raise damaged(path) from error
+    if summary.model not in MODELS or not _has_its_results(summary.evaluation, summary.model):
+        raise damaged(path)
     return summary
 
 
-def evaluation_from(stored: dict[str, Any] | None) -> Evaluation | None:
-    if stored is None:
-        return None
-    return Evaluation(
-        Protocol(**stored["protocol"]),
-        stored["results"],
-        evaluation_from(stored["open_setting"]),
-        [RelationResult(**each) for each in stored["by_relation"]],
-        [Mistake(**each) for each in stored["mistakes"]],
-        stored["confidence"],
-    )
-
-
-def _check(summary: Summary) -> None:
-    """Every page lists every checkpoint, so one whose summary could not be shown would break them all."""
-    kinds = {str: str, int: int, float: int | float, dict[str, Any]: dict}
-    for part in fields(Summary):
-        if not isinstance(getattr(summary, part.name), kinds.get(part.type, object)):  # type: ignore[arg-type]
-            raise TypeError(part.name)
-    if summary.model not in MODELS:
-        raise ValueError(summary.model)
-    if summary.evaluation:
-        for ranker in (summary.model, "baseline", *summary.evaluation.results):
-            round(summary.evaluation.results[ranker]["mrr"], 3)
+def _has_its_results(evaluation: Evaluation | None, model: str) -> bool:
+    if evaluation is None:
+        return True
+    rankers = {"combined", model, "baseline", *evaluation.results}
+    is_whole = all("mrr" in evaluation.results.get(ranker, {}) for ranker in rankers)
+    return is_whole and _has_its_results(evaluation.open_setting, model)

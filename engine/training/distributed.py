@@ -16,7 +16,7 @@ from typing import TypeVar
 import torch
 from torch import distributed, nn
 
-from ..errors import LinkLensError
+from ..errors import UsageError
 
 PATIENCE = timedelta(hours=2)  # the others wait while the leader validates
 Shared = TypeVar("Shared")
@@ -89,10 +89,10 @@ def joined(device: torch.device) -> Iterator[None]:
         return
     if device.type == "cuda":
         if (place := int(os.environ.get("LOCAL_RANK", "0"))) >= torch.cuda.device_count():
-            raise LinkLensError("There are more processes than GPUs. Lower torchrun's --nproc-per-node.")
+            raise UsageError("There are more processes than GPUs. Lower torchrun's --nproc-per-node.")
         torch.cuda.set_device(place)
     elif device.type != "cpu":
-        raise LinkLensError("Several processes train on cpu or cuda. Give one of them as --device.")
+        raise UsageError("Several processes train on cpu or cuda. Give one of them as --device.")
     # Optimisers import this, and its default arguments keep whichever group exists then. A kept group's
     # threads outlive `part_ways`, and can abort a process that has finished its work.
     import_module("torch.distributed.nn.functional")

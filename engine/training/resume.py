@@ -11,9 +11,9 @@ from typing import Any
 
 from torch import Tensor
 
-from ..checkpoint.file import Checkpoint, read_checkpoint, write_checkpoint
+from ..checkpoint.file import FORMAT_VERSION, Checkpoint, read_checkpoint, write_checkpoint
 from ..checkpoint.measurements import Validation
-from ..errors import LinkLensError
+from ..errors import LinkLensError, Message
 from .progress import Reporter
 
 SECONDS_BETWEEN = 5
@@ -23,7 +23,7 @@ WORK_PER_SAVE = 30  # a large model is saved less often: saving takes no more th
 @dataclass
 class StageState:
     tensors: dict[str, Tensor]
-    midway: dict[str, Any] | None = None  # the loop's own numbers; None once the stage is finished
+    midway: dict[str, Any] | None = None  # the trainer's own numbers; None once the stage is finished
 
 
 @dataclass
@@ -42,11 +42,15 @@ class Snapshots:
         try:
             saved = read_checkpoint(self.path)
         except LinkLensError as error:
-            raise LinkLensError(f"{self.path} is damaged. Leave --resume out, to start anew.") from error
+            remedy = Message("Leave --resume out, to start anew.", page="Train anew.")
+            raise LinkLensError(f"{self.path} is damaged.", remedy) from error
+        if saved.manifest["format"] < FORMAT_VERSION:
+            reporter.tell("An earlier LinkLens saved the last step, so training starts from the beginning.")
+            return
         if saved.manifest.get("origin") != self.origin:
             raise LinkLensError(
-                f"{self.path} is from other data, other settings or another seed. "
-                "Repeat the command as it was, or leave --resume out."
+                f"{self.path} is from other data, other settings or another seed.",
+                Message("Repeat the command as it was, or leave --resume out.", page="Train anew."),
             )
         self.stages = {name: StageState({}, midway) for name, midway in saved.text["stages"].items()}
         for key, tensor in saved.tensors.items():
@@ -74,7 +78,7 @@ class Snapshots:
         try:
             write_checkpoint(self.path, Checkpoint({"origin": self.origin}, text, tensors))
         except LinkLensError as error:
-            reporter.tell(f"{error} Training goes on, but could not be resumed from here.")
+            reporter.tell(error.message + " Training goes on, but could not be resumed from here.")
         now = time.perf_counter()
         self._next = now + max(SECONDS_BETWEEN, WORK_PER_SAVE * (now - began))
 

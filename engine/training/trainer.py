@@ -160,7 +160,7 @@ class Trainer:
         stage, loss = optimisation.stage, float(torch.stack(losses).mean())
         losses.clear()
         if not math.isfinite(loss):
-            raise LinkLensError(f"Training diverged in stage {stage.name!r}. Use a lower learning_rate.")
+            raise LinkLensError(f"Training diverged in stage {stage.name!r}.", "Use a lower learning_rate.")
         if stage.validate and (self.processes.leads or not stage.divided):
             optimisation.network.eval()
             with torch.no_grad():

@@ -1,4 +1,5 @@
 import io
+import json
 import os
 from dataclasses import replace
 
@@ -6,13 +7,19 @@ import pytest
 import safetensors.torch
 import torch
 from reading import graph_of, written
+from releases import FOLDER
 
 from linklens import engine
 from linklens.engine.checkpoint import file as checkpoint
 from linklens.engine.checkpoint.file import read_checkpoint, write_checkpoint
 from linklens.engine.checkpoint.packing import digest_of
+from linklens.engine.checkpoint.summary import read_summary
 from linklens.engine.model import add_to_workspace
 from linklens.engine.store.workspace import Upload, checkpoints_folder
+from linklens.engine.training.progress import TerminalReporter
+from linklens.engine.training.resume import Snapshots
+
+RELEASED = FOLDER / "0.1.0" / "workspace" / "checkpoints"
 
 
 @pytest.fixture
@@ -42,12 +49,45 @@ def test_a_truncated_file_is_named_as_such(good, tmp_path, kept):
         engine.load(tmp_path / "cut.lens")
 
 
-def test_a_file_that_lacks_a_weight_is_damaged(good, tmp_path):
-    stored = checkpoint.read_checkpoint(good)
-    del stored.tensors["weights.residual"]
-    checkpoint.write_checkpoint(tmp_path / "lacking.lens", stored)
-    with pytest.raises(engine.LinkLensError, match="truncated or damaged"):
-        engine.load(tmp_path / "lacking.lens")
+@pytest.mark.parametrize("share", [0.3, 0.6, 0.9])
+def test_a_file_with_4_kb_zeroed_is_damaged(models, checkpoints, kind, tmp_path, share):
+    content = bytearray(checkpoints[kind].read_bytes())
+    start = int(share * len(content)) - 4096
+    content[start : start + 4096] = bytes(4096)
+    (tmp_path / "holed.lens").write_bytes(content)
+    with pytest.raises(engine.LinkLensError, match="is truncated or damaged"):
+        engine.load(tmp_path / "holed.lens")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b'seed\\": 0', b'seed\\": 1'),
+        (b'format\\": 2', b'format\\": 1'),
+        (b"checksum", b"checksun"),
+        (b"weights.residual", b"weights.residuam"),
+        (b'"person 3"', b'"persom 3"'),
+    ],
+)
+def test_the_checksum_covers_the_manifest_the_tensors_names_and_the_text(good, tmp_path, old, new):
+    (tmp_path / "changed.lens").write_bytes(good.read_bytes().replace(old, new))
+    with pytest.raises(engine.LinkLensError, match="is truncated or damaged"):
+        engine.load(tmp_path / "changed.lens")
+
+
+def test_only_a_file_without_a_checksum_is_blamed_for_an_error_in_restoring_it(good, monkeypatch):
+    monkeypatch.setattr("linklens.engine.model.upgraded", lambda stored: stored.misspelt)
+    with pytest.raises(AttributeError, match="misspelt"):
+        engine.load(good)
+    with pytest.raises(engine.LinkLensError, match="may be damaged"):
+        engine.load(RELEASED / "kbgat.lens")
+
+
+def test_a_released_summary_reads_back_as_it_was_written():
+    stored, summary = checkpoint.read_manifest(RELEASED / "nmn.lens"), read_summary(RELEASED / "nmn.lens")
+    confidence = summary.evaluation.open_setting.confidence
+    assert json.dumps(confidence) == json.dumps(stored["evaluation"]["open_setting"]["confidence"])
+    assert json.dumps(summary.settings) == json.dumps(stored["settings"])
 
 
 def test_a_newer_format_asks_for_an_upgrade(good, tmp_path):
@@ -94,13 +134,20 @@ def test_uploads_stay_in_the_workspace_and_overwrite_nothing(good):
 def test_an_upload_whose_summary_is_wrong_is_not_kept(models, tmp_path, change):
     good = read_checkpoint(models["kbgat"].path)
     write_checkpoint(tmp_path / "odd.lens", replace(good, manifest=good.manifest | change))
-    with pytest.raises(engine.LinkLensError, match="damaged"):
+    with pytest.raises(engine.LinkLensError, match=r"damaged|does not fit.*dim cannot be"):
         add_to_workspace(Upload("odd.lens", (tmp_path / "odd.lens").read_bytes()))
     assert not list(checkpoints_folder().glob("*.lens"))
 
 
-def test_a_snapshots_digest_is_what_format_1_gave_until_entities_are_described(tmp_path):
+def test_a_snapshots_digest_follows_the_descriptions_and_the_settings(tmp_path):
     facts = written(tmp_path / "f.tsv", "a\tr\tb\nb\tr\tc\n")
-    assert digest_of(graph_of(facts), {"dim": 2}, 7).startswith("cdb96bb7f280b5fe")
-    typed = [graph_of(facts, nodes=written(tmp_path / "n.csv", f"id,type\na,{name}")) for name in "XY"]
-    assert digest_of(typed[0]) != digest_of(typed[1])
+    typed = [graph_of(facts, nodes=written(tmp_path / "n.csv", f"id,type\na,{name}")) for name in "XXY"]
+    assert digest_of(typed[0], 7) == digest_of(typed[1], 7) != digest_of(typed[2], 7)
+    assert digest_of(typed[0], 7) != digest_of(typed[0], 8)
+
+
+def test_a_snapshot_of_format_1_starts_the_training_from_the_beginning(capsys):
+    snapshots = Snapshots(RELEASED / "kbgat.lens", "another digest")  # a snapshot is a file of that format
+    snapshots.read(TerminalReporter())
+    assert not snapshots.stages
+    assert "An earlier LinkLens saved the last step, so training starts" in capsys.readouterr().err
