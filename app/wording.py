@@ -2,33 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from itertools import accumulate
 from typing import TYPE_CHECKING
 from unicodedata import east_asian_width
 
-from linklens.engine.store.workspace import workspace_folder
-
 if TYPE_CHECKING:
     from linklens.engine import Evaluation, Explanation, Report
-    from linklens.engine.checkpoint.measurements import Mistake
-    from linklens.engine.checkpoint.summary import Summary
-    from linklens.engine.explanation.result import (
-        AttentionTest,
-        Decisive,
-        Edge,
-        NeighbourPair,
-        Opened,
-        Side,
-        TwoHopEdge,
-    )
-    from linklens.engine.graph.graph import Fact
-    from linklens.engine.io.dataset import DegreeBand, Entity, Suitability
-    from linklens.engine.io.reader import ColumnRole
-    from linklens.engine.results import Completion, Match
-    from linklens.engine.review.importing import Imported
-    from linklens.engine.store.graphs import ImportedGraph
+    from linklens.engine.api import results as types
 
 METRICS = {"mrr": "MRR", "hits@1": "Hits@1", "hits@3": "Hits@3", "hits@10": "Hits@10"}
 BASELINES = {
@@ -68,11 +49,11 @@ def ranker(name: str) -> str:
     return name.upper() if name in BASELINES else name.capitalize()
 
 
-def baseline(summary: Summary) -> str:
+def baseline(summary: types.Summary) -> str:
     return "shared seed neighbours" if summary.settings.get("names") == "none" else BASELINES[summary.model]
 
 
-def rankers(summary: Summary) -> str:
+def rankers(summary: types.Summary) -> str:
     evidence = "paths and neighbourhoods"
     if summary.model == "nmn":
         evidence = "names and matched neighbours, and one-to-one competition,"
@@ -86,7 +67,7 @@ def rank_by(name: str) -> str:
 
 
 def count(number: int, noun: str, plural: str = "s") -> str:
-    return f"{number:,} {noun}{plural * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else plural}"
 
 
 def duration(seconds: float) -> str:
@@ -98,13 +79,6 @@ def time_left(seconds: float) -> str:
     if seconds < 5:
         return "A few seconds left"
     return f"About {duration(5 * round(seconds / 5))} left"
-
-
-def for_page(message: str) -> str:
-    """Without the command line's flags, and without where the server keeps its files."""
-    folder = re.escape(str(workspace_folder()))
-    kept = rf"{folder}[\\/](?:uploads[\\/]\w+[\\/]|graphs[\\/][^\\/]+[\\/][\w-]+[\\/])?"
-    return re.sub(rf"{kept}| \(--[a-z][^)]*\)", "", message)
 
 
 def standing(result: Explanation) -> str:
@@ -124,7 +98,7 @@ def shortened(label: str, width: int) -> str:
     return f"{label[: sum(end < width for end in ends)]}…" if ends and ends[-1] > width else label
 
 
-def size(data: Report | Summary | ImportedGraph) -> str:
+def size(data: Report | types.Summary | types.ImportedGraph) -> str:
     return f"{data.entities:,} entities, {count(data.relations, 'relation')}, {count(data.triples, 'fact')}"
 
 
@@ -140,30 +114,30 @@ def descriptions(report: Report) -> list[str]:
     return lines
 
 
-def role(column: ColumnRole) -> str:
+def role(column: types.ColumnRole) -> str:
     name = ROLES.get(column.role, column.role)
     return f"{name} ({column.detail})" if column.detail else name
 
 
-def labels_of(found: Fact) -> list[str]:
+def labels_of(found: types.Fact) -> list[str]:
     return [found.head_label, found.relation_label, found.tail_label]
 
 
-def described(entity: Entity) -> str:
+def described(entity: types.Entity) -> str:
     parts = {"type": entity.types, "also called": entity.names} | entity.attributes
     filled = [f"{name}: {shortened(', '.join(values), 50)}" for name, values in parts.items() if values]
     return "; ".join(filled[:COUNTS_NAMED])
 
 
-def band(degrees: DegreeBand) -> str:
-    return f"{degrees.least:,}" + f"–{degrees.most:,}" * (degrees.most > degrees.least)
+def band(degrees: types.DegreeBand) -> str:
+    return f"{degrees.least:,}–{degrees.most:,}" if degrees.most > degrees.least else f"{degrees.least:,}"
 
 
-def suitability(found: Suitability) -> str:
+def suitability(found: types.Suitability) -> str:
     return f"{found.model.upper()} {SUITS[found.suits]}. {found.reason}"
 
 
-def status(completion: Completion) -> str:
+def status(completion: types.Completion) -> str:
     return "known, held out" if completion.held_out else "known" if completion.known else ""
 
 
@@ -172,13 +146,17 @@ def percent(chance: float) -> str:
     return "<1%" if chance < 0.005 else ">99%" if chance >= 0.995 else f"{chance:.0%}"
 
 
-def lacks_counterpart(match: Match) -> bool:
+def lacks_counterpart(match: types.Match) -> bool:
     return match.rank == 1 and match.no_counterpart > 0.5
 
 
-def imported(result: Imported) -> str:
-    known = f" Repeated or in force already: {result.unchanged:,}." * bool(result.unchanged)
+def imported(result: types.Imported) -> str:
+    known = f" Repeated or in force already: {result.unchanged:,}." if result.unchanged else ""
     return " ".join([f"Imported {count(result.added, 'decision')}.{known}", *result.notes])
+
+
+def left_out(result: types.Exported) -> str:
+    return f" Left out for their verdict: {result.left_out:,}." if result.left_out else ""
 
 
 def encoded(ids: int) -> str:
@@ -199,12 +177,12 @@ def reliability(evaluation: Evaluation) -> str:
     )
 
 
-def question_of(wrong: Mistake) -> str:
+def question_of(wrong: types.Mistake) -> str:
     ends = ("?", wrong.tail_label) if wrong.for_heads else (wrong.head_label, "?")
     return f"{ends[0]} → {wrong.relation_label} → {ends[1]}"
 
 
-def answer_of(wrong: Mistake) -> str:
+def answer_of(wrong: types.Mistake) -> str:
     return wrong.head_label if wrong.for_heads else wrong.tail_label
 
 
@@ -212,11 +190,11 @@ def ranks(by_ranker: Mapping[str, float]) -> str:
     return " · ".join(f"{ranker(name)} #{rank:,.0f}" for name, rank in by_ranker.items())
 
 
-def fact(stored: Fact) -> str:
+def fact(stored: types.Fact) -> str:
     return f"{stored.head_label} → {stored.relation_label} → {stored.tail_label}"
 
 
-def coverage(side: Side) -> str:
+def coverage(side: types.Side) -> str:
     if not side.facts_read:
         return f"{side.label}: this ranker reads none of its facts."
     share = "" if side.attention_shown is None else f", {side.attention_shown:.0%} of its attention"
@@ -229,7 +207,7 @@ def before_and_after(before: Explanation, after: Explanation) -> str:
     return f"rank {before.rank:,} → {after.rank:,}, score {before.score:.3f} → {after.score:.3f}"
 
 
-def figures(edge: Edge | TwoHopEdge) -> list[str]:
+def figures(edge: types.Edge | types.TwoHopEdge) -> list[str]:
     """Its attention and its effect, where it has them."""
     return [
         "" if edge.attention is None else f"{edge.attention:.1%}",
@@ -237,7 +215,7 @@ def figures(edge: Edge | TwoHopEdge) -> list[str]:
     ]
 
 
-def measures(edge: Edge | TwoHopEdge) -> str:
+def measures(edge: types.Edge | types.TwoHopEdge) -> str:
     named = zip(("attention", "effect"), figures(edge), strict=True)
     return ", ".join(f"{name} {figure}" for name, figure in named if figure)
 
@@ -249,7 +227,7 @@ def fact_table(result: Explanation) -> list[list[str]]:
     return [["Read by", "Fact", "Attention", "Effect"], *rows]
 
 
-def pair_attention(pair: NeighbourPair) -> str:
+def pair_attention(pair: types.NeighbourPair) -> str:
     return f"{pair.source_label} gives {pair.target_label} {pair.attention:.0%} of its attention"
 
 
@@ -266,13 +244,13 @@ def agreement(result: Explanation) -> str:
     )
 
 
-def more_about(opened: Opened) -> str:
+def more_about(opened: types.Opened) -> str:
     if not opened.edges:
         return f"{opened.label}: this ranker reads no more of its facts."
     return f"{opened.label}: {count(len(opened.edges), 'more fact')}."
 
 
-def decisive(found: Decisive) -> str:
+def decisive(found: types.Decisive) -> str:
     if not found.facts:
         return (
             f"No small set was found: a search among {count(found.facts_tried, 'fact')}, taking out up to "
@@ -283,7 +261,7 @@ def decisive(found: Decisive) -> str:
     return f"Without {these} it falls to rank {found.rank:,}{behind}."
 
 
-def attention_test(test: AttentionTest) -> str:
+def attention_test(test: types.AttentionTest) -> str:
     if test.verdict == "too few facts":
         return "There are too few facts for a test: a random choice would take much the same ones."
     own, draws = test.fall_by_attention, test.falls_at_random
@@ -305,7 +283,7 @@ def attention_overall(name: str, figures: Mapping[str, float]) -> str:
     return f"{ranker(name)}: attention {outcome} random, at {lead:+.3f} with a standard error of {error:.3f}."
 
 
-def verdict(summary: Summary) -> str:
+def verdict(summary: types.Summary) -> str:
     if summary.evaluation is None and summary.model == "nmn":
         return (
             "There were too few known pairs to hold some out as a test, so this model has not been measured."
@@ -323,6 +301,6 @@ def verdict(summary: Summary) -> str:
     return f"{summary.model.upper()} {outcome} its baseline ({baseline(summary)}): {figures}.{more}"
 
 
-def loses_to_baseline(summary: Summary) -> bool:
+def loses_to_baseline(summary: types.Summary) -> bool:
     results = summary.evaluation.results if summary.evaluation else None
     return results is not None and results[summary.model]["mrr"] <= results["baseline"]["mrr"]

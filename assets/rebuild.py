@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from linklens.app.terminal import trained
-from linklens.engine.fitting import Plan, train_model
+from linklens.app.cli.output import trained
+from linklens.engine.api.training import Plan, train_model
 from linklens.engine.io.sources import Sources
 from linklens.engine.training.progress import TerminalReporter
 

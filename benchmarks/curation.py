@@ -26,7 +26,7 @@ from linklens.engine.review import queues
 from linklens.engine.review.rescoring import Workbench
 from linklens.engine.store.database import Database
 from linklens.engine.store.decision_log import DecisionLog
-from linklens.engine.store.ledger import Ledger, Step
+from linklens.engine.store.log_state import LogState, Step
 from tests.support.serving import running_app
 
 from .alignment import ZH_EN
@@ -74,12 +74,12 @@ def queue(data: Path, checkpoint: Path) -> None:
     was_wrong = in_test & (bench.untouched.proposals != truth)
     click.echo(f"{was_wrong.sum():,} errors among {in_test.sum():,} test sources")
     click.echo(f"{CARDS} random cards hold {CARDS * was_wrong.sum() / in_test.sum():.1f} on average")
-    ledger, board, found = Ledger(), bench.untouched, 0
+    state, board, found = LogState(), bench.untouched, 0
     for number in range(1, 5 * CARDS + 1):
         source = next(source for source in queues.likely_wrong(board) if in_test[source])
         found += board.proposals[source] != truth[source]
-        ledger = ledger.after([Step(number, "review", "", [decision(bench, source, truth[source])])])
-        board = bench.under(ledger)
+        state = state.after([Step(number, "review", "", [decision(bench, source, truth[source])])])
+        board = bench.under(state)
         if number in (CARDS, 5 * CARDS):
             untouched, is_wrong = in_test & board.decided.undecided, board.proposals != truth
             mended, broken = (
@@ -110,7 +110,7 @@ def keys(_: Path, checkpoint: Path) -> None:
             for _press in range(PRESSES):
                 time.sleep(SECONDS_TO_READ)
                 times.append(page.locator(".card").evaluate(TIME_A_PRESS))
-        click.echo(f"{len(log.ledger().steps):,} decisions stored, {PRESSES} of them by key")
+        click.echo(f"{len(log.state().steps):,} decisions stored, {PRESSES} of them by key")
     for name, column in zip(("The next card", "With its figure"), zip(*times, strict=True), strict=True):
         click.echo(f"{name}: median {statistics.median(column):.0f} ms, slowest {max(column):.0f} ms")
 

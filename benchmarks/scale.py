@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 import click
 
 from linklens import engine
+from linklens.engine.api.training import Plan, train_model
 from linklens.engine.checkpoint.measurements import Validation
-from linklens.engine.fitting import Plan, train_model
 from linklens.engine.graph.graph import Part
 from linklens.engine.graph.splits import split_links
 from linklens.engine.io.layouts import read_dataset

@@ -107,7 +107,7 @@ def main(minutes: float) -> None:
                     next(user)
                 memory.setdefault(int(seconds // 60), []).append(server.memory_info().rss / 2**20)
                 rounds += 1
-            steps = DecisionLog(Database(address), "world-zh-en").ledger().steps
+            steps = DecisionLog(Database(address), "world-zh-en").state().steps
     stored = Counter((step.curator, step.decisions[-1].source) for step in steps)
     click.echo(
         f"{rounds} rounds: {len(saved):,} decisions shown as saved, {rounds * ANALYSTS:,} explanations"

@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, Any
 from .errors import LinkLensError
 
 if TYPE_CHECKING:
-    from .api import align, complete, discover, evaluate, explain, load, train
-    from .api_data import inspect
-    from .api_decisions import decision_history, export_decisions, import_decisions, retrain
+    from .api.alignment import align
+    from .api.completion import complete, discover
+    from .api.data import inspect
+    from .api.explanation import explain
+    from .api.review import decision_history, export_decisions, import_decisions
+    from .api.training import evaluate, load, retrain, train
     from .checkpoint.measurements import Evaluation
     from .explanation.result import Explanation
     from .io.dataset import Report
@@ -44,7 +47,8 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = (import_module(module, __name__) for module in (".api_data", ".api", ".api_decisions"))
+    parts = ("data", "training", "completion", "alignment", "explanation", "review")  # the first has no torch
+    modules = (import_module(f".api.{part}", __name__) for part in parts)
     return next(getattr(module, name) for module in modules if hasattr(module, name))
 
 

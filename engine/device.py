@@ -4,7 +4,7 @@ import os
 
 import torch
 
-from .errors import LinkLensError
+from .errors import LinkLensError, Message
 
 CPU = torch.device("cpu")
 BLOCKS_IN_MEMORY = 16  # of a GPU
@@ -12,7 +12,8 @@ BLOCKS_IN_MEMORY = 16  # of a GPU
 
 def available_devices() -> list[str]:
     """The fastest first."""
-    return ["cuda"] * torch.cuda.is_available() + ["mps"] * torch.backends.mps.is_available() + ["cpu"]
+    found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    return [name for name, is_available in found.items() if is_available]
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -20,11 +21,11 @@ def choose_device(name: str = "auto") -> torch.device:
         name = os.environ.get("LINKLENS_DEVICE", "").strip().lower() or "auto"
     name = available_devices()[0] if name == "auto" else name
     if name not in ("cpu", "cuda", "mps"):
-        raise LinkLensError(f"There is no device called {name!r}. Use auto, cpu, cuda or mps.")
+        raise LinkLensError(f"There is no device called {name!r}.", "Use auto, cpu, cuda or mps.")
     if name not in available_devices():
         raise LinkLensError(
-            f"No GPU is available for device {name!r} to this torch ({torch.__version__}). "
-            "Use --device cpu, or install a torch built for your GPU."
+            f"No GPU is available for device {name!r} to this torch ({torch.__version__}).",
+            Message("Use --device cpu", page="Use the CPU") + ", or install a torch built for your GPU.",
         )
     return torch.device(name)
 

@@ -13,9 +13,9 @@ from .errors import LinkLensError
 def require_writable(path: Path, inputs: Sequence[Path] = ()) -> None:
     """Fail before a long training run rather than after it."""
     if path.resolve() in [source.resolve() for source in inputs if source.is_file()]:
-        raise LinkLensError(f"{path} is the data itself. Write the checkpoint to another file.")
+        raise LinkLensError(f"{path} is the data itself.", "Write the checkpoint to another file.")
     if path.is_dir():
-        raise LinkLensError(f"{path} is a folder. Name a file, such as {path / 'model.lens'}.")
+        raise LinkLensError(f"{path} is a folder.", f"Name a file, such as {path / 'model.lens'}.")
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         probe = temporary_beside(path)
@@ -25,7 +25,7 @@ def require_writable(path: Path, inputs: Sequence[Path] = ()) -> None:
 
 def require_new(path: Path) -> None:
     if path.exists():
-        raise LinkLensError(f"{path} is there already. Choose another name, or remove it.")
+        raise LinkLensError(f"{path} is there already.", "Choose another name, or remove it.")
     require_writable(path)
 
 
@@ -53,5 +53,5 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise LinkLensError(f"Cannot write {path}: the disk is full. Free some space.") from error
-        raise LinkLensError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+            raise LinkLensError(f"Cannot write {path}: the disk is full.", "Free some space.") from error
+        raise LinkLensError(f"Cannot write {path}: {error.strerror}.", "Choose another place.") from error

@@ -13,7 +13,7 @@ Metrics = dict[str, int | float]  # a count stays whole when a checkpoint is rea
 
 def require_numbers(scores: Tensor) -> Tensor:
     if scores.isnan().any():
-        raise LinkLensError("The model gave a score that is NaN. Train again with a lower learning_rate.")
+        raise LinkLensError("The model gave a score that is NaN.", "Train again with a lower learning_rate.")
     return scores
 
 

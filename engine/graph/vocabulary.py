@@ -116,13 +116,13 @@ class Vocabulary:
             return found[0]
         if found:
             some = ", ".join(repr(self.ids[number]) for number in found[:5])
-            raise LinkLensError(f"{name!r} is the label of more than one {self.kind}. Use an id: {some}.")
+            raise LinkLensError(f"{name!r} is the label of more than one {self.kind}.", f"Use an id: {some}.")
         if holding := self._holding(name, 3):
             hint = f"Did you mean {' or '.join(repr(self.labels[number]) for number in holding)}?"
         else:
             names = dict.fromkeys([*self.labels, *self.ids])
             hint = did_you_mean(name, names, otherwise="Give an id or a label from the model's graph.")
-        raise LinkLensError(f"There is no {self.kind} called {name!r}. {hint}")
+        raise LinkLensError(f"There is no {self.kind} called {name!r}.", hint)
 
     def identify(self, name: str) -> str:
         return self.ids[self.find(name)]
@@ -144,6 +144,9 @@ class Vocabulary:
         [wanted], (folded, owners) = fold_all([text]), self._searchable
         near = process.extract(wanted, folded.tolist(), scorer=fuzz.ratio, limit=limit, score_cutoff=60)
         return list(dict.fromkeys(int(owners[row]) for _, _, row in near))
+
+    def alphabetical(self) -> list[int]:
+        return sorted(range(len(self)), key=lambda number: fold(self.labels[number]))
 
     def prepare_search(self) -> None:
         """Among a million labels the first search takes seconds, better spent before a user has typed."""

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from ..errors import LinkLensError
+from ..errors import LinkLensError, Message
 from ..graph.graph import Graph, GraphPair, Part
 from ..graph.triples import Triples
 from ..graph.vocabulary import did_you_mean
@@ -46,9 +46,8 @@ class Assembly:
         if side and len(nodes) == 1:
             tables = [self.reader.format_of(self.files[each.path]) in TABLES for each in self.sources.graphs]
             if sum(tables) != 1:
-                raise LinkLensError(
-                    "There are two graphs and one node table. Give --nodes once for each graph."
-                )
+                remedy = Message("Give --nodes once for each graph.", page="Give one for each graph.")
+                raise LinkLensError("There are two graphs and one node table.", remedy)
             nodes = [nodes[0] if is_table else None for is_table in tables]
         return list(filter(None, nodes[side - 1 : side] if side else nodes))
 
@@ -64,10 +63,10 @@ class Assembly:
         """side: 1 or 2 in a pair, else 0. listed_labels: a benchmark's, of entities and of relations."""
         if not content.facts and (held_out is not None or not len(content.entities)):
             first = next((line for line in self.reader.skipped if line.file == origin.name), None)
-            cause = f": line {first.line} is skipped, as {first.reason}" if first else ""
+            cause = f": line {first.line} is skipped, as " + first.reason if first else ""
             raise LinkLensError(
-                f"Found no facts or records in {origin}{cause}. In a table, each line needs a head, a "
-                "relation and a tail, or is one record under a header."
+                f"Found no facts or records in {origin}" + cause + ".",
+                "In a table, each line needs a head, a relation and a tail, or is one record under a header.",
             )
         content = self._with_nodes(content, side)
         rows = {Part.TRAIN: content.facts, **(held_out or {})}
@@ -109,7 +108,8 @@ class Assembly:
             )
             if source and len(unused) == len(labels):
                 raise LinkLensError(
-                    f"No id in {source.path} is in the graph. Its columns must be the id and then the label."
+                    f"No id in {source.path} is in the graph.",
+                    "Its columns must be the id and then the label.",
                 )
             if source and unused:
                 self.reader.notes.append(
@@ -122,7 +122,7 @@ class Assembly:
         if unknown := sorted(chosen - self.reader.found):
             headings = dict.fromkeys(each.column for each in self.reader.columns)
             hint = did_you_mean(unknown[0], headings, otherwise="Give a column's heading or its number.")
-            raise LinkLensError(f"No table of records or nodes has a column called {unknown[0]!r}. {hint}")
+            raise LinkLensError(f"No table of records or nodes has a column called {unknown[0]!r}.", hint)
 
     def _report(self, layout: str, content: Graph | GraphPair, graphs: Sequence[Graph]) -> Report:
         triples = sum(len(graph.facts) for graph in graphs)

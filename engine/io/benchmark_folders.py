@@ -39,8 +39,8 @@ class Benchmark:
         }
         if "train" not in files:
             raise LinkLensError(
-                f"The folder {folder} holds no train, path_graph, ent_ids_1 or rel_triples_1 file. "
-                "Give a file of facts or records by itself, or a benchmark's own folder."
+                f"The folder {folder} holds no train, path_graph, ent_ids_1 or rel_triples_1 file.",
+                "Give a file of facts or records by itself, or a benchmark's own folder.",
             )
         train = self._facts(files["train"])
         held_out = {Part.VALID: files.get("valid") or files.get("dev"), Part.TEST: files.get("test")}
@@ -93,7 +93,7 @@ class Benchmark:
         relations, content = self._mapping(folder / f"rel_ids_{side}"), self._facts(file)
         if unknown := next((key for key in content.facts.entities() if key not in iris), None):
             raise LinkLensError(
-                f"{file} uses the entity {unknown}, which ent_ids_{side} lacks. Add it there."
+                f"{file} uses the entity {unknown}, which ent_ids_{side} lacks.", "Add it there."
             )
         named = Triples(
             [iris[head], relations.get(link, link), iris[tail]] for head, link, tail in content.facts
@@ -146,4 +146,4 @@ class Benchmark:
         try:
             return dict(json.loads(self.reader.text(file)))
         except (ValueError, TypeError) as error:
-            raise LinkLensError(f"{file} is not a JSON object ({error}). Copy the file again.") from error
+            raise LinkLensError(f"{file} is not a JSON object ({error}).", "Copy the file again.") from error

@@ -7,7 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
-from ..errors import LinkLensError
+from ..errors import LinkLensError, Message, flagged
 from ..graph.graph import Fact, Graph, GraphPair
 from .reader import ColumnRole, SkippedLine
 
@@ -69,9 +69,10 @@ def warnings_of(report: Report) -> list[str]:
     if not report.skipped:
         return report.notes
     shown = report.skipped[:SKIPPED_LINES_WARNED_OF]
-    lines = [f"  {line.file}, line {line.line}: {line.reason}" for line in shown]
-    rest = ["  `linklens inspect` lists the rest."] * (len(shown) < len(report.skipped))
-    return [f"Lines skipped: {len(report.skipped):,}.", *lines, *rest, *report.notes]
+    lines = [f"  {line.file}, line {line.line}: " + line.reason for line in shown]
+    if len(shown) < len(report.skipped):
+        lines.append(Message("  `linklens inspect` lists the rest.", page="  The rest are not listed."))
+    return [f"Lines skipped: {len(report.skipped):,}.", *lines, *report.notes]
 
 
 @dataclass(frozen=True)
@@ -94,17 +95,19 @@ class Dataset:
 
     def graph_for(self, model: str) -> Graph:
         if isinstance(self.content, GraphPair):
-            raise LinkLensError(f"{model} trains on one graph, and this is two. Give one file, or train nmn.")
+            raise LinkLensError(
+                f"{model} trains on one graph, and this is two.", "Give one file, or train nmn."
+            )
         if not (len(self.content.facts) or self.accepted):
             raise LinkLensError(
-                f"{model} learns from facts, and this data has none. Make a column of categories or lists a "
-                "link (--link), or match it against a second table with nmn."
+                f"{model} learns from facts, and this data has none.",
+                flagged("Make a column of categories or lists a link", "--link")
+                + ", or match it against a second table with nmn.",
             )
         return self.content
 
     def pair_for(self, model: str) -> GraphPair:
         if isinstance(self.content, Graph):
-            raise LinkLensError(
-                f"{model} aligns two graphs, not one. Give LEFT RIGHT --links PAIRS, or an alignment folder."
-            )
+            remedy = Message("Give LEFT RIGHT --links PAIRS, or an alignment folder.", page="Import two.")
+            raise LinkLensError(f"{model} aligns two graphs, not one.", remedy)
         return self.content

@@ -20,7 +20,7 @@ def separator_named(name: str) -> str:
     separator = "\t" if name == "\\t" else SEPARATORS.get(name.lower(), name)
     if len(separator) != 1 or separator in '"\r\n':
         raise LinkLensError(
-            f"The separator cannot be {name!r}. Give {', '.join(SEPARATORS)} or one character."
+            f"The separator cannot be {name!r}.", f"Give {', '.join(SEPARATORS)} or one character."
         )
     return separator
 
@@ -81,8 +81,8 @@ def _csv_rows(file: object, text: str, separator: str, width: int) -> Iterator[R
             number = reader.line_num + 1
     except csv.Error as error:
         raise LinkLensError(
-            f"Line {number} of {file} has a stray or unclosed quote. Put the whole name in quotes, and "
-            "double the quotes inside it."
+            f"Line {number} of {file} has a stray or unclosed quote.",
+            "Put the whole name in quotes, and double the quotes inside it.",
         ) from error
 
 

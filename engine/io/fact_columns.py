@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from ..errors import LinkLensError
+from ..errors import LinkLensError, flagged
 from .header import (
     ID_HEADINGS,
     NAME_HEADINGS,
@@ -87,8 +87,8 @@ _REMARKS = {
     "negated",
 }
 _DIRECTIONS = {"directed", "undirected", "mixed", "mutual"}  # all that Gephi's Type says
-_CHOOSE = "choose the columns of head, relation and tail (--columns)"
-_AS_RECORDS = "If each row is one entity, read it as records (--records)."
+_CHOOSE = flagged("choose the columns of head, relation and tail.", "--columns")
+_AS_RECORDS = flagged("If each row is one entity, read it as records.", "--records")
 
 
 @dataclass(frozen=True)
@@ -174,7 +174,7 @@ def fact_header(reader: Reader, file: File, grid: Grid, is_edges: bool = False) 
         return None
 
     def doubt(words: str) -> None:
-        reader.notes.append(f"{file.name} {words}")
+        reader.notes.append(f"{file.name} " + words)
 
     header = _by_three_names(named, is_edges, doubt) if named else _by_fewer_names(file, top, is_edges, doubt)
     if header or (not is_edges and _holds_records(grid, named or top, doubt)):
@@ -182,16 +182,16 @@ def fact_header(reader: Reader, file: File, grid: Grid, is_edges: bool = False) 
     is_counted = top.counts_rows
     used = top.filled if is_counted else used_columns(grid.opening)
     if len(used) == 2 and (is_counted or max(len(cells) for _, cells in grid.opening) == 2):
+        as_links = "If each row is a link, give the table the header source, target, or choose its columns."
         raise LinkLensError(
-            f"{file} has two columns, and a fact needs three. If each row is a link, give the table the "
-            f"header source, target, or choose its columns (--columns {used[0] + 1} {NO_RELATION} "
-            f"{used[1] + 1}). {_AS_RECORDS}"
+            f"{file} has two columns, and a fact needs three.",
+            flagged(as_links, f"--columns {used[0] + 1} {NO_RELATION} {used[1] + 1}") + " " + _AS_RECORDS,
         )
     positions = used if is_counted and len(used) == len(PARTS) else in_order(grid.opening, len(PARTS))
     if not positions:
         raise LinkLensError(
-            f"{file} has {len(used)} columns and no header that says which to read. If each row is a fact, "
-            f"{_CHOOSE}. {_AS_RECORDS}"
+            f"{file} has {len(used)} columns and no header that says which to read.",
+            "If each row is a fact, " + _CHOOSE + " " + _AS_RECORDS,
         )
     line, cells = (top.line, top.cells) if grid.header_line or is_counted else (0, [])
     return Header(line, cells, positions, is_named=False)
@@ -209,13 +209,13 @@ def _by_three_names(row: _Candidate, is_edges: bool, doubt: Callable[[str], None
     if row.names_entities and not row.is_plain(relation) and not is_edges:
         if not paired_ends(row.keys):
             return None
-        doubt(f"is read as facts from {row.cells[head]!r} to {row.cells[tail]!r}. {_AS_RECORDS}")
+        doubt(f"is read as facts from {row.cells[head]!r} to {row.cells[tail]!r}. " + _AS_RECORDS)
     stem = stem_of_end(row.keys[head])
     if others := [pair for pair in row.ends if stem_of_end(row.keys[pair[0]]) != stem or pair[0] == head][1:]:
         first, last = (row.cells[at] for at in others[0])
         doubt(
-            f"is read as facts from {row.cells[head]!r} to {row.cells[tail]!r}. If they go from {first!r} to "
-            f"{last!r}, {_CHOOSE}."
+            f"is read as facts from {row.cells[head]!r} to {row.cells[tail]!r}. If they go from {first!r} "
+            f"to {last!r}, " + _CHOOSE
         )
     for other in row.relations[1:2]:
         if row.is_plain(other) == row.is_plain(relation) and not row.keys[other].startswith(
@@ -223,7 +223,7 @@ def _by_three_names(row: _Candidate, is_edges: bool, doubt: Callable[[str], None
         ):
             doubt(
                 f"has its relations read from {row.cells[relation]!r}. If they are in {row.cells[other]!r}, "
-                f"{_CHOOSE}."
+                + _CHOOSE
             )
     return row.header(head, relation, tail)
 
@@ -246,13 +246,13 @@ def _by_fewer_names(
         guessed = [at for at, found in zip((head, tail), named, strict=True) if not found]
         if not any(map(top.is_remark, guessed)):
             if head > tail:
-                doubt(f"is read as facts from {top.cells[head]!r} to {top.cells[tail]!r}. If not, {_CHOOSE}.")
+                doubt(f"is read as facts from {top.cells[head]!r} to {top.cells[tail]!r}. If not, " + _CHOOSE)
             return top.header(head, relation, tail)
     if top.is_plain(relation) and (is_edges or not top.names_entities):
         missing = " and no ".join(part for part, found in zip(PARTS[::2], named, strict=True) if not found)
         raise LinkLensError(
-            f"{file} has a column of relations, {top.cells[relation]!r}, but no {missing} column. Add what "
-            f"is missing, or {_CHOOSE}. {_AS_RECORDS}"
+            f"{file} has a column of relations, {top.cells[relation]!r}, but no {missing} column.",
+            "Add what is missing, or " + _CHOOSE + " " + _AS_RECORDS,
         )
     return None
 
@@ -277,11 +277,11 @@ def _unnamed_relation(
     if len(found) > 1:
         raise LinkLensError(
             f"{file} has no column called relation, and "
-            f"{' or '.join(repr(top.cells[at]) for at in found[:4])} could be it. Please {_CHOOSE}. "
-            f"{_AS_RECORDS}"
+            f"{' or '.join(repr(top.cells[at]) for at in found[:4])} could be it.",
+            "Please " + _CHOOSE + " " + _AS_RECORDS,
         )
     if found and not (min(ends) < found[0] < max(ends) and len(top.filled) == 3):
-        doubt(f"has its relations read from {top.cells[found[0]]!r}. If that is wrong, {_CHOOSE}.")
+        doubt(f"has its relations read from {top.cells[found[0]]!r}. If that is wrong, " + _CHOOSE)
     return found[0] if found else NO_COLUMN
 
 
@@ -314,7 +314,7 @@ def _holds_records(grid: Grid, top: _Candidate, doubt: Callable[[str], None]) ->
         is_sure = bool(exact or keys)
         holds = is_sure or (width > 3 and is_worded and any(map(top.is_distinct, top.filled)))
     if holds and (not is_sure or top.ends or any(map(top.is_plain, top.relations))):
-        doubt(f"is read as records, with one entity in each row. If each row is a fact, {_CHOOSE}.")
+        doubt("is read as records, with one entity in each row. If each row is a fact, " + _CHOOSE)
     return holds
 
 
@@ -327,12 +327,12 @@ def _chosen(
     chosen: Sequence[str],
 ) -> Header:
     if len(chosen) != len(PARTS):
-        raise LinkLensError(f"Choose {len(PARTS)} columns (--columns): {', '.join(PARTS)}.")
+        raise LinkLensError(flagged(f"Choose {len(PARTS)} columns", "--columns") + f": {', '.join(PARTS)}.")
     wanted = [chosen[0], chosen[2]] if chosen[1] == NO_RELATION else list(chosen)
     if all(map(str.isdecimal, wanted)):
         width = max((len(cells) for _, cells in grid.opening), default=0)
         if missing := [number for number in wanted if not 1 <= int(number) <= width]:
-            raise LinkLensError(f"{file} has no column {missing[0]}. Give numbers from 1 to {width}.")
+            raise LinkLensError(f"{file} has no column {missing[0]}.", f"Give numbers from 1 to {width}.")
         is_header = is_header or top.counts_rows
         is_header = is_header or any(len(top.keys[at]) > 1 for pair in top.ends for at in pair)
         is_header = is_header or any(
@@ -348,11 +348,11 @@ def _chosen(
                 break
         else:
             raise LinkLensError(
-                f"{file} has no header with {', '.join(map(repr, wanted))}. Check the spelling, "
-                "or number the columns."
+                f"{file} has no header with {', '.join(map(repr, wanted))}.",
+                "Check the spelling, or number the columns.",
             )
     if len(set(positions)) < len(positions):
-        raise LinkLensError(f"One column is chosen twice. Choose one each for {', '.join(PARTS)}.")
+        raise LinkLensError("One column is chosen twice.", f"Choose one each for {', '.join(PARTS)}.")
     return header._replace(
         positions=positions if len(wanted) == 3 else [positions[0], NO_COLUMN, positions[1]]
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from ..errors import Message, flagged
 from ..graph.attributes import Descriptions, texts
 from ..graph.triples import Triples
 from .content import Content
@@ -51,8 +52,8 @@ def read_facts(reader: Reader, file: File, grid: Grid, header: Header) -> Conten
         triples, needed = _in_likely_order(reader, file, triples, header.positions)
     elif len(needed) == 2 and not reader.reading.columns:
         reader.notes.append(
-            f"{file.name} names no relation, so all its facts have one, called {ONLY_RELATION!r}. If a "
-            "column holds the relations, choose it (--columns)."
+            f"{file.name} names no relation, so all its facts have one, called {ONLY_RELATION!r}. "
+            + flagged("If a column holds the relations, choose it.", "--columns")
         )
     if not header.line and grid.header_line is None:
         _note_a_possible_header(reader, file, triples)
@@ -73,8 +74,8 @@ def _described(
     if doubled:
         reader.notes.append(
             f"Ids in {file.name} with more than one name or type: {len(doubled):,}, such as "
-            f"{min(doubled)!r}. Each is read as one entity. If it stands for several, choose columns that "
-            "tell them apart (--columns)."
+            f"{min(doubled)!r}. Each is read as one entity. "
+            + flagged("If it stands for several, choose columns that tell them apart.", "--columns")
         )
     return Content("triple file", facts, labels, descriptions=Descriptions(_column(others), _column(types)))
 
@@ -100,8 +101,9 @@ def _note_a_possible_header(reader: Reader, file: File, facts: Triples) -> None:
     if len(facts) >= ENOUGH_ROWS and not np.isin(facts.numbers[1:], own).any():
         reader.notes.append(
             f"The first fact of {file.name}, {', '.join(facts.names[own])}, may be a header: "
-            "nothing in it occurs again. If it is one, give its line as the header (--header), and if each "
-            "row is one entity, read the table as records (--records)."
+            "nothing in it occurs again. "
+            + flagged("If it is one, give its line as the header", "--header")
+            + flagged(", and if each row is one entity, read the table as records.", "--records")
         )
 
 
@@ -110,8 +112,8 @@ def _note_lists(reader: Reader, file: File, tails: list[str]) -> None:
         for mark in ";|":
             if mark in tail and any(item.strip() in tails for item in tail.split(mark)):
                 reader.notes.append(
-                    f"The tail {tail!r} in {file.name} is read as one name. If it is a list, split it "
-                    "(--list-separator)."
+                    f"The tail {tail!r} in {file.name} is read as one name. "
+                    + flagged("If it is a list, split it.", "--list-separator")
                 )
                 return
 
@@ -145,8 +147,8 @@ def _asserted(
                 reader.skip(
                     file,
                     row[0],
-                    f"its {header.heading(at)!r} is {cell!r}, so it is no fact; to keep such rows, leave "
-                    "that column out (--ignore)",
+                    f"its {header.heading(at)!r} is {cell!r}, so it is no fact; "
+                    + flagged("to keep such rows, leave that column out", "--ignore"),
                 )
                 return False
         return True
@@ -165,7 +167,7 @@ def _in_likely_order(
         return len(common) / max(1, min(len(columns[one]), len(columns[other])))
 
     def option(order: list[int]) -> str:
-        return f"(--columns {' '.join(str(positions[at] + 1) for at in order)})"
+        return Message(f" (--columns {' '.join(str(positions[at] + 1) for at in order)}).", page=".")
 
     order, is_weighted = [0, 1, 2], False
     for other in ([0, 2, 1], [1, 0, 2]) if len(facts) >= ENOUGH_ROWS else ():
@@ -182,14 +184,14 @@ def _in_likely_order(
             what = "weights or dates, which are not read" if is_weighted else "the relations"
             reader.notes.append(
                 f"Column {positions[relation] + 1} of {file.name} seems to hold {what}. "
-                f"If the order is head, relation, tail after all, choose those columns {option([0, 1, 2])}."
+                f"If the order is head, relation, tail after all, choose those columns" + option([0, 1, 2])
             )
             break
         if is_apart and sizes[0] * 2 <= sizes[1] and shared(0, 2) < 0.25:
             reader.notes.append(
                 f"{file.name} is read as head, relation, tail. If its column "
-                f"{positions[relation] + 1}, which has fewer values, holds the relations, choose it "
-                f"{option(other)}."
+                f"{positions[relation] + 1}, which has fewer values, holds the relations, choose it"
+                + option(other)
             )
             break
     needed = {part: positions[at] for part, at in zip(PARTS, order, strict=True)}

@@ -117,4 +117,4 @@ def format_of(file: File, encoding: str | None) -> Format:
 
 
 def _refusal(file: File, name: str, remedy: str) -> LinkLensError:
-    return LinkLensError(f"{file} is {name}, which LinkLens does not read. {remedy}.")
+    return LinkLensError(f"{file} is {name}, which LinkLens does not read.", f"{remedy}.")

@@ -50,7 +50,7 @@ def parquet_rows(file: File) -> Iterator[Row]:
         frames = (block.to_pandas(ignore_metadata=True, integer_object_nulls=True) for block in blocks)
         yield from enumerate((cells for frame in frames for cells in _cells(frame)), 2)
     except (pyarrow.ArrowException, OSError, UnicodeError) as error:
-        raise LinkLensError(f"{file} is not a whole Parquet file. Export it again.") from error
+        raise LinkLensError(f"{file} is not a whole Parquet file.", "Export it again.") from error
 
 
 def _cells(frame: pd.DataFrame) -> Iterator[list[str]]:

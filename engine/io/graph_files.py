@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..errors import LinkLensError
+from ..errors import LinkLensError, flagged
 from .content import Content
 from .fact_columns import PARTS, fact_header
 from .fact_table import read_facts
@@ -39,7 +39,8 @@ def read_graph(reader: Reader, file: File, is_edges: bool = False) -> Content:
         return with_nodes(reader, nodes, content)
     if form not in TABLES:
         raise LinkLensError(
-            f"{file} is {form}, which holds pairs and no graph. Give it as the known pairs (--links)."
+            f"{file} is {form}, which holds pairs and no graph.",
+            flagged("Give it as the known pairs.", "--links"),
         )
     grid, node_grid = edge_and_node_grids(reader.grid(file, len(PARTS)))
     if not (header := fact_header(reader, file, grid, is_edges or bool(node_grid))):
@@ -54,8 +55,8 @@ def with_nodes(reader: Reader, file: File, edges: Content, grid: Grid | None = N
     nodes = read_records(reader, file, grid or reader.grid(file, 2), named)
     if len(named) and not named.isin(nodes.entities).any():
         raise LinkLensError(
-            f"No id in {file} is one that the edges name, such as {named[0]!r}. Check that the two files "
-            "belong together, or choose the column of ids (--id)."
+            f"No id in {file} is one that the edges name, such as {named[0]!r}.",
+            flagged("Check that the two files belong together, or choose the column of ids.", "--id"),
         )
     return edges.described_by(nodes)
 

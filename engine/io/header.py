@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
-from ..errors import LinkLensError
+from ..errors import LinkLensError, flagged
 
 Row = tuple[int, list[str]]  # with its line's number
 OPENING_ROWS = 50  # how far down a header is looked for, and what the separator is judged by
@@ -122,7 +122,9 @@ def header_rows(file: object, opening: Sequence[Row], line: int | None) -> list[
     """The rows that may be the header. line: the header's, where a user gives it, and 0 for none."""
     rows = [row for row in opening if line in (None, row[0])]
     if line and not rows:
-        raise LinkLensError(f"Line {line} of {file} is empty. Give the header's line (--header).")
+        raise LinkLensError(
+            f"Line {line} of {file} is empty.", flagged("Give the header's line.", "--header")
+        )
     return rows
 
 

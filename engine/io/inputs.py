@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, cast
 
-from ..errors import LinkLensError
+from ..errors import LinkLensError, flagged
 from . import limits
 
 _BLOCK = 2**20
@@ -60,7 +60,7 @@ def contents(folder: Stored) -> list[Stored]:
 def entered(path: Path | InMemory) -> Iterator[File]:
     """The path itself or, for a zip, the one folder or file that it holds."""
     if isinstance(path, Path) and not path.exists():
-        raise LinkLensError(f"There is no file or folder at {path}. Check the path.")
+        raise LinkLensError(f"There is no file or folder at {path}.", "Check the path.")
     if isinstance(path, InMemory) or path.is_dir() or path.suffix.lower() != ".zip":
         yield path
         return
@@ -76,10 +76,12 @@ def checked_archive(file: File, content: IO[bytes]) -> zipfile.ZipFile:
     limits.require_count(file, len(archive.infolist()), limits.ARCHIVE_FILES, "files")
     for member in archive.infolist():
         if {"", ".."} & set(member.filename.removesuffix("/").split("/")):
-            raise LinkLensError(f"{file} names {member.filename!r}, a place outside itself. Zip it anew.")
+            raise LinkLensError(f"{file} names {member.filename!r}, a place outside itself.", "Zip it anew.")
         # The other methods unpack a block whole, however large it turns out.
         if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise LinkLensError(f"{file} has a password or an unusual compression. Make a plain zip of it.")
+            raise LinkLensError(
+                f"{file} has a password or an unusual compression.", "Make a plain zip of it."
+            )
     return archive
 
 
@@ -100,7 +102,7 @@ def opened(file: File) -> Iterator[IO[bytes]]:
             yield content
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
         cause = getattr(error, "strerror", None) or error
-        raise LinkLensError(f"Cannot read {file}: {cause}. Check the path and the file.") from error
+        raise LinkLensError(f"Cannot read {file}: {cause}.", "Check the path and the file.") from error
 
 
 def read_text(file: File, encoding: str | None, opening: int | None = None, by_line: bool = False) -> str:
@@ -109,8 +111,8 @@ def read_text(file: File, encoding: str | None, opening: int | None = None, by_l
     opening: only about so many characters. by_line: its format has a record on each line.
     """
     wrong_encoding = LinkLensError(
-        f"{file} is not text in the {encoding or 'UTF-8'} encoding. Save it as UTF-8, or name its encoding "
-        "(--encoding), such as cp1252, utf-16 or gbk."
+        f"{file} is not text in the {encoding or 'UTF-8'} encoding.",
+        flagged("Save it as UTF-8, or name its encoding", "--encoding") + ", such as cp1252, utf-16 or gbk.",
     )
     if opening is None:
         _require_within_limits(file, by_line)
@@ -120,7 +122,7 @@ def read_text(file: File, encoding: str | None, opening: int | None = None, by_l
     except UnicodeError as error:
         raise wrong_encoding from error
     except LookupError as error:
-        raise LinkLensError(f"There is no encoding called {encoding!r}. Try cp1252 or gbk.") from error
+        raise LinkLensError(f"There is no encoding called {encoding!r}.", "Try cp1252 or gbk.") from error
     if "\0" in text:
         raise wrong_encoding
     return unicodedata.normalize("NFC", text.removeprefix("\ufeff"))

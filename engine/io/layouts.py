@@ -34,7 +34,7 @@ def _one_graph(assembly: Assembly, source: Source, side: int) -> tuple[str, Grap
     with assembly.reading(source) as (reader, file):
         if folder_of(file):
             raise LinkLensError(
-                f"{file} is a folder. Give each graph as one file, or one benchmark's folder."
+                f"{file} is a folder.", "Give each graph as one file, or one benchmark's folder."
             )
         content = read_graph(reader, file, is_edges=bool(nodes))
     return "property graph" if nodes else content.layout, assembly.graph(file, content, side)

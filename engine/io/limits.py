@@ -17,17 +17,19 @@ XML_ALWAYS_ALLOWED = 64 * MEGABYTE
 def require_bytes(what: object, size: int, limit: int) -> None:
     if size > limit:
         raise LinkLensError(
-            f"{what} is larger than the limit of {limit / MEGABYTE:,.0f} MB. Use a part of the data."
+            f"{what} is larger than the limit of {limit / MEGABYTE:,.0f} MB.", "Use a part of the data."
         )
 
 
 def require_count(what: object, count: int, limit: int, things: str) -> None:
     if count > limit:
-        raise LinkLensError(f"{what} has more {things} than the limit of {limit:,}. Use a part of the data.")
+        raise LinkLensError(
+            f"{what} has more {things} than the limit of {limit:,}.", "Use a part of the data."
+        )
 
 
 def line_too_long(file: object, line: int) -> LinkLensError:
     return LinkLensError(
-        f"Line {line:,} of {file} is longer than the limit of {LINE_LENGTH:,} characters. "
-        "Give each fact a line of its own."
+        f"Line {line:,} of {file} is longer than the limit of {LINE_LENGTH:,} characters.",
+        "Give each fact a line of its own.",
     )

@@ -50,7 +50,7 @@ def read_links(
     for pair, other, label in _contradictions(sides, listed):
         if part_of.pop(pair, None) is not None:
             here, there = listed[pair], listed[other]
-            place = f"line {there.line}" + f" of {there.file.name}" * (there.file != here.file)
+            place = f"line {there.line}" + ("" if there.file == here.file else f" of {there.file.name}")
             reader.skip(here.file, here.line, f"{place} gives {label!r} another partner")
     reader.skipped[first_skipped:] = sorted(reader.skipped[first_skipped:], key=lambda at: (at.file, at.line))
     pairs = sorted(part_of)

@@ -85,7 +85,7 @@ def claims_in(reader: Reader, file: File, dataset: str = "") -> Lines:
     if form in RDF:
         return _statements(reader, file)
     raise LinkLensError(
-        f"{file} is {form}, which holds no pairs. Give a table, SSSOM, RDF or an OAEI alignment."
+        f"{file} is {form}, which holds no pairs.", "Give a table, SSSOM, RDF or an OAEI alignment."
     )
 
 
@@ -149,5 +149,5 @@ def _cells(reader: Reader, file: File) -> Lines:
     try:
         parser.Parse(xml_text(file, reader.reading.encoding), True)
     except expat.ExpatError as error:
-        raise LinkLensError(f"{file} is not well-formed XML: {error}. Export it again.") from error
+        raise LinkLensError(f"{file} is not well-formed XML: {error}.", "Export it again.") from error
     return ((cell["line"], partial(read, cell)) for cell in cells)

@@ -57,9 +57,9 @@ def _graphml(file: File, encoding: str | None) -> Any:
     keys = "".join(f'<key id="{key}" attr.name="{key}" attr.type="string"/>' for key in sorted(undeclared))
     text = text.replace("<graph ", f"{keys}<graph ", 1)
     if len(re.findall(r"<graph[\s>]", text)) > 1 and "yfiles.foldertype" not in text:
-        raise LinkLensError(f"{file} holds several graphs, or one inside another. Export one flat graph.")
+        raise LinkLensError(f"{file} holds several graphs, or one inside another.", "Export one flat graph.")
     try:
         with warnings.catch_warnings(action="ignore"):
             return networkx.parse_graphml(text, force_multigraph=True)
     except (ParseError, networkx.NetworkXError, KeyError, ValueError, TypeError, AttributeError) as error:
-        raise LinkLensError(f"{file} is not valid GraphML: {error}. Export it again.") from error
+        raise LinkLensError(f"{file} is not valid GraphML: {error}.", "Export it again.") from error

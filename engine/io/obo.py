@@ -47,7 +47,9 @@ def read_obo(reader: Reader, file: File) -> Content:
                     (_plain(value), name)
                 )
     if broken := next((fact for fact in facts if len(fact) != 3), None):
-        raise LinkLensError(f"A relationship of {broken[0]} in {file} is not a relation and a term. Mend it.")
+        raise LinkLensError(
+            f"A relationship of {broken[0]} in {file} is not a relation and a term.", "Mend it."
+        )
     if axioms:
         reader.notes.append(
             f"Left out the logical axioms of {file.name}, such as intersection_of: {axioms:,}."
@@ -83,7 +85,7 @@ def _parsed(reader: Reader, file: File) -> Any:
         return obonet.read_obo(io.StringIO("".join(["ontology: unnamed\n", *kept])), ignore_obsolete=False)
     except (ValueError, KeyError, TypeError) as error:
         cause = "a term has no id" if isinstance(error, KeyError) else " ".join(str(error).split())[:200]
-        raise LinkLensError(f"{file} is not valid OBO: {cause}. Mend it.") from error
+        raise LinkLensError(f"{file} is not valid OBO: {cause}.", "Mend it.") from error
 
 
 def _clauses(tags: Mapping[str, str | list[str]]) -> Iterator[tuple[str, str]]:

@@ -180,15 +180,15 @@ def verdict_column(file: File, header: Header, columns: Mapping[int, Sequence[st
     if len(possible) > 1:
         named = " and ".join(repr(header.heading(at)) for at in possible[:3])
         raise LinkLensError(
-            f"The columns {named} of {file} could each hold verdicts. Call the right one verdict."
+            f"The columns {named} of {file} could each hold verdicts.", "Call the right one verdict."
         )
     [at] = possible
     is_understood = keys[at].removeprefix("is") in _LIKELY_HEADINGS or keys[at] in _PREDICATE_HEADINGS
     if headed or (is_understood and _are_verdicts(columns[at])):
         return at
     raise LinkLensError(
-        f"The column {header.heading(at)!r} of {file} may hold verdicts, such as {columns[at][0]!r}. Call it "
-        "verdict, with accepted or 1 for a match and rejected or 0 for none; or remove it."
+        f"The column {header.heading(at)!r} of {file} may hold verdicts, such as {columns[at][0]!r}.",
+        "Call it verdict, with accepted or 1 for a match and rejected or 0 for none; or remove it.",
     )
 
 

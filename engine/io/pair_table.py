@@ -181,5 +181,5 @@ def _prefixes(reader: Reader, file: File, metadata: list[str]) -> dict[str, str]
         return {prefix: base.strip() for prefix, base in prefixes.items()}
     except (yaml.YAMLError, AttributeError, TypeError) as error:
         raise LinkLensError(
-            f"The curie_map of {file} is not YAML with a prefix on each line. Mend it."
+            f"The curie_map of {file} is not YAML with a prefix on each line.", "Mend it."
         ) from error

@@ -19,7 +19,7 @@ def pasted_pairs(text: str, entities: Vocabulary) -> list[tuple[str, str]]:
     rows = list(reader.complete_rows(file, reader.body(file, grid, header), needed))
     if reader.skipped or not rows:
         cause = f"Line {reader.skipped[0].line} is no pair" if reader.skipped else "There is no pair to add"
-        raise LinkLensError(f"{cause}. Write each pair on a line of its own, all alike, as head → tail.")
+        raise LinkLensError(f"{cause}.", "Write each pair on a line of its own, all alike, as head → tail.")
     return [(_find(head, line, entities), _find(tail, line, entities)) for line, (head, tail) in rows]
 
 
@@ -33,4 +33,4 @@ def _find(name: str, line: int, entities: Vocabulary) -> str:
     try:
         return entities.identify(name)
     except LinkLensError as error:
-        raise LinkLensError(f"Line {line}: {error}") from error
+        raise LinkLensError(f"Line {line}: " + error.cause, error.remedy) from error

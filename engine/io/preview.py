@@ -9,7 +9,7 @@ from ..errors import LinkLensError
 from .fact_columns import PARTS, fact_header
 from .formats import NETWORKS, TABLES, Format
 from .graph_files import LABEL_PARTS, label_header
-from .header import OPENING_ROWS, Header, Row, likeliest_header
+from .header import OPENING_ROWS, Header, Row, cells_under, likeliest_header
 from .inputs import File, entered, folder_of
 from .networks import edges_and_nodes
 from .pair_columns import PAIR_PARTS, pair_header
@@ -32,6 +32,9 @@ class Preview:
     sheets: list[str]  # the one that is read comes first
     header: Header  # with no positions if the columns are unclear, which reading it then reports
     parts: tuple[str, ...]  # what the header's positions are for; none for records
+
+    def examples(self, column: int) -> list[str]:
+        return list(dict.fromkeys(cells_under(self.rows, self.header.line, column)))
 
 
 def preview(source: Source, purpose: Purpose) -> Preview | None:

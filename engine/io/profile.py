@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..errors import flagged
 from ..graph.attributes import AUXILIARY, values_of
 from ..graph.graph import Fact, Graph, GraphPair, Part
 from ..graph.splits import HELD_OUT_FACTS, MIN_LINKS_TO_SPLIT, MIN_TASK_PAIRS
@@ -85,10 +86,8 @@ def _bands(degrees: np.ndarray) -> list[DegreeBand]:
 def _for_one(graph: Graph) -> list[Suitability]:
     nmn = Suitability("nmn", "no", "It matches two graphs, and this is one.")
     if not len(graph.facts):
-        reason = (
-            "It learns from facts, and there are none. A column of categories or lists can give some "
-            "(--link)."
-        )
+        remedy = flagged("A column of categories or lists can give some.", "--link")
+        reason = "It learns from facts, and there are none. " + remedy
         return [Suitability("kbgat", "no", reason), Suitability("fsrl", "no", reason), nmn]
     return [_kbgat(graph), _fsrl(graph), nmn]
 

@@ -64,7 +64,7 @@ def _parsed(reader: Reader, file: File) -> Iterator[tuple[int, Any]]:
     text = xml_text(file, reader.reading.encoding) if syntax == "RDF/XML" else reader.text(file)
     if (_json_depth(file, text) if syntax == "JSON-LD" else _quoting_depth(text)) > limits.NESTING:
         raise LinkLensError(
-            f"{file} nests its statements deeper than the limit of {limits.NESTING}. Flatten them."
+            f"{file} nests its statements deeper than the limit of {limits.NESTING}.", "Flatten them."
         )
     if syntax in ("N-Triples", "N-Quads"):
         # By line, or one unclosed quote would swallow the lines after it.
@@ -80,7 +80,7 @@ def _parsed(reader: Reader, file: File) -> Iterator[tuple[int, Any]]:
         yield from enumerate(pyoxigraph.parse(text, _SYNTAXES[syntax], base_iri=_BASE, lenient=True), 1)
     except SyntaxError as error:
         cause = " ".join(error.msg.split()).rstrip(".")
-        raise LinkLensError(f"{file} is not valid {syntax}. {cause}. Mend that line.") from error
+        raise LinkLensError(f"{file} is not valid {syntax}. {cause}.", "Mend that line.") from error
 
 
 def _quoting_depth(text: str) -> int:
@@ -97,8 +97,9 @@ def _json_depth(file: File, text: str) -> float:
         for part in chain.from_iterable(value if isinstance(value, list) else [value] for value in contexts):
             if isinstance(part, str):
                 raise LinkLensError(
-                    f"{file} takes its JSON-LD context from {part!r}, and nothing is fetched. Put the "
-                    'context itself in the file; for schema.org, {"@vocab": "https://schema.org/"} will do.'
+                    f"{file} takes its JSON-LD context from {part!r}, and nothing is fetched.",
+                    'Put the context itself in the file; for schema.org, {"@vocab": "https://schema.org/"} '
+                    "will do.",
                 )
         return _Depth(_depth([value for _, value in members]))
 
@@ -107,7 +108,7 @@ def _json_depth(file: File, text: str) -> float:
     except RecursionError:
         return float("inf")
     except ValueError as error:
-        raise LinkLensError(f"{file} is not valid JSON-LD. {error}. Mend that line.") from error
+        raise LinkLensError(f"{file} is not valid JSON-LD. {error}.", "Mend that line.") from error
 
 
 class _Depth(int):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pandas as pd
 import pyarrow
 
-from ..errors import LinkLensError
+from ..errors import LinkLensError, flagged
 from ..graph.attributes import TEXT
 from . import delimited, frames, workbook
 from .export import unguarded
@@ -97,7 +97,7 @@ class Reader:
         form = self.format_of(file) if text is None else "delimited text"
         if form not in TABLES:
             raise LinkLensError(
-                f"{file} is {form}, and a table is needed here. Give a CSV, TSV or xlsx file."
+                f"{file} is {form}, and a table is needed here.", "Give a CSV, TSV or xlsx file."
             )
         separator, sheets, line = None, list[str](), self.reading.header
         if isinstance(file, InMemory):
@@ -155,11 +155,11 @@ class Reader:
         if self.reading.sheet:
             sheets = list(dict.fromkeys([book.find(self.reading.sheet), *sheets]))
         elif not sheets:
-            raise LinkLensError(f"{file} has no visible sheet with anything in it. Check the file.")
+            raise LinkLensError(f"{file} has no visible sheet with anything in it.", "Check the file.")
         elif len(sheets) > 1:
             self.notes.append(
                 f"Read the sheet {sheets[0]!r} of {file.name}, and not {', '.join(map(repr, sheets[1:]))}. "
-                "You can choose another (--sheet)."
+                + flagged("You can choose another.", "--sheet")
             )
         return sheets, book.rows(sheets[0])
 
@@ -213,7 +213,7 @@ def two_columns(
     positions = [int(number) - 1 for number in chosen] or header.positions or in_order(grid.opening, 2)
     if not positions:
         raise LinkLensError(
-            f"{file} has {len(used_columns(grid.opening))} columns and no header that says which to read. "
-            f"Give the table a header that calls two of them {' and '.join(parts)}."
+            f"{file} has {len(used_columns(grid.opening))} columns and no header that says which to read.",
+            f"Give the table a header that calls two of them {' and '.join(parts)}.",
         )
     return header._replace(positions=positions)

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ..errors import flagged
 from ..graph.attributes import TEXT
 from .header import ID_HEADINGS, NAME_HEADINGS, ROW_NUMBER_HEADINGS, key_of, words_of
 from .sources import Role
@@ -226,7 +227,8 @@ def _name_columns(free: Mapping[int, Column], is_needed: bool, doubt: Callable[[
         if len(found) > 1 and found[1] in varied and not free[found[1]].cells.equals(free[found[0]].cells):
             first, second = (free[at].heading for at in found[:2])
             doubt(
-                f"has its names read from {first!r}. If they are in {second!r}, choose that column (--name)."
+                f"has its names read from {first!r}. "
+                + flagged(f"If they are in {second!r}, choose that column.", "--name")
             )
         return found[:1]
     if not is_needed:
@@ -238,8 +240,8 @@ def _name_columns(free: Mapping[int, Column], is_needed: bool, doubt: Callable[[
     ]
     if found := short[:1]:
         doubt(
-            f"has no column called name, so {free[found[0]].heading!r} is read as one. You can choose "
-            "another (--name)."
+            f"has no column called name, so {free[found[0]].heading!r} is read as one. "
+            + flagged("You can choose another.", "--name")
         )
     return found
 

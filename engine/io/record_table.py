@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..errors import LinkLensError
+from ..errors import LinkLensError, flagged
 from ..graph.attributes import AUXILIARY, NAMELESS, TEXT, Attribute, Descriptions, joined, texts
 from ..graph.triples import Triples
 from .content import Content
@@ -57,7 +57,9 @@ class _Records:
         self.titles = _titles(self.header, len(headings))
         self.roles = guess_roles(self.columns, reader.chosen_roles(headings), nodes, self._doubt)
         if self.roles.count("id") > 1:
-            raise LinkLensError(f"Several columns of {file} are chosen as its id. Choose one (--id).")
+            raise LinkLensError(
+                f"Several columns of {file} are chosen as its id.", flagged("Choose one.", "--id")
+            )
         self.id_column = next((self.columns[at] for at in self._having("id")), None)
         ids = self._ids(self.id_column) if self.id_column else row_numbers
         self.lines, self.ids = ids.index, ids.to_numpy(object)  # every column shares these strings
@@ -133,9 +135,9 @@ class _Records:
         ids = column.cells[column.cells != ""]
         if not column.is_key and len(repeated := ids[ids.duplicated()].unique()):
             self._doubt(
-                f"has ids that stand in several rows: {len(repeated):,}, such as {min(repeated)!r}. The rows "
-                "of one id are read as one entity. If they are different things, choose another column as "
-                "the id (--id)."
+                f"has ids that stand in several rows: {len(repeated):,}, such as {min(repeated)!r}. The "
+                "rows of one id are read as one entity. "
+                + flagged("If they are different things, choose another column as the id.", "--id")
             )
         return id_space_of(column.heading) + ids
 
@@ -151,7 +153,7 @@ class _Records:
         return texts(values.array[rows >= 0], self.ids[rows[rows >= 0]])
 
     def _doubt(self, words: str) -> None:
-        self.reader.notes.append(f"{self.file.name} {words}")
+        self.reader.notes.append(f"{self.file.name} " + words)
 
 
 def _rows(reader: Reader, file: File, grid: Grid, header: Header) -> tuple[pd.DataFrame, pd.Series]:

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol, Self, TypedDict, runtime_checkable
 
 import pandas as pd
 
-from ..errors import LinkLensError, require_at_least
+from ..errors import LinkLensError, UsageError, require_at_least
 from .inputs import InMemory
 
 Location = str | os.PathLike[str]
@@ -91,7 +91,7 @@ class Source:
         if isinstance(data, Network):
             return cls(InMemory(str(getattr(data, "name", "") or name), data), reading)
         raise LinkLensError(
-            f"LinkLens cannot read a {type(data).__name__}. Give a path, a DataFrame or a networkx graph."
+            f"LinkLens cannot read a {type(data).__name__}.", "Give a path, a DataFrame or a networkx graph."
         )
 
 
@@ -104,11 +104,11 @@ class Sources:
 
     def __post_init__(self) -> None:
         if len(self.graphs) not in (1, 2) or (self.links and len(self.graphs) == 1):
-            raise LinkLensError("Give one file or folder, or two files and --links for alignment.")
+            raise UsageError("Give one file or folder, or two files and --links for alignment.")
         if len(self.labels) > len(self.graphs):
-            raise LinkLensError("There are more tables of labels than graphs. Give --labels once for each.")
+            raise UsageError("There are more tables of labels than graphs. Give --labels once for each.")
         if len(self.graphs) == 2 and len(self.nodes) > 2:
-            raise LinkLensError("There are more node tables than graphs. Give --nodes once for each.")
+            raise UsageError("There are more node tables than graphs. Give --nodes once for each.")
 
     @classmethod
     def of(
@@ -126,11 +126,11 @@ class Sources:
         for role, option in ROLE_OPTIONS.items():
             for column in map(str, listed(options.pop(option, ()))):
                 if roles.setdefault(column, role) != role:
-                    raise LinkLensError(f"The column {column!r} is given two roles. Keep one of them.")
+                    raise LinkLensError(f"The column {column!r} is given two roles.", "Keep one of them.")
         reading = Reading(columns=tuple(map(str, columns or ())), roles=roles, **options)
         require_at_least("header", reading.header, 0)
         if reading.records and reading.columns:
-            raise LinkLensError("--columns reads facts, and --records reads records. Give one of the two.")
+            raise UsageError("--columns reads facts, and --records reads records. Give one of the two.")
         plain, languages = Reading(reading.encoding), listed(language) or [None]
         for_nodes = replace(plain, roles=roles, list_separator=reading.list_separator)
         names = ["data"] if len(data) == 1 else ["left", "right"]

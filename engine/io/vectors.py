@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import LinkLensError
+from ..errors import LinkLensError, Message
 from ..graph.graph import Vectors
 from ..graph.vocabulary import Vocabulary
 from .export import unguarded
@@ -25,7 +25,8 @@ def read_vector_list(folder: Path, rows: list[int]) -> Vectors:
         return _finite(path, np.array(json.loads(text), np.float32)[rows, :])
     except (ValueError, TypeError, IndexError) as error:
         raise LinkLensError(
-            f"{path} must hold one row of numbers for each entity id. Or --set names=chars."
+            f"{path} must hold one row of numbers for each entity id.",
+            Message("Or --set names=chars.", page="Mend it."),
         ) from error
 
 
@@ -47,16 +48,16 @@ def read_vector_table(reader: Reader, path: Path, sides: Sequence[Vocabulary]) -
             if not vector_of:
                 continue  # a header whose first word is also an entity's name
             raise LinkLensError(
-                f"Line {line} of {path} has something other than numbers after {name!r}. Take it out."
+                f"Line {line} of {path} has something other than numbers after {name!r}.", "Take it out."
             ) from error
         width = width or len(vector)
         if len(vector) != width or width < 2:
             raise LinkLensError(
-                f"Line {line} of {path} has {len(vector)} numbers, not {max(width, 2)}. "
-                "Give every vector the same length."
+                f"Line {line} of {path} has {len(vector)} numbers, not {max(width, 2)}.",
+                "Give every vector the same length.",
             )
         if not np.array_equal(vector_of.setdefault(name, vector), vector, equal_nan=True):
-            raise LinkLensError(f"Line {line} of {path} gives {name!r} a second vector. Keep one of them.")
+            raise LinkLensError(f"Line {line} of {path} gives {name!r} a second vector.", "Keep one of them.")
     names = [
         key if key in vector_of or label not in vector_of else label
         for side in sides
@@ -65,13 +66,13 @@ def read_vector_table(reader: Reader, path: Path, sides: Sequence[Vocabulary]) -
     is_needed = [number < len(side.matchable) for side in sides for number in range(len(side))]
     if missing := [name for name in compress(names, is_needed) if name not in vector_of]:
         raise LinkLensError(
-            f"{path} has no vector for {len(missing):,} of the entities, such as {missing[0]!r}. "
-            "Give each a line: its id or label, then its numbers."
+            f"{path} has no vector for {len(missing):,} of the entities, such as {missing[0]!r}.",
+            "Give each a line: its id or label, then its numbers.",
         )
     return _finite(path, np.array([vector_of.get(name, np.zeros(width, np.float32)) for name in names]))
 
 
 def _finite(path: Path, vectors: Vectors) -> Vectors:
     if not np.isfinite(vectors).all():
-        raise LinkLensError(f"Some vectors in {path} hold NaN or infinity. Give finite numbers.")
+        raise LinkLensError(f"Some vectors in {path} hold NaN or infinity.", "Give finite numbers.")
     return vectors

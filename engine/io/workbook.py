@@ -53,7 +53,7 @@ class Workbook:
         if found := [title for title in self._sheets if fold(title) == fold(name)]:
             return found[0]
         hint = did_you_mean(name, self._sheets, otherwise=f"It has {', '.join(map(repr, self._sheets))}.")
-        raise LinkLensError(f"{self.file} has no sheet called {name!r}. {hint}")
+        raise LinkLensError(f"{self.file} has no sheet called {name!r}.", hint)
 
     def rows(self, name: str) -> Iterator[Row]:
         """A merged cell counts for each of its rows, but for one column, or a title would fill a row."""
@@ -91,7 +91,7 @@ class Workbook:
             raise self._damaged() from error
 
     def _damaged(self) -> LinkLensError:
-        return LinkLensError(f"{self.file} is not a whole Excel workbook. Save it again, as xlsx or CSV.")
+        return LinkLensError(f"{self.file} is not a whole Excel workbook.", "Save it again, as xlsx or CSV.")
 
 
 def _as_shown(cell: Any) -> str:

@@ -20,13 +20,13 @@ def xml_text(file: File, encoding: str | None) -> str:
         name, value = found[1], found[3] if found[2] is None else found[2]
         if value is None:
             raise LinkLensError(
-                f"{file} takes the XML entity {name!r} from another file, and nothing is fetched. "
-                "Put its text in its place."
+                f"{file} takes the XML entity {name!r} from another file, and nothing is fetched.",
+                "Put its text in its place.",
             )
         # A character reference for & or % starts a reference once it is expanded.
         value = re.sub(r"&#(?:0*3[78]|x0*2[56]);", "&", value)
         if values.setdefault(name, value) != value:
-            raise LinkLensError(f"{file} declares the XML entity {name!r} twice. Keep one of the two.")
+            raise LinkLensError(f"{file} declares the XML entity {name!r} twice.", "Keep one of the two.")
     if values:
         _require_small_expansion(file, text, values)
     return text
@@ -42,4 +42,4 @@ def _require_small_expansion(file: File, text: str, values: dict[str, str]) -> N
             total += sizes[name] * (1 + uses[name])
             limits.require_bytes(f"{file}, with its XML entities expanded,", total, limit)
     except CycleError as error:
-        raise LinkLensError(f"{file} has an XML entity that holds itself. Export it again.") from error
+        raise LinkLensError(f"{file} has an XML entity that holds itself.", "Export it again.") from error

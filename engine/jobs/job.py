@@ -115,7 +115,7 @@ class Job:
 
     def remove(self) -> None:
         if self.is_alive():
-            raise LinkLensError("This job is still at work. Cancel it first.")
+            raise LinkLensError("This job is still at work.", "Cancel it first.")
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def mark(self, name: str) -> None:
@@ -152,7 +152,7 @@ def release_graph(name: str) -> None:
     """Before a graph is replaced or deleted: its unfinished jobs could then no longer be resumed."""
     own = [job for job in all_jobs() if job.order.graph == name]
     if any(job.is_alive() for job in own):
-        raise LinkLensError(f"A job is training on {name!r}, or waiting to. Let it end, or cancel it.")
+        raise LinkLensError(f"A job is training on {name!r}, or waiting to.", "Let it end, or cancel it.")
     for job in own:
         if job.state()[0] != "done":
             job.remove()

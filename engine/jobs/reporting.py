@@ -9,7 +9,7 @@ from dataclasses import asdict
 from typing import SupportsFloat
 
 from ..checkpoint.measurements import Validation
-from ..errors import LinkLensError
+from ..errors import LinkLensError, for_page
 from ..training.progress import Reporter, Show
 from .job import Job, Progress
 
@@ -26,6 +26,7 @@ class JobReporter(Reporter):
         self._ends: float | None = None
 
     def tell(self, line: str) -> None:
+        line = for_page(line)
         print(line, file=sys.stderr)
         self.progress.task, self.progress.steps, self.progress.task_seconds_left = line.rstrip("."), 0, None
         self._report()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ..errors import LinkLensError
+from ..errors import LinkLensError, for_page
 from ..store import checkpoints, graphs
 from .job import Job
 from .reporting import JobReporter
@@ -28,7 +28,7 @@ def work(job: Job) -> None:
         try:
             outcome = "done", _train(job, reporter)
         except LinkLensError as error:
-            outcome = "failed", str(error)
+            outcome = "failed", for_page(error)
         except Exception as error:
             traceback.print_exc()
             outcome = "failed", f"LinkLens has a fault, which the log shows: {error!r}"
@@ -43,7 +43,7 @@ def _heed(job: Job, reporter: JobReporter) -> None:
 
 
 def _train(job: Job, reporter: JobReporter) -> str:
-    from ..fitting import Plan, retrain_model, snapshot_path, train_model
+    from ..api.training import Plan, retrain_model, snapshot_path, train_model
     from ..model import load_model
 
     order, out = job.order, job.folder / "model.lens"

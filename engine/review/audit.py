@@ -9,9 +9,8 @@ from scipy.special import betaincinv
 
 from ..graph.decision import Decision
 from ..graph.graph import Numbers
-from ..store.ledger import Ledger
-from .decided import OPEN
-from .rescoring import Board
+from ..store.log_state import LogState
+from .rescoring import OPEN, Board
 
 CERTAINTY = 0.95
 
@@ -53,33 +52,33 @@ class Audit:
         ]
         return cls(matches[:size], matches[size:])
 
-    def waiting(self, ledger: Ledger) -> list[Decision]:
-        return [match for match in self.sample if not _is_judged(match, ledger)]
+    def waiting(self, state: LogState) -> list[Decision]:
+        return [match for match in self.sample if not _is_judged(match, state)]
 
-    def right(self, ledger: Ledger) -> int:
+    def right(self, state: LogState) -> int:
         """Anything but an acceptance counts against it, "unsure" too."""
-        return sum(ledger.standing(match.source).accepted == match.target for match in self.sample)
+        return sum(state.standing(match.source).accepted == match.target for match in self.sample)
 
-    def finding(self, ledger: Ledger) -> str:
-        right, size = self.right(ledger), len(self.sample)
+    def finding(self, state: LogState) -> str:
+        right, size = self.right(state), len(self.sample)
         bound = np.floor(1000 * lower_bound(right, size)) / 1000
         return (
             f"{right} of {size} audited matches were right: precision is at least {bound:.1%}, "
             f"with {CERTAINTY:.0%} certainty."
         )
 
-    def acceptances(self, ledger: Ledger, signature: Decision) -> list[Decision]:
+    def acceptances(self, state: LogState, signature: Decision) -> list[Decision]:
         """The rest, but for what has been decided since. None until the whole sample is judged."""
-        if self.waiting(ledger):
+        if self.waiting(state):
             return []
         signed = {name: getattr(signature, name) for name in ("curator", "day", "model")}
-        note = self.finding(ledger)
+        note = self.finding(state)
         return [
             replace(match, note=note, **signed)
             for match in self.rest
-            if not ledger.standing(match.source).decisions and match.target not in ledger.holders
+            if not state.standing(match.source).decisions and match.target not in state.holders
         ]
 
 
-def _is_judged(match: Decision, ledger: Ledger) -> bool:
-    return any(decision.method == "manual" for decision in ledger.standing(match.source).decisions)
+def _is_judged(match: Decision, state: LogState) -> bool:
+    return any(decision.method == "manual" for decision in state.standing(match.source).decisions)

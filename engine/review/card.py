@@ -7,17 +7,16 @@ import numpy as np
 
 from ..graph.edges import NONE
 from ..graph.graph import Numbers, Vectors
-from ..store.ledger import Standing
-from .decided import SEED
-from .rescoring import Board
+from ..store.log_state import Standing
+from .rescoring import SEED, Board
 
 CANDIDATES = 5
 TAKEN_SHOWN = 2
 
 
 @dataclass(frozen=True)
-class Claim:
-    """Another source's on a target."""
+class CompetingClaim:
+    """The claim that another source has on a target."""
 
     source: str
     label: str
@@ -28,16 +27,16 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CardCandidate:
     target: str
     label: str
     confidence: float
-    own_score: float  # before rivals' claims, so that two claims compare
+    own_score: float  # before competition, so that two claims compare
     parts: dict[str, float]
     model_rank: int | None  # by NMN's part alone, among the source's candidates
     is_rejected: bool
-    holder: Claim | None
-    rival: Claim | None
+    holder: CompetingClaim | None
+    competitor: CompetingClaim | None
 
 
 @dataclass(frozen=True)
@@ -49,8 +48,8 @@ class Card:
     standing: Standing
     partner: str | None  # accepted, or a seed
     no_counterpart: float
-    candidates: list[Candidate]  # the best of those still open
-    others: list[Candidate]  # rejected; taken, though among the best; or asked for
+    candidates: list[CardCandidate]  # the best of those still open
+    others: list[CardCandidate]  # rejected; taken, though among the best; or asked for
 
 
 class Agreement(NamedTuple):
@@ -78,10 +77,10 @@ def card_of(board: Board, source: int, asked_for: int | None = None) -> Card:
     scores = np.where(is_out, -np.inf, own + parts.get("rivals", 0))
     chances = bench.calibration.chances(scores[None])[0]
 
-    def candidate(at: int) -> Candidate:
+    def candidate(at: int) -> CardCandidate:
         target = targets[at]
         wanting = np.flatnonzero((board.proposals == target) & decided.undecided & (bench.sources != source))
-        return Candidate(
+        return CardCandidate(
             ids[target],
             bench.pair.target.entities.label_of(ids[target]),
             float(chances[at]),
@@ -101,9 +100,9 @@ def card_of(board: Board, source: int, asked_for: int | None = None) -> Card:
     return Card(
         ids[source],
         bench.pair.source.entities.label_of(ids[source]),
-        translation * (translation != labels[source]),
+        "" if translation == labels[source] else translation,
         decided.status[source],
-        board.ledger.standing(ids[source]),
+        board.log.standing(ids[source]),
         None if partner == NONE else ids[partner],
         float(chances[-1]),
         list(map(candidate, best)),
@@ -161,14 +160,14 @@ def _scores(board: Board, source: int, targets: Numbers) -> tuple[Vectors, dict[
     }
 
 
-def _claim(board: Board, source: int, target: int) -> Claim:
+def _claim(board: Board, source: int, target: int) -> CompetingClaim:
     entities, listed = board.bench.pair.source.entities, board.bench.candidates[source]
     targets = np.append(listed, np.setdiff1d([target], listed))
     [own] = _scores(board, source, targets)[0][targets == target]
-    standing = board.ledger.standing(entities.ids[source])
+    standing = board.log.standing(entities.ids[source])
     is_seed = board.decided.partner[source] != NONE and not standing.accepted
     status = SEED if is_seed else board.decided.status[source]
-    return Claim(
+    return CompetingClaim(
         entities.ids[source],
         entities.display(source),
         status,

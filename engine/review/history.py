@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..graph.graph import GraphPair
 from ..results import frame_of
-from ..store.ledger import Ledger, Step
+from ..store.log_state import LogState, Step
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class History:
         return frame_of(Event, self.events)
 
 
-def history_of(pair: GraphPair, ledger: Ledger, top: int) -> History:
+def history_of(pair: GraphPair, state: LogState, top: int) -> History:
     return History(
         [
             Event(
@@ -36,20 +36,20 @@ def history_of(pair: GraphPair, ledger: Ledger, top: int) -> History:
                 f"{step.recorded_at:%Y-%m-%d %H:%M:%S}",
                 step.curator,
                 step.action,
-                summary_of(pair, ledger, step),
+                summary_of(pair, state, step),
                 step.decisions[-1].note if step.action in ("review", "bulk accept") else "",
-                step.number in ledger.undone,
+                step.number in state.undone,
             )
-            for step in ledger.steps[::-1][: top or None]
+            for step in state.steps[::-1][: top or None]
         ]
     )
 
 
-def summary_of(pair: GraphPair, ledger: Ledger, step: Step) -> str:
+def summary_of(pair: GraphPair, state: LogState, step: Step) -> str:
     if step.undoes:
-        return f"undid step {step.undoes}: {summary_of(pair, ledger, ledger.steps[step.undoes - 1])}"
+        return f"undid step {step.undoes}: {summary_of(pair, state, state.steps[step.undoes - 1])}"
     if step.action != "review":
-        return f"{step.action} of {len(step.decisions):,} decision{'s' * (len(step.decisions) > 1)}"
+        return f"{step.action} of {len(step.decisions):,} decision{'s' if len(step.decisions) > 1 else ''}"
     sources, targets = pair.source.entities, pair.target.entities
     return "; ".join(
         f"{each.verdict} {sources.label_of(each.source)} ↔ {targets.label_of(each.target)}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ..errors import LinkLensError
+from ..errors import LinkLensError, Message
 from ..graph.decision import Decision
 from ..graph.graph import GraphPair
 from ..io.inputs import File
@@ -11,11 +11,10 @@ from ..io.mappings import read_decisions
 from ..io.reader import Reader, SkippedLine
 from ..io.sources import Reading
 from ..store.decision_log import DecisionLog
-from ..store.ledger import Ledger
+from ..store.log_state import LogState
 
 PROBLEMS_NAMED = 10
-
-Listed = list[tuple[int, Decision]]
+_OVERRULING = Message("--overrule", page="overruling")
 
 
 @dataclass(frozen=True)
@@ -31,8 +30,10 @@ class Refused(LinkLensError):
         self.problems = sorted(problems, key=lambda problem: problem.line)
         named = [f"line {problem.line}: {problem.reason}" for problem in self.problems[:PROBLEMS_NAMED]]
         more = [str(problem.line) for problem in self.problems[PROBLEMS_NAMED:]]
-        named += [f"and lines {', '.join(more[:100])}{' and more' * (len(more) > 100)}"] * bool(more)
-        super().__init__(f"Nothing was imported from {path.name}. Mend {'; '.join(named)}.")
+        if more:
+            named.append(f"and lines {', '.join(more[:100])}{' and more' if len(more) > 100 else ''}")
+        remedy = Message(f"Mend {'; '.join(named)}.", page="Mend the lines that are listed, and try again.")
+        super().__init__(f"Nothing was imported from {path.name}.", remedy)
 
 
 def import_file(
@@ -41,21 +42,23 @@ def import_file(
     reader = Reader(Reading(encoding))
     listed, passed_over = read_decisions(reader, path, (pair.sources, pair.targets), log.dataset)
     if not (listed or passed_over or reader.skipped):
-        raise LinkLensError(f"Found no decisions in {path.name}. Each line needs a source and a target.")
+        raise LinkLensError(f"Found no decisions in {path.name}.", "Each line needs a source and a target.")
     for line, problem in _contradictions(pair, listed):
         reader.skip(path, line, problem)
 
-    def new_in(ledger: Ledger) -> list[Decision]:
+    def new_in(state: LogState) -> list[Decision]:
         new, problems = dict[tuple[object, ...], Decision](), list(reader.skipped)
         for line, decision in listed:
-            in_force = ledger.standing(decision.source).decisions
+            in_force = state.standing(decision.source).decisions
             if _gist(decision) in map(_gist, in_force):
                 continue
-            holder = ledger.holders.get(decision.target or "")
-            in_force += ledger.standing(holder).decisions if holder else []
+            holder = state.holders.get(decision.target or "")
+            in_force += state.standing(holder).decisions if holder else []
             for other in (other for other in in_force if _clash(decision, other)):
                 if not overrule:
-                    reason = f"the workspace has {_in_words(pair, other)}, which --overrule would replace"
+                    reason = (
+                        f"the workspace has {_in_words(pair, other)}, which " + _OVERRULING + " would replace"
+                    )
                     problems.append(SkippedLine(path.name, line, reason))
                 elif other.source != decision.source:
                     # First, so that a line about that source has the last word.
@@ -73,13 +76,12 @@ def import_file(
     return Imported(added, len(listed) - added, passed_over, reader.notes)
 
 
-def _contradictions(pair: GraphPair, listed: Listed) -> Iterator[tuple[int, str]]:
+def _contradictions(pair: GraphPair, listed: list[tuple[int, Decision]]) -> Iterator[tuple[int, str]]:
     about: dict[tuple[str, str | None], dict[tuple[object, ...], tuple[int, Decision]]] = {}
     for line, decision in listed:
-        keys = [
-            ("source", decision.source),
-            *[("target", decision.target)] * (decision.verdict == "accepted"),
-        ]
+        keys: list[tuple[str, str | None]] = [("source", decision.source)]
+        if decision.verdict == "accepted":
+            keys.append(("target", decision.target))
         earlier = (each for key in keys for each in about.setdefault(key, {}).values())
         if found := next((each for each in earlier if _clash(decision, each[1])), None):
             yield line, f"it contradicts line {found[0]}, which has {_in_words(pair, found[1])}"

@@ -1,13 +1,13 @@
-"""Which sources to review, in what order."""
+"""Which sources to review, in what order, and an overview of them all."""
 
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
 from ..graph.edges import NONE
 from ..graph.graph import Numbers
-from .decided import OPEN, UNSURE
-from .rescoring import Board
+from .rescoring import OPEN, UNSURE, Board
 
 SERIOUS_CLAIM = 0.1  # in confidence
 CLEAR_PREFERENCE = 1.0  # in log-odds
@@ -69,8 +69,36 @@ def disagreements(board: Board) -> Numbers:
     chosen = np.where(decided.partner[rows] == NONE, chosen.clip(0), chosen)
     lead = odds.max(axis=1).clip(0) - chosen
     ids, found = bench.pair.source.entities.ids, _ordered(lead > CLEAR_PREFERENCE, -lead)
-    seen_with = ({each.model for each in board.ledger.standing(ids[source]).decisions} for source in found)
+    seen_with = ({each.model for each in board.log.standing(ids[source]).decisions} for source in found)
     return found[[bool(models) and bench.fingerprint not in models for models in seen_with]]
+
+
+def overview(board: Board, search: str) -> pd.DataFrame:
+    """A row for each source with its partner, or else its proposal, and the percent confidence in that.
+
+    The target is empty where there is none. `search` keeps the rows in which either name has that text.
+    """
+    pair, sources = board.bench.pair, board.bench.sources
+    partners, is_undecided = board.decided.partner[sources], board.decided.undecided
+    targets = np.where(is_undecided, board.proposals, partners)
+    in_partner = (board.chances[:, :-1] * (board.bench.candidates == partners[:, None])).sum(axis=1)
+    ids, labels = (np.array(names, object) for names in pair.joint_names)
+    lacking = np.where(is_undecided, "probably none", "none")
+    table = pd.DataFrame(
+        {
+            "source": ids[sources],
+            "target": np.where(targets == NONE, "", ids[targets]),
+            "source_label": labels[sources],
+            "target_label": np.where(targets == NONE, lacking, labels[targets]),
+            "confidence": (100 * np.where(partners == NONE, board.confidence, in_partner)).clip(max=99.9),
+            "status": board.decided.status,
+            "conflict": np.isin(sources, conflicts(board)),
+        }
+    )
+    if not search:
+        return table
+    ours, theirs = (side.search(search, len(side)) for side in (pair.sources, pair.targets))
+    return table[np.isin(sources, ours) | np.isin(targets - pair.offset, theirs)]
 
 
 def _ordered(included: np.ndarray, key: np.ndarray) -> Numbers:

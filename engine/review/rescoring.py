@@ -3,21 +3,126 @@
 import zlib
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Self
 
 import numpy as np
 
 from ..alignment.assignment import Competition
+from ..alignment.evidence.neighbours import Anchors
+from ..alignment.nmn.structure import Structure
 from ..alignment.pairs import are_among, paired
 from ..alignment.predictor import AlignmentPredictor
-from ..graph.edges import NONE
-from ..graph.graph import Flags, Numbers, Vectors
+from ..graph.edges import NONE, ranges
+from ..graph.graph import Flags, GraphPair, Numbers, Part, Vectors
 from ..predictor import COMBINED
-from ..store.ledger import Ledger
-from .decided import Decided
-from .gains import Gains
+from ..store.log_state import LogState
 
+OPEN, SEED, ACCEPTED, IN_BULK = "open", "seed", "accepted", "accepted in bulk"
+NO_COUNTERPART, UNSURE = "no counterpart", "unsure"
+STATUSES = (OPEN, UNSURE, ACCEPTED, IN_BULK, NO_COUNTERPART, SEED)
+STRENGTH = 6.0  # log-odds, before the entities' degrees scale it down; chosen on DBP15K's validation links
+SURE_AT_MOST = 0.95  # self-training's own chances run high, so a person's word always adds something
+UNIT = 1e-6  # gains add up as whole numbers, so that an undo takes away exactly what was added
 HOPELESS = -8.0  # log-odds at which a pair's claim is too faint to be worth the time
 BOARDS_KEPT = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Decided:
+    """The log in one model's entity numbers. Decisions about entities that it lacks are passed over."""
+
+    status: np.ndarray  # [sources], one of STATUSES
+    accepted: Numbers  # [pairs, 2], in the joint numbering
+    rejected: Numbers
+    partner: Numbers  # [entities]: by an acceptance, or by a seed that no decision overrules; else NONE
+
+    @classmethod
+    def of(cls, pair: GraphPair, state: LogState) -> Self:
+        sources, targets = pair.sources.number_of, pair.targets.number_of
+        status, accepted, rejected = np.full(len(sources), OPEN, object), [], []
+        for name, standing in state.standings.items():
+            if (source := sources.get(name)) is None:
+                continue
+            if outcome := standing.outcome:
+                status[source] = IN_BULK if outcome.target and outcome.method == "bulk" else outcome.verdict
+                if outcome.target in targets:
+                    accepted.append((source, targets[outcome.target or ""]))
+            if standing.rejected:
+                rejected += [(source, targets[target]) for target in standing.rejected if target in targets]
+        shift = np.array([0, pair.offset])
+        right, wrong = (np.array(pairs, np.int64).reshape(-1, 2) + shift for pairs in (accepted, rejected))
+        decided = cls(status, right, wrong, np.full(pair.num_entities, NONE))
+        decided.partner[right] = right[:, ::-1]
+        seeds = pair.joint(Part.TRAIN)
+        seeds = seeds[~decided.rules_out(seeds)]
+        decided.partner[seeds] = seeds[:, ::-1]
+        status[seeds[status[seeds[:, 0]] == OPEN, 0]] = SEED
+        return decided
+
+    @property
+    def undecided(self) -> Flags:
+        """[sources]: whether each one is still open, or unsure."""
+        return (self.status == OPEN) | (self.status == UNSURE)
+
+    def rules_out(self, pairs: Numbers) -> Flags:
+        partners = self.partner[pairs]
+        has_another = ((partners != NONE) & (partners != pairs[:, ::-1])).any(axis=1)
+        has_none = np.isin(pairs[:, 0], np.flatnonzero(self.status == NO_COUNTERPART))
+        return has_another | are_among(pairs, self.rejected) | has_none
+
+
+class Gains:
+    """The evidence that decisions give to, or take from, the pairs around them.
+
+    The model's scores count each of its anchors by its chance. An acceptance makes one certain or adds one,
+    and other verdicts strike one. The pairs that neighbour both its ends move in proportion: a linear
+    stand-in for weighing the evidence anew, which takes seconds.
+    """
+
+    def __init__(self, structure: Structure, anchors: Anchors, candidates: Numbers) -> None:
+        """candidates: [sources, candidates]"""
+        self.structure, self.anchors, self.candidates = structure, anchors, candidates
+        self.count = structure.num_entities
+        self.degree = structure.degree
+        self.starts = self.degree.cumsum() - self.degree
+        self.adjacent = structure.centre * self.count + structure.neighbour
+        self._last = np.empty(0, np.int64), np.empty(0), np.zeros(candidates.shape, np.int64)
+
+    def under(self, decided: Decided) -> Vectors:
+        """[sources, candidates]. It costs as much as the decisions differ from those of the last call."""
+        keys, weights = self._changed_anchors(decided)
+        old_keys, old_weights, table = self._last
+        gone, new = ~np.isin(old_keys, keys), ~np.isin(keys, old_keys)
+        table = table.copy()
+        self._add(table, np.append(keys[new], old_keys[gone]), np.append(weights[new], -old_weights[gone]))
+        self._last = keys, weights, table
+        return (UNIT * table).astype(np.float32)
+
+    def _changed_anchors(self, decided: Decided) -> tuple[Numbers, np.ndarray]:
+        """Keys that tell the pair and the way that it changed, and how much its weight did."""
+        anchors, accepted = self.anchors, decided.accepted
+        struck = decided.rules_out(anchors.pairs)
+        weight = np.zeros(self.count)
+        weight[anchors.pairs[~struck, 0]] = anchors.weights[~struck].clip(max=SURE_AT_MOST)
+        pairs = np.concatenate([accepted, anchors.pairs[struck]])
+        changes: np.ndarray = np.append(1 - weight[accepted[:, 0]], -anchors.weights[struck])
+        return 2 * (pairs[:, 0] * self.count + pairs[:, 1]) + (changes < 0), changes
+
+    def _add(self, table: Numbers, keys: Numbers, changes: np.ndarray) -> None:
+        degree, (ours, theirs) = self.degree.clip(1), np.divmod(keys // 2, self.count)
+        anchor, edge = ranges(self.starts[ours], self.degree[ours])
+        sources = self.structure.neighbour[edge]
+        is_offered = sources < len(self.candidates)
+        anchor, sources = anchor[is_offered], sources[is_offered]
+        wanted = theirs[anchor, None] * self.count + self.candidates[sources]
+        found = np.searchsorted(self.adjacent, wanted).clip(max=len(self.adjacent) - 1)
+        row, column = np.nonzero(self.adjacent[found] == wanted)
+        anchor, sources = anchor[row], sources[row]
+        # A hub says little about its neighbours, and one neighbour little about a hub.
+        rarity = 1 / np.log1p(np.sqrt(degree[ours] * degree[theirs]))
+        share = (degree[sources] * degree[self.candidates[sources, column]]) ** -0.25
+        gains = STRENGTH * (changes * rarity)[anchor] * share
+        np.add.at(table, (sources, column), np.rint(gains / UNIT).astype(np.int64))
 
 
 class Workbench:
@@ -40,18 +145,18 @@ class Workbench:
 
     @cached_property
     def untouched(self) -> "Board":
-        return self._under(Ledger())
+        return self._under(LogState())
 
     def scored(self, sources: Numbers, targets: Numbers) -> tuple[Vectors, dict[str, Vectors]]:
-        """Before rivals' claims, and with their parts if the ranker has any."""
+        """The scores before competition, and their parts if the ranker has any."""
         if not self.competes:
             return self.predictor.scores(self.ranker, sources, targets), {}
         parts = self.predictor.rankers[self.ranker].parts(sources, targets)
         del parts["rivals"]
         return np.sum(list(parts.values()), axis=0), parts
 
-    def _under(self, ledger: Ledger) -> "Board":
-        decided, sources = Decided.of(self.pair, ledger), self.sources
+    def _under(self, state: LogState) -> "Board":
+        decided, sources = Decided.of(self.pair, state), self.sources
         holders = decided.partner[self.candidates]
         taken = (holders != NONE) & (holders != sources[:, None])
         is_out = taken | are_among(self.pairs, decided.rejected).reshape(taken.shape)
@@ -64,15 +169,15 @@ class Workbench:
             kept = np.union1d(np.flatnonzero(claims > HOPELESS), [0])  # it needs one pair, however hopeless
             competition = Competition(self.pairs[kept], claims[kept], self.pairs[:0], self.pair.num_entities)
             rivalry = competition.rivalry(sources, self.candidates)
-        return Board(self, ledger, decided, is_out, gains, rivalry, competition)
+        return Board(self, state, decided, is_out, gains, rivalry, competition)
 
 
 @dataclass(frozen=True, eq=False)
 class Board:
-    """A workbench under one ledger."""
+    """A workbench under one state of the log."""
 
     bench: Workbench
-    ledger: Ledger
+    log: LogState
     decided: Decided
     is_out: Flags  # rejected, or taken by another source
     gains: Vectors

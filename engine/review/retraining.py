@@ -7,7 +7,7 @@ import numpy as np
 from ..alignment.pairs import distinct
 from ..alignment.self_training import Negatives
 from ..graph.graph import GraphPair, Part
-from .decided import NO_COUNTERPART, Decided
+from .rescoring import NO_COUNTERPART, Decided
 
 
 def taught(pair: GraphPair, decided: Decided) -> tuple[GraphPair, Negatives]:

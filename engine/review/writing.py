@@ -10,7 +10,7 @@ from ..graph.decision import JUSTIFICATIONS, NO_TERM, SAME_AS, Decision
 from ..graph.graph import GraphPair
 from ..io.export import spreadsheet_text, table_text
 from ..io.iris import Namespace, dataset_iri
-from ..store.ledger import Ledger
+from ..store.log_state import LogState
 
 _PREFIXES = {
     "semapv": "https://w3id.org/semapv/vocab/",
@@ -97,7 +97,7 @@ class _Writer:
             self.sources.curie(decision.source),
             ours,
             "skos:exactMatch",
-            "Not" * (decision.verdict == "rejected"),
+            "Not" if decision.verdict == "rejected" else "",
             self.targets.curie(decision.target) if decision.target else NO_TERM,
             theirs,
             JUSTIFICATIONS[decision.method],
@@ -119,7 +119,7 @@ class _Writer:
 
 
 @dataclass(frozen=True)
-class Format:
+class ExportFormat:
     title: str
     suffix: str
     verdicts: tuple[str, ...]  # that it can hold
@@ -127,19 +127,26 @@ class Format:
 
 
 FORMATS = {
-    "sssom": Format("SSSOM", ".sssom.tsv", ("accepted", "rejected", "no counterpart"), _Writer.sssom),
-    "oaei": Format("OAEI alignment", ".rdf", ("accepted",), _Writer.oaei),
-    "ntriples": Format("N-Triples", ".nt", ("accepted",), _Writer.ntriples),
-    "csv": Format("CSV", ".csv", ("accepted", "rejected", "no counterpart", "unsure"), _Writer.table),
+    "sssom": ExportFormat("SSSOM", ".sssom.tsv", ("accepted", "rejected", "no counterpart"), _Writer.sssom),
+    "oaei": ExportFormat("OAEI alignment", ".rdf", ("accepted",), _Writer.oaei),
+    "ntriples": ExportFormat("N-Triples", ".nt", ("accepted",), _Writer.ntriples),
+    "csv": ExportFormat("CSV", ".csv", ("accepted", "rejected", "no counterpart", "unsure"), _Writer.table),
 }
 
 
-def chosen(ledger: Ledger, form: str, accepted_only: bool) -> list[Decision]:
-    verdicts = ("accepted",) if accepted_only else FORMATS[form].verdicts
-    return [decision for decision in ledger.decisions if decision.verdict in verdicts]
+@dataclass(frozen=True)
+class Exported:
+    rows: int
+    left_out: int  # by `accepted_only`, or because the format has no place for their verdict
+    encoded: int = 0  # ids that SSSOM's readers need percent-encoded
 
 
-def written(pair: GraphPair, dataset: str, decisions: Sequence[Decision], form: str) -> tuple[bytes, int]:
-    """The file, and how many ids had to be percent-encoded in its CURIEs."""
+def exported(
+    pair: GraphPair, dataset: str, state: LogState, form: str, accepted_only: bool
+) -> tuple[bytes, Exported]:
+    verdicts, in_force = ("accepted",) if accepted_only else FORMATS[form].verdicts, state.decisions
+    decisions = [decision for decision in in_force if decision.verdict in verdicts]
     writer = _Writer(pair, dataset, decisions)
-    return FORMATS[form].write(writer).encode(), len(writer.sources.encoded) + len(writer.targets.encoded)
+    content = FORMATS[form].write(writer).encode()
+    encoded = len(writer.sources.encoded) + len(writer.targets.encoded)
+    return content, Exported(len(decisions), len(in_force) - len(decisions), encoded)

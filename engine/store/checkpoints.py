@@ -18,7 +18,7 @@ def checkpoint_path(name: str) -> Path:
     if not name.startswith("demo:"):
         return Path(name).expanduser()
     if name not in DEMOS:
-        raise LinkLensError(f"There is no demo called {name!r}. Use {' or '.join(DEMOS)}.")
+        raise LinkLensError(f"There is no demo called {name!r}.", f"Use {' or '.join(DEMOS)}.")
     return Path(str(files("linklens.assets"))) / "checkpoints" / f"{name.removeprefix('demo:')}.lens"
 
 
@@ -31,7 +31,7 @@ def list_checkpoints() -> dict[str, Path]:
 def move_in(file: Path, name: str) -> str:
     """Under that name or, if it is taken, a numbered one, which is returned. Nothing is overwritten."""
     stem = plain_name(name.removesuffix(".lens")) or "model"
-    paths = (checkpoints_folder() / f"{stem}{f'-{copy}' * (copy > 1)}.lens" for copy in count(1))
+    paths = (checkpoints_folder() / (f"{stem}-{n}.lens" if n > 1 else f"{stem}.lens") for n in count(1))
     with _one_at_a_time(), writing(checkpoints_folder()):
         return file.rename(next(path for path in paths if not path.exists())).stem
 
@@ -41,7 +41,7 @@ def rename(old: str, new: str) -> str:
         raise LinkLensError("A model's name needs a letter or a digit.")
     with _one_at_a_time(), writing(path := checkpoints_folder() / f"{stem}.lens"):
         if path.exists() and not path.samefile(_own(old)):
-            raise LinkLensError(f"There is a model called {stem!r} already. Choose another name.")
+            raise LinkLensError(f"There is a model called {stem!r} already.", "Choose another name.")
         return _own(old).rename(path).stem
 
 
@@ -52,7 +52,7 @@ def delete(name: str) -> None:
 
 def _own(name: str) -> Path:
     if name in DEMOS or name not in (listed := list_checkpoints()):
-        raise LinkLensError(f"This workspace has no model of its own called {name!r}. Reload the page.")
+        raise LinkLensError(f"This workspace has no model of its own called {name!r}.", "Reload the page.")
     return listed[name]
 
 

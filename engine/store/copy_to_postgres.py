@@ -5,7 +5,7 @@ from pathlib import Path
 
 import sqlalchemy as sql
 
-from ..errors import LinkLensError
+from ..errors import LinkLensError, UsageError, flagged
 from .database import SCHEMA, Database, workspace_database
 from .workspace import database_path
 
@@ -20,10 +20,10 @@ def move_database(file: Path | None = None) -> Moved:
     """All or nothing. Run again, it adds only what is new. The file stays, as a backup."""
     file, target = file or database_path(), workspace_database()
     if isinstance(target.place, Path):
-        raise LinkLensError("There is nowhere to move to. Set DATABASE_URL to PostgreSQL's address.")
+        raise LinkLensError("There is nowhere to move to.", "Set DATABASE_URL to PostgreSQL's address.")
     if not file.is_file():
         raise LinkLensError(
-            f"There is no database at {file}. Set LINKLENS_WORKSPACE, or name the file (--from)."
+            f"There is no database at {file}.", flagged("Set LINKLENS_WORKSPACE, or name the file.", "--from")
         )
     copied = already_there = 0
     # As a writer, so that no decision slips in between two of its tables.
@@ -34,7 +34,7 @@ def move_database(file: Path | None = None) -> Moved:
                 query = sql.select(*columns).where(table.c.dataset == dataset).order_by(table.c.id)
                 ours, theirs = ([dict(row) for row in each.execute(query).mappings()] for each in (old, new))
                 if ours[: len(theirs)] != theirs[: len(ours)]:
-                    raise LinkLensError(
+                    raise UsageError(
                         f"PostgreSQL has other entries for the dataset {dataset!r}, so nothing was moved. "
                         "Move to an empty database, or merge with `linklens decisions export` and `import`."
                     )

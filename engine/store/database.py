@@ -102,7 +102,7 @@ class Database:
             command.upgrade(settings, "head")
         except util.CommandError as error:
             raise LinkLensError(
-                f"A newer LinkLens has written the database {self}. Upgrade LinkLens."
+                f"A newer LinkLens has written the database {self}.", "Upgrade LinkLens."
             ) from error
 
     @contextmanager
@@ -155,7 +155,7 @@ def _postgres(address: str) -> sql.Engine:
         url = None
     if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
         raise LinkLensError(
-            "DATABASE_URL is not PostgreSQL's. Write it as postgresql://user:password@host/name."
+            "DATABASE_URL is not PostgreSQL's.", "Write it as postgresql://user:password@host/name."
         )
     patience = {"connect_timeout": SECONDS_TO_CONNECT, "tcp_user_timeout": 2000 * SECONDS_TO_CONNECT}
     url = url.set(
@@ -168,7 +168,7 @@ def _postgres(address: str) -> sql.Engine:
         )
     except ImportError as error:
         raise LinkLensError(
-            "DATABASE_URL needs the `postgres` extra. Install `psycopg[binary]` with pip."
+            "DATABASE_URL needs the `postgres` extra.", "Install `psycopg[binary]` with pip."
         ) from error
 
 

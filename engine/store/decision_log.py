@@ -13,7 +13,7 @@ import sqlalchemy as sql
 from ..errors import LinkLensError
 from ..graph.decision import Decision
 from .database import Database, Overtaken, log_table, text_columns
-from .ledger import Action, Ledger, Step, Taken, require_own
+from .log_state import Action, LogState, Step, Taken, require_own
 
 _STEPS = log_table(
     "decision_steps",
@@ -36,15 +36,15 @@ _DECISIONS = log_table(
 class DecisionLog:
     def __init__(self, database: Database, dataset: str) -> None:
         self.database, self.dataset = database, dataset
-        self._latest = Ledger()
+        self._latest = LogState()
 
-    def ledger(self) -> Ledger:
-        """As the database has it now. Only the steps since the last call are read."""
+    def state(self) -> LogState:
+        """The log as the database has it now. Only the steps since the last call are read."""
         known = self._latest
         rows = self.database.entries(_STEPS, self.dataset, _STEPS.c.number >= len(known.steps))
         if known.steps and (not rows or rows[0].recorded_at != known.steps[-1].recorded_at):
-            self._latest = Ledger()  # the file has been replaced, as from a backup
-            return self.ledger()
+            self._latest = LogState()  # the file has been replaced, as from a backup
+            return self.state()
         if not (rows := rows[bool(known.steps) :]):
             return known
         decisions, names = defaultdict(list), [part.name for part in fields(Decision)]
@@ -60,47 +60,49 @@ class DecisionLog:
     def review(self, curator: str, decisions: Sequence[Decision], seen: Mapping[str, int]) -> None:
         """seen: the revision at which the curator saw each source. Anything newer refuses the step."""
 
-        def if_unchanged(ledger: Ledger) -> Sequence[Decision]:
-            if any(ledger.standing(source).revision != revision for source, revision in seen.items()):
+        def if_unchanged(state: LogState) -> Sequence[Decision]:
+            if any(state.standing(source).revision != revision for source, revision in seen.items()):
                 raise LinkLensError(
-                    "Not saved: this was decided on since the page showed it. Look again, then decide."
+                    "Not saved: this was decided on since the page showed it.", "Look again, then decide."
                 )
             return decisions
 
         self.record("review", curator, if_unchanged)
 
     def record(
-        self, action: Action, curator: str, choose: Callable[[Ledger], Sequence[Decision]]
+        self, action: Action, curator: str, choose: Callable[[LogState], Sequence[Decision]]
     ) -> Sequence[Decision]:
-        """Commit, as one step, what `choose` makes of the ledger as it then stands, and return that."""
+        """Commit, as one step, what `choose` makes of the log as it then stands, and return that."""
         return self._commit(
-            lambda ledger: Step(len(ledger.steps) + 1, action, curator, choose(ledger))
+            lambda state: Step(len(state.steps) + 1, action, curator, choose(state))
         ).decisions
 
     def undo(self, curator: str, number: int) -> None:
-        def undoing(ledger: Ledger) -> Step:
-            if not (0 < number <= len(ledger.steps) and ledger.can_undo(ledger.steps[number - 1])):
-                raise LinkLensError(f"Step {number} is undone already, or is no decision. See the history.")
-            require_own(curator, ledger.steps[number - 1].curator, f"took step {number}")
-            return Step(len(ledger.steps) + 1, "undo", curator, undoes=number)
+        def undoing(state: LogState) -> Step:
+            if not (0 < number <= len(state.steps) and state.can_undo(state.steps[number - 1])):
+                raise LinkLensError(
+                    f"Step {number} is undone already, or is no decision.", "See the history."
+                )
+            require_own(curator, state.steps[number - 1].curator, f"took step {number}")
+            return Step(len(state.steps) + 1, "undo", curator, undoes=number)
 
         self._commit(undoing)
 
-    def _commit(self, next_step: Callable[[Ledger], Step]) -> Step:
+    def _commit(self, next_step: Callable[[LogState], Step]) -> Step:
         while True:
-            step = next_step(ledger := self.ledger())
+            step = next_step(state := self.state())
             if not (step.decisions or step.undoes):
                 return step
             try:
-                ledger.after([step])
+                state.after([step])
                 head = {name: getattr(step, name) for name in ("number", "action", "curator", "undoes")}
                 rows = [{**vars(decision), "step": step.number} for decision in step.decisions]
                 self.database.append(self.dataset, {_STEPS: [head], _DECISIONS: rows})
                 return step
             except Overtaken:
-                if len(self.ledger().steps) < step.number:
+                if len(self.state().steps) < step.number:
                     raise  # no other writer was the cause, so trying again would never end
             except Taken as taken:
                 raise LinkLensError(
-                    "Not saved: that target has since been accepted for another source. Look again."
+                    "Not saved: that target has since been accepted for another source.", "Look again."
                 ) from taken

@@ -9,9 +9,9 @@ from ..errors import LinkLensError
 from ..graph.graph import Graph
 from ..graph.vocabulary import did_you_mean, tidy
 from .database import Database, log_table, text_columns
-from .ledger import require_own
+from .log_state import require_own
 
-Fact = tuple[str, str, str]
+FactIds = tuple[str, str, str]
 
 # A definition of null deletes the name.
 _RELATIONS = log_table(
@@ -36,7 +36,7 @@ class SavedRelation:
         )
         relation = self.relation if self.relation in graph.relations.ids else None
         note = f"Left out the saved pairs with {', '.join(sorted(gone))}, which this model's graph lacks."
-        return SavedRelation(relation, right, wrong), [note] * bool(gone)
+        return SavedRelation(relation, right, wrong), [note] if gone else []
 
 
 class RelationLog:
@@ -66,10 +66,10 @@ class RelationLog:
         saved = self.saved(dataset)
         if tidy(name) not in saved:
             hint = did_you_mean(name, saved, otherwise="Save it on the app's Complete page first.")
-            raise LinkLensError(f"The dataset {dataset!r} has no saved relation called {name!r}. {hint}")
+            raise LinkLensError(f"The dataset {dataset!r} has no saved relation called {name!r}.", hint)
         return saved[tidy(name)]
 
-    def decide(self, dataset: str, facts: Sequence[Fact], accepted: bool) -> None:
+    def decide(self, dataset: str, facts: Sequence[FactIds], accepted: bool) -> None:
         standing = self._acceptors(dataset)
         for fact in () if accepted else facts:
             require_own(self.curator, standing.get(fact, ""), "accepted that fact")
@@ -79,10 +79,10 @@ class RelationLog:
             dataset, {_FACTS: [{"head": h, "relation": r, "tail": t} | signed for h, r, t in changed]}
         )
 
-    def accepted(self, dataset: str) -> list[Fact]:
+    def accepted(self, dataset: str) -> list[FactIds]:
         return list(self._acceptors(dataset))
 
-    def _acceptors(self, dataset: str) -> dict[Fact, str]:
+    def _acceptors(self, dataset: str) -> dict[FactIds, str]:
         latest = {
             (entry.head, entry.relation, entry.tail): entry
             for entry in self.database.entries(_FACTS, dataset)

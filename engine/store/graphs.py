@@ -78,7 +78,7 @@ def find(name: str) -> ImportedGraph:
     try:
         record = json.loads((folder / _RECORD).read_bytes())
         if record["format"] > FORMAT_VERSION:
-            raise LinkLensError(f"A newer LinkLens imported the graph {name!r}. Upgrade LinkLens.")
+            raise LinkLensError(f"A newer LinkLens imported the graph {name!r}.", "Upgrade LinkLens.")
         sources = Sources(
             list(map(source, record["graphs"])),
             record["links"] and source(record["links"]),
@@ -90,7 +90,7 @@ def find(name: str) -> ImportedGraph:
             name, sources, entities, relations, triples, [Suitability(**s) for s in record["suits"]]
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise LinkLensError(f"The imported graph {name!r} is damaged. Import it again.") from error
+        raise LinkLensError(f"The imported graph {name!r} is damaged.", "Import it again.") from error
 
 
 def delete(name: str) -> None:
@@ -102,5 +102,5 @@ def delete(name: str) -> None:
 def _folder(name: str) -> Path:
     """Only by a listed name: a link cannot make the server open a path."""
     if name not in names():
-        raise LinkLensError(f"This workspace has no graph called {name!r}. Import it on the Models page.")
+        raise LinkLensError(f"This workspace has no graph called {name!r}.", "Import it on the Models page.")
     return graphs_folder() / name

@@ -7,7 +7,7 @@ from graphs import BRIEF, TINY, club_facts, write_rows
 
 from linklens import engine
 from linklens.app.cli import main
-from linklens.app.downloads import triples_tsv
+from linklens.engine.api.downloads import triples_tsv
 from linklens.engine.io.layouts import read_dataset
 from linklens.engine.io.sources import Sources
 from linklens.engine.store.database import Database

@@ -10,9 +10,9 @@ from graphs import question
 
 from linklens import engine
 from linklens.app import wording
-from linklens.app.components.explain import subgraphs
-from linklens.app.components.explain.inquiry import seen_through
-from linklens.app.components.figures import figure_files
+from linklens.app.ui.explain import subgraphs
+from linklens.app.ui.explain.state import seen_through
+from linklens.app.ui.figures import figure_files
 
 
 def figure_of(model, **changes):

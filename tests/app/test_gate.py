@@ -5,8 +5,8 @@ from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from linklens.app import gate, passes
 from linklens.app.cli import main
+from linklens.app.server import auth
 
 RIGHT = {"name": " Curator  <b>1</b>\n", "password": "sésame"}
 
@@ -19,7 +19,7 @@ async def behind(scope, receive, send):
 
 @pytest.fixture
 def client():
-    return TestClient(gate.Gate(behind, "sésame", False), follow_redirects=False)
+    return TestClient(auth.Gate(behind, "sésame", False), follow_redirects=False)
 
 
 @pytest.fixture
@@ -31,8 +31,8 @@ def waits(monkeypatch):
         slept.append(seconds)
         await real(0)
 
-    monkeypatch.setattr(gate, "asyncio", type("Asyncio", (), {"sleep": sleep, "Lock": asyncio.Lock}))
-    monkeypatch.setattr(gate, "time", type("Clock", (), {"monotonic": lambda: sum(slept)}))
+    monkeypatch.setattr(auth, "asyncio", type("Asyncio", (), {"sleep": sleep, "Lock": asyncio.Lock}))
+    monkeypatch.setattr(auth, "time", type("Clock", (), {"monotonic": lambda: sum(slept)}))
     return slept
 
 
@@ -56,19 +56,19 @@ def test_so_does_the_socket_until_signing_in_and_after_signing_out(client):
 
     assert not connects()
     client.post("/", data=RIGHT)
-    assert (connects(), passes.holder(client.cookies, "sésame")) == (True, "Curator <b>1</b>")
+    assert (connects(), auth.pass_holder(client.cookies, "sésame")) == (True, "Curator <b>1</b>")
     client.get("/sign-out")
     assert not connects()
 
 
 def test_a_pass_is_void_if_altered_old_or_of_another_password(monkeypatch):
-    token = passes.issue("first", "old")
-    forged = passes.issue("second", "any").partition(".")[0] + "." + token.partition(".")[2]
-    assert passes.holder({passes.COOKIE: token}, "old") == "first"
-    assert passes.holder({passes.COOKIE: token}, "new") is None
-    assert passes.holder({passes.COOKIE: forged}, "old") is None
-    monkeypatch.setattr(passes, "SECONDS_VALID", -1)
-    assert passes.holder({passes.COOKIE: token}, "old") is None
+    token = auth.issue_pass("first", "old")
+    forged = auth.issue_pass("second", "any").partition(".")[0] + "." + token.partition(".")[2]
+    assert auth.pass_holder({auth.COOKIE: token}, "old") == "first"
+    assert auth.pass_holder({auth.COOKIE: token}, "new") is None
+    assert auth.pass_holder({auth.COOKIE: forged}, "old") is None
+    monkeypatch.setattr(auth, "SECONDS_VALID", -1)
+    assert auth.pass_holder({auth.COOKIE: token}, "old") is None
 
 
 def test_signing_in_shows_a_name_as_text_stays_on_this_site_and_keeps_the_cookie_to_https(client, waits):
@@ -84,7 +84,7 @@ def test_signing_in_shows_a_name_as_text_stays_on_this_site_and_keeps_the_cookie
 
 def test_wrong_guesses_wait_ever_longer_even_when_sent_at_once(waits):
     async def guess_at_once():
-        guesses = gate.Guesses("right")
+        guesses = auth.Guesses("right")
         return await asyncio.gather(*map(guesses.is_right, ["wrong"] * 9 + ["right"]))
 
     assert asyncio.run(guess_at_once()) == [False] * 9 + [True]
@@ -92,19 +92,19 @@ def test_wrong_guesses_wait_ever_longer_even_when_sent_at_once(waits):
 
 
 def test_a_crowd_of_guesses_is_turned_away(client, monkeypatch):
-    monkeypatch.setattr(gate, "MOST_WAITING", 0)
+    monkeypatch.setattr(auth, "MOST_WAITING", 0)
     assert client.post("/", data=RIGHT).status_code == 429
 
 
 def test_a_read_only_server_takes_no_upload():
-    client = TestClient(gate.Gate(behind, "", True))
+    client = TestClient(auth.Gate(behind, "", True))
     assert (client.get("/").text, client.put("/_stcore/upload_file/a/b").status_code) == ("inside", 403)
 
 
 @pytest.mark.parametrize("options", [["--host", "0.0.0.0"], ["--public-host", "https://links.example.org/"]])
 def test_hosting_needs_a_password_or_read_only(options, capsys, monkeypatch):
     monkeypatch.setattr(
-        "linklens.app.server._require_free", lambda *_: pytest.fail("It would have listened.")
+        "linklens.app.server.launch._require_free", lambda *_: pytest.fail("It would have listened.")
     )
     monkeypatch.setenv("LINKLENS_PASSWORD", "")
     assert main(options) == 1

@@ -3,8 +3,8 @@
 import pytest
 
 from linklens import engine
-from linklens.app.components.explain.inquiry import USUAL_FACTS_SHOWN
-from linklens.app.tour import STOPS
+from linklens.app.ui.explain.state import USUAL_FACTS_SHOWN
+from linklens.app.ui.tour import STOPS
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from linklens import assets, engine
-from linklens.app import examples
+from linklens.app.ui import examples
 from linklens.engine.model import predictor_of
 
 FOLDER = Path(assets.__file__).parent

@@ -55,7 +55,7 @@ def steps(log, bench):
     label = dict(zip(*bench.pair.joint_names, strict=True)).get
     return lambda: [
         [(label(d.source), label(d.target), d.verdict) for d in step.decisions] or step.undoes
-        for step in log.ledger().steps
+        for step in log.state().steps
     ]
 
 
@@ -68,7 +68,7 @@ def test_each_key_stores_its_decision_before_the_next_card_and_z_takes_it_back(a
     page.keyboard.type("a note, saying crux")
     page.keyboard.press("Enter")
     key(page, "a")
-    [saved] = log.ledger().decisions
+    [saved] = log.state().decisions
     assert (steps()[0][0][1], saved.curator, saved.note, saved.method) == (
         "Peru",
         "=me <b>",
@@ -77,7 +77,7 @@ def test_each_key_stores_its_decision_before_the_next_card_and_z_takes_it_back(a
     )
 
     for name, verdict in (("n", "no counterpart"), ("u", "unsure"), ("x", "rejected")):
-        board = bench.under(log.ledger())
+        board = bench.under(log.state())
         card = card_of(board, queues.likely_wrong(board)[0])
         expect(source(page)).to_have_text(card.label)
         key(page, name)
@@ -91,7 +91,7 @@ def test_each_key_stores_its_decision_before_the_next_card_and_z_takes_it_back(a
     for _ in range(4):
         key(page, "z")
     expect(source(page)).to_have_text("秘鲁")
-    assert (steps()[4:], log.ledger().decisions) == ([4, 3, 2, 1], [])
+    assert (steps()[4:], log.state().decisions) == ([4, 3, 2, 1], [])
 
 
 def test_a_number_and_a_in_one_breath_accept_that_candidate(at, steps, bench):
@@ -165,7 +165,7 @@ def test_a_taken_target_shows_both_claims_and_moves_in_one_step(at, log, steps):
     key(page, "g")
     assert steps()[1] == [("秘鲁", "Peru", "rejected"), ("智利", "Peru", "accepted")]
     key(page, "z")
-    assert log.ledger().holders == log.ledger().as_of(1).holders != {}
+    assert log.state().holders == log.state().as_of(1).holders != {}
 
 
 def test_the_neighbourhoods_show_attention_and_confirmed_pairs_and_lead_to_why(at, demo):
@@ -226,7 +226,7 @@ def test_an_audit_is_blind_survives_a_reload_and_its_bulk_is_one_step_and_never_
     assert (rows.count("ManualMapping"), rows.count("ThresholdMatching")) == (10, len(steps()[10]))
     open_tab(page, "Review")
     key(page, "z")
-    assert len(log.ledger().decisions) == 10
+    assert len(log.state().decisions) == 10
 
 
 def test_a_file_with_a_bad_line_is_refused_whole_and_a_good_one_can_be_undone(at, steps, tmp_path):

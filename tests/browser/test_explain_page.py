@@ -21,7 +21,8 @@ from graphs import write_rows
 from playwright.sync_api import expect
 
 from linklens import engine
-from linklens.app import tour, wording
+from linklens.app import wording
+from linklens.app.ui import tour
 
 pytestmark = pytest.mark.browser
 

@@ -105,9 +105,9 @@ def test_two_curators_get_different_cards_and_each_undoes_their_own(team, signed
         assert len({page.locator(".card .source").inner_text() for page in pages}) == 2
         for page in pages:
             key(page, "u")
-    assert [step.curator for step in log.ledger().steps[-4:]] == ["first", "second"] * 2
+    assert [step.curator for step in log.state().steps[-4:]] == ["first", "second"] * 2
     key(pages[0], "z")
-    steps = log.ledger().steps
+    steps = log.state().steps
     assert (steps[-1].curator, steps[-1].undoes) == ("first", steps[-3].number)
     visitor = signed_in("third", pages[1].url.removeprefix(team[0]))
     expect(visitor.get_by_text("second has this card open too")).to_be_visible()
@@ -115,7 +115,7 @@ def test_two_curators_get_different_cards_and_each_undoes_their_own(team, signed
 
 def test_with_the_database_down_the_page_says_so_and_a_key_is_not_saved(team, signed_in, postgres):
     ready(page := signed_in("first", "/align"))
-    before, source = len(team[1].ledger().steps), page.locator(".card .source").inner_text()
+    before, source = len(team[1].state().steps), page.locator(".card .source").inner_text()
     postgres.stop()
     try:
         page.keyboard.press("n")
@@ -124,9 +124,9 @@ def test_with_the_database_down_the_page_says_so_and_a_key_is_not_saved(team, si
         postgres.start()
     press(page, "Try again")
     expect(page.locator(".card .source")).to_have_text(source)
-    assert len(team[1].ledger().steps) == before
+    assert len(team[1].state().steps) == before
     key(page, "n")
-    assert team[1].ledger().steps[-1].decisions[0].verdict == "no counterpart"
+    assert team[1].state().steps[-1].decisions[0].verdict == "no counterpart"
 
 
 def test_one_visitors_what_if_does_not_show_in_anothers(signed_in):

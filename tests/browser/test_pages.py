@@ -9,7 +9,7 @@ from graphs import write_rows
 from playwright.sync_api import expect
 
 from linklens import engine
-from linklens.app.examples import EXAMPLES
+from linklens.app.ui.examples import EXAMPLES
 
 pytestmark = pytest.mark.browser
 

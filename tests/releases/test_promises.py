@@ -46,6 +46,6 @@ def test_its_workspace_reads_as_it_did_and_takes_new_entries(release):
     kept = graphs.find("club")
     assert read_dataset(kept.sources).report.triples == kept.triples
     log = DecisionLog(workspace_database(), "twins")
-    before = len(log.ledger().decisions)
+    before = len(log.state().decisions)
     log.undo("first curator", 1)
-    assert len(log.ledger().decisions) == before - 1
+    assert len(log.state().decisions) == before - 1

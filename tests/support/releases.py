@@ -19,7 +19,7 @@ import click
 from graphs import TINY, club_facts, question, twin_graphs, write_rows, write_twins
 
 from linklens import engine
-from linklens.app.cli import commands
+from linklens.app.cli.commands import commands
 from linklens.engine.graph.decision import Decision
 from linklens.engine.io.sources import ReadingOptions, Sources
 from linklens.engine.model import TASKS
@@ -116,7 +116,7 @@ def read_the_workspace():
             name: asdict(each) for name, each in RelationLog(workspace_database()).saved("club").items()
         },
         "accepted": RelationLog(workspace_database()).accepted("club"),
-        "decisions": list(map(asdict, DecisionLog(workspace_database(), "twins").ledger().decisions)),
+        "decisions": list(map(asdict, DecisionLog(workspace_database(), "twins").state().decisions)),
         "history": asdict(engine.decision_history(models["nmn"], top=0)),
         "taught": asdict(engine.complete(models["fsrl"], head="person 5", saved="plays für", top=1)),
     }

@@ -9,7 +9,7 @@ from graphs import BRIEF, TINY
 from reading import described, written
 
 from linklens import engine
-from linklens.engine.api_decisions import _log
+from linklens.engine.api.review import _log
 from linklens.engine.model import aligner, completer
 from linklens.engine.review.card import agreements, card_of
 from linklens.engine.review.queues import QUEUES
@@ -81,7 +81,7 @@ def test_such_a_model_is_reviewed_and_retrained(papers):
     imported = engine.import_decisions(papers, table)
     assert (imported.added, imported.passed_over) == (2, 1)
     pair = aligner(papers).pair
-    board = Workbench(aligner(papers), "combined").under(_log(papers).ledger())
+    board = Workbench(aligner(papers), "combined").under(_log(papers).state())
     assert sorted(QUEUES["wrong"](board)) == sorted(set(range(44)) - {pair.sources.find("L43")})
     source, target = pair.sources.find("L42"), pair.offset + pair.targets.find("R42")
     assert card_of(board, source).candidates[0].target == "R42"

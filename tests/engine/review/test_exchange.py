@@ -12,7 +12,7 @@ import sssom_pydantic
 from graphs import BRIEF, TINY, write_named_twins
 
 from linklens import engine
-from linklens.engine.api_decisions import _log
+from linklens.engine.api.review import _log
 from linklens.engine.graph.decision import Decision
 
 PLAIN = ["北京市", "Zürich", "a:b c", "=1+1", "007", '"so" & <b>', "100%25", "#1, a;b", "AC/DC", "last"]
@@ -63,7 +63,7 @@ def imported(model, tmp_path, text, name="file.csv", **options):
 
 
 def gists(model):
-    return {(each.source, each.target, each.verdict) for each in _log(model).ledger().decisions}
+    return {(each.source, each.target, each.verdict) for each in _log(model).state().decisions}
 
 
 @pytest.mark.parametrize(("form", "rows"), [("sssom", 10), ("csv", 11), ("oaei", 8), ("ntriples", 8)])
@@ -75,7 +75,7 @@ def test_export_import_and_export_again_gives_the_same_file(curated, form, rows,
     assert engine.import_decisions(model, first).added == rows
     engine.export_decisions(model, second, format=form)
     assert second.read_bytes() == first.read_bytes()
-    manual = {each.source for each in _log(model).ledger().decisions if each.method == "manual"}
+    manual = {each.source for each in _log(model).state().decisions if each.method == "manual"}
     assert not any("#1" in source for source in manual)  # the one accepted in bulk
 
 
@@ -151,7 +151,7 @@ def test_a_file_as_people_save_it_gives_the_same_decisions(model, tmp_path, text
 def test_two_bare_columns_are_a_persons_acceptances_and_a_scored_list_is_not(model, tmp_path):
     imported(model, tmp_path, "007\t007'\n")
     imported(model, tmp_path, 'source;target;confidence\nlast;last\';"0,9"\n')
-    assert [(each.method, each.confidence) for each in _log(model).ledger().decisions] == [
+    assert [(each.method, each.confidence) for each in _log(model).state().decisions] == [
         ("manual", None),
         ("bulk", 0.9),
     ]

@@ -3,7 +3,7 @@ import numpy as np
 from linklens import engine
 from linklens.engine.alignment.fit import refit
 from linklens.engine.alignment.self_training import Negatives
-from linklens.engine.api_decisions import _log
+from linklens.engine.api.review import _log
 from linklens.engine.graph.decision import Decision
 from linklens.engine.graph.graph import Part
 from linklens.engine.model import predictor_of
@@ -39,7 +39,7 @@ def test_accepted_pairs_become_seeds_and_leave_the_test_and_rejected_ones_are_no
     assert not {rejected, lonely, seed} & set(
         named(new, predictor_of(new).learned.evidence.neighbours.anchors.pairs)
     )
-    assert len(_log(new).ledger().decisions) == len(decisions)
+    assert len(_log(new).state().decisions) == len(decisions)
 
 
 def test_rejected_pairs_teach_the_evidence_and_nmn(models, monkeypatch):

@@ -15,7 +15,7 @@ from linklens.engine.review import queues
 from linklens.engine.review.audit import Audit, eligible, lower_bound
 from linklens.engine.review.card import agreements, card_of
 from linklens.engine.review.rescoring import Workbench
-from linklens.engine.store.ledger import Ledger, Step
+from linklens.engine.store.log_state import LogState, Step
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def bench(model):
 def ledger_of(bench, *steps, **details):
     """Each step is (source, target, verdict) by number, or the number of a step to undo."""
     ids = [*bench.pair.joint_names[0], None]
-    return Ledger().after(
+    return LogState().after(
         [
             Step(number, "undo", "", undoes=step)
             if isinstance(step, int)
@@ -113,7 +113,7 @@ def test_a_seed_can_be_overruled(bench):
 def test_decisions_about_entities_that_the_graph_has_lost_are_passed_over(bench):
     lost = [Decision("gone", "Peru", "accepted"), Decision("秘鲁", "gone too", "rejected")]
     assert np.array_equal(
-        bench.under(Ledger().after([Step(1, "import", "", lost)])).scores, bench.untouched.scores
+        bench.under(LogState().after([Step(1, "import", "", lost)])).scores, bench.untouched.scores
     )
 
 
@@ -166,7 +166,7 @@ def test_a_proposed_neighbour_pair_is_confirmed_once_accepted(bench):
     agreeing, confirmed = agreements(bench.untouched, *peru(bench), 99)
     proposed = next(pair for pair in agreeing if not pair.confirmed)
     step = Step(1, "review", "", [Decision(proposed.source, proposed.target, "accepted")])
-    after, now_confirmed = agreements(bench.under(Ledger().after([step])), *peru(bench), 99)
+    after, now_confirmed = agreements(bench.under(LogState().after([step])), *peru(bench), 99)
     assert (proposed._replace(confirmed=True) in after, now_confirmed) == (True, confirmed + 1)
 
 
@@ -178,12 +178,12 @@ def test_at_the_lower_bound_so_good_an_audit_comes_once_in_twenty(right, judged)
 
 def test_bulk_accept_waits_for_its_audit_and_spares_what_a_person_decided(bench):
     audit, signature = Audit.drawn(bench.untouched, 0.95, 10), Decision("", None, "accepted", curator="me")
-    assert audit == Audit.drawn(bench.under(Ledger()), 0.95, 10)
+    assert audit == Audit.drawn(bench.under(LogState()), 0.95, 10)
     assert len(audit.sample + audit.rest) == len(eligible(bench.untouched, 0.95))
     assert min(match.confidence for match in audit.sample + audit.rest) >= 0.95
     judged = [Decision(match.source, match.target, "accepted") for match in audit.sample[1:]]
-    ledger = Ledger().after([Step(1, "review", "", judged)])
-    assert (audit.waiting(ledger), audit.acceptances(ledger, signature)) == (audit.sample[:1], [])
+    state = LogState().after([Step(1, "review", "", judged)])
+    assert (audit.waiting(state), audit.acceptances(state, signature)) == (audit.sample[:1], [])
 
     unsure, rejected, robbed, robber, *rest = audit.rest
     since = [
@@ -192,9 +192,9 @@ def test_bulk_accept_waits_for_its_audit_and_spares_what_a_person_decided(bench)
         Decision(rejected.source, rejected.target, "rejected"),
         Decision(robber.source, robbed.target, "accepted"),
     ]
-    ledger = ledger.after([Step(2, "review", "", since)])
+    state = state.after([Step(2, "review", "", since)])
     finding = "9 of 10 audited matches were right: precision is at least 60.5%, with 95% certainty."
-    assert audit.acceptances(ledger, signature) == [
+    assert audit.acceptances(state, signature) == [
         replace(match, curator="me", note=finding) for match in rest
     ]
     assert {match.method for match in rest} == {"bulk"}

@@ -23,11 +23,11 @@ def reopened(log, dataset="world"):
 
 
 def decide(log, source, target, verdict="accepted", curator=""):
-    log.review(curator, [Decision(source, target, verdict)], {source: log.ledger().standing(source).revision})
+    log.review(curator, [Decision(source, target, verdict)], {source: log.state().standing(source).revision})
 
 
 def gists(log):
-    return [(each.source, each.target, each.verdict) for each in log.ledger().decisions]
+    return [(each.source, each.target, each.verdict) for each in log.state().decisions]
 
 
 def test_decisions_outlive_the_log_object_and_belong_to_their_dataset(log):
@@ -40,9 +40,9 @@ def test_decisions_outlive_the_log_object_and_belong_to_their_dataset(log):
 def test_a_change_of_mind_and_an_undo_are_new_entries(log):
     decide(log, "s", "a")
     decide(log, "s", "b")
-    assert log.ledger().holders == {"b": "s"}
+    assert log.state().holders == {"b": "s"}
     log.undo("", 2)
-    assert (log.ledger().holders, log.ledger().last_step_of("").number) == ({"a": "s"}, 1)
+    assert (log.state().holders, log.state().last_step_of("").number) == ({"a": "s"}, 1)
     for step in (2, 3, 4, 0):
         with pytest.raises(LinkLensError, match="undone already"):
             log.undo("", step)
@@ -53,7 +53,7 @@ def test_a_change_of_mind_and_an_undo_are_new_entries(log):
 def test_a_curators_last_step_is_their_own(log):
     decide(log, "s", "a", curator="first")
     decide(log, "t", "b", curator="second")
-    assert (log.ledger().last_step_of("first").number, log.ledger().last_step_of("third")) == (1, None)
+    assert (log.state().last_step_of("first").number, log.state().last_step_of("third")) == (1, None)
 
 
 def test_a_curator_undoes_only_their_own_steps_and_unsigned_ones(log):
@@ -69,7 +69,7 @@ def test_a_curator_undoes_only_their_own_steps_and_unsigned_ones(log):
 
 def test_times_are_in_utc_whatever_the_servers_zone(log):
     decide(log, "s", "a")
-    recorded = reopened(log).ledger().steps[0].recorded_at
+    recorded = reopened(log).state().steps[0].recorded_at
     assert (recorded.utcoffset(), abs(datetime.now(UTC) - recorded) < timedelta(hours=1)) == (
         timedelta(0),
         True,
@@ -93,7 +93,7 @@ def test_a_target_never_has_two_partners_not_even_by_an_undo(log):
     decide(log, "t", "a")
     with pytest.raises(LinkLensError, match="accepted for another"):
         log.undo("", 2)
-    assert log.ledger().holders == {"a": "t"}
+    assert log.state().holders == {"a": "t"}
 
 
 def test_reading_step_by_step_gives_what_reading_at_once_does(log):
@@ -103,12 +103,12 @@ def test_reading_step_by_step_gives_what_reading_at_once_does(log):
         target = draw.choice("abcd") if verdict in ("accepted", "rejected") else None
         try:
             if verdict == "undo":
-                log.undo("", draw.randint(1, len(log.ledger().steps) + 1))
+                log.undo("", draw.randint(1, len(log.state().steps) + 1))
             else:
                 decide(log, draw.choice("stuvw"), target, verdict)
         except LinkLensError:
             continue
-        ours, fresh = log.ledger(), reopened(log).ledger()
+        ours, fresh = log.state(), reopened(log).state()
         assert (ours.standings, ours.holders) == (fresh.standings, fresh.holders)
     assert len(ours.undone) > 3
 
@@ -121,7 +121,7 @@ def test_a_restored_backup_is_noticed(log):
         connection.exec_driver_sql("delete from decision_steps where number = 2")
         connection.exec_driver_sql("delete from decisions where step = 2")
     decide(reopened(log), "u", "c")
-    assert log.ledger().holders == {"a": "s", "c": "u"}
+    assert log.state().holders == {"a": "s", "c": "u"}
 
 
 def test_four_processes_at_once_lose_nothing_and_one_wins_each_race(log):
@@ -129,11 +129,11 @@ def test_four_processes_at_once_lose_nothing_and_one_wins_each_race(log):
     with context.Manager() as manager, context.Pool(4) as pool:
         start = manager.Barrier(4)
         won = pool.starmap(write_with_others, [(log.database.place, f"w{n}", 20, start) for n in range(4)], 1)
-    ledger = log.ledger()
-    assert [step.number for step in ledger.steps] == list(range(1, 4 * 20 + 20 + 1))
-    assert all(ledger.standing(f"w{n} {at}").accepted for n in range(4) for at in range(20))
+    state = log.state()
+    assert [step.number for step in state.steps] == list(range(1, 4 * 20 + 20 + 1))
+    assert all(state.standing(f"w{n} {at}").accepted for n in range(4) for at in range(20))
     assert sorted(pair for pairs in won for pair in pairs) == sorted(
-        (f"shared {at}", ledger.standing(f"shared {at}").accepted) for at in range(20)
+        (f"shared {at}", state.standing(f"shared {at}").accepted) for at in range(20)
     )
 
 
@@ -149,9 +149,9 @@ def test_a_killed_writer_loses_nothing_that_it_acknowledged_and_leaves_no_half_s
         writer.join()
         while ours.poll():
             acknowledged.append(ours.recv())
-        ledger = reopened(log).ledger()
-        assert all(ledger.standing(f"{name} 0").accepted for name in acknowledged)
-        assert {len(step.decisions) for step in ledger.steps} == {200}
+        state = reopened(log).state()
+        assert all(state.standing(f"{name} 0").accepted for name in acknowledged)
+        assert {len(step.decisions) for step in state.steps} == {200}
 
 
 def test_the_migrations_build_the_schema_that_the_code_uses(log):
@@ -166,7 +166,7 @@ def test_a_newer_database_is_left_alone(log):
     with log.database.writing() as connection:
         connection.exec_driver_sql("update alembic_version set version_num = '999'")
     with pytest.raises(LinkLensError, match="newer LinkLens"):
-        reopened(log).ledger()
+        reopened(log).state()
 
 
 def test_reading_creates_nothing(log, tmp_path):
@@ -177,4 +177,4 @@ def test_reading_creates_nothing(log, tmp_path):
 def test_a_damaged_database_is_reported(tmp_path):
     (tmp_path / "log.sqlite").write_text("not a database " * 100)
     with pytest.raises(LinkLensError, match="Cannot use the database"):
-        DecisionLog(Database(tmp_path / "log.sqlite"), "d").ledger()
+        DecisionLog(Database(tmp_path / "log.sqlite"), "d").state()

@@ -17,7 +17,7 @@ def accept(database, source, dataset="world"):
 
 def held(database):
     relations = RelationLog(database)
-    ledgers = [DecisionLog(database, dataset).ledger().steps for dataset in ("world", "other")]
+    ledgers = [DecisionLog(database, dataset).state().steps for dataset in ("world", "other")]
     return ledgers, relations.saved("world"), relations.accepted("world")
 
 
@@ -42,7 +42,7 @@ def test_moving_brings_everything_and_again_only_what_is_new(both, capsys):
     accept(old, "c")
     assert move_database() == Moved(2, 11)
     accept(new, "d")
-    assert (move_database(), len(DecisionLog(new, "world").ledger().decisions)) == (Moved(0, 13), 3)
+    assert (move_database(), len(DecisionLog(new, "world").state().decisions)) == (Moved(0, 13), 3)
 
 
 def test_moving_onto_other_decisions_moves_nothing(both):
@@ -68,7 +68,7 @@ def test_while_the_server_is_down_nothing_passes_for_saved_and_afterwards_work_g
         postgres.start()
     assert not any(secret in str(refusal.value) for secret in (PASSWORD, "127.0.0.1"))
     accept(new, "c")
-    assert [decision.source for decision in DecisionLog(new, "world").ledger().decisions] == ["a", "c"]
+    assert [decision.source for decision in DecisionLog(new, "world").state().decisions] == ["a", "c"]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from graphs import BRIEF, TINY
 from serving import COMMAND
 
 from linklens import engine
-from linklens.engine.fitting import Plan, snapshot_path, train_model
+from linklens.engine.api.training import Plan, snapshot_path, train_model
 from linklens.engine.io.sources import Sources
 from linklens.engine.training import resume
 from linklens.engine.training.progress import Reporter

@@ -1,0 +1,5 @@
+"""The `linklens` command."""
+
+from .commands import main
+
+__all__ = ["main"]

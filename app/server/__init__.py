@@ -1,0 +1,1 @@
+"""The Streamlit server, and the sign-in that stands before it."""

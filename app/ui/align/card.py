@@ -1,0 +1,195 @@
+"""A review card, and what its keys do. It is drawn in the browser, so that a key means what is on screen."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import streamlit as st
+
+from linklens.engine import LinkLensError
+from linklens.engine.api import for_page
+from linklens.engine.api.results import OPEN, SEED, Card, CardCandidate, CompetingClaim, Standing, Verdict
+from linklens.engine.api.review import Review
+from linklens.engine.api.workspace import is_read_only
+
+from ... import wording
+from ..figures import network
+from ..widgets import actions, text, url
+from ..widgets.visitor import NAME_COOKIE
+from . import neighbourhoods
+
+AGREEMENTS_SHOWN = 4
+PARTS = {
+    "names": "Names",
+    "neighbours": "Neighbours",
+    "model": "NMN",
+    "decisions": "Decisions",
+    "rivals": "Rivals",
+}
+VERDICTS: dict[str, Verdict] = {
+    "accept": "accepted",
+    "take": "accepted",
+    "reject": "rejected",
+    "none": "no counterpart",
+    "unsure": "unsure",
+}
+
+Press = Mapping[str, Any]
+After = Callable[[Press], None] | None  # moves on, once a press is stored
+
+
+def show(review: Review, card: Card, target: str | None, after: After = None, blind: bool = False) -> None:
+    """A blind card has one pair, and nothing of the model's view."""
+    rows = [_row(card, each, key) for key, each in enumerate(card.candidates, 1)]
+    rows += [_row(card, each, None) for each in card.others]
+    columns = [
+        title for name, title in PARTS.items() if any(name in c.parts for c in card.candidates + card.others)
+    ]
+    if blind:
+        hidden: dict[str, object] = {"key": None, "confidence": None, "parts": [], "badges": []}
+        rows, columns = [row | hidden for row in rows if row["target"] == target], []
+    none = {"confidence": card.no_counterpart, "percent": wording.percent(card.no_counterpart)}
+    _mount(
+        review,
+        after,
+        source=card.source,
+        revision=card.standing.revision,
+        label=card.label,
+        translation=card.translation,
+        status=_status(card),
+        columns=columns,
+        rows=rows,
+        chosen=target,
+        none=None if blind else none,
+        blind=blind,
+    )
+    if target:
+        _neighbourhoods(review, card.source, target, blind)
+
+
+def show_empty(review: Review, words: str, after: After = None) -> None:
+    """Show words in place of a card, so that the last decision can still be undone."""
+    _mount(review, after, label="", translation=words, columns=[], rows=[], blind=True)
+
+
+def _mount(review: Review, after: After, **data: object) -> None:
+    last, presses = review.last_step(), st.session_state.get("presses", 0)
+    undo = last and {"step": last[0], "summary": last[1]}
+    data |= {
+        "presses": presses,
+        "undo": undo,
+        "readOnly": is_read_only(),
+        "cookie": [NAME_COOKIE, review.curator],
+    }
+
+    def on_press() -> None:
+        press = st.session_state["card"]["pressed"]
+        # The card waits for this count to move, which a refusal does too.
+        st.session_state["presses"] = st.session_state.get("presses", 0) + (press["action"] != "choose")
+        try:
+            press = _store(review, press)
+        except LinkLensError as error:
+            raise LinkLensError(f"Not saved: {for_page(error).removeprefix('Not saved: ')}") from error
+        if after:
+            after(press)
+
+    _component()(data=data, key="card", on_pressed_change=actions.reporting_at("decision", on_press))
+    with st.container():
+        actions.show_refusal("decision")
+
+
+def _store(review: Review, press: Press) -> Press:
+    """A press names the source and the revision that it saw, so a late one judges nothing else."""
+    if press["action"] == "undo":
+        return {**press, "undone": review.undo(press["step"])}
+    if verdict := VERDICTS.get(press["action"]):
+        seen = [press, press["holder"]] if press["action"] == "take" else [press]
+        revisions = {each["source"]: each["revision"] for each in seen}
+        review.decide(press["source"], press.get("target"), verdict, press["note"], revisions)
+    return press
+
+
+def _row(card: Card, candidate: CardCandidate, key: int | None) -> dict[str, object]:
+    holder, competitor = candidate.holder, candidate.competitor
+    badges = [["rejected", "bad"]] if candidate.is_rejected else []
+    if candidate.target == card.partner:
+        badges.append([SEED if card.standing.accepted is None else card.status, "good"])
+    if holder:
+        badges.append([f"already taken by {holder.label}", "bad"])
+    elif competitor:
+        badges.append(
+            [
+                f"also the best match of {competitor.label}, at {wording.percent(competitor.confidence)}",
+                "plain",
+            ]
+        )
+    parts = {
+        name: f"{value:+.1f}".replace("-", "−") if abs(value) >= 0.05 else "·"
+        for name, value in candidate.parts.items()
+    }
+    if parts:
+        parts["model"] += f" (#{candidate.model_rank})"
+    is_open = not (holder or candidate.is_rejected)
+    return {
+        "key": key,
+        "target": candidate.target,
+        "label": candidate.label,
+        "confidence": candidate.confidence if is_open else None,
+        "percent": wording.percent(candidate.confidence),
+        "parts": [parts[name] for name in PARTS if name in parts],
+        "badges": badges,
+        "holder": holder and _claims(card, candidate, holder),
+    }
+
+
+def _claims(card: Card, candidate: CardCandidate, holder: CompetingClaim) -> dict[str, object]:
+    since = "one of the model's seeds" if holder.status == SEED else _signature(holder.standing)
+    return {
+        "source": holder.source,
+        "revision": holder.standing.revision,
+        "question": f"{candidate.label} can have one partner.",
+        "claims": [
+            [f"Keep it with {holder.label}", f"Score {holder.own_score:.1f}; {since}"],
+            [f"Give it to {card.label}", f"Score {candidate.own_score:.1f}; this rejects the other pair"],
+        ],
+    }
+
+
+def _status(card: Card) -> str:
+    if card.status == OPEN:
+        return ""
+    return "A seed" if card.status == SEED else f"Saved as {_signature(card.standing)}"
+
+
+def _signature(standing: Standing) -> str:
+    made = standing.outcome
+    assert made is not None
+    parts = [made.verdict, "in bulk" if made.method == "bulk" else "", made.curator and f"by {made.curator}"]
+    signature = " ".join(filter(None, [*parts, f"on {made.day}" if made.day else ""]))
+    return f"{signature}: {made.note}" if made.note else signature
+
+
+def _neighbourhoods(review: Review, source: str, target: str, blind: bool) -> None:
+    labels = [
+        side.labels[side.find(end)] for side, end in ((review.sources, source), (review.targets, target))
+    ]
+    figure = neighbourhoods.figure(
+        (source, target), labels, *review.neighbours(source, target, AGREEMENTS_SHOWN)
+    )
+    if figure.lines:
+        network.show(figure, "neighbourhoods")
+    else:
+        text.line("These two have no neighbours that could be compared.", "note")
+    if not blind:
+        asked = {"model": review.saved.name, "source": source, "target": target, "ranker": review.ranker}
+        back = {"queue": queue} if (queue := url.get("queue")) else {}
+        st.page_link("pages/explain.py", label="Why? See each fact's effect", query_params=asked | back)
+
+
+@cache
+def _component() -> Any:
+    html, css, js = (
+        (files(__package__) / f"card.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")
+    )
+    return st.components.v2.component("card", html=html, css=css, js=js)

@@ -1,0 +1,98 @@
+"""The Review tab: a queue of sources, one card at a time."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from linklens.engine.api.review import Review
+
+from ..widgets import pickers, text, url
+from . import card
+
+# Each queue's title, and what to say when it is empty.
+TITLES = {
+    "wrong": ("Most likely wrong", "Every source has a decision."),
+    "conflicts": ("Conflicts", "No two sources want the same target."),
+    "names": ("Names and structure disagree", "Names and structure clearly disagree about no open source."),
+    "unsure": ("Unsure", "Nothing is marked as unsure."),
+    "disagreements": (
+        "Model disagrees",
+        "The model disputes no decision that was imported, or made with another model.",
+    ),
+}
+
+
+def tab(review: Review) -> None:
+    sources, targets = review.sources, review.targets
+    name = queue if (queue := url.get("queue")) in TITLES else "wrong"
+    passed: set[str] = st.session_state.setdefault(f"passed-{(review.saved.name, name)!r}", set())
+    listed = review.queue(name)
+    asked = sources.identify(named) if (named := url.get("source")) else None
+    dealt = review.deal([asked] if asked else (source for source in listed if source not in passed))
+    source = asked or dealt
+
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        pickers.segments(
+            "Queue",
+            "queue",
+            list(TITLES),
+            name,
+            lambda queue: TITLES[queue][0],
+            resets=("source", "target"),
+            label_visibility="collapsed",
+        )
+        text.line(f"{len(listed):,} in this queue", "note")
+        if source is not None:
+            with st.container(horizontal=True, horizontal_alignment="right", wrap=False, width=400):
+                pickers.item(
+                    "Another target",
+                    targets,
+                    None,
+                    lambda target: url.update(source=source, target=target),
+                    placeholder="Search the whole target graph",
+                    label_visibility="collapsed",
+                )
+    if source is None:
+        _nothing_left(review, name, listed, passed)
+        return
+
+    if dealt is None:
+        text.line(
+            f"{review.opened_by(source) or 'Someone else'} has this card open too. S skips to a free one.",
+            "notice",
+        )
+    # So that a reload, or another's decision, does not change the card under the curator's eyes.
+    url.update(source=source, queue=name)
+    asked_for = targets.identify(named) if (named := url.get("target")) else None
+    shown = review.card(source, asked_for)
+    best = next((candidate.target for candidate in shown.candidates), None)
+
+    def move_on(press: card.Press) -> None:
+        if press["action"] == "choose":
+            url.update(source=press["source"], target=press["target"])
+        elif press["action"] == "undo":
+            _return_to(review, press, passed)
+        elif press["action"] == "reject":  # the source is still open, with its next candidate
+            url.update(source=press["source"], target=None)
+        else:
+            passed.add(press["source"])
+            url.update(source=None, target=None)
+
+    card.show(review, shown, asked_for or shown.partner or best, move_on)
+
+
+def _return_to(review: Review, press: card.Press, passed: set[str]) -> None:
+    step = press["undone"]
+    undone = step.decisions[-1]
+    passed.difference_update(decision.source for decision in step.decisions)
+    if step.action == "review" and undone.source in review.sources.number_of:
+        target = undone.target if undone.target in review.targets.number_of else None
+        url.update(source=undone.source, target=target)
+
+
+def _nothing_left(review: Review, name: str, listed: Sequence[str], passed: set[str]) -> None:
+    left = f"You have passed over the {len(listed):,} in this queue, or others have them open."
+    words = left if listed else TITLES[name][1]
+    card.show_empty(review, words, lambda press: _return_to(review, press, passed))
+    if listed:
+        st.button("Go through them again", on_click=passed.clear)

@@ -1,0 +1,98 @@
+"""Running a relation for many entities at once, then accepting or downloading the answers."""
+
+import pandas as pd
+import streamlit as st
+
+from linklens.engine import LinkLensError
+from linklens.engine.api import completion
+from linklens.engine.api.data import pasted_entities
+from linklens.engine.api.results import Completion
+from linklens.engine.api.workspace import is_read_only
+
+from ... import wording
+from ..widgets import actions, text
+from . import accepted, ranked_list
+from .state import CompleteState
+
+ENTITIES_PER_UPDATE = 4
+MAX_ANSWERS = 50
+
+
+def runner(state: CompleteState) -> None:
+    end = "tail" if state.for_heads else "head"
+    likely = completion.likely_subjects(state.model, state.taught, state.for_heads) if state.few_shot else []
+    with st.form("run", border=False):
+        typed = st.text_area(
+            f"{end.capitalize()}s, one on each line",
+            placeholder=f"Leave empty for the likely {end}s: those like the references'" if likely else None,
+        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            top = st.number_input("Answers for each", 1, MAX_ANSWERS, 3, width=150)
+            if likely:
+                label = f"Likely {end}s, of {len(likely):,}"
+                likely = likely[: st.number_input(label, 1, len(likely), len(likely), width=190)]
+            pressed = st.form_submit_button("Run", type="primary")
+    if pressed:
+        try:
+            given = pasted_entities(typed, state.entities) or likely
+            _run(state, given, top)
+        except LinkLensError as error:
+            text.problem(error)
+    asked, rows, wanted = st.session_state.get("last-run", (None, [], 0))
+    if asked == state and rows:
+        _results(state, rows, wanted)
+
+
+def _run(state: CompleteState, given: list[str], top: int) -> None:
+    """Any press ends a script's run, so the answers are kept as they come."""
+    if not given:
+        raise LinkLensError("There is nothing to run.", "Name an entity on each line.")
+    rows: list[Completion] = []
+    st.session_state["last-run"] = (state, rows, len(given))
+    place = st.empty()
+    with place.container(horizontal=True, vertical_alignment="center", wrap=False):
+        bar = st.progress(0.0)
+        st.button("Stop")
+    for start in range(0, len(given), ENTITIES_PER_UPDATE):
+        bar.progress(start / len(given), f"{start:,} of {len(given):,}")
+        rows += state.complete(given[start : start + ENTITIES_PER_UPDATE], top).completions
+    place.empty()
+
+
+def _results(state: CompleteState, rows: list[Completion], wanted: int) -> None:
+    entities = state.entities
+    chosen = set(accepted.facts(state))
+    table = pd.DataFrame(
+        {
+            "Head": entities.label_of(row.head),
+            "Tail": entities.label_of(row.tail),
+            "Rank": row.rank,
+            "Score": round(row.score, 2),
+            "Confidence": row.confidence,
+            "Status": "accepted" if state.fact_of(row) in chosen else wording.status(row),
+            "Reason": row.reason,
+        }
+        for row in rows
+    )
+    # A selection is only a position, so each different list gets a table of its own.
+    key = f"run-{hash(tuple((row.head, row.tail) for row in rows))}"
+    selection = st.dataframe(
+        table.dropna(axis="columns", how="all"),
+        column_config={"Confidence": st.column_config.NumberColumn(format="percent", step=0.01)},
+        hide_index=True,
+        placeholder="",
+        key=key,
+        on_select="rerun",
+    )
+    selected = [rows[at] for at in selection["selection"]["rows"]]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Accept selected",
+            disabled=not selected or is_read_only(),
+            on_click=actions.reporting_at("run", accepted.decide),
+            args=[state, [row for row in selected if state.is_new(row)], True],
+        )
+        ranked_list.download_buttons(state, rows)
+        done = len({row.tail if state.for_heads else row.head for row in rows})
+        text.line(f"{wording.count(len(rows), 'answer')} for {done:,} of {wanted:,} asked about.", "note")
+    actions.show_refusal("run")

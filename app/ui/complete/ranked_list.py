@@ -1,0 +1,146 @@
+"""A ranked list of facts: each one's reason, and what can be done with it."""
+
+from collections.abc import Callable, Hashable, Sequence
+
+import streamlit as st
+
+from linklens.engine import Completions
+from linklens.engine.api import downloads
+from linklens.engine.api.results import Completion
+from linklens.engine.api.workspace import is_read_only
+
+from ... import wording
+from ..widgets import actions, text, url
+from . import accepted
+from .state import CompleteState
+
+PAGE_SIZE = 10
+Badges = dict[str, text.Tone]
+
+
+def length(view: Hashable) -> int:
+    """How many rows the user has asked to see of this list."""
+    return int(st.session_state.get("shown", {}).get(view, PAGE_SIZE))
+
+
+def show(
+    state: CompleteState,
+    result: Completions,
+    view: Hashable,
+    name: Callable[[Completion], str],
+    more_badges: Callable[[Completion], Badges] = lambda _: {},
+) -> None:
+    shown = length(view)
+    rows, chosen = result.completions[:shown], set(accepted.facts(state))
+    actions.show_refusal("answers")
+    if not rows:
+        text.line("There is nothing new to suggest.", "lead")
+        return
+    with st.container(gap=None):
+        for row, (fill, value) in zip(rows, _bars(rows), strict=True):
+            with st.container(
+                horizontal=True, vertical_alignment="center", wrap=False, key=f"row-{row.rank}"
+            ):
+                is_accepted = state.fact_of(row) in chosen
+                badges = _badges(state, row, is_accepted) | more_badges(row)
+                details = [row.reason, _standing(state, row)]
+                text.ranked_row(row.rank, name(row), badges, fill, value, muted=row.known, details=details)
+                _buttons(state, row, is_accepted)
+    with st.container(horizontal=True):
+        if shown < len(result.completions):
+            more = {"shown": {view: shown + 2 * PAGE_SIZE}}
+            st.button("Show more", on_click=st.session_state.update, args=[more])
+        download_buttons(state, rows)
+
+
+def footnote(rows: Sequence[Completion], *notes: str) -> None:
+    numbers = "The numbers are scores: they order the answers, and are not probabilities."
+    meaning = wording.CONFIDENCE if _have_confidence(rows) else numbers
+    if any(row.held_out for row in rows):
+        meaning += " A held-out fact is in the data, but the model never saw it."
+    text.line(" ".join([*notes, meaning]), "note")
+
+
+def download_buttons(state: CompleteState, rows: Sequence[Completion]) -> None:
+    entities, name = state.entities, None if state.for_relations else state.fact_relation
+    table = downloads.completions_csv(rows, entities, name, state.ranker, state.saved.name)
+    st.download_button("Download CSV", table, "completions.csv", on_click="ignore")
+    is_named = bool(name or state.for_relations)
+    new = [state.fact_of(row) for row in rows if state.is_new(row)]
+    st.download_button(
+        "Download triples",
+        downloads.triples_tsv((head, relation or "", tail) for head, relation, tail in new),
+        "completions.tsv",
+        on_click="ignore",
+        disabled=not is_named,
+        help="The answers that the data lacks." if is_named else "Give the relation a name first.",
+    )
+
+
+def _have_confidence(rows: Sequence[Completion]) -> bool:
+    return any(row.confidence is not None for row in rows)
+
+
+def _bars(rows: Sequence[Completion]) -> list[tuple[float, str]]:
+    """Each row's bar and its number: the confidence where there is one, or else the score."""
+    if _have_confidence(rows):
+        return [(0, "") if c is None else (c, wording.percent(c)) for c in (row.confidence for row in rows)]
+    best, last = rows[0].score, rows[-1].score
+    return [
+        (0.06 + 0.94 * (row.score - last) / (best - last) if best > last else 1, f"{row.score:.2f}")
+        for row in rows
+    ]
+
+
+def _badges(state: CompleteState, row: Completion, is_accepted: bool) -> Badges:
+    pair = row.head, row.tail
+    badges: list[tuple[str, text.Tone, bool]] = [
+        (wording.status(row), "good" if row.held_out else "plain", row.known),
+        ("reference", "plain", pair in state.references),
+        ("wrong", "bad", pair in state.wrong),
+        ("accepted", "good", is_accepted),
+    ]
+    return {badge: tone for badge, tone, applies in badges if applies}
+
+
+def _standing(state: CompleteState, row: Completion) -> str:
+    ranks = wording.ranks(row.ranks) if len(row.ranks) > 1 else ""
+    if row.model_part is None:
+        return ranks
+    score = "the score" if state.few_shot else f"a score of {row.score:.2f}"
+    return f"{ranks} · {wording.ranker(state.saved.summary.model)} gives {row.model_part:.2f} of {score}"
+
+
+def _buttons(state: CompleteState, row: Completion, is_accepted: bool) -> None:
+    pair = (row.head, row.tail)
+    teach = actions.reporting_at("answers", state.teach)
+    # Each key names its pair, so that a late or repeated press cannot judge the row that took its place.
+    with st.container(width=230 if state.few_shot else 130, gap=None):
+        if state.few_shot:
+            with st.container(horizontal=True, horizontal_alignment="right", wrap=False):
+                for label, examples, change in (
+                    ("Use as reference", state.references, [[pair]]),
+                    ("Wrong", state.wrong, [(), [pair]]),
+                ):
+                    key = f"{label}-{pair!r}"
+                    st.button(
+                        label, key, type="tertiary", disabled=pair in examples, on_click=teach, args=change
+                    )
+        with st.container(
+            horizontal=True, horizontal_alignment="right", vertical_alignment="center", wrap=False
+        ):
+            st.button(
+                "Withdraw" if is_accepted else "Accept",
+                key=f"accept-{(state.fact_of(row), is_accepted)!r}",
+                type="tertiary",
+                disabled=is_read_only() or not (state.is_new(row) or is_accepted),
+                on_click=actions.reporting_at("answers", accepted.decide),
+                args=[state, [row], not is_accepted],
+            )
+            why = {**url.current(), "model": state.saved.name, "head": row.head, "tail": row.tail}
+            del why["given"]
+            if state.for_relations:
+                why["relation"] = row.relation or ""
+            elif not state.for_heads:
+                why.pop("ask", None)  # Discover asks for tails, whatever the page does
+            st.page_link("pages/explain.py", label="Why?", query_params=why)

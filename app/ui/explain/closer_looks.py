@@ -1,0 +1,107 @@
+"""The tabs under the Explain page's figure."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import streamlit as st
+
+from linklens.engine import Explanation
+
+from ... import wording
+from ..widgets import pickers, text, url
+from . import fact_charts, rival, whatif
+from .state import ExplainState, layers_and_heads
+
+
+def tabs(state: ExplainState, shown: Explanation) -> None:
+    layers, heads = layers_and_heads(shown)
+    views: dict[str, tuple[str, Callable[[ExplainState, Explanation], None], object]] = {
+        "facts": ("Fact by fact", _fact_by_fact, True),
+        "against": ("Attention against effect", _attention_against_effect, heads),
+        "heads": ("Heads", _heads, layers * heads > 1),
+        "pairs": ("Neighbour by neighbour", _neighbour_by_neighbour, shown.neighbour_pairs),
+        "test": ("Test it", _trials, True),
+        "rival": ("Beside a rival", rival.comparison, shown.rivals),
+    }
+    view, place = pickers.tab({name: title for name, (title, _, applies) in views.items() if applies})
+    with place:
+        views[view][1](state, shown)
+
+
+def _fact_by_fact(state: ExplainState, shown: Explanation) -> None:
+    _for_each_entity(shown, "{}", fact_charts.fact_by_fact)
+    if shown.references:
+        with st.columns(2, gap="large")[0]:
+            text.line("The weight that FSRL gives each reference", "heading")
+            fact_charts.references(shown)
+    text.line(wording.EFFECT, "note")
+
+
+def _attention_against_effect(state: ExplainState, shown: Explanation) -> None:
+    text.line(wording.agreement(shown))
+    fact_charts.attention_against_effect(shown)
+    text.line(
+        "Each point is a fact. An entity's attention over its neighbours is the same whatever it is asked, "
+        "so a heavily attended fact can have no effect here.",
+        "note",
+    )
+
+
+def _heads(state: ExplainState, shown: Explanation) -> None:
+    _for_each_entity(shown, "{}", fact_charts.heads)
+    text.line("Each column adds up to 100% over all the entity's edges, of which these are a few.", "note")
+
+
+def _neighbour_by_neighbour(state: ExplainState, shown: Explanation) -> None:
+    _for_each_entity(shown, "Where the neighbours of {} look", fact_charts.neighbour_by_neighbour)
+    text.line("Each row adds up to 100%, so a neighbour with no counterpart still looks somewhere.", "note")
+
+
+def _trials(state: ExplainState, shown: Explanation) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Does attention beat chance?", anchor=False)
+        if not layers_and_heads(shown)[1]:
+            text.line("There is no attention here to test.")
+        elif _asked_for(
+            "test", "Test this explanation", "Removes the most attended facts, then as many at random."
+        ):
+            with st.spinner("Removing facts at random…"):
+                test = replace(state, test=True).explain().test
+            assert test is not None
+            text.line(wording.attention_test(test), "notice")
+            fact_charts.removals(test)
+            text.line(f"Most attended: {'; '.join(map(wording.fact, test.facts))}.", "note")
+    with right:
+        st.subheader("What does its rank hang on?", anchor=False)
+        if _asked_for(
+            "decisive", "Find the decisive facts", "Looks for a few facts without which it is overtaken."
+        ):
+            with st.spinner("Searching…"):
+                found = replace(state, decisive=True).explain().decisive
+            assert found is not None
+            text.line(wording.decisive(found), "notice")
+            with st.container(gap="xsmall"):
+                for fact in found.facts:
+                    text.line(wording.fact(fact))
+
+            def remove() -> None:
+                whatif.remove(shown, found.facts)
+                url.update(decisive=None)
+
+            if found.facts:
+                st.button("Remove and re-rank", on_click=remove)
+
+
+def _asked_for(flag: str, label: str, what_it_does: str) -> bool:
+    if not url.get(flag):
+        text.line(what_it_does)
+        st.button(label, type="primary", on_click=url.update, kwargs={flag: "1"})
+    return bool(url.get(flag))
+
+
+def _for_each_entity(shown: Explanation, heading: str, chart: Callable[[Explanation, int], None]) -> None:
+    for at, column in enumerate(st.columns(2, gap="large")):
+        with column:
+            text.line(heading.format(shown.sides[at].label), "heading")
+            chart(shown, at)

@@ -1,0 +1,113 @@
+"""What the Explain page is asking, as its URL holds it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Self, TypeVar
+
+import streamlit as st
+
+from linklens import engine
+from linklens.engine.api.results import COMBINED, Edge, Side, TwoHopEdge
+from linklens.engine.api.workspace.models import SavedModel
+
+from ..complete.state import CompleteState, PairIds, examples_in_url
+from ..widgets import pickers, url
+
+FACTS_SHOWN = (5, 10, 20)
+USUAL_FACTS_SHOWN = 10
+
+Attended = TypeVar("Attended", Edge, TwoHopEdge)
+
+
+@dataclass(frozen=True)
+class ExplainState:
+    """`engine.explain`'s arguments. Equal ones get equal answers, so it serves as a cache's key."""
+
+    saved: SavedModel
+    head: str | None
+    relation: str | None
+    tail: str | None
+    source: str | None
+    target: str | None
+    references: Sequence[PairIds]
+    wrong: Sequence[PairIds]
+    for_heads: bool
+    ranker: str
+    top: int
+    without: Sequence[tuple[str, str, str]]
+    around: Sequence[str]
+    attention_only: bool = False
+    decisive: bool = False
+    test: bool = False
+
+    @classmethod
+    def from_url(cls, saved: SavedModel) -> Self:
+        head, relation, tail, source, target = map(url.get, ("head", "relation", "tail", "source", "target"))
+        return cls(
+            *(saved, head, relation, tail, source, target),
+            *examples_in_url(),
+            for_heads=url.get("ask") == "heads",
+            ranker=pickers.ranker_in_url(saved),
+            top=url.one_of("top", FACTS_SHOWN, USUAL_FACTS_SHOWN),
+            without=url.triples("without"),
+            around=url.get_all("around"),
+        )
+
+    @property
+    def answer_side(self) -> str:
+        return "target" if self.target else "head" if self.for_heads else "tail"
+
+    @property
+    def joiner(self) -> str:
+        """What stands between the two entities' names."""
+        return "↔" if self.target else f"→ {CompleteState.from_url(self.saved).relation_label} →"
+
+    def answer_in(self, explanation: engine.Explanation) -> Side:
+        return next(side for side in explanation.sides if side.side == self.answer_side)
+
+    def explain(self) -> engine.Explanation:
+        return _explain(self)
+
+    def intact(self) -> Self:
+        return replace(self, without=[], around=[])
+
+    def anchor(self) -> engine.Explanation:
+        """What the figure is laid out by: `combined` shows all that the paper's model does, and the paths."""
+        return replace(self.intact(), ranker=COMBINED, attention_only=True).explain()
+
+    def for_rival(self, entity: str) -> Self:
+        return replace(self, around=[], **{self.answer_side: entity})  # type: ignore[arg-type]
+
+
+def seen_through(explanation: engine.Explanation, layer: int, head: int | None) -> engine.Explanation:
+    """The explanation with the attention of that layer and head, counted from 0. No head means their mean."""
+
+    def reweighed(edges: Sequence[Attended]) -> list[Attended]:
+        return [
+            replace(edge, attention=fmean(edge.layers[layer]) if head is None else edge.layers[layer][head])
+            if edge.layers
+            else edge
+            for edge in edges
+        ]
+
+    edges, two_hop_edges = reweighed(explanation.edges), reweighed(explanation.two_hop_edges)
+    weights = [(e.side, e.attention or 0) for e in edges] + [(e.side, e.attention) for e in two_hop_edges]
+    sides = [
+        side
+        if side.attention_shown is None
+        else replace(side, attention_shown=sum(weight for name, weight in weights if name == side.side))
+        for side in explanation.sides
+    ]
+    opened = [replace(each, edges=reweighed(each.edges)) for each in explanation.opened]
+    return replace(explanation, sides=sides, edges=edges, two_hop_edges=two_hop_edges, opened=opened)
+
+
+def layers_and_heads(explanation: engine.Explanation) -> tuple[int, int]:
+    return next(((len(e.layers), len(e.layers[0])) for e in explanation.edges if e.layers), (0, 0))
+
+
+@st.cache_resource(max_entries=256, show_spinner=False)
+def _explain(state: ExplainState) -> engine.Explanation:
+    arguments = {name: value for name, value in vars(state).items() if name != "saved"}
+    return engine.explain(state.saved.load(), **arguments)

@@ -1,0 +1,71 @@
+"""The Compare tab."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+import streamlit as st
+
+from linklens.engine.api.results import Summary
+from linklens.engine.api.workspace import models
+
+from ... import wording
+from ..figures import charts
+from ..widgets import text, url
+
+MOST = 6
+
+
+def tab() -> None:
+    listed = models.listed()[0]
+    chosen = [name for name in url.get_all("compare") if name in listed][:MOST]
+    if not url.get("compare"):
+        latest = max(listed.values(), key=lambda saved: (not saved.is_demo, saved.modified)).summary
+        alike = [name for name, saved in listed.items() if saved.summary.dataset == latest.dataset]
+        chosen = alike[-MOST:]
+    st.session_state["compared"] = chosen
+    st.multiselect(
+        "Models",
+        list(listed),
+        key="compared",
+        max_selections=MOST,
+        on_change=lambda: url.update(compare=st.session_state["compared"] or "none"),
+    )
+    summaries = {name: listed[name].summary for name in chosen}
+    if len(summaries) < 2:
+        text.line("Choose two or more, to see their figures and the settings in which they differ.", "lead")
+        return
+    tests = {
+        (s.dataset, s.triples, s.seed, s.evaluation and str(s.evaluation.protocol))
+        for s in summaries.values()
+    }
+    if len(tests) > 1:
+        text.line("These were not measured on the same test. Compare each with its own baseline.", "notice")
+    chart, table = st.columns(2, gap="large")
+    with chart:
+        charts.side_by_side(
+            {name: summary.evaluation for name, summary in summaries.items() if summary.evaluation}
+        )
+    with table:
+        st.dataframe(_differences(summaries), placeholder="–", height="content")
+
+
+def _differences(summaries: Mapping[str, Summary]) -> pd.DataFrame:
+    def described(summary: Summary) -> dict[str, str]:
+        results = summary.evaluation.results if summary.evaluation else {}
+        rankers = {"Combined": "combined", "Model": summary.model, "Baseline": "baseline"}
+        figures = {
+            f"{name} {wording.METRICS[metric]}": f"{results[ranker][metric]:.3f}"
+            for name, ranker in rankers.items()
+            for metric in ("mrr", "hits@10")
+            if ranker in results
+        }
+        run = {"Model": summary.model.upper(), "Data": summary.dataset, "Facts": f"{summary.triples:,}"}
+        return (
+            run | {"Preset": summary.preset, "Training": wording.duration(summary.training_seconds)} | figures
+        )
+
+    settings = pd.DataFrame(
+        {name: {k: str(v) for k, v in s.settings.items()} for name, s in summaries.items()}
+    ).dropna()
+    figures = pd.DataFrame({name: described(summary) for name, summary in summaries.items()})
+    return pd.concat([figures, settings[settings.nunique(axis=1) > 1]])

@@ -1,0 +1,189 @@
+"""The Import tab: upload, check what was read, and keep the graph."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from linklens.engine import LinkLensError, Report
+from linklens.engine.api import data, downloads, for_page
+from linklens.engine.api.results import NAME_LENGTH, ColumnRole, Purpose, Source, Sources
+from linklens.engine.api.workspace import graphs, logs
+
+from ... import wording
+from ..figures import charts
+from ..widgets import actions, text, uploads
+from .table_preview import Table, table
+
+LINES_LISTED, GROUPS_LISTED = 30, 10_000
+FORMS = "a table (CSV, TSV, xlsx, Parquet), GraphML, RDF, OWL or OBO"
+
+Uploaded = tuple[Sources | None, list[Table | None]]  # no sources until the graphs are there
+
+
+def tab() -> None:
+    choosing, checking = st.columns([3, 2], gap="large")
+    with choosing:
+        kinds = ["One graph", "Two graphs to match"]
+        kind = st.segmented_control(
+            "Import", kinds, default=kinds[0], required=True, label_visibility="collapsed"
+        )
+        sources, uploaded = _one_graph() if kind == kinds[0] else _two_graphs()
+    tables = list(filter(None, uploaded))
+    columns: Mapping[object, list[ColumnRole]] = {}
+    with checking:
+        try:
+            if any(each.is_unsettled for each in tables):
+                text.problem("Choose the columns that hold the head, the relation and the tail of each fact.")
+            elif sources:
+                report, columns = _read(sources)
+                _keeping(sources, report)
+                _findings(report)
+            else:
+                _what_to_bring()
+                columns = _read_alone(uploaded[:2] if kind != kinds[0] else [])
+        except LinkLensError as error:
+            text.problem(error)
+    for each in tables:
+        each.show_columns(columns.get(each.source.path, []))
+
+
+def _one_graph() -> Uploaded:
+    graph = table(f"Your data: {FORMS}. Or a benchmark's folder, as a zip.", "facts", _purpose("nodes"))
+    with st.expander("Entities from a second table, such as Neo4j's or Gephi's nodes"):
+        nodes = table("A node table: an id, and a name, a type or anything else", "nodes", "nodes")
+    with st.expander("Labels from a second table"):
+        labels = table("A table of id and label", "labels", "labels")
+    sources = Sources([graph.source], None, _sources([labels]), _sources([nodes])) if graph else None
+    return sources, [graph, nodes, labels]
+
+
+def _two_graphs() -> Uploaded:
+    sides = ("first", "second")
+    first, second = (
+        table(f"{side.capitalize()} graph: {FORMS}", side.capitalize(), _purpose(f"{side}-nodes"))
+        for side in sides
+    )
+    links = table(
+        "Known pairs, if you have any: a table, SSSOM, owl:sameAs or an OAEI alignment", "links", "pairs"
+    )
+    with st.expander("Entities from other tables, such as Neo4j's or Gephi's nodes"):
+        nodes = [table(f"The {side} graph's node table", f"{side}-nodes", "nodes") for side in sides]
+    with st.expander("Labels from other tables"):
+        labels = [table(f"The {side} graph's ids and labels", f"{side}-labels", "labels") for side in sides]
+    tables = [first, second, links, *nodes, *labels]
+    if not (first and second):
+        return None, tables
+    return Sources(
+        [first.source, second.source], links.source if links else None, _sources(labels), _sources(nodes)
+    ), tables
+
+
+def _purpose(nodes_slot: str) -> Purpose:
+    """Beside a node table, a table holds edges."""
+    return "edges" if uploads.has(f"upload-{nodes_slot}") else "graph"
+
+
+def _sources(tables: Sequence[Table | None]) -> list[Source | None]:
+    return [each.source if each else None for each in tables] if any(tables) else []
+
+
+def _what_to_bring() -> None:
+    text.line("A table with one fact in each row", "heading")
+    facts = [["Nordwind", "based in", "Zürich"], ["Nordwind", "supplies", "Acme"]]
+    st.dataframe(pd.DataFrame(facts, columns=["Head", "Relation", "Tail"]), hide_index=True)
+    text.line("Or with one record in each row", "heading")
+    records = [["S1", "Nordwind", "Zürich", "rope; sails"], ["S2", "Acme", "Basel", "anvils; rope"]]
+    st.dataframe(pd.DataFrame(records, columns=["Id", "Name", "Town", "Products"]), hide_index=True)
+    text.line(
+        "Other columns, a header and a title may stay, and text may be gzipped. You will see what was read "
+        "before anything is kept, and which models suit it.",
+        "note",
+    )
+
+
+def _read(sources: Sources) -> tuple[Report, Mapping[object, list[ColumnRole]]]:
+    """The report, and each file's columns. Only the latest is kept, and only for this visitor."""
+    if st.session_state.get("import-report", [None])[0] != sources:
+        with st.spinner("Reading…"):
+            st.session_state["import-report"] = sources, data.read(sources)
+    return st.session_state["import-report"][1]
+
+
+def _read_alone(tables: Sequence[Table | None]) -> Mapping[object, list[ColumnRole]]:
+    """One of two graphs shows its columns before the other has come."""
+    return next((_read(Sources([each.source]))[1] for each in tables if each), {})
+
+
+def _keeping(sources: Sources, report: Report) -> None:
+    text.line(wording.size(report) + (f", {report.links:,} known pairs" if report.links else ""), "headline")
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        key, hint = f"graph-name-{report.name}", "Decisions and accepted facts are kept under this name."
+        name = graphs.plain_name(
+            st.text_input("Name", graphs.plain_name(report.name), NAME_LENGTH, key, help=hint)
+        )
+        is_taken = name in graphs.names()
+
+        def keep() -> None:
+            typed = graphs.plain_name(st.session_state[key])
+            if typed in graphs.names() and typed != name:  # typed and clicked at once, so not yet warned
+                return
+            st.query_params.from_dict({"view": "train", "graph": graphs.keep(typed, sources, report)})
+            uploads.forget()
+
+        st.button(
+            "Replace" if is_taken else "Import", type="primary", on_click=actions.reporting_at("import", keep)
+        )
+    if is_taken:
+        text.line("A graph has this name already. Replacing it keeps its models and decisions.", "notice")
+    elif logs.has_decisions(name):
+        text.line(
+            "There are decisions under this name. If they are not about this graph, choose another.", "notice"
+        )
+    actions.show_refusal("import")
+
+
+def _findings(report: Report) -> None:
+    text.notices(report.notes)
+    for counts in wording.descriptions(report):
+        text.line(counts)
+    with st.container(gap="xxsmall"):
+        for found in report.suits:
+            text.entry(
+                f"{found.model.upper()} ({wording.PURPOSES[found.model]}) {wording.SUITS[found.suits]}",
+                for_page(found.reason),
+            )
+    text.line(
+        f"{wording.count(report.duplicates, 'duplicate')} dropped. "
+        f"{wording.count(len(report.skipped), 'line')} skipped."
+    )
+    if report.skipped:
+        with st.expander("Skipped lines", expanded=True):
+            with st.container(gap=None, height=220 if len(report.skipped) > 3 else "content", border=False):
+                for line in report.skipped[:LINES_LISTED]:
+                    text.entry(f"{line.file}, line {line.line:,}", for_page(line.reason))
+            if len(report.skipped) > LINES_LISTED:
+                listing = partial(downloads.skipped_csv, report)
+                st.download_button("Download the list", listing, "skipped.csv", on_click="ignore")
+    if alike := report.near_duplicates:
+        with st.expander(f"Near-duplicate names: {wording.count(len(alike), 'group')}"):
+            text.line("They are kept apart. If they mean the same, spell them alike in your file.", "note")
+            st.dataframe(
+                {"Names": [" | ".join(group[:20]) for group in alike[:GROUPS_LISTED]]}, hide_index=True
+            )
+    _samples(report)
+    if report.triples:
+        charts.degrees(report.degrees)
+
+
+def _samples(report: Report) -> None:
+    if report.sample_facts:
+        text.line("A few facts, as they were read", "heading")
+        with st.container(gap="xsmall"):
+            for fact in report.sample_facts:
+                text.line(" → ".join(wording.labels_of(fact)))
+    text.line("A few entities, as they were read", "heading")
+    with st.container(gap="xxsmall"):
+        for entity in report.sample_entities:
+            text.entry(entity.label, "; ".join(filter(None, [f"id: {entity.id}", wording.described(entity)])))

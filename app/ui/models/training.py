@@ -1,0 +1,91 @@
+"""The Train tab: order a training, and follow the jobs."""
+
+from typing import Any
+
+import streamlit as st
+
+from linklens.engine.api.results import NAME_LENGTH, ImportedGraph, Order
+from linklens.engine.api.training import can_compare_meanings, devices
+from linklens.engine.api.workspace import graphs, jobs, logs
+
+from ... import wording
+from ..widgets import actions, job_cards, pickers, text, url
+
+JOBS_SHOWN = 12
+PRESETS = {
+    "quick": "A first look.",
+    "default": "The best results. About five times as long.",
+    "paper": "The paper's own recipe, for comparison. Slow without a GPU.",
+}
+NAMES = {"auto": "Spelling", "multilingual": "Meaning, in any language", "none": "Ignore names"}
+
+
+def tab() -> None:
+    ordering, following = st.columns([2, 3], gap="large")
+    with ordering:
+        if names := graphs.names():
+            chosen = name if (name := url.get("graph")) in names else names[0]
+            pickers.select("Graph", names, chosen, str, lambda name: url.update(graph=name))
+            _form(graphs.find(chosen))
+            actions.show_refusal("train")
+            _deleting(chosen)
+        else:
+            text.line("There is no graph to train on yet.", "lead")
+            st.button("Import a graph", type="primary", on_click=url.update, kwargs={"view": "import"})
+    with following:
+        if listed := jobs.latest(JOBS_SHOWN):
+            job_cards.show(listed)
+        elif names:
+            text.line(
+                "A training shows here as it runs. It goes on if you close the page or the app.", "lead"
+            )
+
+
+def _form(graph: ImportedGraph) -> None:
+    text.line(f"{wording.size(graph)}.", "note")
+    able = {found.model: found for found in graph.suits if found.suits != "no"}
+    if not able:
+        text.line(
+            "This data has no facts, so no model can train on it alone. Import it again, and either make one "
+            "of its columns a link or add a second table to match it with.",
+            "notice",
+        )
+        return
+    best = min(able, key=lambda model: able[model].suits != "well")
+    model = st.segmented_control(
+        "Model",
+        list(able),
+        default=best,
+        required=True,
+        format_func=lambda name: f"{name.upper()}: {wording.PURPOSES[name]}",
+    )
+    text.line(wording.suitability(able[model]), "note")
+    preset = st.segmented_control(
+        "Preset", list(PRESETS), default="quick", required=True, format_func=str.capitalize
+    )
+    text.line(PRESETS[preset], "note")
+    plan: dict[str, Any] = {"model": model, "preset": preset}
+    if model == "nmn":
+        offered = [name for name in NAMES if name != "multilingual" or can_compare_meanings()]
+        hint = "Meaning downloads an encoder of 2 GB, once. It needs the `names` extra."
+        names = st.selectbox("Compare names by", offered, format_func=NAMES.__getitem__, help=hint)
+        plan["settings"] = {"names": names if names in offered else "auto"}  # anything else would be a path
+    elif accepted := logs.accepted_facts(graph.name):
+        plan["accepted"] = st.checkbox(f"Add the {wording.count(len(accepted), 'accepted fact')}", True)
+    with st.container(horizontal=True, wrap=False):
+        plan["device"] = st.selectbox("Device", list(devices()), format_func=devices().__getitem__)
+        plan["minutes"] = st.number_input(
+            "Time limit, in minutes", min_value=1, value=None, placeholder="None"
+        )
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        suggested = f"{graph.name[: NAME_LENGTH - 6]}-{model}"
+        name = st.text_input("Name of the model", max_chars=NAME_LENGTH, placeholder=suggested)
+        # Not in a callback, which would miss a name or a limit that was typed just before the click.
+        if st.button("Train", type="primary"):
+            actions.reporting_at("train", jobs.start)(Order(name or suggested, graph.name, plan))
+
+
+def _deleting(graph: str) -> None:
+    with st.popover("Delete this graph", type="tertiary", key=f"delete-graph-{graph}"):
+        text.line("Its models and its decisions stay.")
+        st.button("Delete", on_click=actions.reporting_at("train", graphs.delete), args=[graph])

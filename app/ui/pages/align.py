@@ -1,0 +1,49 @@
+"""Align: review the proposed matches between two graphs, and hand the decisions on."""
+
+import streamlit as st
+
+from linklens.app.server.auth import configured_password
+from linklens.app.ui import examples
+from linklens.app.ui.align import browse, bulk, exchange, history, queues, retraining
+from linklens.app.ui.widgets import pickers, text, url, visitor
+from linklens.engine.api.results import ACCEPTED, IN_BULK, NO_COUNTERPART, SEED, UNSURE
+from linklens.engine.api.review import Review
+from linklens.engine.api.workspace import is_read_only
+
+VIEWS = {
+    "review": ("Review", queues.tab),
+    "browse": ("Browse", browse.tab),
+    "bulk": ("Bulk accept", bulk.tab),
+    "history": ("History", history.tab),
+    "exchange": ("Import and export", exchange.tab),
+    "retrain": ("Retrain", retraining.tab),
+}
+
+if is_read_only() or not configured_password():  # a team's curators are dealt a card each instead
+    url.default_to(examples.TWO_LANGUAGES.parameters)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    heading = st.container(gap=None)
+    with st.container(width=300):
+        saved = pickers.model(["nmn"])
+    ranker = pickers.ranker(saved)
+    visitor.name_field()
+review = Review(
+    saved, ranker, visitor.name, st.spinner("Matching every entity. Large graphs take up to a minute, once.")
+)
+
+with heading:
+    st.title("Align", anchor=False)
+    counts, rejected = review.counts()
+    done = sum(counts[status] for status in (ACCEPTED, IN_BULK, NO_COUNTERPART))
+    text.line(
+        f"{done:,} of {counts.total() - counts[SEED]:,} settled: {counts[ACCEPTED]:,} "
+        f"accepted, {counts[IN_BULK]:,} in bulk, {counts[NO_COUNTERPART]:,} with no "
+        f"counterpart. {counts[UNSURE]:,} unsure, {rejected:,} rejected.",
+        "note",
+    )
+
+view, place = pickers.tab({name: title for name, (title, _) in VIEWS.items()})
+with place:
+    VIEWS[view][1](review)
+if note := saved.summary.note:
+    text.line(note, "note")

@@ -1,0 +1,68 @@
+"""Complete: pick a relation or teach one, pick an entity, and read the ranked answers."""
+
+from functools import partial
+
+import streamlit as st
+
+from linklens.app.ui import examples
+from linklens.app.ui.complete import accepted, answers, batch, patterns, question, references, relation
+from linklens.app.ui.complete.state import CompleteState
+from linklens.app.ui.widgets import pickers, text, url
+from linklens.engine.api import completion
+
+text.title(
+    "Complete", "The best answers come first. Grey ones are already in the data; the others are suggestions."
+)
+for opening in examples.COMPLETE_OPENS_ON:
+    url.default_to(opening)
+teaching, reading = st.columns([3, 7], gap="large")
+
+with teaching:
+    state = CompleteState.from_url(pickers.model(["kbgat", "fsrl"]))
+    if state.for_relations:
+        text.line("Every relation of the graph is tried between the two entities.", "note")
+    else:
+        if not state.relation and not (state.few_shot and (state.references or url.get("given"))):
+            counts = completion.fact_counts(state.model)
+            relation.start_from(state, max(counts, key=counts.__getitem__))
+        elif state.relation and not state.references and not url.get("given"):
+            relation.start_from(state, state.relation)
+        state = CompleteState.from_url(state.saved)
+        relation.picker(state)
+    if state.few_shot:
+        fill_in_ranks = references.editor(state)
+        relation.saving(state)
+    else:
+        if state.relation:
+            relation.record(state)
+        question.new_only_switch(state)
+
+with reading:
+    given, other = question.bar(state)
+    views = {
+        "Answers": lambda: answers.listing(state, given),
+        "Paths": lambda: patterns.rules(state, given),
+    }
+    if other is not None:
+        views = {"Answers": partial(answers.relations, state, given, other)}
+    else:
+        if state.few_shot:
+            views["Map"] = lambda: patterns.scatter(state, given)
+        else:
+            views["Discover"] = lambda: answers.discoveries(state)
+        views["Run for many"] = lambda: batch.runner(state)
+    views["Accepted"] = lambda: accepted.listing(state)
+
+    tabs = st.tabs(list(views), key=f"view-{'-'.join(views)}", on_change="rerun")
+    for (name, view), tab in zip(views.items(), tabs, strict=True):
+        if tab.open:
+            with tab:
+                if state.few_shot and not state.references and name != "Accepted":
+                    text.line(
+                        "Add a reference pair or two, or pick a relation, and answers appear here.", "lead"
+                    )
+                else:
+                    view()
+
+if state.few_shot:
+    fill_in_ranks()

@@ -1,0 +1,157 @@
+"""Widgets for choosing a model, a ranker, an entity or a relation. A choice goes into the page's URL."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from linklens.engine import LinkLensError
+from linklens.engine.api.results import Vocabulary
+from linklens.engine.api.workspace import models
+from linklens.engine.api.workspace.models import SavedModel
+
+from ... import wording
+from . import url
+
+LISTED_WHOLE = 5000  # a selectbox sends the browser every option, so more are searched on the server
+SEARCH_RESULTS = 50
+
+
+def model(kinds: Sequence[str]) -> SavedModel:
+    usable = {name: saved for name, saved in models.listed()[0].items() if saved.summary.model in kinds}
+    saved = models.find(url.get("model") or next(iter(usable)))
+    if saved.name not in usable:
+        raise LinkLensError(f"This page needs a {' or '.join(kinds).upper()} model.", "Choose another.")
+
+    def describe(name: str) -> str:
+        summary = usable[name].summary
+        return f"{name} · {summary.model.upper()} on {summary.dataset}"
+
+    # Another model has other entities, so the rest of the URL goes.
+    select(
+        "Model", list(usable), saved.name, describe, lambda name: st.query_params.from_dict({"model": name})
+    )
+    return saved
+
+
+def opener(saved: SavedModel, key: str, **parameters: str) -> None:
+    page = "align" if saved.summary.model == "nmn" else "complete"
+    if st.button(f"Open in {page.capitalize()}", type="primary", key=key):
+        st.switch_page(f"pages/{page}.py", query_params={"model": saved.name, **parameters})
+
+
+def ranker_in_url(saved: SavedModel) -> str:
+    saved.load(st.spinner("Loading the model…"))
+    return saved.ranker(url.get("ranker"))
+
+
+def ranker(saved: SavedModel) -> str:
+    chosen, hint = ranker_in_url(saved), wording.rankers(saved.summary)
+    segments("Ranked by", "ranker", saved.rankers, chosen, wording.ranker, help=hint)
+    return chosen
+
+
+def switch(
+    label: str,
+    name: str,
+    options: Sequence[int],
+    default: int,
+    describe: Callable[[int], str] = str,
+    **appearance: Any,
+) -> int:
+    chosen = url.one_of(name, options, default)
+    segments(label, name, options, chosen, describe, **appearance)
+    return chosen
+
+
+def segments(
+    label: str,
+    name: str,
+    options: Sequence[Any],
+    chosen: Any,
+    describe: Callable[[Any], str],
+    resets: Sequence[str] = (),
+    **appearance: Any,
+) -> None:
+    """name: the URL's parameter. A new choice drops those in `resets`."""
+    st.session_state[name] = chosen
+    st.segmented_control(
+        label,
+        options,
+        format_func=describe,
+        key=name,
+        required=True,
+        on_change=lambda: url.update(**{name: str(st.session_state[name])}, **dict.fromkeys(resets)),
+        **appearance,
+    )
+
+
+def tab(titles: Mapping[str, str]) -> tuple[str, DeltaGenerator]:
+    """Show tabs with these titles, by name. Return the open one's name, from the URL, and its place."""
+    names = {title: name for name, title in titles.items()}
+    chosen = view if (view := url.get("view") or "") in titles else next(iter(titles))
+    st.session_state["view"] = titles[chosen]
+    places = st.tabs(
+        list(names), key="view", on_change=lambda: url.update(view=names[st.session_state["view"]])
+    )
+    return chosen, places[list(titles).index(chosen)]
+
+
+def select(
+    label: str,
+    options: Sequence[Any],
+    chosen: Any,
+    describe: Callable[[Any], str],
+    on_choice: Callable[[Any], None],
+    scope: str = "select",
+    **appearance: Any,
+) -> None:
+    """A selectbox that shows `chosen`, and leaves it to `on_choice` to keep a new choice.
+
+    scope: tells it from others with its label.
+    """
+    key = f"{scope}-{label}"
+    st.session_state[key] = chosen
+    st.selectbox(
+        label,
+        options,
+        index=None if chosen is None else 0,
+        format_func=describe,
+        key=key,
+        on_change=lambda: on_choice(st.session_state[key]),
+        **appearance,
+    )
+
+
+def item(
+    label: str,
+    names: Vocabulary,
+    chosen: str | None,
+    on_choice: Callable[[str | None], None],
+    **appearance: Any,
+) -> None:
+    """Choose an entity or a relation, by id."""
+    numbers: Sequence[int]
+    if len(names) <= LISTED_WHOLE and not len(names.descriptions.names):  # a list would not find a synonym
+        numbers = names.alphabetical()
+    else:
+        key = f"search-{label}"
+        names.prepare_search()
+
+        def take_best() -> None:
+            if (typed := st.session_state[key]) and (best := names.search(typed, 1)):
+                on_choice(names.ids[best[0]])
+
+        hint = f"Search {len(names):,} names"
+        shown = appearance.get("label_visibility", "visible")
+        typed = st.text_input(
+            label, key=key, type="search", placeholder=hint, on_change=take_best, label_visibility=shown
+        )
+        numbers = names.search(typed, SEARCH_RESULTS) if typed else []
+        appearance = {**appearance, "label_visibility": "collapsed", "placeholder": "Results"}
+        label = f"{label}: matches"
+    options = [names.ids[number] for number in numbers]
+    if chosen is not None and chosen not in options:
+        options.insert(0, chosen)
+    select(label, options, chosen, names.label_of, on_choice, **appearance)

@@ -1,0 +1,159 @@
+"""Completing facts with FSRL or KBGAT. Name an entity or a relation by id, or by a label that is unique."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..completion import discovery
+from ..completion.fsrl import references as analysis
+from ..completion.fsrl.predictor import FewShotPredictor
+from ..completion.predictor import NamedPairs, Topic
+from ..errors import UsageError, require_at_least
+from ..graph.vocabulary import Vocabulary, tidy
+from ..io.sources import listed
+from ..model import Model, completer, linker
+from ..results import Completions
+from ..store.database import workspace_database
+from ..store.fact_log import RelationLog, SavedRelation
+
+
+def complete(
+    model: Model,
+    *,
+    head: str | Sequence[str] = (),
+    tail: str | Sequence[str] = (),
+    relation: str | None = None,
+    references: Sequence[tuple[str, str]] = (),
+    wrong: Sequence[tuple[str, str]] = (),
+    saved: str | None = None,
+    likely_heads: int | None = None,
+    new_only: bool = False,
+    top: int = 10,
+    ranker: str | None = None,
+) -> Completions:
+    """Rank all entities as tails for each `head`, or as heads for each `tail`. `top=0` keeps them all.
+
+    `new_only` leaves out the facts that the data holds. Given one `head`, one `tail` and no `relation`, KBGAT
+    ranks the relations between them.
+
+    FSRL also takes `wrong` examples; a relation `saved` in the app, to which other examples add; and, in
+    place of `head`, up to `likely_heads` entities (0 for all) that are like the references' heads.
+    """
+    predictor = completer(model)
+    require_at_least("top", top, 0)
+    require_at_least("likely-heads", likely_heads, 0)
+    ranker = predictor.ranker_name(ranker)
+    heads, tails = listed(head), listed(tail)
+    given = [predictor.graph.entities.find(name) for name in heads + tails]
+    if len(heads) == len(tails) == 1 and not (relation or references or wrong or saved or likely_heads):
+        able = linker(model, "Asking for the relation between two entities")
+        return discovery.relations_between(able, given[0], given[1], top, ranker, new_only)
+    if bool(heads) + bool(tails) + (likely_heads is not None) != 1:
+        raise UsageError(
+            "Give either --head or --likely-heads, to ask for tails, or --tail, for heads. "
+            "One --head and one --tail, with no --relation, ask for the relation."
+        )
+    topic = topic_of(model, relation, references, wrong, saved)
+    if likely_heads is not None:
+        if not isinstance(predictor, FewShotPredictor):
+            raise UsageError(
+                "--likely-heads goes by reference pairs, so it needs an FSRL model. Give --head."
+            )
+        given = predictor.likely_given(topic, False)[: likely_heads or None]
+    return predictor.complete(topic, given, bool(tail), top, ranker, new_only)
+
+
+def discover(model: Model, *, relation: str, top: int = 20, ranker: str | None = None) -> Completions:
+    """KBGAT's likeliest missing facts of a relation, over the whole graph. `top=0` keeps ten a head."""
+    predictor = linker(model, "Discovering missing facts")
+    require_at_least("top", top, 0)
+    return discovery.discover(
+        predictor, predictor.graph.relations.find(relation), top, predictor.ranker_name(ranker)
+    )
+
+
+def vocabularies(model: Model) -> tuple[Vocabulary, Vocabulary]:
+    """The names of the model's entities, and those of its relations."""
+    return completer(model).graph.entities, completer(model).graph.relations
+
+
+def fact_counts(model: Model) -> dict[str, int]:
+    """How many facts each relation has."""
+    graph = completer(model).graph
+    counts = np.bincount(graph.facts[:, 1], minlength=len(graph.relations))
+    return dict(zip(graph.relations.ids, counts.tolist(), strict=True))
+
+
+def sample_pair(model: Model, taught: SavedRelation | None) -> tuple[str, str]:
+    """The head and the tail of some fact, which is of that relation if the graph has it."""
+    graph = completer(model).graph
+    relation = _taught(model, taught).relation if taught else None
+    fact = graph.fact(graph.where(relation=relation)[-1])
+    return fact.head, fact.tail
+
+
+def sample_neighbour(model: Model, entity: str) -> str:
+    """An entity that shares a fact with this one, or the entity itself if it has no facts."""
+    graph = completer(model).graph
+    number = graph.entities.find(entity)
+    joined = np.append(graph.facts[graph.where(head=number), 2], graph.facts[graph.where(tail=number), 0])
+    return graph.entities.ids[joined[0]] if len(joined) else entity
+
+
+def examples_of(model: Model, taught: SavedRelation) -> list[tuple[str, str]]:
+    """The right examples that the model would go by: those given, or else a few of the relation's pairs.
+
+    It raises an error if the model would refuse them.
+    """
+    ids = completer(model).graph.entities.ids
+    return [(ids[head], ids[tail]) for head, tail in _taught(model, taught).references]
+
+
+def open_saved(model: Model, name: str) -> tuple[SavedRelation, list[str]]:
+    """A saved relation without the examples that this model's graph lacks, and a note if there are any."""
+    return RelationLog(workspace_database()).find(model.summary.dataset, name).within(completer(model).graph)
+
+
+def likely_subjects(model: Model, taught: SavedRelation, for_heads: bool) -> list[str]:
+    """The entities that are worth asking FSRL about, because they are like those in the examples."""
+    ids = completer(model).graph.entities.ids
+    return [ids[number] for number in _few_shot(model).likely_given(_taught(model, taught), for_heads)]
+
+
+def example_weights(model: Model, taught: SavedRelation, for_heads: bool) -> list[float]:
+    """The weight β that FSRL gives each right example."""
+    return analysis.weights(_few_shot(model), _taught(model, taught), for_heads)
+
+
+def held_out_rank(model: Model, taught: SavedRelation, at: int, for_heads: bool, ranker: str) -> int:
+    """The rank of the right example number `at` when it is left out, and the others teach."""
+    return analysis.held_out_rank(_few_shot(model), _taught(model, taught), at, for_heads, ranker)
+
+
+def pair_map(model: Model, pairs: NamedPairs, for_heads: bool) -> list[tuple[float, float]]:
+    """A point in the plane for each pair. Pairs that look alike to FSRL are near each other."""
+    return analysis.pair_map(_few_shot(model), pairs, for_heads)
+
+
+def topic_of(
+    model: Model, relation: str | None, right: NamedPairs, wrong: NamedPairs, saved: str | None
+) -> Topic:
+    predictor = completer(model)
+    if saved is None:
+        return predictor.topic(relation, right, wrong)
+    stored, notes = open_saved(model, saved)
+    topic = predictor.topic(
+        relation or stored.relation, [*stored.references, *right], [*stored.wrong, *wrong]
+    )
+    return replace(topic, name=topic.name or tidy(saved), notes=(*topic.notes, *notes))
+
+
+def _taught(model: Model, taught: SavedRelation) -> Topic:
+    return completer(model).topic(taught.relation, taught.references, taught.wrong)
+
+
+def _few_shot(model: Model) -> FewShotPredictor:
+    predictor = completer(model)
+    assert isinstance(predictor, FewShotPredictor)
+    return predictor

@@ -1,0 +1,65 @@
+"""Explaining a completion or a match."""
+
+from collections.abc import Sequence
+
+from ..completion.predictor import Question
+from ..errors import UsageError, require_at_least
+from ..explanation.alignment import PredictedMatch
+from ..explanation.completion import PredictedFact
+from ..explanation.explain import explanation_of
+from ..explanation.prediction import Prediction
+from ..explanation.result import Explanation
+from ..io.sources import listed
+from ..model import Model, aligner, completer, predictor_of
+from .completion import topic_of
+
+
+def explain(
+    model: Model,
+    *,
+    head: str | None = None,
+    tail: str | None = None,
+    relation: str | None = None,
+    references: Sequence[tuple[str, str]] = (),
+    wrong: Sequence[tuple[str, str]] = (),
+    saved: str | None = None,
+    for_heads: bool = False,
+    source: str | None = None,
+    target: str | None = None,
+    reverse: bool = False,
+    without: Sequence[tuple[str, str, str]] = (),
+    around: str | Sequence[str] = (),
+    top: int = 20,
+    ranker: str | None = None,
+    decisive: bool = False,
+    test: bool = False,
+    attention_only: bool = False,
+) -> Explanation:
+    """What a completion (`head`, `tail`) or a match (`source`, `target`) rests on.
+
+    Gives each entity's `top` most attended facts (0 for all), after taking the facts in `without` out of what
+    the ranker reads. With `for_heads`, the head is explained as an answer for the tail, and with `reverse`
+    the source as a match for the target. `around` adds a few more facts of each entity that it names.
+
+    `decisive` searches for a few facts whose removal costs the answer its rank. `test` compares removing the
+    most attended facts with removing others. `attention_only` is quick: it measures no effect and no rank.
+    """
+    require_at_least("top", top, 0)
+    if attention_only and (decisive or test):
+        raise UsageError("--attention-only measures nothing. Leave it out to use --decisive or --test.")
+    ranker = predictor_of(model).ranker_name(ranker)
+    prediction: Prediction
+    if source is not None and target is not None and head is None and tail is None:
+        pair = aligner(model).pair
+        ends = pair.sources.find(source), pair.offset + pair.targets.find(target)
+        prediction = PredictedMatch(aligner(model), ranker, *ends, reverse)
+    elif head is not None and tail is not None and source is None and target is None:
+        predictor = completer(model)
+        given, answer = map(predictor.graph.entities.find, (tail, head) if for_heads else (head, tail))
+        question = Question(topic_of(model, relation, references, wrong, saved), given, for_heads)
+        prediction = PredictedFact(predictor.graph, predictor.rankers, ranker, question, answer)
+    else:
+        raise UsageError("Give --head and --tail for a completion, or --source and --target for a match.")
+    return explanation_of(
+        prediction, without, top, listed(around), attention_only=attention_only, decisive=decisive, test=test
+    )

@@ -1,0 +1,29 @@
+"""The plain types and constants that the API's calls take and give, beside those in `engine.__all__`."""
+
+from ..checkpoint.measurements import Mistake, Validation
+from ..checkpoint.summary import MODELS, Summary
+from ..explanation.result import AttentionTest, Decisive, Edge, NeighbourPair, Opened, Path, Side, TwoHopEdge
+from ..graph.decision import Verdict
+from ..graph.graph import Fact
+from ..graph.vocabulary import Vocabulary
+from ..io.dataset import DegreeBand, Entity, Suitability
+from ..io.delimited import SEPARATORS
+from ..io.fact_columns import NO_COLUMN, NO_RELATION, PARTS
+from ..io.formats import RDF, TABLES
+from ..io.preview import Preview, Purpose
+from ..io.reader import ColumnRole
+from ..io.sources import Reading, Role, Source, Sources
+from ..jobs.job import Order
+from ..predictor import COMBINED
+from ..results import Completion, Match
+from ..review.audit import Audit
+from ..review.card import Agreement, Card, CardCandidate, CompetingClaim
+from ..review.history import History
+from ..review.importing import Imported, Refused
+from ..review.rescoring import ACCEPTED, IN_BULK, NO_COUNTERPART, OPEN, SEED, STATUSES, UNSURE
+from ..review.writing import FORMATS, Exported
+from ..store.copy_to_postgres import Moved
+from ..store.fact_log import FactIds, SavedRelation
+from ..store.graphs import ImportedGraph
+from ..store.log_state import Standing
+from ..store.workspace import NAME_LENGTH, Upload

@@ -1,0 +1,200 @@
+"""Reviewing an NMN model's matches, and exchanging the decisions that the workspace holds for its dataset."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from datetime import date
+from functools import cache, lru_cache
+from pathlib import Path
+
+import pandas as pd
+
+from ..errors import LinkLensError, require_at_least
+from ..explanation.alignment import PredictedMatch
+from ..explanation.result import NeighbourPair
+from ..files import require_new, write_whole
+from ..graph.decision import Decision, Verdict
+from ..graph.vocabulary import tidy
+from ..io.sources import Data, Location, Reading, Source
+from ..model import Model, aligner
+from ..review import queues, writing
+from ..review.audit import Audit, eligible, lower_bound
+from ..review.card import Agreement, Card, agreements, card_of
+from ..review.history import History, history_of, summary_of
+from ..review.importing import Imported, import_file
+from ..review.locks import Dealer
+from ..review.rescoring import Workbench
+from ..review.writing import Exported
+from ..store.database import Database, workspace_database
+from ..store.decision_log import DecisionLog
+from ..store.log_state import Step, is_own
+from .workspace import is_read_only, require_permission
+from .workspace.models import SavedModel, Waiting, built_once
+
+
+def import_decisions(
+    model: Model, file: Data, *, encoding: str | None = None, overrule: bool = False
+) -> Imported:
+    """Add a file's decisions as one step, or none of them. Only with `overrule` may they replace others."""
+    path = Source.of(file, Reading(), "the table").path
+    return import_file(aligner(model).pair, _log(model), path, encoding, overrule)
+
+
+def export_decisions(
+    model: Model, out: Location, *, format: str = "sssom", accepted_only: bool = False
+) -> Exported:
+    """Write the decisions in force to a new file: "sssom", "oaei", "ntriples" or "csv"."""
+    if format not in writing.FORMATS:
+        raise LinkLensError(f"There is no format called {format!r}.", f"Use {' or '.join(writing.FORMATS)}.")
+    pair, state = aligner(model).pair, _log(model).state()
+    require_new(Path(out))
+    content, counts = writing.exported(pair, model.summary.dataset, state, format, accepted_only)
+    write_whole(Path(out), content)
+    return counts
+
+
+def decision_history(model: Model, *, top: int = 20) -> History:
+    """The latest steps, undone ones included. `top=0` keeps them all."""
+    require_at_least("top", top, 0)
+    return history_of(aligner(model).pair, _log(model).state(), top)
+
+
+class Review:
+    """A model's matches under the decisions stored so far, and what one curator can do with them.
+
+    Sources and targets go by id. `curator` is asked for a name at each decision, since the name may change.
+    """
+
+    def __init__(
+        self, saved: SavedModel, ranker: str, curator: Callable[[], str], waiting: Waiting = None
+    ) -> None:
+        self.saved, self.ranker, self._curator, self._log = saved, ranker, curator, _log(saved.load())
+        bench = built_once(
+            saved, f"workbench by {ranker}", lambda: Workbench(aligner(saved.load()), ranker), waiting
+        )
+        self._state, self._pair = self._log.state(), bench.pair
+        self._board = bench.under(self._state)
+        self._dealer = Dealer() if is_read_only() else _dealer(self._log.dataset)
+        self.sources, self.targets, self.steps = (
+            self._pair.sources,
+            self._pair.targets,
+            len(self._state.steps),
+        )
+
+    @property
+    def curator(self) -> str:
+        return tidy(self._curator())
+
+    def counts(self) -> tuple[Counter[str], int]:
+        """How many sources have each status, and how many pairs are rejected."""
+        return Counter(self._board.decided.status.tolist()), len(self._board.decided.rejected)
+
+    def matches(self, search: str = "") -> pd.DataFrame:
+        return queues.overview(self._board, search)
+
+    def queue(self, name: str) -> list[str]:
+        return [self.sources.ids[source] for source in queues.QUEUES[name](self._board).tolist()]
+
+    def deal(self, sources: Iterable[str]) -> str | None:
+        """Take the first of the sources whose card no other curator has open."""
+        return self._dealer.deal(self.curator, sources)
+
+    def opened_by(self, source: str) -> str | None:
+        return self._dealer.holder(source)
+
+    def card(self, source: str, asked_for: str | None = None) -> Card:
+        """The source's best candidates, and the target that is `asked_for` even if it is not among them."""
+        target = None if asked_for is None else self._pair.offset + self.targets.find(asked_for)
+        return card_of(self._board, self.sources.find(source), target)
+
+    def neighbours(
+        self, source: str, target: str, limit: int
+    ) -> tuple[list[NeighbourPair], list[Agreement], int]:
+        """The pairs of neighbours that NMN sampled, a few that are matched, and how many are confirmed."""
+        predictor = self._board.bench.predictor
+        ends = self.sources.find(source), self._pair.offset + self.targets.find(target)
+        sampled = PredictedMatch(predictor, predictor.name, *ends).read(()).neighbour_pairs
+        return list(sampled), *agreements(self._board, *ends, limit)
+
+    def decide(
+        self, source: str, target: str | None, verdict: Verdict, note: str, seen: dict[str, int]
+    ) -> None:
+        """seen: the revision at which the curator saw the source. Anything newer refuses the decision.
+
+        Any other source in `seen` holds the target now, and its match is rejected in the same step.
+        """
+        source, seen = (
+            self.sources.identify(source),
+            {self.sources.identify(name): at for name, at in seen.items()},
+        )
+        target = self.targets.identify(target or "") if verdict in ("accepted", "rejected") else None
+        freed = [self._signed(holder, target, "rejected") for holder in seen if holder != source]
+        self._to_write().review(self.curator, [*freed, self._signed(source, target, verdict, note)], seen)
+
+    def history(self, top: int) -> History:
+        return history_of(self._pair, self._state, top)
+
+    def last_step(self) -> tuple[int, str] | None:
+        """The number and the summary of the curator's latest step that can be undone."""
+        step = self._state.last_step_of(self.curator)
+        return (step.number, summary_of(self._pair, self._state, step)) if step else None
+
+    def can_undo(self, number: int) -> bool:
+        step = self._state.steps[number - 1]
+        return self._state.can_undo(step) and is_own(self.curator, step.curator) and not is_read_only()
+
+    def undo(self, number: int) -> Step:
+        """Undo a step of the curator's, and return it."""
+        self._to_write().undo(self.curator, number)
+        return self._log.state().steps[number - 1]
+
+    def audit_prospects(self, threshold: float, size: int) -> tuple[int, float]:
+        """How many matches an audit would cover, and the precision that a faultless sample would prove."""
+        return len(eligible(self._board, threshold)), lower_bound(size, size)
+
+    def draw_audit(self, step: int, threshold: float, size: int) -> Audit:
+        """Sample the matches as they stood after that step, so that the same step gives the same draw."""
+        return Audit.drawn(self._board.bench.under(self._state.as_of(step)), threshold, size)
+
+    def audit_status(self, audit: Audit) -> tuple[list[Decision], str, int]:
+        """The sampled matches that are still to judge, the finding so far, and how many can be accepted."""
+        rest = audit.acceptances(self._state, self._signed("", None, "accepted"))
+        return audit.waiting(self._state), audit.finding(self._state), len(rest)
+
+    def accept_audited(self, audit: Audit) -> int:
+        signature = self._signed("", None, "accepted")
+        return len(
+            self._to_write().record(
+                "bulk accept", self.curator, lambda now: audit.acceptances(now, signature)
+            )
+        )
+
+    def export(self, form: str, accepted_only: bool) -> tuple[bytes, Exported]:
+        return writing.exported(self._pair, self._log.dataset, self._state, form, accepted_only)
+
+    def import_file(self, path: Path, overrule: bool) -> Imported:
+        return import_file(self._pair, self._to_write(), path, None, overrule, self.curator)
+
+    def _to_write(self) -> DecisionLog:
+        require_permission()
+        return self._log
+
+    def _signed(self, source: str, target: str | None, verdict: Verdict, note: str = "") -> Decision:
+        model = self._board.bench.fingerprint
+        return Decision(
+            source, target, verdict, curator=self.curator, note=tidy(note), day=date.today(), model=model
+        )
+
+
+def _log(model: Model) -> DecisionLog:
+    return _shared_log(workspace_database(), model.summary.dataset)
+
+
+@lru_cache(16)
+def _shared_log(database: Database, dataset: str) -> DecisionLog:
+    """A log is kept because it remembers what it has read."""
+    return DecisionLog(database, dataset)
+
+
+@cache
+def _dealer(dataset: str) -> Dealer:
+    return Dealer()

@@ -1,0 +1,107 @@
+"""The models that the app offers: the demos, and those in the workspace. Each loads once for all users."""
+
+import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ...checkpoint.summary import Summary, read_summary
+from ...device import describe
+from ...errors import LinkLensError
+from ...model import Model, add_to_workspace, load_model, predictor_of
+from ...store import checkpoints
+from ...store.workspace import Upload
+from . import require_permission
+
+LOADED_AT_ONCE = 5
+Built = TypeVar("Built")
+Waiting = AbstractContextManager[object] | None  # such as a spinner; it is entered only if there is a wait
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    name: str
+    path: Path
+    modified: int  # part of the caches' keys, so that a retrained file is read again
+
+    @property
+    def is_demo(self) -> bool:
+        return self.name in checkpoints.DEMOS
+
+    @property
+    def summary(self) -> Summary:
+        return _summary(self)
+
+    @property
+    def device(self) -> str:
+        return describe(predictor_of(self.load()).device)
+
+    @property
+    def rankers(self) -> tuple[str, ...]:
+        return predictor_of(self.load()).ranker_names
+
+    def ranker(self, asked: str | None) -> str:
+        """The ranker that was asked for, once it is checked, or else the default."""
+        return predictor_of(self.load()).ranker_name(asked)
+
+    def load(self, waiting: Waiting = None) -> Model:
+        return built_once(self, "model", lambda: load_model(self.path, "auto"), waiting)
+
+
+def listed() -> tuple[dict[str, SavedModel], list[LinkLensError]]:
+    """The models that open, by name, and what is wrong with each of the others."""
+    usable, problems = {}, []
+    for name, path in checkpoints.list_checkpoints().items():
+        saved = SavedModel(name, path, path.stat().st_mtime_ns if path.exists() else 0)
+        try:
+            _summary(saved)
+            usable[name] = saved
+        except LinkLensError as error:
+            problems.append(error)
+    return usable, problems
+
+
+def find(name: str) -> SavedModel:
+    """Only a listed name is found, so that a URL cannot make the server open a path."""
+    if name not in (usable := listed()[0]):
+        raise LinkLensError(f"This workspace has no model called {name!r}.", "Load it on the Models page.")
+    return usable[name]
+
+
+def add(file_name: str, content: bytes) -> str:
+    """Keep an uploaded checkpoint if it opens, and return its name in the workspace."""
+    require_permission()
+    return add_to_workspace(Upload(file_name, content))
+
+
+def rename(old: str, new: str) -> str:
+    require_permission()
+    return checkpoints.rename(old, new)
+
+
+def delete(name: str) -> None:
+    require_permission()
+    checkpoints.delete(name)
+
+
+def built_once(saved: SavedModel, name: str, build: Callable[[], Built], waiting: Waiting) -> Built:
+    """What is built from a model leaves the cache with it, or it would keep the model in memory."""
+    built, lock = _cache_of(saved)
+    if name not in built:
+        with waiting or nullcontext(), lock:
+            if name not in built:
+                built[name] = build()
+    return built[name]
+
+
+@lru_cache(LOADED_AT_ONCE)
+def _cache_of(saved: SavedModel) -> tuple[dict[str, Any], AbstractContextManager[object]]:
+    return {}, threading.RLock()
+
+
+@lru_cache(200)
+def _summary(saved: SavedModel) -> Summary:
+    return read_summary(saved.path)

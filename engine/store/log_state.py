@@ -1,0 +1,117 @@
+"""Where curators' decisions about matches stand after a run of steps. All by identifier."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from ..errors import LinkLensError
+from ..graph.decision import Decision
+
+Action = Literal["review", "bulk accept", "import", "undo"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one key press, bulk accept or import did. It is undone as a whole."""
+
+    number: int
+    action: Action
+    curator: str
+    decisions: Sequence[Decision] = ()
+    undoes: int | None = None
+    recorded_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Of one source."""
+
+    revision: int = 0  # the last step that touched it, an undo included
+    outcome: Decision | None = None  # any verdict but a rejection
+    rejected: Mapping[str, Decision] = field(default_factory=dict)  # by target
+
+    @classmethod
+    def after(cls, decisions: Iterable[Decision], revision: int) -> "Standing":
+        outcome: Decision | None = None
+        rejected: dict[str, Decision] = {}
+        for decision in decisions:
+            if decision.verdict != "rejected":
+                outcome = decision
+                rejected.pop(decision.target or "", None)
+            else:
+                rejected[decision.target or ""] = decision
+                outcome = None if outcome and outcome.target == decision.target else outcome
+        return cls(revision, outcome, rejected)
+
+    @property
+    def accepted(self) -> str | None:
+        return self.outcome.target if self.outcome else None
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return [*filter(None, [self.outcome]), *(self.rejected[target] for target in sorted(self.rejected))]
+
+
+def is_own(curator: str, author: str) -> bool:
+    """What nobody signed, such as an import from the command line, is anybody's to take back."""
+    return author in (curator, "")
+
+
+def require_own(curator: str, author: str, deed: str) -> None:
+    if not is_own(curator, author):
+        raise LinkLensError(f"{author} {deed}, and only they can change that.")
+
+
+class Taken(Exception):
+    """A step would give a target a second partner."""
+
+
+@dataclass(frozen=True, eq=False)
+class LogState:
+    """It never changes, so all of the app's users share the latest."""
+
+    steps: tuple[Step, ...] = ()
+    undone: frozenset[int] = frozenset()
+    standings: Mapping[str, Standing] = field(default_factory=dict)  # by source
+    holders: Mapping[str, str] = field(default_factory=dict)  # by accepted target: its source
+    histories: Mapping[str, tuple[tuple[int, Decision], ...]] = field(default_factory=dict)  # with each step
+
+    def standing(self, source: str) -> Standing:
+        return self.standings.get(source) or Standing()
+
+    @property
+    def decisions(self) -> list[Decision]:
+        """Those in force, in an order that owes nothing to when they were made."""
+        return [
+            decision for source in sorted(self.standings) for decision in self.standings[source].decisions
+        ]
+
+    def can_undo(self, step: Step) -> bool:
+        return step.action != "undo" and step.number not in self.undone
+
+    def last_step_of(self, curator: str) -> Step | None:
+        return next((s for s in reversed(self.steps) if s.curator == curator and self.can_undo(s)), None)
+
+    def as_of(self, number: int) -> "LogState":
+        return LogState().after(self.steps[:number])
+
+    def after(self, new: Sequence[Step]) -> "LogState":
+        if not new:
+            return self
+        steps, histories, touched = (*self.steps, *new), dict(self.histories), dict[str, int]()
+        undone = self.undone | {step.undoes for step in new if step.undoes}
+        for step in new:
+            for decision in step.decisions:
+                histories[decision.source] = (*histories.get(decision.source, ()), (step.number, decision))
+            concerned = steps[step.undoes - 1] if step.undoes else step
+            touched |= {decision.source: step.number for decision in concerned.decisions}
+        standings, holders = dict(self.standings), dict(self.holders)
+        for source, revision in touched.items():
+            holders.pop(self.standing(source).accepted or "", None)
+            in_force = (decision for number, decision in histories[source] if number not in undone)
+            standings[source] = Standing.after(in_force, revision)
+        for source in touched:
+            if (target := standings[source].accepted) and holders.setdefault(target, source) != source:
+                raise Taken
+        return LogState(steps, undone, standings, holders, histories)
