@@ -48,7 +48,7 @@ def matching(folder: Path, out: Path, seed: int) -> None:
     model = engine.load(out)
     given = {source for source, _ in _pairs(model, folder / seeds)} if seeds else set()
     true = {pair for pair in _pairs(model, folder / gold) if pair[0] not in given}
-    for ranker in ("combined", "nmn", "baseline"):
+    for ranker in aligner(model).ranker_names:
         matches = engine.align(model, ranker=ranker).matches
         found = {(m.source, m.target) for m in matches if m.confidence >= CONFIDENT and m.source not in given}
         hits = len(found & true)

@@ -84,6 +84,8 @@ def show(evaluation: Evaluation) -> None:
     click.echo(evaluation.protocol)
     for ranker, results in evaluation.results.items():
         show_row(ranker, (results[name] for name in ("mrr", "hits@1", "hits@10")))
+    for ranker, figures in evaluation.matches.items():
+        show_row(f"{ranker}: {', '.join(figures)}", figures.values())
     if evaluation.open_setting:
         show(evaluation.open_setting)
 

@@ -30,7 +30,7 @@ class Calibration(NamedTuple):
         return cls(sharpness, 3 - sharpness * float(best[:, 0].mean()))
 
     def fitted(self, scores: np.ndarray, is_partner: Flags) -> "Calibration":
-        """scores, is_partner: [known links, candidates]."""
+        """The calibration that best fits known links. scores, is_partner: [links, candidates]."""
         (scale,), shift = fit_odds(self.odds(scores)[..., None], is_partner, [1.0], least=0.01)
         return Calibration(scale * self.sharpness, scale * self.shift + shift)
 
@@ -38,7 +38,7 @@ class Calibration(NamedTuple):
         return Calibration(self.sharpness, self.shift + shift)
 
     def chances(self, scores: np.ndarray) -> np.ndarray:
-        """[entities, candidates + 1]: the last is the chance that none is right."""
+        """Each candidate's chance, as [entities, candidates + 1]. The last is that none is right."""
         return np.exp(_log_chances(self.odds(scores)))
 
     def shift_for(self, scores: np.ndarray, missed: float) -> float:

@@ -30,6 +30,15 @@ def nearest(
     return among[places], products
 
 
+def nearest_by_l1(vectors: Tensor, given: Tensor, among: Tensor, size: int) -> Tensor:
+    """The entities at the smallest L1 distance, as [given, size]. No index serves this search."""
+    theirs, found = vectors[among], given.new_empty(len(given), size)
+    count = block_size(vectors.device, ENTITIES_PER_BLOCK, floats_each=2 * len(theirs))
+    for block, places in zip(given.split(count), found.split(count), strict=True):
+        places.copy_(torch.cdist(vectors[block], theirs, p=1).topk(size, largest=False).indices)
+    return among[found]
+
+
 def _exactly(ours: Tensor, theirs: Tensor, bias: Tensor, size: int) -> tuple[Tensor, Tensor]:
     # Written in place: small results kept between large blocks would splinter the heap, by gigabytes.
     products = ours.new_empty(len(ours), size)

@@ -8,7 +8,7 @@ from ..graph.graph import Flags, Numbers
 from ..metrics import Metrics, filtered_ranks
 from .calibration import UNPARTNERED_SHARE, Calibration
 
-CONFIDENT = 0.9
+PROPOSED, CONFIDENT = 0.5, 0.9
 BANDS = 10
 
 
@@ -19,10 +19,23 @@ def ranks_of_partners(candidates: Tensor, scores: Tensor, partners: Tensor, amon
     return torch.where(is_partner.any(1), ranks, (candidates.shape[1] + 1 + among) / 2)
 
 
+def precision_and_recall(confidence: np.ndarray, right: Flags) -> Metrics:
+    """Judge the best match of each test source, if its confidence is a half or more.
+
+    No known link shows a match of a source without a partner to be wrong, so precision cannot count those.
+    """
+    proposed, found = int((confidence >= PROPOSED).sum()), int(right[confidence >= PROPOSED].sum())
+    return {
+        "precision": found / max(proposed, 1),
+        "recall": found / len(right),
+        "f1": 2 * found / (proposed + len(right)),
+    }
+
+
 def reliability_without_some_targets(
     candidates: Numbers, scores: np.ndarray, links: Numbers, calibration: Calibration
 ) -> Metrics:
-    """With a quarter of the links' targets struck from every list, so that their sources have no partner."""
+    """Strike a quarter of the links' targets from every list, so that their sources have no partner."""
     # Links are in the order of a hash.
     gone = links[:: round(1 / UNPARTNERED_SHARE), 1]
     chances = calibration.chances(np.where(np.isin(candidates, gone), -np.inf, scores))[:, :-1]
@@ -33,7 +46,7 @@ def reliability_without_some_targets(
 
 
 def reliability(confidence: np.ndarray, right: Flags, true_pairs: int) -> Metrics:
-    """Of the best matches. Calibration error is the mean gap from a band's confidence to its accuracy."""
+    """Judge the best matches. Calibration error is the mean gap from a band's confidence to its accuracy."""
     confident, band = confidence >= CONFIDENT, (confidence * BANDS).astype(np.int64).clip(max=BANDS - 1)
     return {
         "confident": int(confident.sum()),

@@ -10,27 +10,29 @@ from torch import Tensor
 from ..checkpoint.file import Checkpoint, stored_arrays, stored_weights
 from ..graph.graph import GraphPair
 from .calibration import Calibration
-from .ensemble import Blend, Contenders
+from .ensemble import Contenders, PartWeights
 from .evidence.names import NameEvidence, NameIndex
 from .evidence.neighbours import Anchors, NeighbourEvidence
 from .evidence.types import TypeEvidence
 from .evidence.weighing import PairEvidence, Weighers
-from .names import Names
+from .names import NameVectors
 from .nmn.structure import Structure
 
 
 @dataclass(frozen=True)
-class Learned:
+class LearnedMatching:
     evidence: PairEvidence
-    blend: Blend
+    weights: PartWeights
     contenders: Contenders
     notes: list[str]
-    # By ranker: for sources, and for targets.
+    # Each ranker has one for sources and one for targets. A checkpoint of 0.1.0 has none for `evidence`.
     calibrations: dict[str, list[Calibration]] = field(default_factory=dict)
+    fallback: str | None = None  # the ranker that answers for `combined`, because it validated better
 
     def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
         names, anchors = self.evidence.names, self.evidence.neighbours.anchors
-        text = {"blend": self.blend._asdict(), "calibrations": self.calibrations, "notes": self.notes}
+        text: dict[str, Any] = {"blend": self.weights._asdict(), "calibrations": self.calibrations}
+        text |= {"notes": self.notes, "fallback": self.fallback}
         arrays: dict[str, np.ndarray] = {
             "anchors": anchors.pairs.astype(np.int32),
             "anchor_weights": anchors.weights,
@@ -48,7 +50,7 @@ class Learned:
         text, arrays, names = checkpoint.text, stored_arrays(checkpoint, "matching"), None
         if "crowding" in arrays:
             vectors = checkpoint.tensors["names"].float().numpy()
-            stored = Names(vectors, arrays["other_names"].astype(np.float32), text["translations"])
+            stored = NameVectors(vectors, arrays["other_names"].astype(np.float32), text["translations"])
             names = NameEvidence(NameIndex(pair, stored), arrays["crowding"])
         anchors = Anchors(arrays["anchors"].astype(np.int64), arrays["anchor_weights"])
         weighers = Weighers().requires_grad_(False)
@@ -61,8 +63,9 @@ class Learned:
                 weighers.to(structure.device),
                 structure.device,
             ),
-            Blend(**text["blend"]),
+            PartWeights(**text["blend"]),
             Contenders(arrays["contenders"].astype(np.int64), arrays["contender_scores"]),
             text["notes"],
             {ranker: [Calibration(*fit) for fit in fits] for ranker, fits in text["calibrations"].items()},
+            text.get("fallback"),
         )

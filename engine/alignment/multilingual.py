@@ -26,7 +26,7 @@ def is_installed() -> bool:
 def multilingual_vectors(
     names: Sequence[str], is_source: Flags, encoder: str, dim: int, trainer: Trainer
 ) -> Vectors:
-    """Reduced to their principal components. An empty name gets zeros."""
+    """Encode the names, and keep their `dim` principal components. An empty name gets zeros."""
     with trainer.untimed():
         vector_of = _encoded(set(names), encoder, trainer)
     vectors, is_named = (
@@ -65,7 +65,7 @@ def _encoded(names: set[str], encoder: str, trainer: Trainer) -> dict[str, np.nd
                         cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", fresh)
     except (OSError, sqlite3.Error) as error:
         raise LinkLensError(
-            f"Cannot keep name vectors in {path}: {error}. Delete it, or change LINKLENS_WORKSPACE."
+            f"Cannot keep name vectors in {path}: {error}.", "Delete it, or change LINKLENS_WORKSPACE."
         ) from error
     return {name: np.frombuffer(vector, "<f2") for name, vector in stored.items()}
 
@@ -81,7 +81,7 @@ def _cache_key(encoder: str) -> str:
 
 def _load(encoder: str, trainer: Trainer) -> Any:
     if not is_installed():
-        raise LinkLensError(f"names=multilingual needs the `names` extra. Install it with `{INSTALL}`.")
+        raise LinkLensError("names=multilingual needs the `names` extra.", f"Install it with `{INSTALL}`.")
     from sentence_transformers import SentenceTransformer
 
     trainer.tell(f"Loading {encoder}. A model that is not on this computer yet is downloaded, once.")
@@ -90,6 +90,6 @@ def _load(encoder: str, trainer: Trainer) -> Any:
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise LinkLensError(
-            f"Cannot load the encoder {encoder!r}: {cause}. "
-            "Give a sentence-transformers model's name or folder, and check the connection."
+            f"Cannot load the encoder {encoder!r}: {cause}.",
+            "Give a sentence-transformers model's name or folder, and check the connection.",
         ) from error

@@ -1,5 +1,7 @@
 """Choosing and making the name vectors that entities start from, the source's and then the target's."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -8,38 +10,41 @@ import numpy as np
 
 from ..errors import LinkLensError
 from ..graph.graph import GraphPair, Numbers, Vectors
-from ..graph.ngrams import gram_table
+from ..graph.ngrams import gram_table, script_of
+from ..graph.vocabulary import fold
 from ..io.dataset import NameSources
 from ..io.reader import Reader
 from ..io.sources import Reading
 from ..io.vectors import read_vector_list, read_vector_table
 from ..training.trainer import Trainer
 from . import multilingual
-from .scripts import differing_scripts
 from .settings import LABSE, AlignmentSettings
 
 MAX_OTHER_NAMES = 30  # of one entity. Comparing two costs the product of their counts.
+NAMES_JUDGED = 2000  # of each graph, to tell its script
+SHARED_SCRIPT = 0.5
 
 
-class Names(NamedTuple):
+class NameVectors(NamedTuple):
     vectors: Vectors  # [entities, dim], of unit length
     other_vectors: Vectors  # of their other names, in the order of `all_names`
     translations: list[str]  # of the source's labels; empty where none are read
 
 
 def resolved(settings: AlignmentSettings, sources: NameSources) -> AlignmentSettings:
-    """With `auto` replaced by what it stands for."""
+    """The settings with `names=auto` replaced by what it stands for."""
     names = settings.names
     if names.lower() in ("auto", "chars", "multilingual", "none"):
         names = names.lower()
     elif not Path(names).expanduser().is_file():
         raise LinkLensError(
-            f"The setting names cannot be {names!r}. Give chars, multilingual, none, or a vector file's path."
+            f"The setting names cannot be {names!r}.",
+            "Give chars, multilingual, none, or a vector file's path.",
         )
     if names == "auto":
         names = "multilingual" if settings.encoder != LABSE else str(sources.vector_file or "chars")
     if names != "multilingual" and settings.encoder != LABSE:
-        raise LinkLensError("The setting encoder goes with names=multilingual. Leave one of the two out.")
+        raise LinkLensError("The setting encoder goes with names=multilingual.", "Leave one of the two out.")
     return replace(settings, names=names)
 
 
@@ -63,7 +68,7 @@ def all_names(pair: GraphPair) -> tuple[list[str], Numbers]:
 
 def read_names(
     pair: GraphPair, sources: NameSources, settings: AlignmentSettings, trainer: Trainer
-) -> Names | None:
+) -> NameVectors | None:
     if settings.names == "none":
         return None
     source, path, translations = pair.source.entities, Path(settings.names).expanduser(), []
@@ -90,10 +95,10 @@ def read_names(
             given = read_vector_table(Reader(Reading(sources.encoding)), path, (source, pair.target.entities))
         vectors = given[owners]  # they are the entities' vectors, whatever their names
     vectors = as_stored(vectors)
-    return Names(vectors[:count], vectors[count:], translations)
+    return NameVectors(vectors[:count], vectors[count:], translations)
 
 
-def script_advice(pair: GraphPair, names: Names | None, settings: AlignmentSettings) -> list[str]:
+def script_advice(pair: GraphPair, names: NameVectors | None, settings: AlignmentSettings) -> list[str]:
     if names is None or settings.names != "chars":
         return []
     scripts = differing_scripts(
@@ -108,8 +113,24 @@ def script_advice(pair: GraphPair, names: Names | None, settings: AlignmentSetti
     )
     return [
         f"The first graph's names are mostly in {scripts[0]} script and the second's in {scripts[1]}, "
-        f"so their characters say little. {remedy} with --set names=multilingual."
+        f"so their characters say little. {remedy} with the setting names=multilingual."
     ]
+
+
+def differing_scripts(ours: Sequence[str], theirs: Sequence[str]) -> tuple[str, str] | None:
+    """Each side's main script, if most names of one side are in a script that the other's are not."""
+    first, second = _script_shares(ours), _script_shares(theirs)
+    if not first or not second or sum(min(first[s], second.get(s, 0)) for s in first) >= SHARED_SCRIPT:
+        return None
+    return max(first, key=first.__getitem__), max(second, key=second.__getitem__)
+
+
+def _script_shares(names: Sequence[str]) -> dict[str, float]:
+    scripts = (
+        Counter(script_of(mark) for mark in fold(name) if mark.isalpha()) for name in names[:NAMES_JUDGED]
+    )
+    main = Counter(letters.most_common(1)[0][0] for letters in scripts if letters)
+    return {script: count / main.total() for script, count in main.items()}
 
 
 def unit_length(vectors: Vectors) -> Vectors:
@@ -117,5 +138,5 @@ def unit_length(vectors: Vectors) -> Vectors:
 
 
 def as_stored(vectors: Vectors) -> Vectors:
-    """Rounded now as the checkpoint will round them, so that a reloaded model gives the same scores."""
+    """Round the vectors as the checkpoint will, so that a reloaded model gives the same scores."""
     return unit_length(vectors).astype(np.float16).astype(np.float32)

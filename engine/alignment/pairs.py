@@ -15,7 +15,7 @@ def paired(given: Numbers, candidates: Numbers) -> Numbers:
 
 
 def distinct(*lists: Numbers) -> Numbers:
-    """In order."""
+    """The pairs of all the lists, each once, sorted by source and then target."""
     return np.column_stack(np.divmod(np.unique(_keys(np.concatenate(lists))), 2**31))
 
 
@@ -31,7 +31,7 @@ def are_among(pairs: Numbers, others: Numbers) -> Flags:
 
 
 def dot_products(table: Vectors | sparse.csr_array, pairs: Numbers) -> Vectors:
-    """Of the two rows that each pair names."""
+    """For each pair, the dot product of its two rows of the table."""
     blocks = (pairs[at : at + PAIRS_PER_BLOCK].T for at in range(0, len(pairs), PAIRS_PER_BLOCK))
     return np.concatenate([(table[first] * table[second]).sum(axis=1) for first, second in blocks])
 

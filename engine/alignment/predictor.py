@@ -13,18 +13,18 @@ from ..checkpoint.measurements import Evaluation, Protocol
 from ..checkpoint.packing import unpack_pair
 from ..graph.graph import GraphPair, Numbers, Part, Vectors
 from ..metrics import Metrics, fixed_sample, require_numbers, summarise
-from ..predictor import BASELINE, COMBINED, Predictor
+from ..predictor import BASELINE, COMBINED, EVIDENCE, Predictor, better_part, fallback_note
 from ..results import Match, Matches
 from .calibration import Calibration
-from .ensemble import CombinedRanker
-from .evaluate import ranks_of_partners, reliability_without_some_targets
-from .learned import Learned
+from .ensemble import PairEnsemble, PartWeights
+from .evaluate import precision_and_recall, ranks_of_partners, reliability_without_some_targets
+from .learned import LearnedMatching
 from .nmn.ranker import NmnRanker, build_network
 from .nmn.structure import Structure
 from .rankers import AlignmentRanker, NameRanker
 from .settings import AlignmentSettings
 
-MAX_CHECKS = 1000
+ENOUGH_CHECKS, MAX_CHECKS = 30, 1000  # validation links
 BRIEF_LINKS, HURRIED_LINKS = 12_000, 1000
 
 
@@ -32,7 +32,12 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
     name = "nmn"
 
     def __init__(
-        self, pair: GraphPair, nmn: NmnRanker, names: Tensor, learned: Learned, settings: AlignmentSettings
+        self,
+        pair: GraphPair,
+        nmn: NmnRanker,
+        names: Tensor,
+        learned: LearnedMatching,
+        settings: AlignmentSettings,
     ) -> None:
         """names: the vectors that entities start from."""
         super().__init__(pair, nmn.network, nmn.structure.device)
@@ -48,7 +53,7 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         network.load_state_dict({"entities": names} | stored_weights(checkpoint))
         pair = unpack_pair(checkpoint.text, stored_arrays(checkpoint))
         structure = Structure(pair, device)
-        learned = Learned.restore(checkpoint, pair, structure)
+        learned = LearnedMatching.restore(checkpoint, pair, structure)
         return cls(pair, NmnRanker(network, structure, settings), names, learned, settings)
 
     def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
@@ -58,35 +63,66 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         return text | learned_text, tensors | learned_tensors | {"names": self.names.half()}
 
     @property
+    def ranker_names(self) -> tuple[str, ...]:
+        return (COMBINED, EVIDENCE, self.name, BASELINE)
+
+    @property
     def notes(self) -> list[str]:
         return self.learned.notes
 
-    def calibrated(self, checks: Numbers, stand_ins: Numbers) -> "AlignmentPredictor":
-        """checks: validation links. Stand-ins add to them, but never judge `combined`, which chose them."""
-        calibrations, missed = {}, 0.0
-        for ranker in self.ranker_names:
-            links = (checks if ranker == COMBINED else np.concatenate([checks, stand_ins]))[:MAX_CHECKS]
-            lists = [self.best(ranker, links[:, side], bool(side)) for side in (0, 1)]
-            size = min(candidates.shape[1] for candidates, _ in lists)
-            candidates, scores = (
-                np.concatenate([part[:, :size] for part in column]) for column in zip(*lists, strict=True)
-            )
-            is_partner = candidates == links.T[::-1].reshape(-1, 1)
-            start = Calibration() if ranker == COMBINED else Calibration.guessed(scores)
-            calibrations[ranker] = start.fitted(scores, is_partner)
-            if ranker == COMBINED and len(links):
-                missed = 1 - is_partner.any(axis=1).mean()
-        shifts = [
-            calibrations[COMBINED].shift_for(self.best(COMBINED, self._unseeded(reverse), reverse)[1], missed)
-            for reverse in (False, True)
-        ]
-        both_ways = {ranker: [fit.shifted(shift) for shift in shifts] for ranker, fit in calibrations.items()}
-        return AlignmentPredictor(
-            self.pair, self.nmn, self.names, replace(self.learned, calibrations=both_ways), self.settings
+    def calibration(self, ranker: str, reverse: bool = False) -> Calibration:
+        return (self.learned.calibrations.get(ranker) or self._evidence_calibrations)[reverse]
+
+    def validated(self, checks: Numbers, stand_ins: Numbers) -> "AlignmentPredictor":
+        """The predictor with its confidence fitted, and with a fallback if a part beats `combined`.
+
+        checks: the validation links. stand_ins: pairs from training, for where there are too few checks.
+        """
+        fallback, sample = None, checks[:MAX_CHECKS]
+        if len(checks) >= ENOUGH_CHECKS:
+            ranks = {
+                name: self._open_ranks(sample, *self.best(name, sample[:, 0], False)) for name in self.rankers
+            }
+            fallback = better_part({name: own.cpu().numpy() for name, own in ranks.items()})
+        fits = {ranker: self._fitted(ranker, checks, stand_ins) for ranker in self.ranker_names}
+        leader = fallback or COMBINED
+        shifts, fits[COMBINED] = self._shifts(leader, *fits[leader]), fits[leader]
+        learned = replace(
+            self.learned,
+            calibrations={ranker: list(map(fit.shifted, shifts)) for ranker, (fit, _) in fits.items()},
+            fallback=fallback,
+            notes=[*self.notes, fallback_note(fallback)] if fallback else self.notes,
         )
+        return AlignmentPredictor(self.pair, self.nmn, self.names, learned, self.settings)
+
+    @cached_property
+    def _evidence_calibrations(self) -> list[Calibration]:
+        """A checkpoint of 0.1.0 lacks them, but it holds the validation links that they are fitted on."""
+        checks = self.pair.joint(Part.VALID)
+        fit, missed = self._fitted(EVIDENCE, checks, checks[:0])
+        return list(map(fit.shifted, self._shifts(EVIDENCE, fit, missed)))
+
+    def _fitted(self, ranker: str, checks: Numbers, stand_ins: Numbers) -> tuple[Calibration, float]:
+        """A ranker's calibration, and the share of the links whose partner is not among its candidates."""
+        # An ensemble scores in log-odds already, and it chose the stand-ins, so they cannot judge it.
+        is_ensemble = isinstance(self.rankers[ranker], PairEnsemble)
+        links = (checks if is_ensemble else np.concatenate([checks, stand_ins]))[:MAX_CHECKS]
+        lists = [self.best(ranker, links[:, side], bool(side)) for side in (0, 1)]
+        size = min(candidates.shape[1] for candidates, _ in lists)
+        candidates, scores = (
+            np.concatenate([part[:, :size] for part in column]) for column in zip(*lists, strict=True)
+        )
+        is_partner = candidates == links.T[::-1].reshape(-1, 1)
+        start = Calibration() if is_ensemble else Calibration.guessed(scores)
+        return start.fitted(scores, is_partner), 1 - is_partner.any(axis=1).mean() if len(links) else 0.0
+
+    def _shifts(self, ranker: str, fit: Calibration, missed: float) -> list[float]:
+        """For each direction, the shift that allows for the share of entities that have no partner."""
+        scores = (self.best(ranker, self._unseeded(reverse), reverse)[1] for reverse in (False, True))
+        return [fit.shift_for(each, missed) for each in scores]
 
     def best(self, ranker: str, given: Numbers, reverse: bool, size: int = 0) -> tuple[Numbers, Vectors]:
-        """Candidates and their scores for sources, or in reverse for targets. All in the joint numbering."""
+        """Candidates and their scores for sources, or in reverse for targets, in the joint numbering."""
         candidates, scores = self.rankers[ranker].best(self._tensor(given), self.others(reverse), size)
         return candidates.cpu().numpy(), require_numbers(scores).cpu().numpy()
 
@@ -104,11 +140,14 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         return self._tensor(self.pair.sides[not reverse])
 
     def align(self, entity: int | None, reverse: bool, top: int, ranker: str) -> Matches:
-        """One entity, or all but the seeds. With `top` 0: all of the other graph, or all candidates."""
+        """Match one entity, or all but the seeds.
+
+        With `top` 0, one entity gets all of the other graph, and otherwise each gets all its candidates.
+        """
         given = self._unseeded(reverse) if entity is None else np.array([entity])
         size = top if entity is None else top or self.pair.num_entities
         candidates, scores = self.best(ranker, given, reverse, size)
-        chances = self.learned.calibrations[ranker][reverse].chances(scores)
+        chances = self.calibration(ranker, reverse).chances(scores)
         margins = scores - scores[:, :1]
         margins[:, 0] = -margins[:, :2].min(axis=1)
         shown = candidates[:, : top or None]
@@ -150,7 +189,8 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
 
         def protocol(among: str) -> Protocol:
             description = f"Rank of each test link's target among {among}, with {seeds:,} seeds."
-            description += f" The test is a sample of the {whole:,} test links." * (len(test) < whole)
+            if len(test) < whole:
+                description += f" The test is a sample of the {whole:,} test links."
             return Protocol(description, len(test), unseen)
 
         usual: dict[str, Metrics] = {}
@@ -158,16 +198,18 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         for ranker in self.ranker_names:
             usual[ranker] = summarise([self.usual_ranks(ranker, test)])
             candidates, scores = self.best(ranker, test[:, 0], False)
-            lists = (self._tensor(candidates), self._tensor(scores), self._tensor(test[:, 1]))
-            everyone.results[ranker] = summarise([ranks_of_partners(*lists, len(self.pair.targets))])
-            calibration = self.learned.calibrations[ranker][0]
+            everyone.results[ranker] = summarise([self._open_ranks(test, candidates, scores)])
+            calibration = self.calibration(ranker)
+            everyone.matches[ranker] = precision_and_recall(
+                calibration.chances(scores)[:, 0], candidates[:, 0] == test[:, 1]
+            )
             everyone.confidence[ranker] = reliability_without_some_targets(
                 candidates, scores, test, calibration
             )
         return Evaluation(protocol("the test links' targets"), usual, everyone)
 
     def usual_ranks(self, ranker: str, links: Numbers) -> Tensor:
-        """As the papers rank: the links' own entities are the only candidates, and the only rivals."""
+        """Rank as the papers do: only the links' own entities are candidates, and only they compete."""
         sources, targets = links[:, 0], np.sort(links[:, 1])
         lists = (
             self.rankers[ranker]
@@ -178,15 +220,19 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
 
     @cached_property
     def rankers(self) -> dict[str, AlignmentRanker]:
-        learned = self.learned
-        combined = CombinedRanker.of(
-            learned.evidence, self.nmn, learned.blend, learned.contenders, self.pair.joint(Part.TRAIN)
-        )
-        return {
-            COMBINED: combined,
-            self.name: self.nmn,
-            BASELINE: NameRanker(self.names, self.settings.candidates),
+        learned, seeds = self.learned, self.pair.joint(Part.TRAIN)
+        weights = {COMBINED: learned.weights, EVIDENCE: PartWeights.without_nmn(learned.weights.centres)}
+        rankers: dict[str, AlignmentRanker] = {
+            name: PairEnsemble.of(learned.evidence, self.nmn, each, learned.contenders, seeds)
+            for name, each in weights.items()
         }
+        rankers |= {self.name: self.nmn, BASELINE: NameRanker(self.names, self.settings.candidates)}
+        return rankers | {COMBINED: rankers[learned.fallback or COMBINED]}
+
+    def _open_ranks(self, links: Numbers, candidates: Numbers, scores: Vectors) -> Tensor:
+        """The rank of each link's target among all targets, given its source's candidates."""
+        lists = (self._tensor(candidates), self._tensor(scores), self._tensor(links[:, 1]))
+        return ranks_of_partners(*lists, len(self.pair.targets))
 
     def _unseeded(self, reverse: bool) -> Numbers:
         return np.setdiff1d(self.pair.sides[reverse], self.pair.joint(Part.TRAIN))

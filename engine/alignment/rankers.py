@@ -1,7 +1,4 @@
-"""What alignment's rankers share, and the two that only compare vectors.
-
-Entities are numbered as in the joint graph.
-"""
+"""What alignment's rankers share, and the two that only compare vectors. Numbers are the joint graph's."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -15,7 +12,7 @@ from torch.nn import functional as F
 from ..device import block_size
 from ..graph.graph import Numbers, Vectors
 from ..nn.ops import rows
-from .candidates import nearest
+from .candidates import nearest, nearest_by_l1
 
 PAIRS_PER_BLOCK = 256
 
@@ -26,22 +23,22 @@ class AlignmentRanker(ABC):
     @property
     @abstractmethod
     def size(self) -> int:
-        """Of a shortlist."""
+        """The number of candidates on a shortlist."""
 
     @abstractmethod
     def shortlist(self, given: Tensor, among: Tensor, size: int) -> Tensor:
-        """[given, size]"""
+        """The likeliest partners of each given entity, as [given, size]."""
 
     @abstractmethod
     def rescore(self, given: Tensor, candidates: Tensor) -> Tensor:
-        """given: [given]; candidates and the result: [given, candidates]."""
+        """Score each entity's candidates. given: [given]; candidates and the result: [given, candidates]."""
 
     def parts(self, given: Numbers, candidates: Numbers) -> dict[str, Vectors]:
         """Named parts that add up to the scores, if it has any at hand."""
         return {}
 
     def narrowed(self, sides: Sequence[Numbers]) -> "AlignmentRanker":
-        """As if the graphs had only these entities to match."""
+        """A ranker that works as if the graphs had only these entities to match."""
         return self
 
     def without(self, facts: Sequence[int]) -> "AlignmentRanker":
@@ -57,10 +54,10 @@ class AlignmentRanker(ABC):
 
 
 class VectorRanker(AlignmentRanker):
-    """Shortlists by cosine, which is one matrix product."""
+    """Shortlists by cosine, which is one matrix product, or by L1 distance as NMN's paper does."""
 
-    def __init__(self, size: int) -> None:
-        self._size = size
+    def __init__(self, size: int, metric: str) -> None:
+        self._size, self._metric = size, metric
 
     @property
     def size(self) -> int:
@@ -74,6 +71,8 @@ class VectorRanker(AlignmentRanker):
     def _score_block(self, given: Tensor, candidates: Tensor) -> Tensor: ...
 
     def shortlist(self, given: Tensor, among: Tensor, size: int) -> Tensor:
+        if self._metric == "l1":
+            return nearest_by_l1(self.vectors, given, among, size)
         return nearest(self._directions, given, among, size)[0]
 
     def rescore(self, given: Tensor, candidates: Tensor) -> Tensor:
@@ -97,8 +96,8 @@ class VectorRanker(AlignmentRanker):
 class NameRanker(VectorRanker):
     """The score is the cosine of the two name vectors."""
 
-    def __init__(self, names: Tensor, size: int) -> None:
-        super().__init__(size)
+    def __init__(self, names: Tensor, size: int, metric: str = "cosine") -> None:
+        super().__init__(size, metric)
         self.names = names
 
     @property

@@ -28,11 +28,11 @@ STEPS, EPOCHS, BATCH_SIZE = 600, 60, 256
 LEARNING_RATE, WEIGHT_DECAY = 0.03, 0.05
 
 
-class Negatives(NamedTuple):
-    """What a curator has ruled out."""
+class RuledOut(NamedTuple):
+    """The pairs that a curator has rejected, and the sources that have no counterpart."""
 
     pairs: Numbers = np.empty((0, 2), np.int64)
-    sources: Numbers = np.empty(0, np.int64)  # that have no counterpart
+    sources: Numbers = np.empty(0, np.int64)
 
     def bar(self, pairs: Numbers) -> Flags:
         return are_among(pairs, self.pairs) | np.isin(pairs[:, 0], self.sources)
@@ -52,7 +52,7 @@ def self_train(
     seeds: Numbers,
     start: Numbers,
     auxiliary: Numbers,
-    negatives: Negatives,
+    ruled_out: RuledOut,
     rounds: int,
     trainer: Trainer,
 ) -> SelfTrained:
@@ -65,11 +65,11 @@ def self_train(
         features = evidence.features(pairs)
         # Pairs that names alone have chosen would teach that names are all that counts.
         if done or len(start) == len(seeds):
-            lessons = _lessons(pair, pairs, evidence.weighed(features).sum(axis=1), teachers)
-            wrong = evidence.features(negatives.pairs) if len(negatives.pairs) else features[:0]
-            _teach(evidence.weighers, features, lessons, wrong, f"Evidence, round {done + 1}", trainer)
+            examples = _examples(pair, pairs, evidence.weighed(features).sum(axis=1), teachers)
+            wrong = evidence.features(ruled_out.pairs) if len(ruled_out.pairs) else features[:0]
+            _teach(evidence.weighers, features, examples, wrong, f"Evidence, round {done + 1}", trainer)
         parts = evidence.weighed(features)
-        scores = np.where(negatives.bar(pairs), -np.inf, parts.sum(axis=1))
+        scores = np.where(ruled_out.bar(pairs), -np.inf, parts.sum(axis=1))
         found = Anchors(*Competition(pairs, scores, seeds, pair.num_entities).winners())
         trainer.tell(f"Pairs matched so far, seeds included: {len(found.pairs):,}.")
         if len(seeds) < ENOUGH_SEEDS and len(found.pairs):
@@ -82,27 +82,27 @@ def self_train(
     return SelfTrained(evidence, pairs, parts, teachers if len(teachers) else start)
 
 
-def _lessons(pair: GraphPair, pairs: Numbers, scores: Vectors, teachers: Numbers) -> Numbers:
-    """[2 × teachers, 1 + rivals], places among the pairs: a teacher, then one of its entities' best."""
+def _examples(pair: GraphPair, pairs: Numbers, scores: Vectors, teachers: Numbers) -> Numbers:
+    """[2 × teachers, 1 + negatives], places among the pairs: a teacher, then one of its entities' best."""
     teachers = teachers[:: len(teachers) // MAX_TEACHERS + 1]
     given, size = teachers.T.ravel(), min(SHORTLIST, *map(len, pair.sides))
     leaders = Competition(pairs, scores, teachers[:0], pair.num_entities).leaders(given, size)
-    rivals = places_of(paired(given, leaders), pairs).reshape(leaders.shape)
-    return np.column_stack([np.tile(places_of(teachers, pairs), 2), rivals])
+    negatives = places_of(paired(given, leaders), pairs).reshape(leaders.shape)
+    return np.column_stack([np.tile(places_of(teachers, pairs), 2), negatives])
 
 
 def _teach(
-    weighers: Weighers, features: Vectors, lessons: Numbers, wrong: Vectors, name: str, trainer: Trainer
+    weighers: Weighers, features: Vectors, examples: Numbers, wrong: Vectors, name: str, trainer: Trainer
 ) -> None:
-    """wrong: the features of rejected pairs, each of which counts as one more lesson."""
+    """wrong: the features of rejected pairs, each of which counts as one more example."""
     table, is_repeat, rejected = (
         torch.as_tensor(part, device=trainer.device)
-        for part in (features[lessons], lessons[:, 1:] == lessons[:, :1], wrong)
+        for part in (features[examples], examples[:, 1:] == examples[:, :1], wrong)
     )
     batch = batches(len(table), BATCH_SIZE, trainer.device)
 
     def loss(_: int) -> Tensor:
-        """Each lesson also counts with its partner hidden, when "none of these", at 0, is right."""
+        """Each example also counts with its partner hidden, when "none of these", at 0, is right."""
         chosen = next(batch)
         scores = weighers(table[chosen]).sum(-1)
         others = F.pad(scores[:, 1:].masked_fill(is_repeat[chosen], -torch.inf), (0, 1)).logsumexp(1)

@@ -1,7 +1,7 @@
 """NMN's settings and presets."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Literal, Self
 
 from ..io.dataset import Dataset
 from ..training.settings import Settings, bounded, growth
@@ -34,12 +34,15 @@ class AlignmentSettings(Settings):
     learned_sampling: bool = True
     sample_size: int = bounded(5, 1)
     beta: float = bounded(1.0, 0)
+    sampling_temperature: float = bounded(0.1, 0.001)  # of the softmax over an entity's neighbours
+    candidate_temperature: float = bounded(0.1, 0.001)  # of the softmax that training draws candidates from
     matching_temperature: float = bounded(0.1, 0.001)
     neighbourhood_dim: int = bounded(50, 1)
     end_to_end: bool = False  # matching goes on training the GCN
     batch_size: int = bounded(64, 1)  # seeds in a step of matching
     training_candidates: int = bounded(10, 1)
     candidates: int = bounded(50, 1)
+    shortlist: Literal["cosine", "l1"] = "cosine"  # how NMN finds candidates and negatives; l1 is slower
 
     def suited_to(self, dataset: Dataset) -> Self:
         by_entities = growth(dataset.pair_for("nmn").num_entities, MANY_ENTITIES)
@@ -63,7 +66,10 @@ PRESETS = {
         pretraining_batch_size=100_000,
         negatives=125,
         refresh_every=50,
+        sampling_temperature=1.0,
+        candidate_temperature=1.0,
         matching_temperature=1.0,
+        shortlist="l1",
         end_to_end=True,
         batch_size=128,
         training_candidates=20,

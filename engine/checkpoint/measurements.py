@@ -58,6 +58,8 @@ class Evaluation:
     mistakes: list[Mistake] = field(default_factory=list)  # KBGAT; the worst first
     confidence: dict[str, Metrics] = field(default_factory=dict)  # the open setting's, by ranker
     explanations: dict[str, Metrics] = field(default_factory=dict)  # by ranker, if asked for
+    # The open setting's precision, recall and f1 at confidence 0.5, by ranker. 0.1.0 stored none.
+    matches: dict[str, Metrics] = field(default_factory=dict)
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame.from_dict(self.results, orient="index").rename_axis("ranker")

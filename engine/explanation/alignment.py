@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..alignment.ensemble import CombinedRanker
-from ..alignment.nmn.ranker import Matching
+from ..alignment.ensemble import PairEnsemble
+from ..alignment.nmn.ranker import Matching, NmnRanker
 from ..alignment.predictor import AlignmentPredictor
 from ..alignment.rankers import AlignmentRanker
 from ..graph.graph import Fact, Graph, Vectors
-from ..predictor import BASELINE, Trace, TracedPath
+from ..predictor import Trace, TracedPath
 from .prediction import Names, Prediction, Ranking, Reading, find_fact
 from .result import NeighbourPair
 
@@ -29,21 +29,31 @@ class PredictedMatch(Prediction):
         (self.ids, self.labels), self.facts = self.pair.joint_names, self.pair.joint_facts
 
     def read(self, without: Sequence[int]) -> Reading:
-        if self.ranker_name == BASELINE:
-            return Reading(Trace(self.score(()), self.predictor.nmn.structure.edges.around([])))
         (source, target), ranker = self.centres.values(), self._ranker(without)
-        nmn = (
-            ranker.nmn
-            if isinstance(ranker, CombinedRanker)
-            else self.predictor.nmn.without(self._both(without))
-        )
-        trace, matching = nmn.trace(source, target)
+        reading = self._read_around(source, target, without)
+        if not isinstance(ranker, PairEnsemble):
+            return reading
+        tables = ranker.parts(np.array([self.given]), np.array([[self.answer]]))
+        parts = {name: table.item() for name, table in tables.items()}
+        matched = ranker.evidence.neighbours.matched_facts(source, target, ranker.nmn.removed)
+        paths = list(map(self._path, matched[:MATCHED_NEIGHBOURS_SHOWN]))
+        trace = replace(reading.trace, score=sum(parts.values()), score_parts=parts, paths=paths)
+        return reading._replace(trace=trace)
+
+    def trace_at(self, entity: int, without: Sequence[int]) -> Trace:
+        return self._read_around(self.given, entity, without).trace
+
+    def _read_around(self, first: int, second: int, without: Sequence[int]) -> Reading:
+        """The facts that the ranker reads around two entities, with NMN's attention if it reads NMN."""
+        ranker, edges = self._ranker(without), self.predictor.nmn.structure.edges
+        if isinstance(ranker, PairEnsemble) and not ranker.reads_nmn:
+            edges = edges.around([first, second])
+            return Reading(Trace(self.score(without), edges.take(edges.avoid(ranker.nmn.removed))))
+        nmn = ranker.nmn if isinstance(ranker, PairEnsemble) else ranker
+        if not isinstance(nmn, NmnRanker):
+            return Reading(Trace(self.score(()), edges.around([])))
+        trace, matching = nmn.trace(first, second)
         parts = {"entity": -matching.entity_distance, "neighbourhood": -matching.neighbourhood_distance}
-        if isinstance(ranker, CombinedRanker):
-            tables = ranker.parts(np.array([self.given]), np.array([[self.answer]]))
-            parts = {name: table.item() for name, table in tables.items()}
-            matched = ranker.evidence.neighbours.matched_facts(source, target, nmn.removed)
-            trace = replace(trace, paths=list(map(self._path, matched[:MATCHED_NEIGHBOURS_SHOWN])))
         sampled = np.isin(trace.edges.neighbour, [*matching.source_sample, *matching.target_sample])
         return Reading(
             replace(trace, score=sum(parts.values()), score_parts=parts),
@@ -51,17 +61,12 @@ class PredictedMatch(Prediction):
             sampled=trace.edges.facts[sampled, 0].tolist(),
         )
 
-    def trace_at(self, entity: int, without: Sequence[int]) -> Trace:
-        if self.ranker_name == BASELINE:
-            return self.read(without).trace
-        return self.predictor.nmn.without(self._both(without)).trace(self.given, entity)[0]
-
     def scores(self, among: Sequence[int], without: Sequence[int]) -> Vectors:
         given, candidates = self._tensor([self.given]), self._tensor(among)[None]
         return self._ranker(without).rescore(given, candidates)[0].cpu().numpy()
 
     def ranking(self, without: Sequence[int]) -> Ranking:
-        """The shortlist; or, if the answer is not on it, all of the other graph."""
+        """Rank the shortlist or, if the answer is not on it, all of the other graph."""
         ranker, given, among = (
             self._ranker(without),
             self._tensor([self.given]),
@@ -82,7 +87,8 @@ class PredictedMatch(Prediction):
         # The graph that knows more of the names has the more helpful message.
         graphs = (self.pair.source, self.pair.target)
         nearer = max(graphs, key=lambda graph: sum(bool(graph.entities.matches(name)) for name in names[::2]))
-        return [find_fact(nearer, names) + len(self.pair.source.facts) * (nearer is self.pair.target)]
+        offset = len(self.pair.source.facts) if nearer is self.pair.target else 0
+        return [offset + find_fact(nearer, names)]
 
     def find_entities(self, name: str) -> dict[str | None, int]:
         graphs = {"source": (self.pair.source, 0), "target": (self.pair.target, self.pair.offset)}
@@ -102,7 +108,7 @@ class PredictedMatch(Prediction):
         return [offset + number for graph, offset in graphs for number in _facts_called(graph, names)]
 
     def _path(self, facts: tuple[int, int]) -> TracedPath:
-        """Such as "智利 (接壤) is matched with Chile (borders)"."""
+        """Put a shared neighbour into words, such as "智利 (接壤) is matched with Chile (borders)"."""
         neighbours = []
         for end, number in zip(self.centres.values(), facts, strict=True):
             fact = self.fact(number)

@@ -8,7 +8,7 @@ from ..alignment.predictor import AlignmentPredictor
 from ..completion.predictor import CompletionPredictor
 from ..graph.graph import Part
 from ..metrics import Metrics, fixed_sample
-from ..predictor import BASELINE, Predictor
+from ..predictor import BASELINE, EVIDENCE, Predictor
 from .alignment import PredictedMatch
 from .completion import PredictedFact
 from .counterfactual import find_decisive
@@ -65,7 +65,7 @@ def measure_explanations(
     predictor: Predictor[Any], count: int, shots: int | None, max_candidates: int | None
 ) -> dict[str, Metrics]:
     """By ranker, for those that have attention."""
-    names = [name for name in predictor.ranker_names if name != BASELINE]
+    names = [name for name in predictor.ranker_names if name not in (BASELINE, EVIDENCE)]
     if isinstance(predictor, AlignmentPredictor):
         links = fixed_sample(predictor.pair.joint(Part.TEST), count).tolist()
         return {

@@ -108,14 +108,14 @@ class Knots(NamedTuple):
     values: Tensor  # [dim, queries, knots]
 
     def score_own(self, tails: Tensor) -> Tensor:
-        """[queries, tails, dim] → [queries, tails]"""
+        """Score each query's own tails: [queries, tails, dim] → [queries, tails]."""
         place = ((tails - self.low) / self.spacing).permute(2, 0, 1)
         below = place.detach().clamp(0, self.values.shape[2] - 2).long()
         start, end = self.values.gather(2, torch.cat([below, below + 1], 2)).chunk(2, 2)
         return start.lerp(end, place - below).sum(0)
 
     def score_shared(self, tails: Tensor) -> Tensor:
-        """[tails, dim] → [queries, tails], as one matrix product."""
+        """Score tails that all queries share, as one matrix product: [tails, dim] → [queries, tails]."""
         place = ((tails - self.low) / self.spacing)[..., None]
         nearness = (1 - (place - torch.arange(self.values.shape[2], device=tails.device)).abs()).relu()
         return self.values.transpose(0, 1).flatten(1) @ nearness.flatten(1).T

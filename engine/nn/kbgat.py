@@ -40,7 +40,7 @@ class Wiring:
         return torch.cat([of_edges, of_edges, rows(of_edges, self.two_hop)])
 
     def sum_of_terms(self, table: Tensor) -> Tensor:
-        """[entities + relations] → [edges]"""
+        """Add up the table's values for each edge's terms: [entities + relations] → [edges]."""
         first = rows(table, self.neighbour) + rows(table, self.relation)
         return first.index_add_(0, self.two_hop, rows(table, self.second_relation))
 

@@ -12,7 +12,6 @@ from torch.nn import functional as F
 from ..device import block_size
 from .ops import masked_softmax, rows, rows_needed, segment_softmax, segment_starts, weighted_sums
 
-SAMPLING_TEMPERATURE = 0.1
 EDGES_PER_BLOCK = 4096
 GATE_BIAS = 3.0
 NEIGHBOUR_GAIN = 3.0  # Â and the ReLU leave the neighbours' sum about a third as long as a name
@@ -72,6 +71,7 @@ class NMN(nn.Module):
         *,
         neighbourhood_dim: int,
         beta: float,
+        sampling_temperature: float,
         matching_temperature: float,
         unit_length: bool,
     ) -> None:
@@ -79,7 +79,7 @@ class NMN(nn.Module):
         super().__init__()
         dim = names.shape[1]
         self.beta = beta
-        self.matching_temperature = matching_temperature
+        self.sampling_temperature, self.matching_temperature = sampling_temperature, matching_temperature
         self.unit_length = unit_length
         self.entities = nn.Parameter(names.clone())
         self.layers = nn.ModuleList([HighwayLayer(dim), HighwayLayer(dim)])
@@ -104,7 +104,7 @@ class NMN(nn.Module):
         first.diagonal.fill_(NEIGHBOUR_GAIN)
 
     def encode(self, graph: Adjacency) -> Tensor:
-        """h: [entities, dim]"""
+        """The GCN's output h, as [entities, dim]."""
         return self.second_layer(self.layers[0](self.start(), graph), graph)
 
     def start(self) -> Tensor:
@@ -115,13 +115,14 @@ class NMN(nn.Module):
         return F.normalize(vectors, dim=1) if self.unit_length else vectors
 
     def sampling_weights(self, vectors: Tensor, graph: Adjacency) -> Tensor:
-        """p(j|i) = softmax(h_i W_s h_jᵀ) for each edge."""
+        """p(j|i) = softmax(h_i W_s h_jᵀ / temperature) for each edge."""
         centres, places = rows_needed(graph.centre, len(vectors))
         queries = rows(vectors, centres) @ self.sampler
         size = block_size(vectors.device, EDGES_PER_BLOCK, floats_each=3 * vectors.shape[1])
         blocks = zip(places.split(size), graph.neighbour.split(size), strict=True)
         logits = torch.cat([(rows(queries, i) * rows(vectors, j)).sum(1) for i, j in blocks])
-        return segment_softmax(logits / SAMPLING_TEMPERATURE, graph.centre, graph.weight > 0, len(vectors))
+        logits = logits / self.sampling_temperature
+        return segment_softmax(logits, graph.centre, graph.weight > 0, len(vectors))
 
     def gate_terms(self, vectors: Tensor) -> Tensor:
         """[ĥ W_gate's term for p itself, its term for each q], as [entities, 2, 2 × dim].

@@ -19,7 +19,7 @@ class Pattern:
         self.starts = segment_starts(self.row, shape[0])
 
     def times(self, values: Tensor, table: Tensor) -> Tensor:
-        """values: [terms]; table: [columns, width]. Returns [rows, width]."""
+        """Multiply by a table. values: [terms]; table: [columns, width]. Returns [rows, width]."""
         cells = values.new_zeros(len(self.row)).index_add(0, self.cell_of, values)
         product = weighted_sums(table.detach(), self.column, cells, self.starts)
         return _TableGradient.apply(product, table, cells.detach(), self)

@@ -86,7 +86,7 @@ def card_of(board: Board, source: int, asked_for: int | None = None) -> Card:
             float(chances[at]),
             float(own[at]),
             {name: float(values[at]) for name, values in parts.items()},
-            int((parts["model"] > parts["model"][at]).sum()) + 1 if parts else None,
+            int((parts["model"] > parts["model"][at]).sum()) + 1 if "model" in parts else None,
             bool(target in rejected),
             _claim(board, decided.partner[target], target) if is_taken[at] else None,
             _claim(board, wanting[board.confidence[wanting].argmax()], target) if len(wanting) else None,
@@ -156,7 +156,7 @@ def _scores(board: Board, source: int, targets: Numbers) -> tuple[Vectors, dict[
     gains = np.pad(board.gains[source], (0, more.size))
     return own + gains, parts | {
         "decisions": gains,
-        "rivals": -board.competition.rivalry(given, targets[None])[0],
+        "rivals": -board.competition.competing_claims(given, targets[None])[0],
     }
 
 

@@ -40,7 +40,7 @@ def names_against_structure(board: Board) -> Numbers:
     parts, rows = board.bench.parts, board.bench.sources
     if "names" not in parts:
         return rows[:0]
-    tables = (parts["names"], parts["neighbours"] + parts["model"] + board.gains)
+    tables = (parts["names"], parts["neighbours"] + parts.get("model", 0) + board.gains)
     by_names, by_structure = (np.where(board.is_out, -np.inf, table).argmax(axis=1) for table in tables)
     names, structure = (table[rows, by_names] - table[rows, by_structure] for table in tables)
     strength = np.minimum(names, -structure)

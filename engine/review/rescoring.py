@@ -8,13 +8,13 @@ from typing import Self
 import numpy as np
 
 from ..alignment.assignment import Competition
+from ..alignment.ensemble import PairEnsemble
 from ..alignment.evidence.neighbours import Anchors
 from ..alignment.nmn.structure import Structure
 from ..alignment.pairs import are_among, paired
 from ..alignment.predictor import AlignmentPredictor
 from ..graph.edges import NONE, ranges
 from ..graph.graph import Flags, GraphPair, Numbers, Part, Vectors
-from ..predictor import COMBINED
 from ..store.log_state import LogState
 
 OPEN, SEED, ACCEPTED, IN_BULK = "open", "seed", "accepted", "accepted in bulk"
@@ -130,8 +130,8 @@ class Workbench:
 
     def __init__(self, predictor: AlignmentPredictor, ranker: str) -> None:
         self.predictor, self.pair, self.ranker = predictor, predictor.pair, ranker
-        self.competes = ranker == COMBINED
-        self.calibration = predictor.learned.calibrations[ranker][0]
+        self.competes = isinstance(predictor.rankers[ranker], PairEnsemble)
+        self.calibration = predictor.calibration(ranker)
         self.sources = self.pair.sides[0]
         self.candidates = predictor.shortlists(ranker, self.sources)
         self.pairs = paired(self.sources, self.candidates)
@@ -168,7 +168,7 @@ class Workbench:
             claims = np.where(is_out | ~is_free[:, None], -np.inf, self.own + gains).ravel()
             kept = np.union1d(np.flatnonzero(claims > HOPELESS), [0])  # it needs one pair, however hopeless
             competition = Competition(self.pairs[kept], claims[kept], self.pairs[:0], self.pair.num_entities)
-            rivalry = competition.rivalry(sources, self.candidates)
+            rivalry = competition.competing_claims(sources, self.candidates)
         return Board(self, state, decided, is_out, gains, rivalry, competition)
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..alignment.pairs import distinct
-from ..alignment.self_training import Negatives
+from ..alignment.self_training import RuledOut
 from ..graph.graph import GraphPair, Part
 from .rescoring import NO_COUNTERPART, Decided
 
 
-def taught(pair: GraphPair, decided: Decided) -> tuple[GraphPair, Negatives]:
+def taught(pair: GraphPair, decided: Decided) -> tuple[GraphPair, RuledOut]:
     """Accepted pairs become seeds, and so leave the test. A link that a decision contradicts is dropped.
 
     An accepted validation link stays one: confidence is fitted on those, and the few that a curator had left
@@ -25,5 +25,5 @@ def taught(pair: GraphPair, decided: Decided) -> tuple[GraphPair, Negatives]:
         np.append(pair.parts[kept], [Part.TRAIN] * len(seeds)),
     )
     order = links[:, 0].argsort()
-    negatives = Negatives(distinct(decided.rejected), np.flatnonzero(decided.status == NO_COUNTERPART))
+    negatives = RuledOut(distinct(decided.rejected), np.flatnonzero(decided.status == NO_COUNTERPART))
     return replace(pair, links=links[order] - shift, parts=parts[order].astype(np.int64)), negatives

@@ -42,7 +42,7 @@ class Settings:
         return self
 
     def changed(self, changes: Mapping[str, object]) -> Self:
-        """With the given values, which may still be text from a command line."""
+        """A copy with the given values, which may still be text from a command line."""
         known = {setting.name: setting for setting in fields(self)}
         values = {}
         for name, value in changes.items():

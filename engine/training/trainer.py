@@ -50,7 +50,7 @@ class Trainer:
             self.reporter.tell(line)
 
     def quick_products(self, even_on_cpu: bool = False) -> torch.autocast:
-        """Matrix products in bfloat16. even_on_cpu: for a stage that spends its time on large ones."""
+        """Compute matrix products in bfloat16. Give `even_on_cpu` where large ones take most of the time."""
         wanted = self.settings.bfloat16 and (even_on_cpu or self.device != CPU)
         return torch.autocast(self.device.type, torch.bfloat16, enabled=wanted and has_bfloat16(self.device))
 
@@ -69,7 +69,7 @@ class Trainer:
 
     @contextmanager
     def untimed(self) -> Iterator[None]:
-        """For work that cannot be cut short and is done only once. It spends none of a time limit."""
+        """Keep work out of a time limit, if it cannot be cut short and is done only once."""
         began = time.monotonic()
         yield
         self.started += time.monotonic() - began

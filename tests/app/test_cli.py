@@ -45,7 +45,7 @@ def test_train_then_evaluate(run, answer, data, kind, tmp_path):
     evaluation = answer("evaluate", out)
     assert (summary["dataset"], summary["settings"]["steps"]) == ("mine", BRIEF["steps"])
     assert evaluation["results"] == summary["evaluation"]["results"]
-    more = {"fsrl": ["combined", "evidence"], "kbgat": ["combined"], "nmn": ["combined"]}[kind]
+    more = {"fsrl": ["combined", "evidence"], "kbgat": ["combined"], "nmn": ["combined", "evidence"]}[kind]
     assert evaluation["results"].keys() == {kind, "baseline", *more}
     assert evaluation["protocol"]["queries"] > 0
 

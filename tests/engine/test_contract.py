@@ -17,7 +17,7 @@ from linklens.engine.training.trainer import Trainer
 RANKERS = [
     *(("kbgat", ranker) for ranker in ("combined", "kbgat", "baseline")),
     *(("fsrl", ranker) for ranker in ("combined", "fsrl", "baseline")),
-    *(("nmn", ranker) for ranker in ("combined", "nmn")),
+    *(("nmn", ranker) for ranker in ("combined", "evidence", "nmn")),
 ]
 
 

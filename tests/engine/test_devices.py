@@ -102,7 +102,7 @@ def test_that_check_catches_a_wait(data, monkeypatch, pretend_device):
 
 def test_the_gpus_way_of_training_in_bfloat16_is_as_good(models, data, kind, monkeypatch):
     """With the fixed shapes that stand in for the CPU's narrowed ones."""
-    for module in ("training.loop", "models.operations", "alignment.structure"):
+    for module in ("training.trainer", "nn.ops", "alignment.nmn.structure"):
         monkeypatch.setattr(f"linklens.engine.{module}.CPU", None)
     monkeypatch.setattr("linklens.engine.training.trainer.has_bfloat16", lambda _: True)
     trained, plain = (

@@ -128,7 +128,7 @@ def _row(card: Card, candidate: CardCandidate, key: int | None) -> dict[str, obj
         name: f"{value:+.1f}".replace("-", "−") if abs(value) >= 0.05 else "·"
         for name, value in candidate.parts.items()
     }
-    if parts:
+    if "model" in parts:
         parts["model"] += f" (#{candidate.model_rank})"
     is_open = not (holder or candidate.is_rejected)
     return {

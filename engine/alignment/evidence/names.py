@@ -16,7 +16,7 @@ from ...graph.edges import NONE, ranges
 from ...graph.graph import GraphPair, Numbers, Vectors
 from ...graph.ngrams import gram_table
 from ..candidates import nearest
-from ..names import Names, all_names
+from ..names import NameVectors, all_names
 from ..pairs import dot_products
 
 CROWD = 10
@@ -36,7 +36,7 @@ NAME_WEIGHTS = {
 class NameIndex:
     """Every name of both graphs: first one of each entity, and then all their other names."""
 
-    def __init__(self, pair: GraphPair, names: Names) -> None:
+    def __init__(self, pair: GraphPair, names: NameVectors) -> None:
         self.pair, self.names = pair, names
         self.texts, self.owners = all_names(pair)
         self.has_other_names = len(self.owners) > pair.num_entities
@@ -46,7 +46,7 @@ class NameIndex:
         self._by_owner, self._counts = self.owners.argsort(kind="stable"), np.bincount(self.owners)
 
     def likeness(self, table: Vectors | sparse.csr_array, pairs: Numbers) -> Vectors:
-        """table: a row for each name."""
+        """For each pair, the cosine of its two most alike names. The table has a row for each name."""
         if not self.has_other_names:
             return dot_products(table, pairs)
         starts, (ours, theirs) = self._counts.cumsum() - self._counts, self._counts[pairs.T]
@@ -95,7 +95,7 @@ class NameIndex:
 
     @cached_property
     def gram_tables(self) -> list[sparse.csr_array]:
-        """Of the names as they are and, where there are translations, with those for the source's labels."""
+        """The names' n-grams, and a second table with the source's labels translated, if they are."""
         translations = self.names.translations
         translated = [[*translations, *self.texts[len(translations) :]]] if translations else []
         return list(map(gram_table, [self.texts, *translated]))
@@ -107,7 +107,7 @@ class NameEvidence:
     crowding: Vectors  # [entities, 2]: the cosine to the most alike name opposite, and the mean to the next
 
     @property
-    def names(self) -> Names:
+    def names(self) -> NameVectors:
         return self.index.names
 
     def features(self, pairs: Numbers) -> Vectors:

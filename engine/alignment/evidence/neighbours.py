@@ -127,7 +127,7 @@ class NeighbourEvidence:
         return unit_length(self._one_hop(neighbours)) + FAR_SHARE * far
 
     def matched_facts(self, source: int, target: int, removed: Sequence[int]) -> list[tuple[int, int]]:
-        """For each anchor that both neighbour, a fact of each that leads there. The most telling first."""
+        """For each anchor that both neighbour, a fact of each that leads there, most telling first."""
         matched = self._matched(np.array([[source, target]]), removed)
         anchor = self.edges.neighbour[matched.ours]
         worth = self.weight[anchor] * self.rarity[anchor] * (1 + self._agreement_of(matched))
@@ -211,7 +211,7 @@ class NeighbourEvidence:
 
 
 def _others(reached: Vectors, own: Vectors) -> Vectors:
-    """Without an entity's own label, and of unit length, unless only rounding errors are left."""
+    """Take each entity's own label off, and scale to unit length unless only rounding errors are left."""
     rest = reached - own
     return rest / np.linalg.norm(rest, axis=1, keepdims=True).clip(0.05)
 

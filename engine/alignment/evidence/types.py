@@ -34,7 +34,7 @@ class TypeEvidence:
         self.cost = float(np.log((differing + PRIOR_SHARE * PRIOR_SEEDS) / (typed + PRIOR_SEEDS)))
 
     def odds(self, pairs: Numbers) -> Vectors:
-        """In log-odds: 0 unless both entities have types that both graphs use, and share none of them."""
+        """The log-odds are 0, unless both entities have types that both graphs use and share none."""
         return (self.cost * self._differ(pairs)).astype(np.float32)
 
     def outlines(self) -> Vectors:

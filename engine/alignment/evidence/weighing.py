@@ -21,7 +21,7 @@ ANCHOR_HANDICAP = 0.2  # an entity that is matched already makes room on the oth
 
 
 class Weighers(nn.Module):
-    """Apart, so that the names' part of a score owes nothing to the neighbours."""
+    """Two separate networks, so that the names' part of a score owes nothing to the neighbours."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -52,18 +52,18 @@ class PairEvidence:
 
     @torch.no_grad()
     def weighed(self, features: Vectors) -> Vectors:
-        """[pairs, 2]: the names' part and the neighbours'."""
+        """The names' part and the neighbours' part of each pair's score, as [pairs, 2]."""
         blocks = blocks_of(torch.as_tensor(features, device=self.device))
         return torch.cat([self.weighers(block) for block in blocks]).cpu().numpy()
 
     def shortlists(self, given: Numbers, among: Numbers, size: int = SHORTLIST) -> Numbers:
-        """[given, size]"""
+        """Each given entity's candidates by names, shared neighbours and types, as [given, size]."""
         ours, theirs = (torch.as_tensor(entities, device=self.device) for entities in (given, among))
         handicap = torch.as_tensor(ANCHOR_HANDICAP * self.neighbours.weight, device=self.device)
         return nearest(self._outlines, ours, theirs, size, handicap)[0].cpu().numpy()
 
     def candidate_pairs(self, sides: Sequence[Numbers], size: int = SHORTLIST) -> Numbers:
-        """Those on a shortlist of either of their entities, and the anchors among them."""
+        """The pairs that are on a shortlist of either of their entities, and the anchors."""
         listed = [paired(given, self.shortlists(given, among, size)) for given, among in (sides, sides[::-1])]
         if self.names and self.names.index.has_other_names:  # which the outlines do not hold
             for given, among in (sides, sides[::-1]):

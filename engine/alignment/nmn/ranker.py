@@ -24,6 +24,7 @@ def build_network(names: Tensor, settings: AlignmentSettings) -> NMN:
         names,
         neighbourhood_dim=settings.neighbourhood_dim,
         beta=settings.beta,
+        sampling_temperature=settings.sampling_temperature,
         matching_temperature=settings.matching_temperature,
         unit_length=settings.unit_length,
     )
@@ -52,7 +53,7 @@ class NmnRanker(VectorRanker):
     removed: Sequence[int] = ()
 
     def __init__(self, network: NMN, structure: Structure, settings: AlignmentSettings) -> None:
-        super().__init__(settings.candidates)
+        super().__init__(settings.candidates, settings.shortlist)
         self.network, self.structure, self.settings = network, structure, settings
 
     def without(self, facts: Sequence[int]) -> "NmnRanker":
@@ -101,7 +102,7 @@ class NmnRanker(VectorRanker):
 
     @cached_property
     def _before_second_layer(self) -> tuple[Tensor, Tensor]:
-        """What each layer reads. Only a removal needs them."""
+        """The input of each of the two layers. Only a removal needs them."""
         start = self.network.start()
         return start, self.network.layers[0](start, self._graph)
 
@@ -115,7 +116,7 @@ class NmnRanker(VectorRanker):
         # Equal weights would leave the choice to the entities' numbers, which would favour the same few.
         learned = settings.learned_sampling
         priority = self.network.sampling_weights(self.vectors, graph) if learned else self.structure.lots
-        size = settings.sample_size * settings.matching
+        size = settings.sample_size if settings.matching else 0
         return top_neighbours(
             graph, priority, torch.ones_like(graph.weight), size, self.structure.num_entities
         )
@@ -155,7 +156,7 @@ class _Reduced(NmnRanker):
         return self._whole.vectors.index_copy(0, self._tensor(moved), self._encode(moved))
 
     def _encode(self, entities: Numbers) -> Tensor:
-        """entities: ascending."""
+        """The entities must be in ascending order."""
         structure, (start, first) = self.structure, self._whole._before_second_layer
         needed = structure.and_neighbours(entities)
         stale, _, places = np.intersect1d(self._moved_by_first, needed, True, return_indices=True)

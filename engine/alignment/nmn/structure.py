@@ -38,7 +38,7 @@ class Structure:
         return edges[lost == self._facts_joining[edges]]
 
     def around(self, centres: Numbers) -> Numbers:
-        """Their edges of the adjacency."""
+        """The edges of the adjacency that these entities receive."""
         return places_holding(self.centre, centres)
 
     def and_neighbours(self, entities: Numbers) -> Numbers:
@@ -54,7 +54,7 @@ class Structure:
 
 
 def edges_for(graph: Adjacency, centres: Tensor, num_entities: int) -> Adjacency:
-    """At least the centres' edges. Off the CPU all of them, for the reason that `rows_needed` gives."""
+    """On a CPU, only the centres' edges. Other devices keep all edges: see `rows_needed`."""
     if centres.device != CPU:
         return graph
     is_centre = torch.zeros(num_entities, dtype=torch.bool).index_fill_(0, centres.flatten(), True)

@@ -14,12 +14,11 @@ from ...training.sampling import batches
 from ...training.stage import Stage
 from ...training.trainer import Trainer
 from ..evaluate import ranks_of_partners
-from ..rankers import AlignmentRanker, DistanceRanker, NameRanker
+from ..rankers import AlignmentRanker, DistanceRanker
 from ..settings import AlignmentSettings
 from .ranker import NmnRanker, build_network, sampling_weights
 from .structure import Structure, edges_for, top_neighbours
 
-CANDIDATE_TEMPERATURE = 0.1
 SAMPLER_NEIGHBOURS = 50  # its loss reads an entity's most likely neighbours; a hub's others weigh little
 MAX_CHECKS = 1000
 
@@ -58,7 +57,7 @@ class AlignmentTraining:
     def pretrain(self) -> None:
         settings = self.settings
         validate = self._validator(
-            lambda: DistanceRanker(self.network.encode(self.graph), settings.candidates)
+            lambda: DistanceRanker(self.network.encode(self.graph), settings.candidates, settings.shortlist)
         )
         stage = Stage(
             "NMN structure",
@@ -84,7 +83,7 @@ class AlignmentTraining:
     def pretraining_loss(self, step: int) -> Tensor:
         vectors = self._encode()
         if step % self.settings.refresh_every == 0:
-            self.negatives = self._nearest(NameRanker(vectors.detach(), self.settings.negatives + 1))
+            self.negatives = self._nearest(vectors, self.settings.negatives)
         batch = next(self.pretraining_batches)
         wrong = [entities[batch] for entities, _ in self.negatives]
         # One lookup, because each makes a gradient the size of the whole table.
@@ -105,7 +104,7 @@ class AlignmentTraining:
         seeds = self.seeds[batch]
         if step % settings.refresh_every == 0:
             if step == 0 or settings.end_to_end:
-                self.negatives = self._nearest(DistanceRanker(vectors.detach(), settings.candidates + 1))
+                self.negatives = self._nearest(vectors, settings.candidates)
             if settings.learned_sampling:
                 # Choosing neighbours has no gradient, so the sampler learns from a loss of its own.
                 self._sampler_loss(vectors.detach(), seeds).backward(inputs=[network.sampler])
@@ -153,13 +152,14 @@ class AlignmentTraining:
         drawn = []
         for entities, scores in self.negatives:
             count = min(self.settings.training_candidates, entities.shape[1])
-            chosen = _with_gumbel_noise(scores[batch] / CANDIDATE_TEMPERATURE).topk(count).indices
+            logits = scores[batch] / self.settings.candidate_temperature
+            chosen = _with_gumbel_noise(logits).topk(count).indices
             drawn.append(entities[batch].gather(1, chosen))
         return drawn
 
-    def _nearest(self, ranker: AlignmentRanker) -> list[tuple[Tensor, Tensor]]:
+    def _nearest(self, vectors: Tensor, count: int) -> list[tuple[Tensor, Tensor]]:
         """The nearest wrong partners, and their scores, for the seeds' sources and then their targets."""
-        found = []
+        found, ranker = [], DistanceRanker(vectors.detach(), count + 1, self.settings.shortlist)
         for side, other in ((0, 1), (1, 0)):
             entities, scores = ranker.best(self.seeds[:, side], self.sides[other])
             is_partner = entities == self.seeds[:, other, None]

@@ -19,8 +19,10 @@ def compete(scores, seeds=NO_SEEDS):
 def chances(competition, scores, entity):
     """Of each of the entity's candidates, as its list would show them."""
     own = [pair for pair in scores if entity in pair]
-    rivalry = competition.rivalry(np.array([entity]), np.array([[sum(pair) - entity for pair in own]]))[0]
-    odds = np.exp(np.array([scores[pair] for pair in own]) - rivalry.astype(np.float64))
+    claims = competition.competing_claims(
+        np.array([entity]), np.array([[sum(pair) - entity for pair in own]])
+    )[0]
+    odds = np.exp(np.array([scores[pair] for pair in own]) - claims.astype(np.float64))
     return dict(zip(own, odds / (1 + odds.sum()), strict=True))
 
 
@@ -61,4 +63,6 @@ def test_a_seed_keeps_its_target_from_any_rival_listed_or_not():
     competition = compete(scores, np.array([[0, 10]]))
     assert competition.winners()[0].tolist() == [[0, 10], [1, 11]]
     assert chances(competition, scores, 1)[1, 10] < 1e-4
-    assert competition.rivalry(np.array([5]), np.array([[10, 15]])).tolist() == [[pytest.approx(50), 0]]
+    assert competition.competing_claims(np.array([5]), np.array([[10, 15]])).tolist() == [
+        [pytest.approx(50), 0]
+    ]

@@ -44,7 +44,7 @@ def test_combined_finds_partners_that_names_miss_and_says_who_has_none(model, re
     assert confident.source.is_unique and confident.target.is_unique
 
 
-@pytest.mark.parametrize("ranker", ["combined", "nmn", "baseline"])
+@pytest.mark.parametrize("ranker", ["combined", "evidence", "nmn", "baseline"])
 def test_each_list_has_chances_that_sum_to_one_and_margins_to_the_best_other(model, ranker):
     pair, matches = predictor_of(model).pair, engine.align(model, top=0, ranker=ranker).to_frame()
     seeds = {pair.source.entities.ids[source] for source in pair.part(Part.TRAIN)[:, 0]}

@@ -6,7 +6,7 @@ from graphs import train_pair, twin_graphs, write_rows
 
 from linklens import engine
 from linklens.engine.alignment import multilingual
-from linklens.engine.alignment.scripts import differing_scripts
+from linklens.engine.alignment.names import differing_scripts
 from linklens.engine.graph.ngrams import gram_table
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -71,7 +71,7 @@ def test_scripts_differ_only_if_most_names_do(ours, theirs, scripts):
 def test_characters_across_scripts_say_what_to_install(tmp_path, monkeypatch, installed):
     monkeypatch.setattr(multilingual, "is_installed", lambda: installed)
     note = train_pair(tmp_path, CHINESE, ENGLISH, list(WORDS.items())[:5]).summary.note
-    assert "Han script and the second's in Latin" in note and "--set names=multilingual" in note
+    assert "Han script and the second's in Latin" in note and "the setting names=multilingual" in note
     assert ("pip install sentence-transformers" in note) != installed
     with pytest.raises(engine.LinkLensError, match=r"has 0 from seeds.*names=multilingual\. Or give --links"):
         train_pair(tmp_path, CHINESE, ENGLISH, dim=300)

@@ -10,9 +10,8 @@ ENTITIES, DIM = 10, 6
 
 def build(unit_length=False, temperature=1.0):
     names = torch.randn(ENTITIES, DIM)
-    return randomised(
-        NMN(names, neighbourhood_dim=3, beta=0.4, matching_temperature=temperature, unit_length=unit_length)
-    )
+    temperatures = {"sampling_temperature": temperature, "matching_temperature": temperature}
+    return randomised(NMN(names, neighbourhood_dim=3, beta=0.4, unit_length=unit_length, **temperatures))
 
 
 @pytest.fixture
@@ -47,7 +46,7 @@ def test_gcn_matches_the_equations(joined, unit_length):
 
 
 def test_sampling_weights_match_the_equation(joined):
-    network, h = build(), (torch.randn(ENTITIES, DIM).double() * 0.3).requires_grad_()
+    network, h = build(temperature=0.1), (torch.randn(ENTITIES, DIM).double() * 0.3).requires_grad_()
     plain = torch.cat([(h[i] @ network.sampler @ h[joined[i]].T / 0.1).softmax(0) for i in range(ENTITIES)])
     assert_same_values_and_gradients(
         network.sampling_weights(h, adjacency(joined)), plain, [h, network.sampler]

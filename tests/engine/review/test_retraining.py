@@ -2,7 +2,7 @@ import numpy as np
 
 from linklens import engine
 from linklens.engine.alignment.fit import refit
-from linklens.engine.alignment.self_training import Negatives
+from linklens.engine.alignment.self_training import RuledOut
 from linklens.engine.api.review import _log
 from linklens.engine.graph.decision import Decision
 from linklens.engine.graph.graph import Part
@@ -44,10 +44,10 @@ def test_accepted_pairs_become_seeds_and_leave_the_test_and_rejected_ones_are_no
 
 def test_rejected_pairs_teach_the_evidence_and_nmn(models, monkeypatch):
     # Still anchors, so that only the losses tell the two trainings apart.
-    monkeypatch.setattr(Negatives, "bar", lambda negatives, pairs: np.zeros(len(pairs), bool))
+    monkeypatch.setattr(RuledOut, "bar", lambda negatives, pairs: np.zeros(len(pairs), bool))
     old, scores = predictor_of(models["nmn"]), []
     wrong = old.pair.joint(Part.TEST)[:30]
-    for negatives in (Negatives(), Negatives(wrong)):
+    for negatives in (RuledOut(), RuledOut(wrong)):
         trainer = Trainer(old.settings, old.device, 0)
         with trainer.seeded():
             new = refit(old, old.pair, negatives, trainer)

@@ -47,7 +47,7 @@ def peru(bench):
     )
 
 
-@pytest.mark.parametrize("ranker", ["combined", "baseline"])
+@pytest.mark.parametrize("ranker", ["combined", "evidence", "baseline"])
 def test_with_no_decision_it_proposes_what_align_does_but_for_the_seeds_targets(model, ranker):
     board = Workbench(predictor_of(model), ranker).untouched
     sources, (ids, _) = predictor_of(model).pair.source.entities, predictor_of(model).pair.joint_names
