@@ -75,7 +75,7 @@ def duration(seconds: float) -> str:
 
 
 def time_left(seconds: float) -> str:
-    """No more exactly than it is known."""
+    """The time that is left, rounded because it is only an estimate."""
     if seconds < 5:
         return "A few seconds left"
     return f"About {duration(5 * round(seconds / 5))} left"

@@ -11,7 +11,7 @@ BLOCKS_IN_MEMORY = 16  # of a GPU
 
 
 def available_devices() -> list[str]:
-    """The fastest first."""
+    """The devices that torch can use here, the fastest first."""
     found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     return [name for name, is_available in found.items() if is_available]
 

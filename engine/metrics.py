@@ -37,5 +37,5 @@ def summarise(batches_of_ranks: Iterable[Tensor]) -> Metrics:
 
 
 def fixed_sample(queries: np.ndarray, count: int) -> np.ndarray:
-    """At most `count`, in their order. The same whatever a model's seed, so that models can be compared."""
+    """At most `count` items, in their order. No seed changes the choice, so that models can be compared."""
     return queries[np.sort(np.random.default_rng(0).permutation(len(queries))[:count])]

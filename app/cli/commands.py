@@ -17,19 +17,16 @@ from linklens.engine.api import UsageError, memory_reported
 from ..server.launch import serve_app
 from . import output
 from .options import (
+    answer_options,
     checkpoint_argument,
     data_argument,
     device_option,
     encoding_option,
     json_option,
     out_option,
-    ranker_option,
-    reference_option,
-    relation_option,
-    saved_option,
+    reading_options,
+    relation_options,
     top_option,
-    with_reading_options,
-    wrong_option,
 )
 
 INTERRUPTED = 130  # the shell's own status for Ctrl-C
@@ -73,7 +70,7 @@ def move_database(file: Path | None, as_json: bool) -> None:
 
 @commands.command()
 @data_argument
-@with_reading_options
+@reading_options
 @json_option
 def inspect(data: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Say what each column of DATA became, what is skipped, and which models it suits."""
@@ -92,7 +89,7 @@ def inspect(data: tuple[str, ...], as_json: bool, **options: Any) -> None:
 @click.option("--dataset", metavar="NAME", help="The name that decisions are kept under.  [default: DATA's]")
 @click.option("--accepted", is_flag=True, help="Add the facts accepted in the app for the dataset.")
 @click.option("--resume", is_flag=True, help="Go on from the last step saved beside --out.")
-@with_reading_options
+@reading_options
 @json_option
 def train(model: str, data: tuple[str, ...], changes: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Train on a table, GraphML, RDF, OBO or a benchmark; for nmn, on LEFT RIGHT, with --links or not."""
@@ -127,16 +124,11 @@ def evaluate(checkpoint: str, device: str, by_relation: bool, as_json: bool, **o
 @click.option(
     "--likely-heads", type=int, metavar="N", help="Ask about N heads like the references'; 0 for all."
 )
-@relation_option
-@reference_option
-@wrong_option
-@saved_option
+@relation_options
 @click.option("--new-only", is_flag=True, help="Leave out the facts that the data holds.")
 @top_option(10, "Answers for each entity")
 @out_option
-@ranker_option
-@device_option
-@json_option
+@answer_options
 def complete(**options: Any) -> None:
     """Rank the entities that could complete a fact.
 
@@ -151,9 +143,7 @@ def complete(**options: Any) -> None:
 @click.option("--relation", required=True, help="A relation of the graph.")
 @click.option("--top", default=20, show_default=True, help="Facts to list; 0 for ten of each head.")
 @out_option
-@ranker_option
-@device_option
-@json_option
+@answer_options
 def discover(**options: Any) -> None:
     """List a relation's likeliest missing facts, over the whole graph. For KBGAT."""
     _list_facts(engine.discover, True, **options)
@@ -163,10 +153,7 @@ def discover(**options: Any) -> None:
 @checkpoint_argument
 @click.option("--head")
 @click.option("--tail")
-@relation_option
-@reference_option
-@wrong_option
-@saved_option
+@relation_options
 @click.option("--for-heads", is_flag=True, help="Explain the head as an answer for the tail.")
 @click.option("--source", help="NMN: an entity of the first graph.")
 @click.option("--target", help="NMN: an entity of the second graph.")
@@ -179,9 +166,7 @@ def discover(**options: Any) -> None:
 @click.option("--decisive", is_flag=True, help="Find a few facts whose removal costs the answer its rank.")
 @click.option("--test", is_flag=True, help="Compare removing the most attended facts with removing others.")
 @click.option("--attention-only", is_flag=True, help="Be quick: measure no effect and no rank.")
-@ranker_option
-@device_option
-@json_option
+@answer_options
 def explain(checkpoint: str, device: str, as_json: bool, **options: Any) -> None:
     """Show the attention on, and the effect of, the facts behind a completion or a match."""
     _show(engine.explain(engine.load(checkpoint, device=device), **options), as_json, output.explanation)
@@ -194,9 +179,7 @@ def explain(checkpoint: str, device: str, as_json: bool, **options: Any) -> None
 @click.option("--reverse", is_flag=True, help="Match the second graph's entities to the first's.")
 @top_option(1, "Candidates for each entity")
 @click.option("--out", type=Path, metavar="FILE", help="Also write a table (.csv).")
-@ranker_option
-@device_option
-@json_option
+@answer_options
 def align(checkpoint: str, device: str, out: Path | None, as_json: bool, **options: Any) -> None:
     """Match the first graph's entities to the second's."""
     from linklens.engine.api import downloads  # here, so that --help waits for no torch

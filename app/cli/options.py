@@ -6,31 +6,32 @@ from pathlib import Path
 
 import click
 
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+
+def _together(*options: Decorator) -> Decorator:
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+def _pair_option(*names: str, help: str) -> Decorator:
+    return click.option(*names, nargs=2, multiple=True, metavar="HEAD TAIL", help=help)
+
+
 checkpoint_argument = click.argument("checkpoint", metavar="CKPT")
 data_argument = click.argument("data", nargs=-1, required=True)
 device_option = click.option("--device", default="auto", metavar="auto|cpu|cuda|mps", help="[default: auto]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-ranker_option = click.option(
-    "--ranker", help="fsrl, kbgat or nmn; baseline; or combined.  [default: combined]"
+answer_options = _together(
+    click.option("--ranker", help="fsrl, kbgat or nmn; baseline; or combined.  [default: combined]"),
+    device_option,
+    json_option,
 )
-relation_option = click.option("--relation", help="A relation of the graph.")
-reference_option = click.option(
-    "--reference",
-    "references",
-    nargs=2,
-    multiple=True,
-    metavar="HEAD TAIL",
-    help="An example pair, for FSRL. Repeats.",
+relation_options = _together(
+    click.option("--relation", help="A relation of the graph."),
+    _pair_option("--reference", "references", help="An example pair, for FSRL. Repeats."),
+    _pair_option("--wrong", help="A pair that does not fit, for FSRL. Repeats."),
+    click.option("--saved", metavar="NAME", help="A relation saved in the app, for FSRL."),
 )
-wrong_option = click.option(
-    "--wrong",
-    nargs=2,
-    multiple=True,
-    metavar="HEAD TAIL",
-    help="A pair that does not fit, for FSRL. Repeats.",
-)
-saved_option = click.option("--saved", metavar="NAME", help="A relation saved in the app, for FSRL.")
-links_option = click.option("--links", metavar="PAIRS", help="Known pairs between two graphs.")
 out_option = click.option(
     "--out", type=Path, metavar="FILE", help="Also write a table (.csv), or the new facts as triples (.tsv)."
 )
@@ -45,8 +46,8 @@ _ROLES = {
     "attribute": "A column that only describes. Repeats",
     "ignore": "A column that is not read. Repeats",
 }
-reading_options = [
-    links_option,
+reading_options = _together(
+    click.option("--links", metavar="PAIRS", help="Known pairs between two graphs."),
     click.option(
         "--nodes", multiple=True, metavar="FILE", help="A table of the entities that the edges name. Repeats."
     ),
@@ -74,12 +75,8 @@ reading_options = [
         for option, meaning in _ROLES.items()
     ),
     click.option("--list-separator", help="Between the items in one cell, or none.  [default: guessed]"),
-]
+)
 
 
-def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    return reduce(lambda decorated, option: option(decorated), reversed(reading_options), command)
-
-
-def top_option(default: int, what: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def top_option(default: int, what: str) -> Decorator:
     return click.option("--top", default=default, show_default=True, help=f"{what}; 0 for all.")

@@ -12,7 +12,7 @@ from ..io.fact_columns import NO_COLUMN, NO_RELATION, PARTS
 from ..io.formats import RDF, TABLES
 from ..io.preview import Preview, Purpose
 from ..io.reader import ColumnRole
-from ..io.sources import Reading, Role, Source, Sources
+from ..io.sources import Reading, RoleName, Source, Sources
 from ..jobs.job import Order
 from ..predictor import COMBINED
 from ..results import Completion, Match

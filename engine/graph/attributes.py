@@ -31,7 +31,7 @@ def joined(parts: Iterable[pd.Series]) -> pd.Series:
 
 
 def values_of(column: pd.Series, entity: int) -> list[str]:
-    """From a column that is indexed by number."""
+    """One entity's values, from a column that is indexed by number."""
     return column.iloc[slice(*column.index.searchsorted([entity, entity + 1]))].tolist()
 
 
@@ -58,7 +58,7 @@ class Descriptions:
         return replace(self, marks=marks[~np.array(is_outdated, bool)])
 
     def numbered(self, number_of: Callable[[pd.Index], NDArray[np.integer]]) -> "Descriptions":
-        """Sorted by entity and then by value. An entity whose number is negative is left out."""
+        """The descriptions, sorted by entity number and then by value. Negative numbers are left out."""
 
         def renumbered(column: pd.Series) -> pd.Series:
             rows = pd.DataFrame({"entity": number_of(column.index), "value": column.array})

@@ -71,13 +71,13 @@ class Vocabulary:
         return cls(kind, listed, named, descriptions.numbered(ordered.get_indexer))
 
     def take(self, numbers: NDArray[np.int64]) -> "Vocabulary":
-        """Those items alone, numbered in that order."""
+        """A vocabulary of those items alone, numbered in that order."""
         ids, labels = ([column[at] for at in numbers] for column in (self.ids, self.labels))
         descriptions = self.descriptions.numbered(pd.Index(numbers).get_indexer)
         return replace(self, ids=ids, labels=labels, descriptions=descriptions)
 
     def extended(self, ids: Iterable[str]) -> "Vocabulary":
-        """With those of the ids that it lacks, numbered last."""
+        """The vocabulary with those of the ids that it lacks added, and numbered last."""
         new = sorted(set(ids).difference(self.number_of))
         return replace(self, ids=[*self.ids, *new], labels=[*self.labels, *map(default_label, new)])
 
@@ -96,7 +96,7 @@ class Vocabulary:
 
     @cached_property
     def telling_labels(self) -> Sequence[str]:
-        """As evidence: a label that only repeats an id gives way to another name, or else is empty."""
+        """The labels as evidence: one that only repeats an id gives way to another name, or else is empty."""
         labels, others = list(self.labels), self.descriptions.names
         stand_ins = others[~others.index.duplicated()].to_dict()
         for number in self.descriptions.marked(NAMELESS):
@@ -189,13 +189,13 @@ def _by_name(named: Iterable[tuple[int, str]]) -> dict[str, list[int]]:
 
 
 def fold(text: str) -> str:
-    """Without case, accents or typographic apostrophes."""
+    """The text without case, accents or typographic apostrophes."""
     letters = unicodedata.normalize("NFKD", text.strip().casefold().replace("’", "'").replace("ʼ", "'"))
     return letters if letters.isascii() else "".join(c for c in letters if not unicodedata.combining(c))
 
 
 def fold_all(texts: Sequence[str]) -> list[str]:
-    """As `fold`, but many at a time, and also without the strokes that Unicode does not count as accents."""
+    """Fold many texts at once, and also drop the strokes that Unicode does not count as accents."""
     joined = "\n".join(text.strip().replace("\n", " ") for text in texts)
     joined = unicodedata.normalize("NFKD", joined.casefold())
     for letter in set(joined):

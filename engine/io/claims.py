@@ -6,33 +6,14 @@ from datetime import date
 from typing import NamedTuple
 
 from ..graph.decision import Decision, Method, Verdict
+from .values import word_set
 
-_SAME = {
-    "exact",
-    "exactmatch",
-    "sameas",
-    "equivalentclass",
-    "equivalentproperty",
-    "equivalent",
-    "equivalence",
-    "=",
-}
+_SAME = word_set("exact exactmatch sameas equivalentclass equivalentproperty equivalent equivalence =")
 _DIFFERENT = {"differentfrom", "!=", "≠"}
-_OTHERS = {
-    "close",
-    "broad",
-    "narrow",
-    "related",
-    "broader",
-    "narrower",
-    "closematch",
-    "broadmatch",
-    "narrowmatch",
-    "relatedmatch",
-    "subclassof",
-    "disjointwith",
-    "hasdbxref",
-}
+_OTHERS = word_set(
+    "close broad narrow related broader narrower closematch broadmatch narrowmatch relatedmatch subclassof",
+    "disjointwith hasdbxref",
+)
 
 
 class Claim(NamedTuple):

@@ -18,7 +18,7 @@ class Content:
     prefixes: dict[str, str] = field(default_factory=dict)
 
     def described_by(self, nodes: "Content") -> "Content":
-        """With the entities of a node table, whose labels win."""
+        """This content with the entities of a node table added. The node table's labels win."""
         return Content(
             "property graph",
             Triples([*self.facts, *nodes.facts]) if nodes.facts else self.facts,

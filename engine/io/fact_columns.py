@@ -31,7 +31,7 @@ from .header import (
 )
 from .inputs import File
 from .reader import Grid, Reader
-from .values import are_measures, are_numbers, are_truths, look_like_dates
+from .values import are_measures, are_numbers, are_truths, look_like_dates, word_set
 
 PARTS = ("head", "relation", "tail")
 NO_COLUMN = -1  # for the relation of a plain edge list
@@ -39,60 +39,27 @@ NO_RELATION = "-"  # as a user says so
 ROWS_FOR_KEYS = 2000  # among the first fifty facts, even the heads may all differ
 
 # The likeliest comes first. The plain ones can hardly mean anything else.
+_RELATION_WORDS = ("relation", "predicate", "relationship", "interaction", "rel", "edge", "property")
 _PLAIN_RELATIONS = tuple(
     name + end
     for end in ("", "id", "type", "name", "label")
-    for name in (
-        ":type",
-        "typer",  # Cypher's type(r)
-        "relation",
-        "predicate",
-        "relationship",
-        "interaction",
-        "rel",
-        "edge",
-        "property",
-    )
+    for name in (":type", "typer", *_RELATION_WORDS)  # typer is Cypher's type(r)
     if name + end != "edgeid"
 )
 _RELATIONS = (*_PLAIN_RELATIONS, ":label", "type", "label", "typeid", "typename", "edgekey", "r", "p")
 # Words in the headings of columns that say something about a fact, and are no part of it.
-_REMARKS = {
-    "weight",
-    "score",
-    "confidence",
-    "probability",
-    "count",
-    "distance",
-    "cost",
-    "strength",
-    "rank",
-    "date",
-    "time",
-    "timestamp",
-    "year",
-    "checked",
-    "created",
-    "updated",
-    "status",
-    "selected",
-    "note",
-    "notes",
-    "comment",
-    "comments",
-    "remark",
-    "remarks",
-    "description",
-    "provenance",
-    "negated",
-}
+_REMARKS = word_set(
+    "weight score confidence probability count distance cost strength rank date time timestamp year",
+    "checked created updated status selected note notes comment comments remark remarks description",
+    "provenance negated",
+)
 _DIRECTIONS = {"directed", "undirected", "mixed", "mutual"}  # all that Gephi's Type says
 _CHOOSE = flagged("choose the columns of head, relation and tail.", "--columns")
 _AS_RECORDS = flagged("If each row is one entity, read it as records.", "--records")
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class _PossibleHeader:
     """A row as the header, with the rows under it."""
 
     line: int
@@ -161,9 +128,9 @@ class _Candidate:
 
 
 def fact_header(reader: Reader, file: File, grid: Grid, is_edges: bool = False) -> Header | None:
-    """None if the table holds records. is_edges: it is known to hold facts."""
-    rows = [_Candidate(*row, grid.opening) for row in header_rows(file, grid.opening, grid.header_line)]
-    top = _Candidate(*likeliest_header(grid.opening, grid.header_line), grid.opening)
+    """The header, or None if the table holds records. is_edges: it is known to hold facts."""
+    rows = [_PossibleHeader(*row, grid.opening) for row in header_rows(file, grid.opening, grid.header_line)]
+    top = _PossibleHeader(*likeliest_header(grid.opening, grid.header_line), grid.opening)
     named = next((row for row in rows if _names_all_three(row, row.line == top.line)), None)
     if reader.reading.columns:
         return _chosen(
@@ -197,14 +164,14 @@ def fact_header(reader: Reader, file: File, grid: Grid, is_edges: bool = False) 
     return Header(line, cells, positions, is_named=False)
 
 
-def _names_all_three(row: _Candidate, is_top: bool) -> bool:
+def _names_all_three(row: _PossibleHeader, is_top: bool) -> bool:
     if not (row.ends and row.relations):
         return False
     # One-letter names are ordinary in small graphs, so they make a header only at the very top.
     return is_top or all(len(row.keys[at]) > 1 for at in (*row.ends[0], row.relations[0]))
 
 
-def _by_three_names(row: _Candidate, is_edges: bool, doubt: Callable[[str], None]) -> Header | None:
+def _by_three_names(row: _PossibleHeader, is_edges: bool, doubt: Callable[[str], None]) -> Header | None:
     (head, tail), relation = row.ends[0], row.relations[0]
     if row.names_entities and not row.is_plain(relation) and not is_edges:
         if not paired_ends(row.keys):
@@ -229,7 +196,7 @@ def _by_three_names(row: _Candidate, is_edges: bool, doubt: Callable[[str], None
 
 
 def _by_fewer_names(
-    file: File, top: _Candidate, is_edges: bool, doubt: Callable[[str], None]
+    file: File, top: _PossibleHeader, is_edges: bool, doubt: Callable[[str], None]
 ) -> Header | None:
     """A header that names the two ends alone, or the relation and at most one end."""
     ends = [pair for pair in top.ends if all(len(top.keys[at]) > 1 for at in pair)]
@@ -258,7 +225,7 @@ def _by_fewer_names(
 
 
 def _unnamed_relation(
-    file: File, top: _Candidate, ends: tuple[int, int], doubt: Callable[[str], None]
+    file: File, top: _PossibleHeader, ends: tuple[int, int], doubt: Callable[[str], None]
 ) -> int:
     def could_be(at: int) -> bool:
         values, key = top.under(at), top.keys[at]
@@ -285,8 +252,8 @@ def _unnamed_relation(
     return found[0] if found else NO_COLUMN
 
 
-def _holds_records(grid: Grid, top: _Candidate, doubt: Callable[[str], None]) -> bool:
-    """Of a table whose header names no facts: whether it is a header, over rows that are each one thing."""
+def _holds_records(grid: Grid, top: _PossibleHeader, doubt: Callable[[str], None]) -> bool:
+    """Whether a top row that names no facts is a header, over rows that are each one thing."""
     grid.opening.extend(islice(grid.rest, ROWS_FOR_KEYS))
     exact = [at for at in top.filled if top.keys[at] in ID_HEADINGS + NAME_HEADINGS]
     own = exact + [at for at in top.filled if words_of(top.cells[at])[1:][-1:] in (["id"], ["name"])]
@@ -321,8 +288,8 @@ def _holds_records(grid: Grid, top: _Candidate, doubt: Callable[[str], None]) ->
 def _chosen(
     file: File,
     grid: Grid,
-    rows: Sequence[_Candidate],
-    top: _Candidate,
+    rows: Sequence[_PossibleHeader],
+    top: _PossibleHeader,
     is_header: bool,
     chosen: Sequence[str],
 ) -> Header:

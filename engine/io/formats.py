@@ -93,7 +93,7 @@ _BY_OPENING: dict[str, Format] = {
 
 
 def format_of(file: File, encoding: str | None) -> Format:
-    """By its suffix or, where that leaves it open as .xml, .owl and .txt do, by how it begins."""
+    """Tell the format by the suffix or, for one such as .xml, .owl or .txt, by how the file begins."""
     if isinstance(file, InMemory):
         return "a DataFrame" if isinstance(file.content, pd.DataFrame) else "a networkx graph"
     if (suffix := kind_of(file)) in _BY_SUFFIX:

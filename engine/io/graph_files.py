@@ -62,7 +62,7 @@ def with_nodes(reader: Reader, file: File, edges: Content, grid: Grid | None = N
 
 
 def read_labels(reader: Reader, file: File) -> dict[str, str]:
-    """By id. An id with two labels keeps neither, or the order of the rows would decide."""
+    """The labels, by id. An id with two labels keeps neither, or the order of the rows would decide."""
     if reader.format_of(file) not in TABLES:
         return read_graph(reader, file).labels
     grid = reader.grid(file, len(LABEL_PARTS))

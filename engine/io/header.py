@@ -77,7 +77,7 @@ def name_of(heading: str) -> str:
 
 
 def key_of(heading: str) -> str:
-    """Without case, spacing and punctuation. The parts that Neo4j reserves keep their colon."""
+    """A heading without case, spacing and punctuation. The parts that Neo4j reserves keep their colon."""
     if found := _NEO4J.fullmatch(heading):
         return f":{name_of(found[2])}"
     return _EXPORTED.get(heading.lower()) or name_of(title_of(heading))
@@ -114,7 +114,7 @@ def any_ends(keys: Sequence[str]) -> list[tuple[int, int]]:
 
 
 def stem_of_end(key: str) -> str:
-    """`subject` of `subjectid`."""
+    """The word that names a fact's end in a heading: `subject` for `subjectid`."""
     return re.sub(rf"(?<=.)(?:{'|'.join(_END_SUFFIXES[1:])})$", "", key)
 
 
@@ -129,7 +129,7 @@ def header_rows(file: object, opening: Sequence[Row], line: int | None) -> list[
 
 
 def first_full_row(opening: Sequence[Row]) -> Row:
-    """Where a header would be: under any title. It may leave a column of row numbers without a heading."""
+    """The first row under any title, where a header would be. A column of row numbers may lack a heading."""
     used = used_columns(opening)
 
     def is_full(cells: list[str]) -> bool:
@@ -145,7 +145,7 @@ def likeliest_header(opening: Sequence[Row], line: int | None) -> Row:
 
 
 def used_columns(rows: Sequence[Row]) -> list[int]:
-    """Those that most rows fill."""
+    """The positions of the columns that most rows fill."""
     filled = Counter(at for _, cells in rows for at, cell in enumerate(cells) if cell)
     return sorted(at for at, count in filled.items() if count * 2 > len(rows))
 

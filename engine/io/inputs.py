@@ -33,7 +33,7 @@ File = Stored | InMemory
 
 
 def kind_of(file: File) -> str:
-    """Its suffix, such as ".csv", whether or not it is gzipped."""
+    """The file's suffix, such as ".csv", whether or not it is gzipped."""
     return PurePosixPath(file.name.lower().removesuffix(".gz")).suffix
 
 
@@ -51,7 +51,7 @@ def folder_of(file: File) -> Stored | None:
 
 
 def contents(folder: Stored) -> list[Stored]:
-    """Without what operating systems add."""
+    """A folder's contents, without the files that operating systems add."""
     listed = (file for file in folder.iterdir() if not file.name.startswith((".", "__MACOSX", "~$")))
     return sorted(listed, key=lambda file: file.name)
 
@@ -106,7 +106,7 @@ def opened(file: File) -> Iterator[IO[bytes]]:
 
 
 def read_text(file: File, encoding: str | None, opening: int | None = None, by_line: bool = False) -> str:
-    """With its line ends and its Unicode form made uniform.
+    """The file's text, with its line ends and its Unicode form made uniform.
 
     opening: only about so many characters. by_line: its format has a record on each line.
     """
@@ -129,7 +129,7 @@ def read_text(file: File, encoding: str | None, opening: int | None = None, by_l
 
 
 def lines_of(file: object, text: str) -> Iterator[str]:
-    """With their ends. A block at a time, since a list of them all would double the memory."""
+    """The lines with their ends, split a block at a time, since a list of all would double the memory."""
     start = 0
     while start < len(text):
         end = text.find("\n", start + _BLOCK) + 1 or len(text)

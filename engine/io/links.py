@@ -11,7 +11,7 @@ from .inputs import File
 from .mappings import read_decisions
 from .reader import Reader
 
-_Pair = tuple[int, int]
+_LinkLine = tuple[int, int]
 
 
 class _Listing(NamedTuple):
@@ -33,7 +33,7 @@ def read_links(
     Links that contradict each other are all left out: keeping the first would let the order of rows decide.
     """
     sides = (source.entities.matchable, target.entities.matchable)
-    listed: dict[_Pair, _Listing] = {}
+    listed: dict[_LinkLine, _Listing] = {}
     first_skipped = len(reader.skipped)
     for part, file in files.items():
         decisions = read_decisions(reader, file, sides, dataset, aliases).decisions
@@ -59,11 +59,11 @@ def read_links(
 
 
 def _contradictions(
-    sides: Sequence[Vocabulary], pairs: Collection[_Pair]
-) -> Iterator[tuple[_Pair, _Pair, str]]:
+    sides: Sequence[Vocabulary], pairs: Collection[_LinkLine]
+) -> Iterator[tuple[_LinkLine, _LinkLine, str]]:
     """A pair, another that shares an entity with it, and that entity's label."""
     for at, side in enumerate(sides):
-        first_of: dict[int, _Pair] = {}
+        first_of: dict[int, _LinkLine] = {}
         for pair in pairs:
             if (first := first_of.setdefault(pair[at], pair)) != pair:
                 yield first, pair, side.labels[pair[at]]

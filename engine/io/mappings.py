@@ -27,7 +27,7 @@ class Listed(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class _Side:
+class _GraphNames:
     entities: Vocabulary
     aliases: Mapping[str, str]
 
@@ -58,7 +58,7 @@ def read_decisions(
 
     aliases: for each side, the ids that a benchmark's numbers stand for.
     """
-    sides = list(map(_Side, entities, aliases))
+    sides = list(map(_GraphNames, entities, aliases))
     decisions, others = [], Counter[str]()
     for line, read in claims_in(reader, file, dataset):
         try:
@@ -89,11 +89,15 @@ def claims_in(reader: Reader, file: File, dataset: str = "") -> Lines:
     )
 
 
-def _identified(sides: Sequence[_Side], claimed: Claim) -> Decision:
+def _identified(sides: Sequence[_GraphNames], claimed: Claim) -> Decision:
     names = (claimed.sources, claimed.targets)
-    found = list(map(_Side.matches, sides, names))
+    found = list(map(_GraphNames.matches, sides, names))
     # Sameness has no direction, so a file may name the second graph's entity first.
-    if claimed.targets and not any(found) and all(swapped := list(map(_Side.matches, sides, names[::-1]))):
+    if (
+        claimed.targets
+        and not any(found)
+        and all(swapped := list(map(_GraphNames.matches, sides, names[::-1])))
+    ):
         found = swapped
     problems = []
     for own, numbers, order, end in zip(names, found, ("first", "second"), ("source", "target"), strict=True):
@@ -120,7 +124,7 @@ def _statements(reader: Reader, file: File) -> Lines:
 
 
 def _cells(reader: Reader, file: File) -> Lines:
-    """With expat itself, since the trees built on it forget line numbers."""
+    """Read the cells with expat itself, since the trees built on it forget line numbers."""
     parser, cells, inside = expat.ParserCreate(namespace_separator=" "), list[dict[str, Any]](), list[str]()
 
     def start(name: str, attributes: dict[str, str]) -> None:

@@ -94,6 +94,6 @@ def _clauses(tags: Mapping[str, str | list[str]]) -> Iterator[tuple[str, str]]:
 
 
 def _plain(value: str) -> str:
-    """Without the quotes around a definition or a synonym, the sources after them, and escapes."""
+    """A definition or a synonym without its quotes, the sources after them, and escapes."""
     text = quoted[1] if (quoted := _QUOTED.match(value)) else value
     return re.sub(r"\\(.)", lambda found: " " if found[1] in "nWt" else found[1], text).strip()

@@ -13,119 +13,34 @@ from .claims import is_predicate
 from .header import ROW_NUMBER_HEADINGS, Header, any_ends, first_full_row, key_of, name_of, words_of
 from .inputs import File
 from .reader import Grid, Reader, two_columns
-from .values import NO, YES
+from .values import NO, YES, word_set
 
 PAIR_PARTS = ("source", "target")
 VERDICT_WORDS: dict[Verdict, set[str]] = {
-    "accepted": {
-        "accepted",
-        "accept",
-        "approved",
-        "confirmed",
-        "match",
-        "same",
-        "duplicate",
-        "correct",
-        "right",
-        *YES,
-    },
-    "rejected": {
-        "rejected",
-        "reject",
-        "no match",
-        "non match",
-        "nonmatch",
-        "mismatch",
-        "different",
-        "distinct",
-        "wrong",
-        "incorrect",
-        *NO,
-    },
+    "accepted": word_set("accepted accept approved confirmed match same duplicate correct right", *YES),
+    "rejected": word_set("rejected reject nonmatch mismatch different distinct wrong incorrect", *NO)
+    | {"no match", "non match"},
     "no counterpart": {"no counterpart", "none"},
     "unsure": {"unsure", "maybe", "uncertain", "?"},
 }
 _VERDICTS = {word: verdict for verdict, words in VERDICT_WORDS.items() for word in words}
 # These could be verdicts too, but are not relied on.
-_MARKS = {
-    "x",
-    "ok",
-    "good",
-    "bad",
-    "keep",
-    "drop",
-    "pass",
-    "fail",
-    "positive",
-    "negative",
-    "+",
-    "-",
-    "✓",
-    "✔",
-    "✗",
-    "✘",
-    "ja",
-    "nein",
-    "wahr",
-    "falsch",
-    "oui",
-    "non",
-    "vrai",
-    "faux",
-    "si",
-    "sim",
-    "nao",
-    "nee",
-    "да",
-    "нет",
-    "是",
-    "否",
-}
+_MARKS = word_set(
+    "x ok good bad keep drop pass fail positive negative + - ✓ ✔ ✗ ✘ ja nein wahr falsch oui non vrai faux",
+    "si sim nao nee да нет 是 否",
+)
 _VERDICT_HEADINGS = ("verdict", "decision", "status")
 # Under these, a yes means a match.
-_LIKELY_HEADINGS = {
-    "label",
-    "match",
-    "matches",
-    "matched",
-    "matching",
-    "same",
-    "duplicate",
-    "correct",
-    "accept",
-    "accepted",
-    "approved",
-    "result",
-    "outcome",
-    "gold",
-    "truth",
-    "judgement",
-    "judgment",
-    "y",
-}
+_LIKELY_HEADINGS = word_set(
+    "label match matches matched matching same duplicate correct accept accepted approved result outcome",
+    "gold truth judgement judgment y",
+)
 _PREDICATE_HEADINGS = ("predicateid", "predicate", "relation", "relationship", "property")
-SCORE_HEADINGS = {
-    "confidence",
-    "score",
-    "similarity",
-    "similarityscore",
-    "probability",
-    "matchprobability",
-    "measure",
-}
+SCORE_HEADINGS = word_set("confidence score similarity similarityscore probability matchprobability measure")
 # LinkLens's own matches and SSSOM have these, which hold zeros and ones that are no verdicts.
-_OTHER_HEADINGS = {
-    *ROW_NUMBER_HEADINGS[1:],
-    "id",
-    "rank",
-    "fold",
-    "split",
-    "batch",
-    "known",
-    "margin",
-    "nocounterpart",
-    "revieweragreement",
-}
+_OTHER_HEADINGS = word_set(
+    "id rank fold split batch known margin nocounterpart revieweragreement", *ROW_NUMBER_HEADINGS[1:]
+)
 
 
 def verdict_in(cell: str) -> Verdict | None:

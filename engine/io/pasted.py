@@ -10,7 +10,7 @@ from .reader import Reader
 
 
 def pasted_pairs(text: str, entities: Vocabulary) -> list[tuple[str, str]]:
-    """Ids, from two columns of a table or from lines such as `Japan → Japanese`."""
+    """Pairs of ids, from two columns of a table or from lines such as `Japan → Japanese`."""
     reader = Reader()
     table = "\n".join(re.sub(r" *(→|->) *", "\t", line) for line in text.splitlines())
     file = Path("The pasted text")
@@ -24,7 +24,7 @@ def pasted_pairs(text: str, entities: Vocabulary) -> list[tuple[str, str]]:
 
 
 def pasted_entities(text: str, entities: Vocabulary) -> list[str]:
-    """Ids, from a name on each line."""
+    """The ids of the entities that the text names, one on each line."""
     lines = enumerate(text.splitlines(), 1)
     return list(dict.fromkeys(_find(name.strip(), line, entities) for line, name in lines if name.strip()))
 

@@ -38,7 +38,7 @@ class Preview:
 
 
 def preview(source: Source, purpose: Purpose) -> Preview | None:
-    """None for a folder."""
+    """The start of the source as it would be read, or None for a folder."""
     reader = Reader(source.reading)
     with entered(source.path) as file:
         if folder_of(file):

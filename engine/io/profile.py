@@ -38,14 +38,14 @@ def surveyed(dataset: Dataset) -> Report:
 
 
 def _sample_facts(graph: Graph) -> list[Fact]:
-    """Of different relations, as far as there are any."""
+    """A few facts, of different relations if the graph has several."""
     firsts = np.unique(graph.facts[:, 1], return_index=True)[1][:SAMPLED].tolist()
     spread = range(0, len(graph.facts), len(graph.facts) // SAMPLED + 1)
     return [graph.fact(number) for number in list(dict.fromkeys([*firsts, *spread]))[:SAMPLED]]
 
 
 def _sample_entities(entities: Vocabulary) -> list[Entity]:
-    """Of different types, as far as there are any, and one that has other names."""
+    """A few entities, of different types if the graph has several, and one that has other names."""
     described = entities.descriptions
     offered = len(entities) - len(described.marked(AUXILIARY))
     typed = [number for number in described.types.drop_duplicates().index if number < offered]

@@ -17,7 +17,7 @@ from .export import unguarded
 from .formats import TABLES, Format, format_of
 from .header import OPENING_ROWS, Header, Row, header_rows, in_order, position_of, used_columns
 from .inputs import File, InMemory, kind_of, read_text
-from .sources import Reading, Role
+from .sources import Reading, RoleName
 
 CELLS_PER_BLOCK = 5000  # few, so that rows are gone before the garbage collector has to look at them
 TITLE_ROWS = 5
@@ -86,7 +86,7 @@ class Reader:
     def table_text(self, file: File, opening: int | None = None) -> str:
         return read_text(file, self.reading.encoding, opening, by_line=True)
 
-    def chosen_roles(self, headings: Sequence[str]) -> dict[int, Role]:
+    def chosen_roles(self, headings: Sequence[str]) -> dict[int, RoleName]:
         """What the user has said of this table's columns, by position."""
         places = {column: position_of(column, headings) for column in self.reading.roles}
         self.found.update(column for column, at in places.items() if at is not None)
@@ -187,7 +187,7 @@ def width_of(grid: Grid, header: Header) -> int:
 
 
 def table_of(rows: Iterator[Row] | Iterator[tuple[int, tuple[str, ...]]], width: int) -> pd.DataFrame:
-    """Indexed by line, with numbered columns. The cells are held by Arrow, and not as Python strings."""
+    """The rows as a table indexed by line, with numbered columns. Arrow holds the cells, to save memory."""
     lines: list[int] = []
     blocks: list[list[pyarrow.Array]] = [[] for _ in range(width)]
     while block := list(islice(rows, CELLS_PER_BLOCK // width + 1)):

@@ -11,8 +11,17 @@ import pandas as pd
 from ..errors import flagged
 from ..graph.attributes import TEXT
 from .header import ID_HEADINGS, NAME_HEADINGS, ROW_NUMBER_HEADINGS, key_of, words_of
-from .sources import Role
-from .values import FIRST_LOOK, among, filled, items_of, list_separator, look_like_dates, share_of_measures
+from .sources import RoleName
+from .values import (
+    FIRST_LOOK,
+    among,
+    filled,
+    items_of,
+    list_separator,
+    look_like_dates,
+    share_of_measures,
+    word_set,
+)
 
 CATEGORY_SHARE = 0.6  # a column of categories has at most so many different values for each filled cell
 ITEM_SHARE = 0.8  # and one of lists, for each item
@@ -25,26 +34,10 @@ _NODE_TYPES = ("category", "labels", "label", "labelv")  # in a record table, a 
 _SYNONYMS = re.compile(
     r"(?:exact|related)?synonyms?|alias(?:es)?|aka|(?:alt|alternat(?:e|ive)|other)(?:name|label)s?"
 )
-_PLURALS = {
-    "authors",
-    "editors",
-    "actors",
-    "cast",
-    "members",
-    "tags",
-    "keywords",
-    "topics",
-    "subjects",
-    "genres",
-    "categories",
-    "labels",
-    "types",
-    "skills",
-    "languages",
-    "ingredients",
-    "synonyms",
-    "aliases",
-}
+_PLURALS = word_set(
+    "authors editors actors cast members tags keywords topics subjects genres categories labels types",
+    "skills languages ingredients synonyms aliases",
+)
 _PROSE = {"description", "abstract", "summary", "text", "note", "notes", "comment", "comments", "address"}
 _GIVEN_NAMES = ("firstname", "givenname", "forename")
 _FAMILY_NAMES = ("lastname", "surname", "familyname")
@@ -78,7 +71,7 @@ class Column:
 
     @cached_property
     def sample(self) -> pd.Series:
-        """Of the values, spread over the table."""
+        """A sample of the values, spread over the table."""
         return self.values.iloc[:: len(self.values) // SAMPLE_SIZE + 1]
 
     @cached_property
@@ -102,7 +95,7 @@ class Column:
 
     @cached_property
     def separator(self) -> str:
-        """Between the items of a cell; empty if it holds no lists."""
+        """The mark between the items of a cell, which is empty if the column holds no lists."""
         if self.chosen_separator is not None:
             return self.chosen_separator
         if self.key in (":label", "labels") and self.values.str.startswith(":").all():
@@ -118,10 +111,10 @@ class Column:
 
 def guess_roles(
     columns: Sequence[Column],
-    chosen: Mapping[int, Role],
+    chosen: Mapping[int, RoleName],
     nodes: pd.Index | None,
     doubt: Callable[[str], None],
-) -> list[Role]:
+) -> list[RoleName]:
     """chosen: the user's, by position. nodes: for a node table, the ids that the edges name."""
     roles = dict(chosen)
     for at, column in enumerate(columns):
@@ -267,5 +260,5 @@ def _holds_categories(column: Column) -> bool:
 
 
 def _headed(columns: Mapping[int, Column], keys: Sequence[str]) -> list[int]:
-    """In the order of the keys."""
+    """The columns that have one of these headings, in the order of the keys."""
     return [at for key in keys for at, column in columns.items() if column.key == key]

@@ -25,7 +25,7 @@ from .header import (
 from .inputs import File
 from .reader import Grid, Reader, table_of, width_of
 from .record_roles import NO_PARENT, Column, guess_roles, is_serial, key_named_by
-from .sources import Role
+from .sources import RoleName
 from .values import are_numbers, attribute_of
 
 _TOTALS = ("total", "totals", "grandtotal", "sum")
@@ -141,14 +141,14 @@ class _Records:
             )
         return id_space_of(column.heading) + ids
 
-    def _having(self, *roles: Role) -> list[int]:
+    def _having(self, *roles: RoleName) -> list[int]:
         return [at for at, role in enumerate(self.roles) if role in roles]
 
     def _items(self, at: int) -> pd.Series:
         return self._owned(self.columns[at].items)
 
     def _owned(self, values: pd.Series) -> pd.Series:
-        """By the id of each one's row, in place of its line."""
+        """The values indexed by the id of each one's row, in place of its line."""
         rows = self.lines.get_indexer(values.index)
         return texts(values.array[rows >= 0], self.ids[rows[rows >= 0]])
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, Protocol, Self, TypedDict, runtime_checkable
+from typing import Any, Literal, Protocol, Self, TypedDict, get_args, runtime_checkable
 
 import pandas as pd
 
@@ -22,22 +22,14 @@ class Network(Protocol):
 
 
 Data = Location | pd.DataFrame | Network
-Columns = str | int | Sequence[str | int]  # by heading, or by number from 1
-Role = Literal["id", "name", "synonyms", "type", "attribute", "link", "ignored"]  # of a column of records
+ColumnKeys = str | int | Sequence[str | int]  # by heading, or by number from 1
+RoleName = Literal["id", "name", "synonyms", "type", "attribute", "link", "ignored"]  # of a column of records
 # The option that gives a column each role.
-ROLE_OPTIONS: dict[Role, str] = {
-    "id": "id",
-    "name": "name",
-    "synonyms": "synonyms",
-    "type": "type",
-    "attribute": "attribute",
-    "link": "link",
-    "ignored": "ignore",
-}
+ROLE_OPTIONS: dict[RoleName, str] = {role: role for role in get_args(RoleName)} | {"ignored": "ignore"}
 
 
 class ReadingOptions(TypedDict, total=False):
-    """As the public calls take them."""
+    """The options for reading data, as the public calls take them."""
 
     links: Data | None
     labels: Data | Sequence[Data]
@@ -49,13 +41,13 @@ class ReadingOptions(TypedDict, total=False):
     sheet: str | None
     language: str | Sequence[str]
     records: bool
-    id: Columns
-    name: Columns
-    synonyms: Columns
-    type: Columns
-    attribute: Columns
-    link: Columns
-    ignore: Columns
+    id: ColumnKeys
+    name: ColumnKeys
+    synonyms: ColumnKeys
+    type: ColumnKeys
+    attribute: ColumnKeys
+    link: ColumnKeys
+    ignore: ColumnKeys
     list_separator: str | None
 
 
@@ -70,9 +62,7 @@ class Reading:
     sheet: str | None = None
     language: str | None = None  # of RDF labels
     records: bool = False  # each row is an entity, whatever the header says
-    roles: Mapping[str, Role] = field(
-        default_factory=dict
-    )  # by column; each applies to the tables that have it
+    roles: Mapping[str, RoleName] = field(default_factory=dict)  # by column, for each table that has it
     list_separator: str | None = None  # between the items in one cell
 
 
@@ -122,7 +112,7 @@ class Sources:
         **options: Any,
     ) -> Self:
         """The encoding is every file's, and the roles also a node table's. The rest is about `data`."""
-        roles: dict[str, Role] = {}
+        roles: dict[str, RoleName] = {}
         for role, option in ROLE_OPTIONS.items():
             for column in map(str, listed(options.pop(option, ()))):
                 if roles.setdefault(column, role) != role:

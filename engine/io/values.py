@@ -30,6 +30,10 @@ _DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}\W+[A-Za-z]{3,9}\W+\d{2,4}|[A-Z
 _CHARACTER_REFERENCE = r"(&(?:#\d+|#x[0-9a-fA-F]+|[a-z]{2,8}));"  # its semicolon separates nothing
 
 
+def word_set(*lines: str) -> set[str]:
+    return set(" ".join(lines).split())
+
+
 def as_text(value: Any) -> str:
     """A cell of a workbook, a DataFrame or a Parquet file, as a CSV file would have it."""
     match value:
@@ -57,7 +61,7 @@ def as_text(value: Any) -> str:
 
 
 def among(cells: pd.Series, values: pd.Series) -> np.ndarray:
-    """As `isin`, which would take the values one by one."""
+    """Do what `isin` does, which is slow because it takes the values one by one."""
     return np.asarray(compute.is_in(pyarrow.array(cells), pyarrow.array(values.unique(), "large_string")))
 
 
@@ -110,7 +114,7 @@ def share_of_measures(cells: pd.Series) -> float:
 
 
 def dates_of(cells: pd.Series, recent: bool = False) -> pd.Series:
-    """As 2026-01-31, and missing where a cell is no date or could be two. recent: 24 means 2024."""
+    """Dates such as 2026-01-31, missing where a cell is no date or could be two. recent: 24 means 2024."""
     codes, distinct = cells.str.replace(_TIME, "", regex=True).factorize()
     written = pd.Series(distinct)
     parts = written.str.replace(r"\W+", " ", regex=True)

@@ -27,7 +27,7 @@ State = Literal["waiting", "running", "done", "failed", "cancelled"]
 
 @dataclass(frozen=True)
 class Order:
-    """To train `graph`, an imported one, by `plan`; or else to retrain `checkpoint` with its decisions."""
+    """What to do: train the imported `graph` by `plan`, or else retrain `checkpoint` with its decisions."""
 
     name: str  # of the checkpoint to be
     graph: str | None = None
@@ -61,7 +61,7 @@ class Job:
 
     @property
     def written_at(self) -> int | None:
-        """Its checkpoint's time of change, by which that is known even after a renaming."""
+        """When its checkpoint was written, which identifies that file even after a renaming."""
         return self._read("written")
 
     @property
@@ -69,7 +69,7 @@ class Job:
         return (self.folder / "log").read_text("utf-8", "replace") if self.has("log") else ""
 
     def state(self) -> tuple[State, str]:
-        """With the new checkpoint's name, or the cause of a failure."""
+        """The state, with the new checkpoint's name or the cause of a failure."""
         is_alive = self.is_alive()  # first: a worker that ends just now has then left its outcome
         if outcome := self._read("outcome"):
             return outcome[0], outcome[1]
@@ -94,7 +94,7 @@ class Job:
             return False
 
     def launch(self) -> None:
-        """Also to resume, after a failure or a cancel."""
+        """Start the worker. This also resumes a job that failed or was cancelled."""
         with writing(self.folder), FileLock(self.folder.parent / "launching"):
             if self.is_alive():
                 return
@@ -149,7 +149,7 @@ def start(order: Order) -> Job:
 
 
 def release_graph(name: str) -> None:
-    """Before a graph is replaced or deleted: its unfinished jobs could then no longer be resumed."""
+    """Remove the unfinished jobs of a graph that is to be replaced or deleted, since they cannot resume."""
     own = [job for job in all_jobs() if job.order.graph == name]
     if any(job.is_alive() for job in own):
         raise LinkLensError(f"A job is training on {name!r}, or waiting to.", "Let it end, or cancel it.")
@@ -159,6 +159,6 @@ def release_graph(name: str) -> None:
 
 
 def all_jobs() -> list[Job]:
-    """The latest first."""
+    """All jobs, the latest first."""
     jobs = (Job(order.parent) for order in sorted(jobs_folder().glob("*/order.json"), reverse=True))
     return [job for job in jobs if job.has("launched")]

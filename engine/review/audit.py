@@ -24,7 +24,7 @@ def eligible(board: Board, threshold: float) -> Numbers:
 
 
 def lower_bound(right: int, judged: int) -> float:
-    """On precision: Clopper and Pearson's, one-sided. Drawing without replacement only makes it safer."""
+    """Clopper and Pearson's one-sided bound on precision. Drawing without replacement only makes it safer."""
     return float(betaincinv(right, judged - right + 1, 1 - CERTAINTY)) if right else 0.0
 
 

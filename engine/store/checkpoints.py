@@ -23,13 +23,13 @@ def checkpoint_path(name: str) -> Path:
 
 
 def list_checkpoints() -> dict[str, Path]:
-    """By the names that the app shows and puts in links."""
+    """Every checkpoint's path, by the name that the app shows and puts in URLs."""
     own = {path.stem: path for path in sorted(checkpoints_folder().glob("*.lens")) if path.stem not in DEMOS}
     return {name: checkpoint_path(name) for name in DEMOS} | own
 
 
 def move_in(file: Path, name: str) -> str:
-    """Under that name or, if it is taken, a numbered one, which is returned. Nothing is overwritten."""
+    """Move a file into the workspace and return its name, which gets a number if it is taken."""
     stem = plain_name(name.removesuffix(".lens")) or "model"
     paths = (checkpoints_folder() / (f"{stem}-{n}.lens" if n > 1 else f"{stem}.lens") for n in count(1))
     with _one_at_a_time(), writing(checkpoints_folder()):

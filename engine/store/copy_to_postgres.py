@@ -17,7 +17,7 @@ class Moved:
 
 
 def move_database(file: Path | None = None) -> Moved:
-    """All or nothing. Run again, it adds only what is new. The file stays, as a backup."""
+    """Copy all entries or none. A second run adds only what is new. The file stays, as a backup."""
     file, target = file or database_path(), workspace_database()
     if isinstance(target.place, Path):
         raise LinkLensError("There is nowhere to move to.", "Set DATABASE_URL to PostgreSQL's address.")

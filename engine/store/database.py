@@ -27,7 +27,7 @@ class Overtaken(Exception):
 
 
 class _Moment(sql.TypeDecorator[datetime]):
-    """In UTC. SQLite forgets the zone, and PostgreSQL answers in its own."""
+    """A time in UTC. SQLite forgets the zone, and PostgreSQL answers in its own."""
 
     impl, cache_ok = sql.DateTime(timezone=True), True
 
@@ -72,7 +72,7 @@ class Database:
                 raise Overtaken from error
 
     def entries(self, table: sql.Table, dataset: str, *conditions: Any) -> Sequence[sql.Row[Any]]:
-        """Oldest first. Reading creates nothing, so a read-only app needs no workspace."""
+        """The entries, oldest first. Reading creates nothing, so a read-only app needs no workspace."""
         if isinstance(self.place, Path) and not self.place.exists():
             return []
         query = table.select().where(table.c.dataset == dataset, *conditions).order_by(table.c.id)
@@ -136,7 +136,7 @@ def workspace_database() -> Database:
 
 @lru_cache(4)
 def _shared(place: Path | str) -> Database:
-    """Kept, with its connections."""
+    """Each database is opened once, so that its connections are reused."""
     return Database(place)
 
 

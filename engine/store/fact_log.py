@@ -22,14 +22,14 @@ _FACTS = log_table("fact_decisions", *text_columns("head", "relation", "tail", "
 
 @dataclass(frozen=True)
 class SavedRelation:
-    """By identifier, so that it outlives retraining."""
+    """A relation as its examples define it. They go by id, so that it outlives retraining."""
 
     relation: str | None  # the graph's own relation that it started from
     references: list[tuple[str, str]]
     wrong: list[tuple[str, str]]
 
     def within(self, graph: Graph) -> tuple["SavedRelation", list[str]]:
-        """Without what a newer export of the graph has dropped, and a note on that."""
+        """The relation without what a newer export of the graph has dropped, and a note on that."""
         gone = {name for pair in self.references + self.wrong for name in pair} - set(graph.entities.ids)
         right, wrong = (
             [pair for pair in pairs if gone.isdisjoint(pair)] for pairs in (self.references, self.wrong)
@@ -49,7 +49,7 @@ class RelationLog:
         self._define(dataset, tidy(name), asdict(relation))
 
     def delete(self, dataset: str, name: str) -> None:
-        """Its accepted facts stay."""
+        """Delete a saved relation. Its accepted facts stay."""
         self._define(dataset, name, None)
 
     def saved(self, dataset: str) -> dict[str, SavedRelation]:

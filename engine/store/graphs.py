@@ -27,7 +27,7 @@ class ImportedGraph:
 
 
 def keep(name: str, sources: Sources, report: Report) -> str:
-    """In place of any graph of that name: a newer export keeps its name, and so its decisions."""
+    """Store a graph in place of any of that name, so that a newer export keeps the decisions on the old."""
     if not (name := plain_name(name)):
         raise LinkLensError("A graph's name needs a letter or a digit.")
     folder = graphs_folder() / name
@@ -64,7 +64,7 @@ def keep(name: str, sources: Sources, report: Report) -> str:
 
 
 def names() -> list[str]:
-    """The latest first."""
+    """The imported graphs' names, the latest first."""
     records = sorted(graphs_folder().glob(f"[!.]*/{_RECORD}"), key=lambda record: -record.stat().st_mtime_ns)
     return [record.parent.name for record in records]
 
@@ -94,13 +94,13 @@ def find(name: str) -> ImportedGraph:
 
 
 def delete(name: str) -> None:
-    """Its models and its decisions stay."""
+    """Delete an imported graph. Its models and its decisions stay."""
     with writing(folder := _folder(name)):
         shutil.rmtree(folder)
 
 
 def _folder(name: str) -> Path:
-    """Only by a listed name: a link cannot make the server open a path."""
+    """Only a listed name has a folder, so that a URL cannot make the server open a path."""
     if name not in names():
         raise LinkLensError(f"This workspace has no graph called {name!r}.", "Import it on the Models page.")
     return graphs_folder() / name

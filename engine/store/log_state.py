@@ -25,7 +25,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Standing:
-    """Of one source."""
+    """The decisions in force about one source."""
 
     revision: int = 0  # the last step that touched it, an undo included
     outcome: Decision | None = None  # any verdict but a rejection
@@ -82,7 +82,7 @@ class LogState:
 
     @property
     def decisions(self) -> list[Decision]:
-        """Those in force, in an order that owes nothing to when they were made."""
+        """The decisions in force, in an order that owes nothing to when they were made."""
         return [
             decision for source in sorted(self.standings) for decision in self.standings[source].decisions
         ]

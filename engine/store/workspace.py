@@ -47,7 +47,7 @@ def name_cache_path() -> Path:
 
 
 def plain_name(typed: str) -> str:
-    """As a file's name, which cannot lead out of its folder. It may be empty."""
+    """The text as a file's name, which cannot lead out of its folder. It may be empty."""
     return (
         re.sub(r"[^\w. ()-]+", "-", unicodedata.normalize("NFC", typed))
         .strip(". -")[:NAME_LENGTH]

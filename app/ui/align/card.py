@@ -1,6 +1,6 @@
 """A review card, and what its keys do. It is drawn in the browser, so that a key means what is on screen."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -9,15 +9,27 @@ import streamlit as st
 
 from linklens.engine import LinkLensError
 from linklens.engine.api import for_page
-from linklens.engine.api.results import OPEN, SEED, Card, CardCandidate, CompetingClaim, Standing, Verdict
+from linklens.engine.api.results import (
+    OPEN,
+    SEED,
+    Agreement,
+    Card,
+    CardCandidate,
+    CompetingClaim,
+    NeighbourPair,
+    Standing,
+    Verdict,
+)
 from linklens.engine.api.review import Review
 from linklens.engine.api.workspace import is_read_only
 
 from ... import wording
+from ..explain.subgraphs import draw_pairs
 from ..figures import network
+from ..figures.figure import Figure, Line, Node, Stroke
+from ..figures.palette import CONFIRMED, NEUTRAL, SIDE_COLOURS
 from ..widgets import actions, text, url
 from ..widgets.visitor import NAME_COOKIE
-from . import neighbourhoods
 
 AGREEMENTS_SHOWN = 4
 PARTS = {
@@ -37,6 +49,9 @@ VERDICTS: dict[str, Verdict] = {
 
 Press = Mapping[str, Any]
 After = Callable[[Press], None] | None  # moves on, once a press is stored
+CENTRES, NEIGHBOURS = (-510, 510), (-160, 160)
+WEAKEST_PAIR_DRAWN = 0.25  # fainter ones would hide the matched pairs
+SIDES = ("source", "target")
 
 
 def show(review: Review, card: Card, target: str | None, after: After = None, blind: bool = False) -> None:
@@ -174,9 +189,7 @@ def _neighbourhoods(review: Review, source: str, target: str, blind: bool) -> No
     labels = [
         side.labels[side.find(end)] for side, end in ((review.sources, source), (review.targets, target))
     ]
-    figure = neighbourhoods.figure(
-        (source, target), labels, *review.neighbours(source, target, AGREEMENTS_SHOWN)
-    )
+    figure = _figure((source, target), labels, *review.neighbours(source, target, AGREEMENTS_SHOWN))
     if figure.lines:
         network.show(figure, "neighbourhoods")
     else:
@@ -193,3 +206,48 @@ def _component() -> Any:
         (files(__package__) / f"card.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")
     )
     return st.components.v2.component("card", html=html, css=css, js=js)
+
+
+def _figure(
+    ends: Sequence[str],
+    labels: Sequence[str],
+    sampled: Sequence[NeighbourPair],
+    agreeing: Sequence[Agreement],
+    confirmed: int,
+) -> Figure:
+    """The two neighbourhoods, joined by matched pairs and by NMN's attention."""
+    drawn = Figure(" ↔ ".join(labels))
+    for at, side in enumerate(SIDES):
+        drawn.add(f"{side}:{ends[at]}", Node(labels[at], CENTRES[at], SIDE_COLOURS[at], main=True))
+    # Strongest first, so that neighbours that match tend to face each other.
+    by_attention = sorted(sampled, key=lambda pair: -pair.attention * pair.reverse_attention)
+    pairs: list[Agreement | NeighbourPair] = [*agreeing, *by_attention]
+    for pair in pairs:
+        for at, side in enumerate(SIDES):
+            key, relations = f"{side}:{getattr(pair, side)}", getattr(pair, f"{side}_relations")
+            if key not in drawn.nodes:
+                drawn.add(key, Node(getattr(pair, f"{side}_label"), NEIGHBOURS[at], SIDE_COLOURS[at]))
+                line = Line(
+                    f"{side}:{ends[at]}", key, Stroke(SIDE_COLOURS[at], 1), ", ".join(relations), relations[0]
+                )
+                drawn.lines.append(line)
+    drawn.settle(compact=True)
+    for match in agreeing:
+        label, meaning, stroke = (
+            ("confirmed", "Confirmed pair: a seed, or accepted", Stroke(CONFIRMED, 3))
+            if match.confirmed
+            else ("proposed", "Proposed pair", Stroke(NEUTRAL, 1.5, "dashed"))
+        )
+        tooltip = f"{match.source_label} ↔ {match.target_label}"
+        drawn.lines.append(Line(f"source:{match.source}", f"target:{match.target}", stroke, tooltip, label))
+        drawn.legend[meaning] = stroke
+    draw_pairs(drawn, sampled, WEAKEST_PAIR_DRAWN)
+    drawn.caption = [
+        f"{wording.count(confirmed, 'confirmed pair')} among their neighbours. "
+        + (
+            "Shown: the most telling pairs, and what NMN sampled."
+            if sampled
+            else "One of the two has no neighbours."
+        )
+    ]
+    return drawn

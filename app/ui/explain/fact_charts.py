@@ -130,7 +130,7 @@ def removals(test: AttentionTest) -> None:
 
 
 def effects_on_each(facts: Sequence[str], effects: Mapping[str, Sequence[float | None]]) -> None:
-    """effects: by candidate."""
+    """Bars of each fact's effect, with one colour for each candidate in `effects`."""
     figure = go.Figure()
     for (name, values), colour in zip(effects.items(), (SIDE_COLOURS[1], BRIDGE), strict=True):
         figure.add_trace(_bars(literal(name), values, colour, facts, "+.3f"))

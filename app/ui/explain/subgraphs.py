@@ -39,7 +39,7 @@ def names_of(fact: Fact) -> list[str]:
 
 
 def _open(placing: Placing, opened: Opened) -> bool:
-    """Not if the node that brought it into the figure has been closed."""
+    """Add an entity's further facts, unless the node that brought it into the figure has been closed."""
     at = placing.at(opened.graph)
     if (node := placing.node(at, opened.entity)) is None:
         return False

@@ -34,7 +34,7 @@ def remove(shown: Explanation, facts: Iterable[Fact]) -> None:
 
 
 def strip(state: ExplainState, shown: Explanation) -> None:
-    """Always one row high, so that the figure under it does not jump from under the pointer."""
+    """Show the rank and score. It is one row high, so the figure does not jump from under the pointer."""
     before = state.intact().explain() if shown.removed else shown
     outcomes = {state.answer_in(shown).label: (before, shown)}
     if rival := url.get("rival"):

@@ -21,35 +21,33 @@ RANKER_COLOURS = {"baseline": NEUTRAL, "combined": BRIDGE, "evidence": SIDE_COLO
 def metrics(evaluation: Evaluation, key: str, height: int = 280) -> None:
     figure = go.Figure()
     for name, results in evaluation.results.items():
-        figure.add_bar(
-            name=wording.ranker(name),
-            x=list(wording.METRICS.values()),
-            y=[results[metric] for metric in wording.METRICS],
-            marker_color=RANKER_COLOURS.get(name, SIDE_COLOURS[0]),
-            texttemplate="%{y:.3f}",
-            textposition="outside",
-            hoverinfo="skip",
-        )
+        _add_bars(figure, name, {title: results[metric] for metric, title in wording.METRICS.items()})
     show(figure.update_yaxes(range=[0, 1.1]), height, key)
 
 
 def side_by_side(evaluations: Mapping[str, Evaluation]) -> None:
-    figure, names = go.Figure(), list(map(literal, evaluations))
-    by_role = [
-        {"model" if name in MODELS else name: found["mrr"] for name, found in each.results.items()}
-        for each in evaluations.values()
-    ]
+    figure = go.Figure()
+    by_role = {
+        literal(title): {
+            "model" if name in MODELS else name: found["mrr"] for name, found in each.results.items()
+        }
+        for title, each in evaluations.items()
+    }
     for ranker in ("combined", "model", "baseline"):
-        figure.add_bar(
-            name=ranker.capitalize(),
-            x=names,
-            y=[found.get(ranker) for found in by_role],
-            marker_color=RANKER_COLOURS.get(ranker, SIDE_COLOURS[0]),
-            texttemplate="%{y:.3f}",
-            textposition="outside",
-            hoverinfo="skip",
-        )
+        _add_bars(figure, ranker, {title: found.get(ranker) for title, found in by_role.items()})
     show(figure.update_xaxes(type="category").update_yaxes(title="MRR", range=[0, 1.1]), 340, "side-by-side")
+
+
+def _add_bars(figure: go.Figure, ranker: str, values: Mapping[str, float | None]) -> None:
+    figure.add_bar(
+        name=wording.ranker(ranker),
+        x=list(values),
+        y=list(values.values()),
+        marker_color=RANKER_COLOURS.get(ranker, SIDE_COLOURS[0]),
+        texttemplate="%{y:.3f}",
+        textposition="outside",
+        hoverinfo="skip",
+    )
 
 
 def degrees(bands: Sequence[DegreeBand]) -> None:

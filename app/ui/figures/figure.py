@@ -117,7 +117,7 @@ class Figure:
         return {"x": float(self.nodes[key].x), "y": float(self.nodes[key].row * self._row_height)}
 
     def drawing(self) -> dict[str, Any]:
-        """What network.js draws."""
+        """The figure as the data that network.js draws."""
         assert self._top is not None
         network, between = Network(directed=True), defaultdict(list)
         joined = {end for line in self.lines for end in (line.start, line.end)}

@@ -5,13 +5,13 @@ from functools import partial
 
 import streamlit as st
 
-from linklens.engine.api.results import PARTS, ColumnRole, Preview, Reading, Role
+from linklens.engine.api.results import PARTS, ColumnRole, Preview, Reading, RoleName
 
 from ... import wording
 from ..widgets import pickers, text
 
 COLUMNS_IN_VIEW, COLUMNS_OFFERED = 8, 200
-TITLES: dict[Role, str] = {
+TITLES: dict[RoleName, str] = {
     "id": "Id",
     "name": "Name",
     "synonyms": "Other names",
@@ -26,7 +26,7 @@ MEANINGS = (
     "ones."
 )
 
-Give = Callable[[str, Role | None], None]  # a column, and its role or None to have it guessed
+Give = Callable[[str, RoleName | None], None]  # a column, and its role or None to have it guessed
 
 
 def of_records(

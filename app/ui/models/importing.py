@@ -14,12 +14,12 @@ from linklens.engine.api.workspace import graphs, logs
 from ... import wording
 from ..figures import charts
 from ..widgets import actions, text, uploads
-from .table_preview import Table, table
+from .table_preview import UploadedTable, table
 
 LINES_LISTED, GROUPS_LISTED = 30, 10_000
 FORMS = "a table (CSV, TSV, xlsx, Parquet), GraphML, RDF, OWL or OBO"
 
-Uploaded = tuple[Sources | None, list[Table | None]]  # no sources until the graphs are there
+Uploaded = tuple[Sources | None, list[UploadedTable | None]]  # no sources until the graphs are there
 
 
 def tab() -> None:
@@ -85,7 +85,7 @@ def _purpose(nodes_slot: str) -> Purpose:
     return "edges" if uploads.has(f"upload-{nodes_slot}") else "graph"
 
 
-def _sources(tables: Sequence[Table | None]) -> list[Source | None]:
+def _sources(tables: Sequence[UploadedTable | None]) -> list[Source | None]:
     return [each.source if each else None for each in tables] if any(tables) else []
 
 
@@ -111,7 +111,7 @@ def _read(sources: Sources) -> tuple[Report, Mapping[object, list[ColumnRole]]]:
     return st.session_state["import-report"][1]
 
 
-def _read_alone(tables: Sequence[Table | None]) -> Mapping[object, list[ColumnRole]]:
+def _read_alone(tables: Sequence[UploadedTable | None]) -> Mapping[object, list[ColumnRole]]:
     """One of two graphs shows its columns before the other has come."""
     return next((_read(Sources([each.source]))[1] for each in tables if each), {})
 

@@ -23,7 +23,7 @@ from linklens.engine.api.results import (
     Preview,
     Purpose,
     Reading,
-    Role,
+    RoleName,
     Source,
 )
 
@@ -77,7 +77,7 @@ class _Choices:
             self.reading, header=header, columns=numbers if len(numbers) == len(picks) else ()
         )
 
-    def give(self, column: str, role: Role | None) -> None:
+    def give(self, column: str, role: RoleName | None) -> None:
         """A table has one id, so a new one leaves the old one to be guessed again."""
         kept = {
             name: old
@@ -88,7 +88,7 @@ class _Choices:
 
 
 @dataclass(frozen=True)
-class Table:
+class UploadedTable:
     """An upload on the page. What its columns became is known only once all the files have been read."""
 
     slot: str
@@ -165,7 +165,7 @@ class Table:
         _control("Split lists at", options, chosen, lambda name: on_choice(name or None), self.slot)
 
 
-def table(label: str, slot: str, purpose: Purpose) -> Table | None:
+def table(label: str, slot: str, purpose: Purpose) -> UploadedTable | None:
     """An uploader and, once it has a file, the controls for how to read it."""
     if (upload := uploads.file(label, f"upload-{slot}")) is None:
         return None
@@ -204,7 +204,7 @@ def table(label: str, slot: str, purpose: Purpose) -> Table | None:
             if purpose == "graph":
                 rows = FACTS if found.parts else RECORDS
                 _control("Each row is", {FACTS: FACTS, RECORDS: RECORDS}, rows, choices.read_as, slot)
-    return Table(slot, choices, found, st.container())
+    return UploadedTable(slot, choices, found, st.container())
 
 
 def _control(

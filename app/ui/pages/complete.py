@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from linklens.app.ui import examples
-from linklens.app.ui.complete import accepted, answers, batch, patterns, question, references, relation
+from linklens.app.ui.complete import accepted, answers, batch, controls, references
 from linklens.app.ui.complete.state import CompleteState
 from linklens.app.ui.widgets import pickers, text, url
 from linklens.engine.api import completion
@@ -24,30 +24,30 @@ with teaching:
     else:
         if not state.relation and not (state.few_shot and (state.references or url.get("given"))):
             counts = completion.fact_counts(state.model)
-            relation.start_from(state, max(counts, key=counts.__getitem__))
+            controls.start_from(state, max(counts, key=counts.__getitem__))
         elif state.relation and not state.references and not url.get("given"):
-            relation.start_from(state, state.relation)
+            controls.start_from(state, state.relation)
         state = CompleteState.from_url(state.saved)
-        relation.picker(state)
+        controls.relation_picker(state)
     if state.few_shot:
         fill_in_ranks = references.editor(state)
-        relation.saving(state)
+        controls.saving(state)
     else:
         if state.relation:
-            relation.record(state)
-        question.new_only_switch(state)
+            controls.record(state)
+        controls.new_only_switch(state)
 
 with reading:
-    given, other = question.bar(state)
+    given, other = controls.question_bar(state)
     views = {
         "Answers": lambda: answers.listing(state, given),
-        "Paths": lambda: patterns.rules(state, given),
+        "Paths": lambda: answers.rules(state, given),
     }
     if other is not None:
         views = {"Answers": partial(answers.relations, state, given, other)}
     else:
         if state.few_shot:
-            views["Map"] = lambda: patterns.scatter(state, given)
+            views["Map"] = lambda: answers.scatter(state, given)
         else:
             views["Discover"] = lambda: answers.discoveries(state)
         views["Run for many"] = lambda: batch.runner(state)

@@ -12,18 +12,8 @@ from linklens.app.ui.figures import figure_files, network
 from linklens.app.ui.widgets import pickers, text, url
 from linklens.engine.api.workspace import models
 
-VIEW_PARAMETERS = (
-    "without",
-    "around",
-    "top",
-    "layer",
-    "attention_head",
-    "view",
-    "rival",
-    "test",
-    "decisive",
-    "tour",
-)
+FIGURE_PARAMETERS = ("without", "around", "top", "layer", "attention_head")
+VIEW_PARAMETERS = (*FIGURE_PARAMETERS, "view", "rival", "test", "decisive", "tour")
 
 url.default_to(examples.A_FAILURE.parameters)
 state = ExplainState.from_url(models.find(url.get("model") or ""))

@@ -91,7 +91,7 @@ def entry(name: str, detail: str) -> None:
 
 
 def example(pair: str, fit: str, wrong: bool = False, odd: bool = False) -> str:
-    """As HTML, for a place that is filled later."""
+    """An example pair as HTML, for a place that is filled later."""
     mark = '<span class="ll-badge ll-bad">odd one out</span>' if odd else ""
     return (
         f'<div><bdi class="ll-{"wrong" if wrong else "reference"}">{escape(pair)}</bdi>{mark}'

@@ -1,10 +1,9 @@
 """A dataset's accepted facts and saved relations, and the database that holds them."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from ...graph.vocabulary import tidy
-from ...store import copy_to_postgres
+from ...store.copy_to_postgres import move_database as move_database  # for the command, so it is unguarded
 from ...store.database import workspace_database
 from ...store.decision_log import DecisionLog
 from ...store.fact_log import FactIds, RelationLog, SavedRelation
@@ -38,11 +37,6 @@ def has_decisions(dataset: str) -> bool:
 
 def check_database_url() -> None:
     workspace_database()
-
-
-def move_database(file: Path | None) -> copy_to_postgres.Moved:
-    """Copy the logs to PostgreSQL. Only the command does this, so it asks for no permission."""
-    return copy_to_postgres.move_database(file)
 
 
 def _to_write(curator: str) -> RelationLog:
