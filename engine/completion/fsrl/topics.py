@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...errors import LinkLensError
+from ...errors import LinkLensError, UsageError
 from ...graph.graph import Graph
 from ..predictor import NamedPairs, Pair, Topic
 
@@ -22,7 +22,7 @@ def find_topic(graph: Graph, relation: str | None, references: NamedPairs, wrong
     if number is not None and not right:
         right = tuple(pair for pair in suggested_pairs(graph, number) if pair not in mistaken)[:DEFAULT_SHOTS]
     if not right:
-        raise LinkLensError("FSRL needs examples. Give --reference HEAD TAIL a few times, or --relation.")
+        raise UsageError("FSRL needs examples. Give --reference HEAD TAIL a few times, or --relation.")
     if both := [pair for pair in right if pair in mistaken]:
         head, tail = (graph.entities.labels[entity] for entity in both[0])
         raise LinkLensError(f"{head!r} → {tail!r} is both a reference and a wrong example. Keep one of them.")

@@ -11,7 +11,7 @@ from torch import Tensor
 from ...checkpoint.file import Checkpoint, stored_arrays, stored_weights
 from ...checkpoint.measurements import Evaluation, Protocol
 from ...checkpoint.packing import unpack_graph
-from ...errors import LinkLensError
+from ...errors import UsageError
 from ...graph.edges import directed
 from ...graph.graph import Flags, Graph, Numbers, Part, Vectors
 from ...graph.view import Layout
@@ -78,7 +78,7 @@ class LinkPredictor(CompletionPredictor):
 
     def topic(self, relation: str | None, references: NamedPairs, wrong: NamedPairs = ()) -> Topic:
         if references or wrong or relation is None:
-            raise LinkLensError(
+            raise UsageError(
                 "KBGAT completes known relations. Give --relation alone; examples need an FSRL model."
             )
         return Topic(self.graph.relations.find(relation), name=self.graph.relations.identify(relation))
