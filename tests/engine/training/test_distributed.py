@@ -13,10 +13,12 @@ from linklens import engine
 
 TWO_DESCEND = """
 import json, pathlib, sys, torch, weakref
-from linklens.engine.training import optimisation, loop, processes, settings
+from linklens.engine.training import distributed, settings
+from linklens.engine.training.stage import Stage
+from linklens.engine.training.trainer import Trainer
 
 with distributed.joined(torch.device("cpu")):
-    trainer = loop.Trainer(settings.Settings(learning_rate=0.1), torch.device("cpu"), 0)
+    trainer = Trainer(settings.Settings(learning_rate=0.1), torch.device("cpu"), 0)
     rank, group, draws = trainer.processes.rank, weakref.ref(torch.distributed.group.WORLD), []
     network = torch.nn.ParameterDict({name: torch.full((), 5.0 * rank) for name in ("pulled", "idle")})
 
@@ -25,7 +27,7 @@ with distributed.joined(torch.device("cpu")):
         return (network["pulled"] - (1, 3)[rank]).square()
 
     with trainer.seeded():
-        trainer.run(network, optimisation.Stage("only", 200, loss, 1, weight_decay=1e-4, divided=True))
+        trainer.run(network, Stage("only", 200, loss, 1, weight_decay=1e-4, divided=True))
     with open(f"{sys.argv[1]}/{rank}.json", "w") as file:
         json.dump([network["pulled"].item(), network["idle"].item(), draws[0]], file)
     trainer.processes.part_ways()
