@@ -31,7 +31,9 @@ ABLATIONS = (
 
 def table(data: Path, out: Path) -> None:
     show(train("fsrl", data, out))
-    show(engine.evaluate(engine.load(out), shots=SHOTS))
+    model = engine.load(out)
+    show(engine.evaluate(model, max_candidates=1000))
+    show(engine.evaluate(model, shots=SHOTS))
 
 
 def speed(_: Path, out: Path) -> None:
@@ -56,7 +58,7 @@ def speed(_: Path, out: Path) -> None:
 
 def curve(_: Path, out: Path) -> None:
     model = engine.load(out)
-    click.echo("\nMRR by K, at most 1,000 candidates: combined, evidence, fsrl, baseline")
+    click.echo("\nMRR by K, at most 1,000 candidates: combined, fsrl, evidence, baseline")
     for shots in CURVE:
         results = engine.evaluate(model, shots=shots, max_candidates=1000).results
         show_row(shots, (metrics["mrr"] for metrics in results.values()))

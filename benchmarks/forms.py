@@ -17,11 +17,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from linklens.engine.completion.hold_out import ValidationSplit
 from linklens.engine.completion.kbgat.encoded import MessageGraph
-from linklens.engine.completion.kbgat.fit import LinkTraining
 from linklens.engine.completion.kbgat.settings import PRESETS
+from linklens.engine.completion.kbgat.training import KbgatTraining
+from linklens.engine.completion.scorer import Training
 from linklens.engine.device import available_devices, block_size, describe
 from linklens.engine.graph.graph import Graph, Part
+from linklens.engine.graph.view import GraphView
 from linklens.engine.io.dataset import Dataset
 from linklens.engine.io.layouts import read_dataset
 from linklens.engine.io.sources import Sources
@@ -81,7 +84,8 @@ PLAIN_KERNELS: dict[str, AbstractContextManager[object]] = {
 def training_step(dataset: Dataset) -> None:
     settings = PRESETS["default"].suited_to(dataset)
     trainer = Trainer(settings, torch.get_default_device(), seed=0)
-    training = LinkTraining(dataset.graph_for("kbgat"), settings, trainer)
+    view = GraphView.of(dataset.graph_for("kbgat"), Part.TRAIN)
+    training = KbgatTraining(Training(view, ValidationSplit(), settings, trainer))
 
     def step_seconds() -> float:
         return seconds_of(lambda: training.joint_loss(0).backward())
@@ -96,7 +100,7 @@ def training_step(dataset: Dataset) -> None:
 
 
 def attention(graph: Graph) -> None:
-    messages = MessageGraph.of(graph, graph.parts == Part.TRAIN, PAPER, torch.get_default_device())
+    messages = MessageGraph.of(GraphView.of(graph, Part.TRAIN).index, PAPER, torch.get_default_device())
     layer = AttentionLayer(PAPER.input_dim, PAPER.dim // PAPER.num_heads, PAPER.num_heads, 0, attention=True)
     entities, relations = (torch.randn(size, PAPER.input_dim, requires_grad=True) for size in messages.sizes)
     present = torch.ones(len(messages.edges), dtype=torch.bool)

@@ -17,10 +17,12 @@ import numpy as np
 from scipy.special import expit
 
 from linklens import engine
-from linklens.engine.completion.calibration import judged_suggestions
-from linklens.engine.completion.kbgat.predictor import LinkPredictor
+from linklens.engine.completion.calibration import judged_suggestions, log_odds
+from linklens.engine.completion.hold_out import fact_batches
+from linklens.engine.completion.predictor import CompletionPredictor
 from linklens.engine.graph.edges import directed
 from linklens.engine.graph.graph import Part
+from linklens.engine.graph.view import GraphView
 from linklens.engine.model import linker
 
 from .running import checkpoint_folder, keep_option, seconds_of, show, show_row, train
@@ -58,16 +60,16 @@ def confidence(_: Path, out: Path, __: str) -> None:
     """The calibration's own protocol, on the test part: how often suggestions in each band are test facts."""
     predictor = _load(out)[1]
     graph, random = predictor.graph, np.random.default_rng(0)
-    rankers, test = predictor.reading(graph.parts == Part.TRAIN), directed(graph.part(Part.TEST))
-    questions = random.permutation(np.unique(test[:, :2], axis=0))[:QUESTIONS_JUDGED]
-    groups = (questions[questions[:, 1] == relation] for relation in np.unique(questions[:, 1]))
-    found = judged_suggestions(rankers, groups, test, random)["combined"]
-    chance = expit(found.features @ predictor.learned.odds_weights("combined"))
-    right = found.among(test), found.among(directed(graph.part(Part.VALID, Part.TEST)))
-    click.echo("\nBand (suggestions): mean confidence, share in the test part, share in either held-out part")
+    test, known = directed(graph.part(Part.TEST)), GraphView.of(graph, *Part)
+    questions, question_of = np.unique(test[:, :2], axis=0, return_inverse=True)
+    batches = fact_batches(test[random.permutation(len(questions))[question_of] < QUESTIONS_JUDGED], known)
+    read, held_out = GraphView.of(graph, Part.TRAIN), GraphView.of(graph, Part.TEST)
+    found = judged_suggestions(predictor.ensemble, read, batches, held_out, random)["combined"]
+    chance = expit(log_odds(found.features, predictor.learned.confidence["combined"]))
+    click.echo("\nBand (suggestions): mean confidence, share that are test facts")
     for low, high in pairwise(BANDS):
         if (band := (chance > low) & (chance <= high)).any():
-            show_row(f"{low} to {high} ({band.sum():,})", (each[band].mean() for each in (chance, *right)))
+            show_row(f"{low} to {high} ({band.sum():,})", (chance[band].mean(), found.right[band].mean()))
 
 
 def ablations(data: Path, out: Path, preset: str) -> None:
@@ -83,7 +85,7 @@ def ablations(data: Path, out: Path, preset: str) -> None:
         show_row(change, (results["mrr"], results["hits@1"]))
 
 
-def _load(path: Path) -> tuple[engine.Model, LinkPredictor]:
+def _load(path: Path) -> tuple[engine.Model, CompletionPredictor]:
     model = engine.load(path)
     return model, linker(model, "This benchmark")
 

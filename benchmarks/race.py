@@ -11,7 +11,6 @@ Both are measured by one evaluator, on at most 2,000 facts. Reading, tuning and 
 import contextlib
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,14 +24,17 @@ from pykeen.training.callbacks import TrainingCallback
 from pykeen.triples import CoreTriplesFactory
 from torch import Tensor
 
+from linklens.engine.completion.evaluate import Ranked
+from linklens.engine.completion.hold_out import ValidationSplit, fact_batches
 from linklens.engine.completion.kbgat.encoded import EncodedGraph
-from linklens.engine.completion.kbgat.evaluate import mean_reciprocal_rank
-from linklens.engine.completion.kbgat.fit import LinkTraining
-from linklens.engine.completion.kbgat.known import KnownFacts
-from linklens.engine.completion.kbgat.rankers import KbgatRanker
+from linklens.engine.completion.kbgat.scorers import KbgatScorer
 from linklens.engine.completion.kbgat.settings import PRESETS, LinkSettings
+from linklens.engine.completion.kbgat.training import KbgatTraining
+from linklens.engine.completion.query import Query
+from linklens.engine.completion.scorer import Training
 from linklens.engine.graph.edges import directed
-from linklens.engine.graph.graph import Graph, Numbers, Part
+from linklens.engine.graph.graph import Graph, Part
+from linklens.engine.graph.view import GraphView
 from linklens.engine.io.layouts import read_dataset
 from linklens.engine.io.sources import Sources
 from linklens.engine.training.trainer import Trainer
@@ -42,7 +44,7 @@ FACTS_MEASURED = 2000
 CHECKS_PER_TRIAL = 4
 BATCH_SIZE = 256
 FIRST_STEPS, GROWTH = 25, 1.4
-Grid = Callable[[int, Numbers], Tensor]
+Grid = Callable[[Query], Tensor]  # [given, entities]
 
 
 class Contender(NamedTuple):
@@ -75,9 +77,12 @@ class _Finished(Exception):
 
 def measure(graph: Graph, part: Part, grid: Grid) -> float:
     facts = np.random.default_rng(0).permutation(graph.part(part))[:FACTS_MEASURED]
-    known = graph.facts if part == Part.TEST else graph.part(Part.TRAIN, Part.VALID)
+    known = GraphView.of(graph, Part.TRAIN, Part.VALID, part)
     with torch.no_grad():
-        return mean_reciprocal_rank(grid, facts, KnownFacts(graph, known, CPU))
+        ranked = Ranked.of(
+            lambda _, query, __: {"": grid(query)}, known, fact_batches(directed(facts), known)
+        )
+    return ranked.metrics()[""]["mrr"]
 
 
 def run_pykeen(graph: Graph, contender: Contender, every: float, stop: Callable[[float, Grid], bool]) -> None:
@@ -93,8 +98,8 @@ def run_pykeen(graph: Graph, contender: Contender, every: float, stop: Callable[
         **OPTIONS[contender.model],
     )
 
-    def grid(relation: int, given: Numbers) -> Tensor:
-        return model.score_t(torch.as_tensor(np.stack([given, np.full_like(given, relation)], 1)))
+    def grid(query: Query) -> Tensor:
+        return model.score_t(torch.tensor([(given, query.directed_relation) for given in query.given]))
 
     class Clock(TrainingCallback):  # type: ignore[misc]
         trained, since = 0.0, None
@@ -142,15 +147,17 @@ def trial(graph: Graph, contender: Contender, seconds: float) -> float:
 
 
 def race_kbgat(graph: Graph, preset: LinkSettings, stop: Callable[[float, Grid], bool]) -> None:
-    steps, unvalidated = FIRST_STEPS, replace(graph, parts=np.where(graph.parts, Part.UNUSED, Part.TRAIN))
+    steps = FIRST_STEPS
     while True:
         settings = preset.changed({"steps": steps, "pretraining_steps": steps, "validations": 1})
         trainer = Trainer(settings, CPU, 0)
         with trainer.seeded():
-            training = LinkTraining(unvalidated, settings, trainer)
-            training.start_from_transe()
-            training.train_jointly()
-        if stop(trainer.seconds, KbgatRanker(EncodedGraph(training.network, training.messages)).grid):
+            view = GraphView.of(graph, Part.TRAIN)
+            training = KbgatTraining(Training(view, ValidationSplit(), settings, trainer))
+            training.run()
+        encoded = EncodedGraph(training.network, training.messages)
+        scorer = KbgatScorer({view.index: encoded}.__getitem__, CPU)
+        if stop(trainer.seconds, partial(scorer.score, view)):
             return
         steps = round(GROWTH * steps)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,12 +14,9 @@ from .alignment.predictor import AlignmentPredictor
 from .checkpoint.file import Checkpoint, damaged, read_checkpoint, write_checkpoint
 from .checkpoint.summary import Summary, read_summary
 from .checkpoint.upgrade import upgraded
-from .completion.fsrl import fit as fewshot_fit
-from .completion.fsrl import settings as fewshot_settings
-from .completion.fsrl.predictor import FewShotPredictor
-from .completion.kbgat import fit as links_fit
-from .completion.kbgat import settings as links_settings
-from .completion.kbgat.predictor import LinkPredictor
+from .completion import ensemble_training
+from .completion.fsrl import settings as fsrl_settings
+from .completion.kbgat import settings as kbgat_settings
 from .completion.predictor import CompletionPredictor
 from .device import choose_device
 from .errors import LinkLensError, Message, memory_reported
@@ -38,8 +36,8 @@ class ModelKind(NamedTuple):
 
 
 TASKS = {
-    "fsrl": ModelKind(fewshot_settings.PRESETS, fewshot_fit.fit, FewShotPredictor),
-    "kbgat": ModelKind(links_settings.PRESETS, links_fit.fit, LinkPredictor),
+    "fsrl": ModelKind(fsrl_settings.PRESETS, partial(ensemble_training.fit, "fsrl"), CompletionPredictor),
+    "kbgat": ModelKind(kbgat_settings.PRESETS, partial(ensemble_training.fit, "kbgat"), CompletionPredictor),
     "nmn": ModelKind(alignment_settings.PRESETS, alignment_fit.fit, AlignmentPredictor),
 }
 
@@ -111,10 +109,10 @@ def completer(model: Model) -> CompletionPredictor:
     return model._predictor
 
 
-def linker(model: Model, purpose: str) -> LinkPredictor:
-    if not isinstance(model._predictor, LinkPredictor):
+def linker(model: Model, purpose: str) -> CompletionPredictor:
+    if model.summary.model != "kbgat":
         raise LinkLensError(f"{purpose} needs a KBGAT model, and this is {model.summary.model.upper()}.")
-    return model._predictor
+    return completer(model)
 
 
 def aligner(model: Model) -> AlignmentPredictor:

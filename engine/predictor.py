@@ -1,9 +1,9 @@
 """A trained network together with its graph and its rankers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 import torch
@@ -23,7 +23,7 @@ Ranker = TypeVar("Ranker")
 
 
 def better_part(ranks: Mapping[str, np.ndarray]) -> str | None:
-    """The ranker that `combined` falls back to, if one beats it on validation by more than chance.
+    """The ranker that `combined` falls back to, if one clearly beats it on validation.
 
     ranks: by ranker, `combined` included, the rank of each validation answer.
     """
@@ -52,13 +52,15 @@ class Trace:
     attention: Vectors | None = None  # [edges, layers, num_heads]; None for a ranker that has none
     reference_weights: Vectors | None = None  # FSRL's β
     score_parts: dict[str, float] = field(default_factory=dict)
+    contributions: dict[str, float] = field(default_factory=dict)  # to a `combined` completion, by scorer
+    stated: Sequence[int] = ()  # the fact that is asked about, if being known puts it first
     paths: list[TracedPath] = field(default_factory=list)  # from the given entity to the answer
 
 
 class Predictor(ABC, Generic[Ranker]):
     """Never changes once made, so users can share one. Removed facts are arguments to its rankers."""
 
-    name: ClassVar[str]
+    name: str  # of the paper's model
     settings: Any  # the task's own frozen dataclass
 
     def __init__(self, content: Graph | GraphPair, network: nn.Module, device: torch.device) -> None:

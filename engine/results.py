@@ -1,6 +1,6 @@
 """What the API answers with. Entities and relations are given by id, with labels beside them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import pandas as pd
@@ -22,8 +22,9 @@ class Completion:
     known: bool  # the user's data holds the fact, in any split
     held_out: bool  # known, but neither trained on nor read by the model
     ranks: dict[str, int]  # under each ranker
-    model_part: float | None  # how much of a `combined` score comes from the paper's model
+    model_part: float | None  # how much of a `combined` score comes from the paper's network
     reason: str  # the best plain evidence, whichever ranker is in use; empty far down a long list
+    contributions: dict[str, float] = field(default_factory=dict)  # to a `combined` score, by scorer
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..completion import discovery
+from ..completion.evidence.scorers import ExampleScorer
 from ..completion.fsrl import references as analysis
-from ..completion.fsrl.predictor import FewShotPredictor
-from ..completion.predictor import NamedPairs, Topic
+from ..completion.query import NamedPairs, Query
 from ..errors import UsageError, require_at_least
 from ..graph.vocabulary import Vocabulary, tidy
 from ..io.sources import listed
@@ -54,14 +54,14 @@ def complete(
             "Give either --head or --likely-heads, to ask for tails, or --tail, for heads. "
             "One --head and one --tail, with no --relation, ask for the relation."
         )
-    topic = topic_of(model, relation, references, wrong, saved)
+    query = query_of(model, relation, references, wrong, saved)
     if likely_heads is not None:
-        if not isinstance(predictor, FewShotPredictor):
+        if not isinstance(predictor.evidence, ExampleScorer):
             raise UsageError(
                 "--likely-heads goes by reference pairs, so it needs an FSRL model. Give --head."
             )
-        given = predictor.likely_given(topic, False)[: likely_heads or None]
-    return predictor.complete(topic, given, bool(tail), top, ranker, new_only)
+        given = predictor.evidence.likely_given(predictor.view, query)[: likely_heads or None]
+    return predictor.complete(replace(query, given=tuple(given), for_heads=bool(tail)), top, ranker, new_only)
 
 
 def discover(model: Model, *, relation: str, top: int = 20, ranker: str | None = None) -> Completions:
@@ -107,7 +107,7 @@ def examples_of(model: Model, taught: SavedRelation) -> list[tuple[str, str]]:
     It raises an error if the model would refuse them.
     """
     ids = completer(model).graph.entities.ids
-    return [(ids[head], ids[tail]) for head, tail in _taught(model, taught).references]
+    return [(ids[head], ids[tail]) for head, tail in _taught(model, taught).right]
 
 
 def open_saved(model: Model, name: str) -> tuple[SavedRelation, list[str]]:
@@ -117,43 +117,41 @@ def open_saved(model: Model, name: str) -> tuple[SavedRelation, list[str]]:
 
 def likely_subjects(model: Model, taught: SavedRelation, for_heads: bool) -> list[str]:
     """The entities that are worth asking FSRL about, because they are like those in the examples."""
-    ids = completer(model).graph.entities.ids
-    return [ids[number] for number in _few_shot(model).likely_given(_taught(model, taught), for_heads)]
+    predictor = completer(model)
+    assert isinstance(predictor.evidence, ExampleScorer)
+    likely = predictor.evidence.likely_given(predictor.view, _taught(model, taught, for_heads))
+    return [predictor.graph.entities.ids[number] for number in likely]
 
 
 def example_weights(model: Model, taught: SavedRelation, for_heads: bool) -> list[float]:
     """The weight β that FSRL gives each right example."""
-    return analysis.weights(_few_shot(model), _taught(model, taught), for_heads)
+    return analysis.weights(completer(model), _taught(model, taught, for_heads))
 
 
 def held_out_rank(model: Model, taught: SavedRelation, at: int, for_heads: bool, ranker: str) -> int:
     """The rank of the right example number `at` when it is left out, and the others teach."""
-    return analysis.held_out_rank(_few_shot(model), _taught(model, taught), at, for_heads, ranker)
+    return analysis.held_out_rank(completer(model), _taught(model, taught, for_heads), at, ranker)
 
 
 def pair_map(model: Model, pairs: NamedPairs, for_heads: bool) -> list[tuple[float, float]]:
     """A point in the plane for each pair. Pairs that look alike to FSRL are near each other."""
-    return analysis.pair_map(_few_shot(model), pairs, for_heads)
+    return analysis.pair_map(completer(model), pairs, for_heads)
 
 
-def topic_of(
+def query_of(
     model: Model, relation: str | None, right: NamedPairs, wrong: NamedPairs, saved: str | None
-) -> Topic:
+) -> Query:
     predictor = completer(model)
     if saved is None:
-        return predictor.topic(relation, right, wrong)
+        return predictor.query(relation, right, wrong)
     stored, notes = open_saved(model, saved)
-    topic = predictor.topic(
+    query = predictor.query(
         relation or stored.relation, [*stored.references, *right], [*stored.wrong, *wrong]
     )
-    return replace(topic, name=topic.name or tidy(saved), notes=(*topic.notes, *notes))
+    return replace(query, name=query.name or tidy(saved), notes=(*query.notes, *notes))
 
 
-def _taught(model: Model, taught: SavedRelation) -> Topic:
-    return completer(model).topic(taught.relation, taught.references, taught.wrong)
-
-
-def _few_shot(model: Model) -> FewShotPredictor:
-    predictor = completer(model)
-    assert isinstance(predictor, FewShotPredictor)
-    return predictor
+def _taught(model: Model, taught: SavedRelation, for_heads: bool = False) -> Query:
+    return replace(
+        completer(model).query(taught.relation, taught.references, taught.wrong), for_heads=for_heads
+    )

@@ -1,8 +1,8 @@
 """Explaining a completion or a match."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from ..completion.predictor import Question
 from ..errors import UsageError, require_at_least
 from ..explanation.alignment import PredictedMatch
 from ..explanation.completion import PredictedFact
@@ -11,7 +11,7 @@ from ..explanation.prediction import Prediction
 from ..explanation.result import Explanation
 from ..io.sources import listed
 from ..model import Model, aligner, completer, predictor_of
-from .completion import topic_of
+from .completion import query_of
 
 
 def explain(
@@ -56,8 +56,10 @@ def explain(
     elif head is not None and tail is not None and source is None and target is None:
         predictor = completer(model)
         given, answer = map(predictor.graph.entities.find, (tail, head) if for_heads else (head, tail))
-        question = Question(topic_of(model, relation, references, wrong, saved), given, for_heads)
-        prediction = PredictedFact(predictor.graph, predictor.rankers, ranker, question, answer)
+        query = replace(
+            query_of(model, relation, references, wrong, saved), given=(given,), for_heads=for_heads
+        )
+        prediction = PredictedFact(predictor, ranker, query, answer)
     else:
         raise UsageError("Give --head and --tail for a completion, or --source and --target for a match.")
     return explanation_of(

@@ -54,12 +54,13 @@ class Evaluation:
     protocol: Protocol
     results: dict[str, Metrics]  # by ranker
     open_setting: "Evaluation | None" = None  # for alignment: against every target entity
-    by_relation: list[RelationResult] = field(default_factory=list)  # KBGAT
+    by_relation: list[RelationResult] = field(default_factory=list)  # KBGAT and FSRL
     mistakes: list[Mistake] = field(default_factory=list)  # KBGAT; the worst first
     confidence: dict[str, Metrics] = field(default_factory=dict)  # the open setting's, by ranker
     explanations: dict[str, Metrics] = field(default_factory=dict)  # by ranker, if asked for
     # The open setting's precision, recall and f1 at confidence 0.5, by ranker. 0.1.0 stored none.
     matches: dict[str, Metrics] = field(default_factory=dict)
+    unmeasured: list[str] = field(default_factory=list)  # KBGAT: the relations that no test fact has
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame.from_dict(self.results, orient="index").rename_axis("ranker")

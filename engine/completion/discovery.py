@@ -7,122 +7,114 @@ import numpy as np
 import torch
 from scipy.special import expit
 
+from ..graph.edges import directed_relation
 from ..graph.graph import Numbers
 from ..predictor import COMBINED
 from ..results import Completion, Completions
-from .kbgat.evaluate import question_batches
-from .kbgat.predictor import LinkPredictor, nothing_convincing
-from .kbgat.rankers import KBGAT, question_of
+from .ensemble import STATED
+from .hold_out import queries_along
+from .predictor import CompletionPredictor, nothing_convincing
+from .query import Query
 
 REASONS_GIVEN = 200
 MIN_HEADS_RESCORED = 300  # by the evidence, which costs ten times what KBGAT does
-ANSWERS_PER_HEAD = 10  # as many as the confidence was calibrated on
 
 
 def relations_between(
-    predictor: LinkPredictor, head: int, tail: int, top: int, ranker: str, new_only: bool
+    predictor: CompletionPredictor, head: int, tail: int, top: int, ranker: str, new_only: bool
 ) -> Completions:
     """Each relation gets the confidence that asking it for the head's tails would give this tail."""
-    graph, given = predictor.graph, np.array([head])
-    answer = torch.full((1, 1), tail, device=predictor.device)
-    odds: dict[str, list[float]] = {name: [] for name in predictor.ranker_names}
-    for relation in range(0, 2 * len(graph.relations), 2):
-        scores = predictor.answering.grids(relation, given)
-        for name, found in predictor.odds(relation, scores, given, answer).items():
-            odds[name].append(found.item())
-    facts = np.array([(head, relation, tail) for relation in range(len(graph.relations))])
-    ranks = {name: np.argsort(-np.array(found), kind="stable").argsort() + 1 for name, found in odds.items()}
+    graph, answer = predictor.graph, torch.full((1, 1), tail, device=predictor.device)
+    odds = {name: np.empty(len(graph.relations)) for name in predictor.ranker_names}
+    for relation in range(len(graph.relations)):
+        query = Query(relation, (head,))
+        scores = predictor.ensemble.predictions(predictor.view, query)
+        for name, found in predictor.odds(query, scores, answer).items():
+            odds[name][relation] = found.item()
+    known = graph.where(head=head, tail=tail)
+    if predictor.ensemble.known_first:
+        odds[COMBINED][graph.facts[known[graph.readable[known]], 1]] += STATED
+
+    ranks = {name: np.argsort(-found, kind="stable").argsort() + 1 for name, found in odds.items()}
     order = ranks[ranker].argsort()
-    known = graph.facts[graph.where(head=head, tail=tail), 1]
     if new_only:
-        order = order[~np.isin(order, known)]
-    rows = [
-        _row(
-            predictor,
-            facts[at],
-            graph.relations.labels[at],
-            odds[ranker][at],
-            {name: int(found[at]) for name, found in ranks.items()},
-            ranker,
-            explained=place < REASONS_GIVEN,
-        )
-        for place, at in enumerate(order[: top or None].tolist())
-    ]
-    notes = [*predictor.notes, *predictor.about_lone_entities([head, tail])]
-    if predictor.learned.calibrations and (new_only or not len(known)):
+        order = order[~np.isin(order, graph.facts[known, 1])]
+    rows = []
+    for place, relation in enumerate(order[: top or None].tolist()):
+        fact, label = (head, relation, tail), graph.relations.labels[relation]
+        own_ranks = {name: int(found[relation]) for name, found in ranks.items()}
+        rows.append(_row(predictor, fact, label, odds[ranker][relation], own_ranks, ranker, place))
+    notes = [*predictor.notes, *predictor.about_names([head, tail])]
+    if ranker in predictor.learned.confidence and (new_only or not len(known)):
         notes += nothing_convincing("new relation", expit(odds[ranker])[order])
     return Completions(ranker, None, None, [], rows, [], notes)
 
 
-def discover(predictor: LinkPredictor, relation: int, top: int, ranker: str) -> Completions:
+def discover(predictor: CompletionPredictor, relation: int, top: int, ranker: str) -> Completions:
     """Asks for the tails of every entity that is like the relation's heads."""
-    graph, notes = predictor.graph, predictor.notes
-    usual = heads = np.flatnonzero(predictor.asked(2 * relation).role.is_usual)
+    graph, notes = predictor.graph, [*predictor.notes, *predictor.about_names([], relation)]
+    usual = heads = np.flatnonzero(predictor.confidence_features(directed_relation(relation)).role.is_usual)
     rescored = max(MIN_HEADS_RESCORED, 2 * top) if top else len(heads)
     if ranker == COMBINED and len(heads) > rescored:
-        promising = _suggest(predictor, relation, heads, KBGAT)[0][:, 0]
+        promising = _suggest(predictor, relation, heads, predictor.name)[0][:, 0]
         heads = promising[np.sort(np.unique(promising, return_index=True)[1])][:rescored]
         notes.append(
             f"KBGAT screened {len(usual):,} heads, and the evidence weighed the best {len(heads):,}."
         )
     facts, odds = _suggest(predictor, relation, heads, ranker)
     rows = [
-        _row(
-            predictor,
-            fact,
-            graph.entities.labels[fact[2]],
-            float(odds[at]),
-            {ranker: at + 1},
-            ranker,
-            at < REASONS_GIVEN,
-        )
-        for at, fact in enumerate(facts[: top or None])
+        _row(predictor, fact, graph.entities.labels[fact[2]], odds[at], {ranker: at + 1}, ranker, at)
+        for at, fact in enumerate(facts[: top or None].tolist())
     ]
-    if predictor.learned.calibrations:
+    if ranker in predictor.learned.confidence:
         notes += nothing_convincing("missing fact", expit(odds))
     name = graph.relations.ids[relation]
     return Completions(ranker, name, name, [], rows, [], notes)
 
 
 def _suggest(
-    predictor: LinkPredictor, relation: int, heads: Numbers, ranker: str
+    predictor: CompletionPredictor, relation: int, heads: Numbers, ranker: str
 ) -> tuple[Numbers, np.ndarray]:
     """Each head's best new facts and their log odds, the best of all first."""
-    rankers, asked = predictor.answering, predictor.asked(2 * relation)
+    features = predictor.confidence_features(directed_relation(relation))
     facts, odds = [np.empty((0, 3), np.int64)], [np.empty(0, np.float32)]
-    questions = np.stack([heads, np.full_like(heads, 2 * relation)], 1)
-    for asking, given in question_batches(questions, len(predictor.graph.entities)):
-        scores = rankers.grid(ranker, asking, given)
-        best, is_new = asked.best_new(scores, given, ANSWERS_PER_HEAD)
-        facts.append(np.stack(np.broadcast_arrays(given[:, None], relation, best.cpu().numpy()), 2)[is_new])
-        odds.append(predictor.odds(asking, {ranker: scores}, given, best)[ranker][is_new])
+    for query in queries_along(directed_relation(relation), heads, len(predictor.graph.entities)):
+        if ranker == COMBINED:
+            scores = predictor.ensemble.predictions(predictor.view, query)[COMBINED]
+        else:
+            scores = predictor.rankers[ranker].score(predictor.view, query)
+        best, is_new = features.best_new(scores, query.entities)
+        columns = np.broadcast_arrays(query.entities[:, None], relation, best.cpu().numpy())
+        facts.append(np.stack(columns, 2)[is_new])
+        odds.append(predictor.odds(query, {ranker: scores}, best)[ranker][is_new])
     order = np.argsort(-np.concatenate(odds), kind="stable")
     return np.concatenate(facts)[order], np.concatenate(odds)[order]
 
 
 def _row(
-    predictor: LinkPredictor,
-    fact: Numbers,
+    predictor: CompletionPredictor,
+    fact: tuple[int, int, int],
     label: str,
     odds: float,
     ranks: dict[str, int],
     ranker: str,
-    explained: bool,
+    place: int,
 ) -> Completion:
-    graph, (head, relation, tail) = predictor.graph, fact.tolist()
-    question = question_of(2 * relation, head)
-    readable = predictor.known_answers(question)
+    graph, (head, relation, tail) = predictor.graph, fact
+    query = Query(relation, (head,))
+    readable = predictor.known_answers(query)
+    has_confidence = ranker in predictor.learned.confidence and not readable.get(tail)
     return Completion(
         head=graph.entities.ids[head],
         relation=graph.relations.ids[relation],
         tail=graph.entities.ids[tail],
         label=label,
         rank=ranks[ranker],
-        score=odds,
-        confidence=float(expit(odds)) if predictor.learned.calibrations and not readable.get(tail) else None,
+        score=float(odds),
+        confidence=float(expit(odds)) if has_confidence else None,
         known=tail in readable,
         held_out=not readable.get(tail, True),
         ranks=ranks,
         model_part=None,
-        reason=predictor.answering.combined.reasons(question, [tail])[0] if explained else "",
+        reason=predictor.evidence.reasons(predictor.view, query, [tail])[0] if place < REASONS_GIVEN else "",
     )

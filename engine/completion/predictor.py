@@ -1,96 +1,57 @@
-"""Asking for the missing end of a fact: the part that FSRL and KBGAT share."""
+"""A trained completion model with its graph: it answers queries, and is evaluated."""
 
-from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import zip_longest
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, Self
 
 import numpy as np
 import torch
+from scipy.special import expit
 from torch import Tensor, nn
 
-from ..graph.graph import EVERYONE, Graph, Numbers, Vectors, Which
+from ..checkpoint.file import Checkpoint, stored_arrays, stored_weights
+from ..checkpoint.measurements import Evaluation
+from ..checkpoint.packing import unpack_graph
+from ..graph.graph import Graph, Part, Vectors
+from ..graph.view import GraphView
 from ..metrics import require_numbers
-from ..predictor import COMBINED, Predictor, Trace
-from ..results import Completion, Completions, Rule
+from ..predictor import COMBINED, Predictor, fallback_note
+from ..results import Completion, Completions
+from .calibration import ConfidenceFeatures, log_odds
+from .ensemble import Ensemble, total
+from .evaluate import Ranked
+from .evidence.scorers import evidence_scorer
+from .hold_out import HeldOutTest
+from .models import COMPLETION_MODELS
+from .query import NamedPairs, Query, query_by_examples, query_by_relation
+from .scorer import Scorer, Setup, Weights
 
-Pair = tuple[int, int]
-NamedPairs = Sequence[tuple[str, str]]
 REASONS_GIVEN = 1000  # for each given entity
+CONVINCING = 0.1
+RELATIONS_KEPT = 4
+UNCALIBRATED = "This graph is too small to weigh the evidence on, or to calibrate a confidence."
 
 
 @dataclass(frozen=True)
-class Topic:
-    """The relation in question: one of the graph's, or one taught by reference pairs, or both."""
+class Learned:
+    """All that training leaves. It is stored by name, so an older checkpoint just lacks the newer scorers."""
 
-    relation: int | None
-    references: tuple[Pair, ...] = ()
-    wrong: tuple[Pair, ...] = ()
-    own_facts: tuple[int, ...] = ()  # those that the references are, where the user named their relation
-    name: str | None = field(default=None, compare=False)  # that new facts go under
-    notes: tuple[str, ...] = field(default=(), compare=False)
-
-    def right_pairs(self, for_heads: bool) -> Numbers:
-        return _as_asked(self.references, for_heads)
-
-    def wrong_pairs(self, for_heads: bool) -> Numbers:
-        return _as_asked(self.wrong, for_heads)
+    scorers: Mapping[str, Weights]
+    weights: Mapping[str, float]  # of each scorer in `combined`
+    falls_back_to: str | None  # the scorer that validated better than the weighted sum
+    confidence: Mapping[str, Mapping[str, float]]  # by ranker and feature; empty if none was calibrated
+    known_first: bool = True
 
 
-def _as_asked(pairs: Sequence[Pair], for_heads: bool) -> Numbers:
-    """As (given, answer): asking for heads is asking for the tails of the reversed pairs."""
-    return np.array([pair[::-1] if for_heads else pair for pair in pairs], np.int64).reshape(-1, 2)
-
-
-@dataclass(frozen=True)
-class Question:
-    topic: Topic
-    given: int
-    for_heads: bool = False  # the given entity is the tail
-
-
-@dataclass(frozen=True)
-class Standings:
-    scores: dict[str, Tensor]  # by ranker: [entities]
-    model_part: Tensor | None = None  # of the combined score
-    confidence: Vectors | None = None  # under the ranker in use
-    notes: Sequence[str] = ()
-
-
-class CompletionRanker(Protocol):
-    """`without` holds the numbers of facts to take out of what the ranker reads."""
-
-    def scores(self, question: Question, without: Sequence[int] = (), among: Which = EVERYONE) -> Tensor:
-        """[among]. For a few answers, only what the removed facts touch is worked out again."""
-
-    def trace(self, question: Question, answer: int, without: Sequence[int] = ()) -> Trace: ...
-
-
-class ReasoningRanker(CompletionRanker, Protocol):
-    """`combined`, whose evidence gives the reasons whichever ranker answers."""
-
-    def reasons(self, question: Question, answers: Sequence[int]) -> list[str]: ...
-
-    def rules(self, topic: Topic, for_heads: bool) -> list[Rule]: ...
-
-
-class Answering(Protocol):
-    """A task's rankers, over the facts that answers may read."""
-
-    @property
-    def combined(self) -> ReasoningRanker: ...
-
-    @property
-    def by_name(self) -> Mapping[str, CompletionRanker]: ...
-
-
-class HeldOut(NamedTuple):
-    """A test query."""
-
-    question: Question
-    answer: int
-    rivals: Numbers  # the candidates, less every right answer
+def restore_scorers(
+    model: str, trained: Mapping[str, Weights], graph: Graph, settings: Any, device: torch.device
+) -> dict[str, Scorer]:
+    scorers: dict[str, Scorer] = {}
+    for kind in COMPLETION_MODELS[model].scorers:
+        if kind.name in trained:
+            scorers[kind.name] = kind.restore(trained[kind.name], Setup(graph, settings, device, scorers))
+    return scorers
 
 
 def best_first(scores: Tensor) -> Tensor:
@@ -98,111 +59,219 @@ def best_first(scores: Tensor) -> Tensor:
     return require_numbers(scores).argsort(dim=-1, descending=True, stable=True)
 
 
-class CompletionPredictor(Predictor[CompletionRanker]):
-    def __init__(self, graph: Graph, network: nn.Module, device: torch.device) -> None:
-        super().__init__(graph, network, device)
-        self.graph = graph
-        self._has_facts = (
-            np.bincount(graph.facts[graph.readable, ::2].ravel(), minlength=len(graph.entities)) > 0
+def nothing_convincing(what: str, confidences: np.ndarray) -> list[str]:
+    if confidences.max(initial=0) >= CONVINCING:
+        return []
+    return [f"Nothing convincing here: no {what} reaches a confidence of {CONVINCING:.0%}."]
+
+
+class CompletionPredictor(Predictor[Scorer | Ensemble]):
+    def __init__(
+        self, name: str, graph: Graph, learned: Learned, settings: Any, device: torch.device
+    ) -> None:
+        super().__init__(graph, nn.Module(), device)
+        self.name, self.graph, self.learned, self.settings = name, graph, learned, settings
+        self.hold_out = COMPLETION_MODELS[name].hold_out
+        self.takes_examples = self.hold_out.takes_examples
+        scorers = restore_scorers(name, learned.scorers, graph, settings, device)
+        self.ensemble = Ensemble(
+            scorers, {name: learned.weights[name] for name in scorers}, learned.known_first
+        )
+        self.evidence = evidence_scorer(scorers)
+        self.confidence_features = lru_cache(RELATIONS_KEPT)(
+            lambda relation: ConfidenceFeatures(self.ensemble, self.view, relation)
         )
 
-    @property
-    @abstractmethod
-    def answering(self) -> Answering: ...
+    @classmethod
+    def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self:
+        name, stored = checkpoint.manifest["model"], dict(checkpoint.text["ensemble"])
+        scorers = {
+            scorer: Weights(stored_weights(checkpoint, f"scorers.{scorer}"), features)
+            for scorer, features in stored.pop("scorers").items()
+        }
+        graph = unpack_graph(checkpoint.text, stored_arrays(checkpoint))
+        settings = COMPLETION_MODELS[name].settings(**checkpoint.manifest["settings"])
+        return cls(name, graph, Learned(scorers, **stored), settings, device)
+
+    def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
+        (text, tensors), scorers = super().contents(), self.learned.scorers
+        for name, weights in scorers.items():
+            tensors |= {f"scorers.{name}.{key}": tensor for key, tensor in weights.tensors.items()}
+        features = {name: list(weights.features) for name, weights in scorers.items()}
+        return text | {"ensemble": vars(self.learned) | {"scorers": features}}, tensors
+
+    @cached_property
+    def view(self) -> GraphView:
+        """The facts that answers read."""
+        return GraphView.of(self.graph)
 
     @property
-    def rankers(self) -> Mapping[str, CompletionRanker]:
-        return self.answering.by_name
+    def rankers(self) -> dict[str, Scorer | Ensemble]:
+        return {COMBINED: self.ensemble, **self.ensemble.scorers}
 
-    @abstractmethod
-    def topic(self, relation: str | None, references: NamedPairs, wrong: NamedPairs = ()) -> Topic:
-        """Look the names up, and check that this model can answer such a question."""
+    @property
+    def ranker_names(self) -> tuple[str, ...]:
+        return tuple(self.rankers)
 
-    def complete(
-        self, topic: Topic, given: Sequence[int], for_heads: bool, top: int, ranker: str, new_only: bool
-    ) -> Completions:
-        ids = self.graph.entities.ids
-        named = [*given, *(entity for pair in topic.references for entity in pair)]
-        notes, rows = [*self.notes, *topic.notes, *self.about_lone_entities(named)], []
-        if topic.wrong and ranker != COMBINED:
-            notes.append("Only the combined ranker learns from wrong examples.")
-        for question in (Question(topic, entity, for_heads) for entity in given):
-            standings = self._standings(question, ranker)
-            rows += self._answers(question, standings, top, ranker, new_only)
-            notes += standings.notes
+    @property
+    def notes(self) -> list[str]:
+        notes = [note for scorer in self.ensemble.scorers.values() for note in scorer.notes]
+        if not (self.takes_examples or self.learned.confidence):
+            notes.append(UNCALIBRATED)
+        if self.learned.falls_back_to:
+            notes.append(fallback_note(self.learned.falls_back_to))
+        return notes
+
+    def query(self, relation: str | None, right: NamedPairs = (), wrong: NamedPairs = ()) -> Query:
+        """Look the names up, and check that this model can answer such a query."""
+        return (query_by_examples if self.takes_examples else query_by_relation)(
+            self.graph, relation, right, wrong
+        )
+
+    def complete(self, query: Query, top: int, ranker: str, new_only: bool) -> Completions:
+        ids, named = self.graph.entities.ids, [*query.given, *query.right_pairs.ravel().tolist()]
+        notes, rows = [*self.notes, *query.notes, *self.about_names(named, query.relation)], []
+        if query.wrong and ranker != COMBINED:
+            notes.append("Only the combined ranker rules the wrong examples out.")
+        for one in map(query.about, query.given):
+            predictions = self.ensemble.predictions(self.view, one)
+            confidence, doubts = self._confidence(one, ranker, predictions[ranker])
+            rows += self._answers(one, predictions, confidence, top, ranker, new_only)
+            notes += doubts
         return Completions(
             ranker,
-            None if topic.relation is None else self.graph.relations.ids[topic.relation],
-            topic.name,
-            [(ids[head], ids[tail]) for head, tail in topic.references],
+            None if query.relation is None else self.graph.relations.ids[query.relation],
+            query.name,
+            [(ids[head], ids[tail]) for head, tail in query.right],
             rows,
-            self.answering.combined.rules(topic, for_heads),
+            self.evidence.rules(self.view, query),
             notes,
         )
 
-    @abstractmethod
-    def held_out(
-        self, count: int, shots: int | None, max_candidates: int | None
-    ) -> tuple[Mapping[str, CompletionRanker], list[HeldOut]]:
-        """The rankers that `evaluate` measures, and a fixed sample of its queries."""
+    def known_answers(self, query: Query) -> dict[int, bool]:
+        """The one given entity's answers in the data, and whether the model can read each one's fact."""
+        if query.relation is None:
+            return {}
+        given, asked = ("tail", 0) if query.for_heads else ("head", 2)
+        found = self.graph.where(relation=query.relation, **{given: query.given[0]})
+        return dict(
+            zip(self.graph.facts[found, asked].tolist(), self.graph.readable[found].tolist(), strict=True)
+        )
 
-    @abstractmethod
-    def _standings(self, question: Question, ranker: str) -> Standings: ...
+    def about_names(self, entities: Sequence[int], relation: int | None = None) -> list[str]:
+        """Notes on those that the model knows little about."""
+        notes = [
+            f"The model reads no fact about {self.graph.entities.labels[entity]}, so it has little to go on."
+            for entity in dict.fromkeys(entities)
+            if not self.view.degree[entity]
+        ]
+        if relation in self._unmeasured:
+            label = self.graph.relations.labels[relation]
+            notes.append(f"No test fact has “{label}”, so the quality of these answers was not measured.")
+        return notes
+
+    def odds(self, query: Query, scores: Mapping[str, Tensor], answers: Tensor) -> dict[str, Vectors]:
+        """By ranker, [given, answers]: the confidence as log odds, which compare between questions."""
+        features = self.confidence_features(query.directed_relation)
+        tables = features.of(scores, query.entities, dict.fromkeys(scores, answers))
+        return {
+            ranker: log_odds(table, self.learned.confidence.get(ranker)) for ranker, table in tables.items()
+        }
+
+    def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
+        if Part.TEST not in self.graph.parts:
+            return None
+        return self._evaluate(self.hold_out(self.graph).test(shots, max_candidates))
+
+    def evaluate_briefly(self, hurried: bool) -> Evaluation | None:
+        if Part.TEST not in self.graph.parts:
+            return None
+        return self._evaluate(self.hold_out(self.graph).brief_test(hurried))
+
+    def _evaluate(self, test: HeldOutTest) -> Evaluation:
+        graph = self.graph
+        ranked = Ranked.of(self.ensemble.predictions, GraphView.of(graph, Part.TRAIN), test.batches)
+        return Evaluation(
+            test.protocol,
+            ranked.metrics(),
+            by_relation=ranked.by_relation(graph),
+            # A mistake opens in Explain, which would teach FSRL with other examples.
+            mistakes=[] if self.takes_examples else ranked.worst(graph, COMBINED),
+            unmeasured=sorted(graph.relations.labels[relation] for relation in self._unmeasured),
+        )
+
+    @cached_property
+    def _unmeasured(self) -> set[int]:
+        """The relations that a test of held-out facts says nothing about."""
+        tested = self.graph.part(Part.TEST)[:, 1]
+        if self.takes_examples or not len(tested):
+            return set()
+        return set(range(len(self.graph.relations))) - set(tested.tolist())
+
+    def _confidence(self, query: Query, ranker: str, scores: Tensor) -> tuple[Vectors | None, list[str]]:
+        """Each entity's, as an answer for the one given entity; and the reasons to doubt them all."""
+        if self.takes_examples:
+            return None, []
+        [given], notes = query.given, []
+        features, label = self.confidence_features(query.directed_relation), self.graph.entities.labels[given]
+        if not features.role.is_usual[given]:
+            assert query.relation is not None
+            end, name = "tail" if query.for_heads else "head", self.graph.relations.labels[query.relation]
+            notes.append(
+                f"{label} is unlike any {end} seen with “{name}”, so the question may make no sense."
+            )
+        if ranker not in self.learned.confidence:
+            return None, notes
+        everyone = torch.arange(len(self.graph.entities), device=self.device)[None]
+        confidence = expit(self.odds(query, {ranker: scores}, everyone)[ranker][0])
+        is_new = ~features.known(query.entities)[0]
+        return confidence, notes + nothing_convincing(f"new answer for {label}", confidence[is_new])
 
     def _answers(
-        self, question: Question, standings: Standings, top: int, ranker: str, new_only: bool
+        self,
+        query: Query,
+        predictions: dict[str, Tensor],
+        confidence: Vectors | None,
+        top: int,
+        ranker: str,
+        new_only: bool,
     ) -> list[Completion]:
-        ids, labels = self.graph.entities.ids, self.graph.entities.labels
-        readable, relation = self.known_answers(question), question.topic.relation
-        orders = {name: best_first(scores) for name, scores in standings.scores.items()}
+        ids, labels, readable = self.graph.entities.ids, self.graph.entities.labels, self.known_answers(query)
+        terms = self.ensemble.contributions(predictions, self.view, query)
+        scores = predictions | {COMBINED: total(terms)}
+        orders = {name: best_first(table[0]) for name, table in scores.items()}
         order = orders[ranker]
         if new_only:
             order = order[~torch.isin(order, order.new_tensor(list(readable)))]
         order = order[: top or None]
-        answers = order.tolist()
-        model_parts = standings.model_part if ranker == COMBINED else None
-        columns: Iterable[tuple[Any, ...]] = zip_longest(
-            answers,
-            standings.scores[ranker][order].tolist(),
-            [] if standings.confidence is None else standings.confidence[answers].tolist(),
-            torch.stack([other.argsort()[order] + 1 for other in orders.values()], 1).tolist(),
-            [] if model_parts is None else model_parts[order].tolist(),
-            self.answering.combined.reasons(question, answers[:REASONS_GIVEN]),
-        )
-        rows = []
-        for answer, score, confidence, ranks, model_part, reason in columns:
-            head, tail = (answer, question.given) if question.for_heads else (question.given, answer)
-            by_ranker = dict(zip(orders, ranks, strict=True))
+
+        def by_answer(tables: Mapping[str, Tensor]) -> list[dict[str, Any]]:
+            values = torch.stack([table.flatten()[order] for table in tables.values()], 1).tolist()
+            return [dict(zip(tables, row, strict=True)) for row in values]
+
+        answers, own_scores = order.tolist(), scores[ranker][0, order].tolist()
+        ranks = by_answer({name: other.argsort() + 1 for name, other in orders.items()})
+        parts = by_answer(terms) if ranker == COMBINED else [{}] * len(answers)
+        reasons, rows = self.evidence.reasons(self.view, query, answers[:REASONS_GIVEN]), []
+        for at, answer in enumerate(answers):
+            head, relation, tail = query.fact_with(answer)
             rows.append(
                 Completion(
                     head=ids[head],
                     relation=None if relation is None else self.graph.relations.ids[relation],
                     tail=ids[tail],
                     label=labels[answer],
-                    rank=by_ranker[ranker],
-                    score=score,
-                    confidence=None if readable.get(answer) else confidence,
+                    rank=ranks[at][ranker],
+                    score=own_scores[at],
+                    confidence=None
+                    if confidence is None or readable.get(answer)
+                    else float(confidence[answer]),
                     known=answer in readable,
                     held_out=not readable.get(answer, True),
-                    ranks=by_ranker,
-                    model_part=model_part,
-                    reason=reason or "",
+                    ranks=ranks[at],
+                    model_part=self.ensemble.model_part(parts[at]) if parts[at] else None,
+                    reason=reasons[at] if at < REASONS_GIVEN else "",
+                    contributions={name: part for name, part in parts[at].items() if part or name in scores},
                 )
             )
         return rows
-
-    def known_answers(self, question: Question) -> dict[int, bool]:
-        """The answers that the data holds, and whether the model can read each one's fact."""
-        if question.topic.relation is None:
-            return {}
-        given, asked = (2, 0) if question.for_heads else (0, 2)
-        facts = self.graph.facts
-        found = np.flatnonzero((facts[:, 1] == question.topic.relation) & (facts[:, given] == question.given))
-        return dict(zip(facts[found, asked].tolist(), self.graph.readable[found].tolist(), strict=True))
-
-    def about_lone_entities(self, named: Sequence[int]) -> list[str]:
-        return [
-            f"The model reads no fact about {self.graph.entities.labels[entity]}, so it has little to go on."
-            for entity in dict.fromkeys(named)
-            if not self._has_facts[entity]
-        ]

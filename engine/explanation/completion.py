@@ -1,11 +1,14 @@
 """A completion by any ranker of FSRL or KBGAT, as a prediction to explain."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..completion.predictor import CompletionRanker, Question, best_first
-from ..graph.graph import EVERYONE, Fact, Graph, Numbers, Vectors, Which
+from ..completion.predictor import CompletionPredictor, best_first
+from ..completion.query import Query
+from ..graph.graph import EVERYONE, Fact, Part, Vectors, Which
+from ..graph.view import GraphView
+from ..metrics import fixed_sample
 from ..predictor import Trace
 from .prediction import Names, Prediction, Ranking, Reading, find_fact
 from .result import Reference
@@ -14,36 +17,36 @@ from .result import Reference
 class PredictedFact(Prediction):
     def __init__(
         self,
-        graph: Graph,
-        rankers: Mapping[str, CompletionRanker],
+        predictor: CompletionPredictor,
         ranker_name: str,
-        question: Question,
+        query: Query,
         answer: int,
-        rivals: Numbers | None = None,
+        view: GraphView | None = None,
+        ranked: Which = EVERYONE,
     ) -> None:
-        """rivals: the only other entities to rank, as in a test."""
-        self.graph, self.ranker, self.ranker_name = graph, rankers[ranker_name], ranker_name
-        self.question, self.answer = question, answer
-        self.ranked: Which = EVERYONE if rivals is None else np.append(rivals, answer)
+        """query: about one entity. A test reads a `view` of its own, and has only some entities `ranked`."""
+        self.ranker, self.ranker_name = predictor.rankers[ranker_name], ranker_name
+        self.query, self.answer, self.view, self.ranked = query, answer, view or predictor.view, ranked
+        self.graph = graph = predictor.graph
         self.ids, self.labels, self.facts = graph.entities.ids, graph.entities.labels, graph.facts
-        head, tail = (answer, question.given) if question.for_heads else (question.given, answer)
+        head, _, tail = query.fact_with(answer)
         self.centres = {"head": head, "tail": tail}
 
     def read(self, without: Sequence[int]) -> Reading:
         trace, ids, labels = self.trace_at(self.answer, without), self.ids, self.labels
         if trace.reference_weights is None:
             return Reading(trace)
-        weighted = zip(self.question.topic.references, trace.reference_weights.tolist(), strict=True)
+        weighted = zip(self.query.right, trace.reference_weights.tolist(), strict=True)
         return Reading(trace, [Reference(ids[h], ids[t], labels[h], labels[t], w) for (h, t), w in weighted])
 
     def trace_at(self, entity: int, without: Sequence[int]) -> Trace:
-        return self.ranker.trace(self.question, entity, without)
+        return self.ranker.trace(self.view.without(without), self.query, entity)
 
     def scores(self, among: Sequence[int], without: Sequence[int]) -> Vectors:
-        return self.ranker.scores(self.question, without, np.array(among)).cpu().numpy()
+        return self.ranker.score(self.view.without(without), self.query, np.array(among))[0].cpu().numpy()
 
     def ranking(self, without: Sequence[int]) -> Ranking:
-        scores = self.ranker.scores(self.question, without, self.ranked)
+        [scores] = self.ranker.score(self.view.without(without), self.query, self.ranked)
         order = best_first(scores).cpu().numpy()
         return Ranking(np.arange(len(self.ids))[self.ranked][order], scores.cpu().numpy()[order])
 
@@ -55,3 +58,24 @@ class PredictedFact(Prediction):
 
     def find_entities(self, name: str) -> dict[str | None, int]:
         return {None: self.graph.entities.find(name)}
+
+
+def held_out_predictions(
+    predictor: CompletionPredictor, ranker: str, count: int, shots: int | None, max_candidates: int | None
+) -> Iterator[PredictedFact]:
+    """A fixed sample of the queries that `evaluate` measures."""
+    graph = predictor.graph
+    view, batches = (
+        GraphView.of(graph, Part.TRAIN),
+        predictor.hold_out(graph).test(shots, max_candidates).batches,
+    )
+    places = np.array([(at, row) for at, batch in enumerate(batches) for row in range(len(batch.held_out))])
+    for at, row in fixed_sample(places, count):
+        batch = batches[at]
+        given, _, answer = batch.held_out[row].tolist()
+        negatives = np.arange(len(graph.entities))[batch.candidates][
+            ~batch.excluded()[batch.places()[0][row]]
+        ]
+        yield PredictedFact(
+            predictor, ranker, batch.query.about(given), answer, view, np.append(negatives, answer)
+        )

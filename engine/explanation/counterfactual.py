@@ -12,7 +12,7 @@ from .result import Decisive
 from .subgraph import Subgraph
 
 MAX_REMOVALS = 8
-RIVALS_WATCHED = 3
+RUNNERS_UP_WATCHED = 3
 MEASURED_AGAIN = 5  # after each removal, of the moves that were the most promising before it
 
 Move = tuple[int, ...]
@@ -38,7 +38,7 @@ class _Search:
     def __init__(self, shown: Subgraph, ranking: Ranking) -> None:
         self.shown, self.prediction = shown, shown.prediction
         self.rank = ranking.rank_of(self.prediction.answer)
-        self.watched = ranking.entities[self.rank - 1 : self.rank + RIVALS_WATCHED].tolist()
+        self.watched = ranking.entities[self.rank - 1 : self.rank + RUNNERS_UP_WATCHED].tolist()
         self.tried: set[int] = set()
         self._rankings: dict[frozenset[int], Ranking] = {}
 

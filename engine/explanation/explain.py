@@ -8,16 +8,16 @@ from ..alignment.predictor import AlignmentPredictor
 from ..completion.predictor import CompletionPredictor
 from ..graph.graph import Part
 from ..metrics import Metrics, fixed_sample
-from ..predictor import BASELINE, EVIDENCE, Predictor
+from ..predictor import COMBINED, Predictor
 from .alignment import PredictedMatch
-from .completion import PredictedFact
+from .completion import held_out_predictions
 from .counterfactual import find_decisive
 from .faithfulness import attention_test, falls_in_mrr
 from .prediction import Names, Prediction
 from .result import Explanation
 from .subgraph import Subgraph
 
-LEADING_RIVALS = 10
+LEADING_ANSWERS = 10
 
 
 def explanation_of(
@@ -44,6 +44,7 @@ def explanation_of(
         list(shown.reading.neighbour_pairs),
         shown.trace.score_parts,
         shown.paths(),
+        contributions=shown.trace.contributions,
         removed=list(dict.fromkeys(map(prediction.fact, removed))),
         opened=[shown.opened(entity, graph) for graph, entity in opened],
     )
@@ -51,7 +52,7 @@ def explanation_of(
         return explanation
     ranking = prediction.ranking(removed)
     rank = ranking.rank_of(prediction.answer)
-    places = sorted({*range(LEADING_RIVALS), rank - 2, rank} - {rank - 1})
+    places = sorted({*range(LEADING_ANSWERS), rank - 2, rank} - {rank - 1})
     return replace(
         explanation,
         rank=rank,
@@ -64,15 +65,15 @@ def explanation_of(
 def measure_explanations(
     predictor: Predictor[Any], count: int, shots: int | None, max_candidates: int | None
 ) -> dict[str, Metrics]:
-    """By ranker, for those that have attention."""
-    names = [name for name in predictor.ranker_names if name not in (BASELINE, EVIDENCE)]
+    """By ranker, for `combined` and the paper's model, whose attention it shows."""
+    names = (COMBINED, predictor.name)
     if isinstance(predictor, AlignmentPredictor):
         links = fixed_sample(predictor.pair.joint(Part.TEST), count).tolist()
         return {
             name: falls_in_mrr(PredictedMatch(predictor, name, *link) for link in links) for name in names
         }
     assert isinstance(predictor, CompletionPredictor)
-    graph, (rankers, queries) = predictor.graph, predictor.held_out(count, shots, max_candidates)
     return {
-        name: falls_in_mrr(PredictedFact(graph, rankers, name, *query) for query in queries) for name in names
+        name: falls_in_mrr(held_out_predictions(predictor, name, count, shots, max_candidates))
+        for name in names
     }

@@ -24,7 +24,8 @@ class Removals:
     def __init__(self, shown: Subgraph) -> None:
         self.shown = shown
         edges, order = shown.trace.edges, most_attended(shown.trace)
-        order = order[edges.facts[order, 1] == NONE]
+        # Taking away the very fact that is asked about would outweigh all the rest, and test nothing.
+        order = order[(edges.facts[order, 1] == NONE) & edges.avoid(shown.trace.stated)[order]]
         order = order[np.sort(np.unique(edges.facts[order, 0], return_index=True)[1])]
         facts, centres = edges.facts[order, 0], edges.centre[order]
         self.by_attention: list[int] = facts[:FACTS_REMOVED].tolist()
@@ -37,7 +38,8 @@ class Removals:
 
     @property
     def by_effect(self) -> list[int]:
-        return sorted(self.shown.facts, key=self.shown.effect, reverse=True)[: len(self.by_attention)]
+        facts = [fact for fact in self.shown.facts if fact not in self.shown.trace.stated]
+        return sorted(facts, key=self.shown.effect, reverse=True)[: len(self.by_attention)]
 
     @property
     def possible_draws(self) -> int:

@@ -25,7 +25,7 @@ class Reading(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """Best first."""
+    """Candidates and their scores, the best first."""
 
     entities: Numbers
     scores: Vectors
@@ -53,7 +53,7 @@ class Prediction(ABC):
 
     @abstractmethod
     def scores(self, among: Sequence[int], without: Sequence[int]) -> Vectors:
-        """Of a few candidates, from only what the removal touches."""
+        """The scores of a few candidates. Only what the removal touches is worked out again."""
 
     @abstractmethod
     def ranking(self, without: Sequence[int]) -> Ranking:
@@ -67,7 +67,7 @@ class Prediction(ABC):
 
     @abstractmethod
     def find_entities(self, name: str) -> dict[str | None, int]:
-        """By graph, where there are two."""
+        """The entity of that name in each graph that has one. A single graph's key is None."""
 
     def score(self, without: Sequence[int]) -> float:
         return float(self.scores([self.answer], without)[0])

@@ -130,6 +130,7 @@ class Explanation:
     rivals: list[Candidate] = field(default_factory=list)  # the best answers, and those next to this one
     decisive: Decisive | None = None  # if asked for
     test: AttentionTest | None = None  # if asked for; None for a ranker without attention
+    contributions: dict[str, float] = field(default_factory=dict)  # to a `combined` completion, by scorer
 
     def to_frame(self) -> pd.DataFrame:
         return frame_of(Edge, self.edges)

@@ -39,13 +39,13 @@ class Subgraph:
 
     @cached_property
     def facts(self) -> list[int]:
-        """All that it shows."""
+        """All the facts that the subgraph shows."""
         shown = self.trace.edges.facts[np.concatenate(list(self._rows.values()))].ravel()
         return list(dict.fromkeys([*shown[shown != NONE].tolist(), *self._on_paths]))
 
     @cached_property
     def score(self) -> float:
-        """By the same route as the scores that it is compared with."""
+        """The score, worked out by the same route as those that it is compared with."""
         return self.prediction.score(self.without)
 
     def fall_without(self, facts: Sequence[int]) -> float:

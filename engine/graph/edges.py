@@ -1,28 +1,53 @@
 """Facts as the edges that models pass messages along.
 
 Each fact is two edges, one for each of its entities. Seen from its head, relation r is numbered 2r; seen
-from its tail, 2r + 1. Samples are drawn by hashing, so the same graph always gives the same ones, whatever
-the order of its rows and with nothing to store.
+from its tail, 2r + 1. Those are the *directed relations*, and this module alone does their arithmetic.
+
+Samples are drawn by hashing, so the same graph always gives the same ones, whatever the order of its rows
+and with nothing to store.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .graph import Flags, Numbers
+from .graph import Flags, Graph, Numbers
 
 NONE = -1
+
+
+# These four take one relation's number, or an array or a tensor of them.
+
+
+def directed_relation(relation: Any, backwards: bool = False) -> Any:
+    return 2 * relation + backwards
+
+
+def undirected(relation: Any) -> Any:
+    return relation // 2
+
+
+def is_backwards(relation: Any) -> Any:
+    return relation % 2 == 1
+
+
+def inverse(relation: Any) -> Any:
+    return relation ^ 1
+
+
+def num_directed_relations(graph: Graph) -> int:
+    return 2 * len(graph.relations)
 
 
 def directed(facts: Numbers) -> Numbers:
     """[2 × facts, 3]: every fact from its head, then every fact from its tail."""
     head, relation, tail = facts.T
-    return np.concatenate(
-        [np.stack([head, 2 * relation, tail], 1), np.stack([tail, 2 * relation + 1, head], 1)]
-    )
+    forwards = np.stack([head, directed_relation(relation), tail], 1)
+    return np.concatenate([forwards, np.stack([tail, directed_relation(relation, True), head], 1)])
 
 
 def ranges(starts: Numbers, counts: Numbers) -> tuple[Numbers, Numbers]:
@@ -40,7 +65,7 @@ def places_holding(ascending: Numbers, values: Sequence[int] | Numbers) -> Numbe
 
 @dataclass(frozen=True)
 class Edges:
-    """Sorted by centre, the entity that receives the message."""
+    """Edges sorted by their centre, which is the entity that receives the message."""
 
     centre: Numbers
     neighbour: Numbers

@@ -1,41 +1,61 @@
-"""Making the validation and test parts of data that comes without them."""
+"""Making the validation and test parts of data that comes without them, and keeping them from training."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from ..errors import LinkLensError
-from .graph import Flags, Graph, GraphPair, Numbers, Part
+from .graph import Graph, GraphPair, Numbers, Part
+from .mirrors import Mirrors
+from .vocabulary import Vocabulary
 
 HELD_OUT_FACTS = 0.05
 HELD_OUT_RELATIONS = 0.12
 MIN_TASK_PAIRS = 8  # five references and a few queries
 MAX_TASK_PAIRS = 800
+SHARES_ASKED = (
+    0.9,
+    0.5,
+)  # of a held-out relation's facts: the share that is wanted, and the least that will do
 BENCHMARK_SEEDS = 0.3
 HELD_OUT_LINKS = 0.1
 MIN_LINKS_TO_SPLIT = 10
 
 
 def split_facts(graph: Graph, seed: int) -> Graph:
-    """About 90/5/5 for link prediction; parts that the data brings are kept."""
+    """About 90/5/5 for link prediction, a fact with its mirrors. Parts that the data brings are kept."""
     if Part.TASK in graph.parts:
         raise LinkLensError(
-            "This is a few-shot benchmark. Train fsrl on it, or kbgat on its path_graph file."
+            "This is a few-shot benchmark.", "Train fsrl on it, or kbgat on its path_graph file."
         )
     missing = [part for part in (Part.VALID, Part.TEST) if part not in graph.parts]
+    if not missing:
+        return graph
     order = np.random.default_rng(seed).permutation(np.flatnonzero(graph.parts == Part.TRAIN))
     facts = graph.facts[order]
-    spare = ~_first_mentions(facts)
-    spare[np.unique(facts[:, 1], return_index=True)[1]] = False
-    size = min(round(len(order) * HELD_OUT_FACTS), int(spare.sum()) // 2)
-    parts = graph.parts.copy()
+    group = Mirrors(facts).groups()
+    # The first fact of each entity and of each relation stays in training.
+    of_entities, of_relations = (
+        np.unique(names, return_index=True)[1] for names in (facts[:, ::2], facts[:, 1])
+    )
+    firsts = np.append(of_entities // 2, of_relations)
+    spare = np.flatnonzero(~np.isin(group, group[firsts]))
+    spare = spare[group[spare].argsort(kind="stable")]
+    size = min(round(len(order) * HELD_OUT_FACTS), len(spare) // 2)
+    group_starts, parts = np.searchsorted(group[spare], group[spare]), graph.parts.copy()
     for at, part in enumerate(missing):
-        parts[order[spare][at * size : (at + 1) * size]] = part
+        parts[order[spare[(group_starts >= at * size) & (group_starts < (at + 1) * size)]]] = part
     return replace(graph, parts=parts)
 
 
 def split_relations(graph: Graph, seed: int) -> Graph:
-    """Hold out whole relations as few-shot tasks, unless the data brings its own."""
+    """Hold out whole relations as few-shot tasks, unless the data brings its own.
+
+    No fact of such a relation stays in training, and none of a relation that mirrors it. A fact whose entity
+    is then left with nothing to go on is not asked about.
+    """
     if Part.TASK in graph.parts:
         return graph
     random = np.random.default_rng(seed)
@@ -44,21 +64,22 @@ def split_relations(graph: Graph, seed: int) -> Graph:
     order = np.concatenate([order, np.flatnonzero(graph.parts != Part.TRAIN)])
     facts, readable = graph.facts[order], graph.readable[order]
     parts = np.where(graph.parts[order] == Part.TRAIN, Part.TRAIN, Part.UNUSED)
-    sizes = np.bincount(facts[parts == Part.TRAIN, 1])
+
+    sizes, mirrors = np.bincount(facts[parts == Part.TRAIN, 1]), Mirrors(facts[parts == Part.TRAIN])
     eligible = random.permutation(np.flatnonzero(sizes >= MIN_TASK_PAIRS))
     # Holding out a large relation would take much of the graph away, so those are the last resort.
     eligible = eligible[np.argsort(sizes[eligible] > MAX_TASK_PAIRS, kind="stable")]
     wanted = 2 * max(1, round(len(eligible) * HELD_OUT_RELATIONS)) if len(eligible) >= 3 else 0
     chosen = 0
-    for relation in eligible:
+    for share, relation in product(SHARES_ASKED, eligible.tolist()):
         if chosen == wanted:
             break
-        own = np.flatnonzero((facts[:, 1] == relation) & (parts == Part.TRAIN))
-        others = facts[(facts[:, 1] != relation) & (parts == Part.TRAIN)]
-        # A fact that is an entity's last tie to the graph stays in it.
-        spare = own[~_first_mentions(np.concatenate([others, facts[own]]))[len(others) :]]
-        if len(spare) >= max(MIN_TASK_PAIRS, len(own) / 2):
-            parts[spare] = (Part.TEST, Part.VALID)[chosen % 2]
+        leaving = (parts == Part.TRAIN) & np.isin(facts[:, 1], mirrors.relations_with(relation))
+        has_facts = np.isin(facts[:, ::2], facts[(parts == Part.TRAIN) & ~leaving][:, ::2]).all(axis=1)
+        asked = leaving & has_facts & (facts[:, 1] == relation)
+        if asked.sum() >= max(MIN_TASK_PAIRS, share * sizes[relation]):
+            parts[leaving] = Part.UNUSED
+            parts[asked] = (Part.TEST, Part.VALID)[chosen % 2]
             chosen += 1
     return replace(graph, facts=facts, parts=parts, readable=readable)
 
@@ -84,8 +105,55 @@ def split_links(pair: GraphPair, seed: int) -> GraphPair:
     return replace(pair, parts=parts)
 
 
-def _first_mentions(facts: Numbers) -> Flags:
-    """The facts in which some entity appears for the first time."""
-    first = np.zeros(len(facts), bool)
-    first[np.unique(facts[:, [0, 2]].ravel(), return_index=True)[1] // 2] = True
-    return first
+def with_accepted(graph: Graph, accepted: Sequence[Sequence[str]], whole_relations: bool = False) -> Graph:
+    """Fold the facts that users have accepted into a graph that is split already.
+
+    A model suggested them, so they would flatter it as test facts. Added after the split, they also leave
+    the test as it was, and the new model's figures compare with the old one's. If `whole_relations` are held
+    out, only answers read the accepted facts of such a relation.
+    """
+    if not accepted:
+        return graph
+    entities = graph.entities.extended(name for fact in accepted for name in fact[::2])
+    relations = graph.relations.extended(fact[1] for fact in accepted)  # a taught one is new to the graph
+    entity, relation = entities.number_of, relations.number_of
+    facts = np.array(
+        [(entity[head], relation[link], entity[tail]) for head, link, tail in accepted], np.int64
+    )
+    shape = (len(entities), len(relations), len(entities))
+    facts = facts[~np.isin(np.ravel_multi_index(facts.T, shape), np.ravel_multi_index(graph.facts.T, shape))]
+    is_held_out = whole_relations & np.isin(facts[:, 1], graph.part(Part.VALID, Part.TEST)[:, 1])
+    return replace(
+        graph,
+        entities=entities,
+        relations=relations,
+        facts=np.concatenate([graph.facts, facts]),
+        parts=np.append(graph.parts, np.where(is_held_out, Part.UNUSED, Part.TRAIN)),
+        readable=np.append(graph.readable, np.ones(len(facts), bool)),
+    )
+
+
+def seal_test_part(graph: Graph) -> tuple[Graph, Graph]:
+    """Keep the test part from training altogether: its facts, and even the names that it alone has.
+
+    Returns the graph with those names numbered last, and the rest of it, in the same numbers, to train on.
+    """
+    is_open = np.isin(graph.parts, (Part.TRAIN, Part.TASK, Part.VALID))
+    entities, open_entities, entity_number = _used_first(graph.entities, graph.facts[is_open, ::2])
+    relations, open_relations, relation_number = _used_first(graph.relations, graph.facts[is_open, 1])
+    head, relation, tail = graph.facts.T
+    facts = np.stack([entity_number[head], relation_number[relation], entity_number[tail]], 1)
+    listed = np.stack([relation_number[graph.candidates[:, 0]], entity_number[graph.candidates[:, 1]]], 1)
+    open_listed = listed[(listed < [len(open_relations), len(open_entities)]).all(axis=1)]
+    parts, readable = graph.parts[is_open], graph.readable[is_open]
+    return (
+        replace(graph, entities=entities, relations=relations, facts=facts, candidates=listed),
+        Graph(open_entities, open_relations, facts[is_open], parts, readable, open_listed),
+    )
+
+
+def _used_first(names: Vocabulary, used: Numbers) -> tuple[Vocabulary, Vocabulary, Numbers]:
+    """All the names with the used ones first, the used ones alone, and each old number's new one."""
+    is_unused = ~np.isin(np.arange(len(names)), used)
+    order, count = is_unused.argsort(kind="stable"), int((~is_unused).sum())
+    return names.take(order), names.take(order[:count]), order.argsort()

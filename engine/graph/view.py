@@ -1,150 +1,139 @@
-"""A graph laid out for walking, and cheap views of it with some facts hidden."""
+"""The graph that a scorer is given: the stored one, with some facts hidden and some added.
+
+A what-if, a held-out test and an update are all a view. Hiding is cheap, since it shares the index. So what
+was sampled or counted over the index stays as it was: no other neighbour takes a hidden one's place, and the
+chances of the remaining walks do not rise.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from .edges import Edges, ranges
-from .graph import EVERYONE, Flags, Graph, Numbers, Vectors, Which
-from .vocabulary import fold
+from .edges import Edges
+from .graph import EVERYONE, Flags, Graph, Numbers, Part, Vectors, Which
+from .index import Cells, GraphIndex
 
 
-class _Filled(NamedTuple):
-    """A table's cells."""
+@dataclass(frozen=True)
+class GraphView:
+    """Relations are directed here. Two views are equal if they hide the same facts of the same index."""
 
-    counts: Vectors
-    profiles: Vectors  # TF-IDF, in rows of unit length, so that a product of two rows is a cosine
+    index: GraphIndex
+    hidden: tuple[int, ...] = ()  # the numbers of facts, ascending
 
+    @classmethod
+    def of(cls, graph: Graph, *parts: Part) -> Self:
+        """The facts of those parts; or, given none, the facts that answers may read."""
+        return cls(GraphIndex(graph, np.isin(graph.parts, parts) if parts else graph.readable))
 
-class _Table:
-    """A sparse table with a row for each entity, in which each edge counts towards one cell."""
+    def without(self, facts: Sequence[int] | Numbers) -> Self:
+        hidden = tuple(sorted({*self.hidden, *map(int, facts)}))
+        return self if hidden == self.hidden else replace(self, hidden=hidden)
 
-    def __init__(self, rows: Numbers, columns: Numbers, shape: tuple[int, int]) -> None:
-        self.shape = shape
-        self.keys, self.cell_of, self.sizes = np.unique(
-            rows * shape[1] + columns, return_inverse=True, return_counts=True
+    def with_facts(self, facts: Numbers) -> Self:
+        """facts: [facts, 3], new to the view. They are numbered after the graph's own."""
+        graph, added = self.graph, np.ones(len(facts), bool)
+        larger = replace(
+            graph,
+            facts=np.concatenate([graph.facts, facts]),
+            parts=np.append(graph.parts, added * Part.UNUSED),
+            readable=np.append(graph.readable, added),
         )
-        self.rows, self.columns = (part.astype(np.int32) for part in np.divmod(self.keys, shape[1]))
-        self.starts = np.searchsorted(self.rows, np.arange(shape[0] + 1)).astype(np.int32)
-        rarity = np.log(1 + shape[0] / np.bincount(self.columns, minlength=shape[1]).clip(1))
-        self.rarity = rarity.astype(np.float32)[self.columns]
+        return replace(self, index=GraphIndex(larger, np.append(self.index.read, added)))
 
-    def holding(self, values: Vectors | Numbers) -> sparse.csr_array:
-        return sparse.csr_array((values, self.columns, self.starts), shape=self.shape)
+    @property
+    def graph(self) -> Graph:
+        return self.index.graph
 
-    def filled(self) -> _Filled:
-        counts = self.sizes.astype(np.float32)
-        return _Filled(counts, _unit_rows(np.log1p(counts) * self.rarity, self.rows))
-
-    def less(self, filled: _Filled, edges: Numbers) -> _Filled:
-        """With these edges no longer counted. Only their rows are worked out again."""
-        counts, profiles = filled.counts.copy(), filled.profiles.copy()
-        np.subtract.at(counts, self.cell_of[edges], np.float32(1))
-        rows = np.unique(self.rows[self.cell_of[edges]])
-        row, cells = ranges(
-            *np.array([self.starts[rows], self.starts[rows + 1] - self.starts[rows]], np.int64)
-        )
-        profiles[cells] = _unit_rows(np.log1p(counts[cells]) * self.rarity[cells], row)
-        return _Filled(counts, profiles)
-
-
-def _unit_rows(values: Vectors, row: np.ndarray) -> Vectors:
-    return values / np.sqrt(np.bincount(row, values**2)).astype(np.float32).clip(1e-9)[row]
-
-
-class Layout:
-    """Relations are directed here: 2r leads from head to tail, and 2r + 1 back."""
-
-    def __init__(self, graph: Graph, read: Flags) -> None:
-        self.size, self.num_relations = len(graph.entities), 2 * len(graph.relations)
-        self._labels = graph.entities.telling_labels
-        self.edges = edges = Edges.of(graph.facts, read)
-        self.relation, self.fact = edges.relations[:, 0].copy(), edges.facts[:, 0].copy()
-        self.by_relation = _Table(edges.centre, self.relation, (self.size, self.num_relations))
-        self.by_neighbour = _Table(edges.centre, edges.neighbour, (self.size, self.size))
-        # How many ways an edge's relation leads on from its centre. Hiding a fact does not change it.
-        self.fan_out = self.by_relation.sizes[self.by_relation.cell_of]
-        twins = np.argsort(2 * self.fact + self.relation % 2).reshape(-1, 2)
-        self.reverse = np.empty(len(edges), np.int64)  # the same fact's other edge
-        self.reverse[twins] = twins[:, ::-1]
-        self._first_of_entity = np.searchsorted(edges.centre, np.arange(self.size + 1))
-        self._first_of_cell = self.by_relation.sizes.cumsum() - self.by_relation.sizes
-        self._cell_numbers = self.by_relation.holding(np.arange(1, len(self._first_of_cell) + 1))
+    @property
+    def whole(self) -> Self:
+        """The view with nothing hidden."""
+        return replace(self, hidden=()) if self.hidden else self
 
     @cached_property
-    def spelling(self) -> sparse.csr_array:
-        """The labels' character trigrams, as profiles."""
-        names = [f" {fold(label).replace('_', ' ')} " for label in self._labels]
-        letters = np.frombuffer("".join(names).encode("utf-32-le"), np.uint32).astype(np.int64)
-        lengths = np.array([len(name) for name in names])
-        entity, at = ranges(lengths.cumsum() - lengths, lengths - 2)
-        grams, gram = np.unique(
-            letters[at] << 42 | letters[at + 1] << 21 | letters[at + 2], return_inverse=True
-        )
-        table = _Table(entity, gram, (self.size, len(grams)))
-        return table.holding(table.filled().profiles)
+    def present(self) -> Flags:
+        """For each edge of the index, whether the view has it."""
+        present = np.ones(len(self.index.edges), bool)
+        present[self._hidden_edges] = False
+        return present
 
-    def around(self, entities: Numbers) -> tuple[Numbers, Numbers]:
-        """All their edges, as a position in `entities` and an edge number."""
-        first = self._first_of_entity[entities]
-        return ranges(first, self._first_of_entity[entities + 1] - first)
+    def edges_around(self, entities: Sequence[int]) -> Edges:
+        edges = self.index.edges.around(entities)
+        return edges.take(edges.avoid(self.hidden))
 
-    def along(self, entities: Numbers, relations: Numbers, max_fan_out: Vectors) -> tuple[Numbers, Numbers]:
-        """Likewise, but only by each one's relation, and none where there would be too many."""
-        cell = self._cell_numbers[entities, relations] - 1 if len(entities) else entities
-        sizes = self.by_relation.sizes[cell]
-        return ranges(self._first_of_cell[cell], sizes * ((cell >= 0) & (sizes <= max_fan_out)))
+    def edges_by(self, relation: int) -> Numbers:
+        return np.flatnonzero((self.index.relation == relation) & self.present)
+
+    def pairs(self, relation: int) -> Numbers:
+        """[facts, 2]: the relation's (given, answer) pairs."""
+        edges = self.edges_by(relation)
+        return np.stack([self.index.edges.centre[edges], self.index.edges.neighbour[edges]], 1)
+
+    def answers(self, given: Numbers, relation: int) -> Flags:
+        """[given, entities]: whether a fact of the relation leads from the one to the other."""
+        row, edges = self.index.around(given)
+        kept = (self.index.relation[edges] == relation) & self.present[edges]
+        known = np.zeros((len(given), self.index.size), bool)
+        known[row[kept], self.index.edges.neighbour[edges[kept]]] = True
+        return known
+
+    # Each of these tables has a row for each entity, and a column for each relation or each neighbour.
 
     @cached_property
-    def whole(self) -> "View":
-        return View(
-            self, np.ones(len(self.edges), bool), self.by_relation.filled(), self.by_neighbour.filled()
-        )
+    def relation_counts(self) -> sparse.csr_array:
+        return self.index.by_relation.holding(self._relation_cells.counts)
 
-
-class View:
-    def __init__(self, layout: Layout, present: Flags, by_relation: _Filled, by_neighbour: _Filled) -> None:
-        self.layout, self.present = layout, present
-        self._by_relation, self._by_neighbour = by_relation, by_neighbour
-        self.relation_counts, self.kinds = map(layout.by_relation.holding, by_relation)
-        self.company = layout.by_neighbour.holding(by_neighbour.profiles)
-        self.links = layout.by_neighbour.holding(by_neighbour.counts.clip(max=1))
-        self.degree = self.links @ np.ones(layout.size, np.float32)
+    @cached_property
+    def relation_profiles(self) -> sparse.csr_array:
+        return self.index.by_relation.holding(self._relation_cells.profiles)
 
     @cached_property
     def has_relation(self) -> sparse.csr_array:
-        return self.layout.by_relation.holding(self.relation_counts.data.clip(max=1))
+        return self.index.by_relation.holding(self._relation_cells.counts.clip(max=1))
 
-    def edges_by(self, relation: int) -> Numbers:
-        return np.flatnonzero((self.layout.relation == relation) & self.present)
+    @cached_property
+    def neighbour_counts(self) -> sparse.csr_array:
+        return self.index.by_neighbour.holding(self._neighbour_cells.counts)
 
-    def pairs(self, relation: int) -> Numbers:
-        """[facts, 2]: a directed relation's (given, answer) pairs."""
-        edges = self.edges_by(relation)
-        return np.stack([self.layout.edges.centre[edges], self.layout.edges.neighbour[edges]], 1)
+    @cached_property
+    def neighbour_profiles(self) -> sparse.csr_array:
+        return self.index.by_neighbour.holding(self._neighbour_cells.profiles)
 
-    def without(self, facts: Sequence[int] | Numbers) -> "View":
-        layout, edges = self.layout, self.layout.edges.standing_on(facts)
-        if not len(edges := edges[self.present[edges]]):
-            return self
-        present = self.present.copy()
-        present[edges] = False
-        by_relation = layout.by_relation.less(self._by_relation, edges)
-        return View(layout, present, by_relation, layout.by_neighbour.less(self._by_neighbour, edges))
+    @cached_property
+    def adjacency(self) -> sparse.csr_array:
+        return self.index.by_neighbour.holding(self._neighbour_cells.counts.clip(max=1))
+
+    @cached_property
+    def degree(self) -> Vectors:
+        """How many distinct neighbours each entity has."""
+        return self.adjacency @ np.ones(self.index.size, np.float32)
 
     def reach(self, starts: Numbers, ends: Which = EVERYONE) -> list[Vectors]:
         """Where a random walk from each start is after one, two and three steps: [starts, ends] each."""
         degree = self.degree.clip(1)[:, None]
-        reach = [self.links[starts].toarray().T / degree[starts].T]
-        for links in (self.links, rows_of(self.links, ends)):
+        reach = [self.adjacency[starts].toarray().T / degree[starts].T]
+        for adjacency in (self.adjacency, rows_of(self.adjacency, ends)):
             onward = reach[-1] / degree
             # A walk that is back at its start would only repeat the first step.
             onward[starts, np.arange(len(starts))] = 0
-            reach.append(links @ onward)
+            reach.append(adjacency @ onward)
         return [np.ascontiguousarray(step.T) for step in (reach[0][ends], reach[1][ends], reach[2])]
+
+    @cached_property
+    def _hidden_edges(self) -> Numbers:
+        return self.index.edges.standing_on(self.hidden)
+
+    @cached_property
+    def _relation_cells(self) -> Cells:
+        return self.index.by_relation.cells_without(self._hidden_edges)
+
+    @cached_property
+    def _neighbour_cells(self) -> Cells:
+        return self.index.by_neighbour.cells_without(self._hidden_edges)
 
 
 def rows_of(table: sparse.csr_array, which: Which) -> sparse.csr_array:

@@ -1,6 +1,6 @@
 """The small model that turns a candidate's evidence into a score."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
@@ -43,22 +43,14 @@ class PlainWeigher(_Corrected):
 class Weigher(_Corrected):
     """Its correction also reads what sort of relation is asked."""
 
-    ignored: Tensor
-    learned: Tensor
-    model_weight: Tensor
-
-    def __init__(self, defaults: Mapping[str, float], ignored: Collection[str] = ()) -> None:
+    def __init__(self, defaults: Mapping[str, float]) -> None:
         super().__init__(defaults)
-        self.register_buffer("ignored", torch.tensor([name in ignored for name in defaults]))
-        self.register_buffer("learned", torch.tensor(False))
-        self.register_buffer("model_weight", torch.tensor(0.0))  # of the paper's model, in `combined`
         self.from_distance = nn.Linear(len(defaults), HIDDEN, bias=False)
         self.from_context = nn.Linear(len(defaults) + 1, HIDDEN, bias=False)
 
     def forward(self, features: Tensor, context: Tensor) -> Tensor:
         """features: [..., candidates, features]; context: [..., features + 1]. Returns [..., candidates]."""
-        features = features.masked_fill(self.ignored, 0)
-        context = context.masked_fill(F.pad(self.ignored, (0, 1)), 0)[..., None, :]
+        context = context[..., None, :]
         distance = (features - context[..., :-1]).abs()
         hidden = self.from_features(features) + self.from_distance(distance) + self.from_context(context)
         return self.score(features, hidden)

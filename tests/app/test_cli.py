@@ -45,8 +45,7 @@ def test_train_then_evaluate(run, answer, data, kind, tmp_path):
     evaluation = answer("evaluate", out)
     assert (summary["dataset"], summary["settings"]["steps"]) == ("mine", BRIEF["steps"])
     assert evaluation["results"] == summary["evaluation"]["results"]
-    more = {"fsrl": ["combined", "evidence"], "kbgat": ["combined"], "nmn": ["combined", "evidence"]}[kind]
-    assert evaluation["results"].keys() == {kind, "baseline", *more}
+    assert evaluation["results"].keys() - {"complex"} == {"combined", kind, "evidence", "baseline"}
     assert evaluation["protocol"]["queries"] > 0
 
 
@@ -136,7 +135,7 @@ def test_names_print_as_typed(run, tmp_path):
         ("complete demo:kbgat --head Peru --relation borders --top -1", "--top cannot be -1"),
         (
             "complete demo:kbgat --head Peru --relation borders --ranker best",
-            "Use combined or kbgat or baseline",
+            "Use combined or kbgat or complex",
         ),
         ("complete demo:kbgat --head Peru --tail Chile --relation borders", "with no --relation"),
         ("discover demo:fsrl --relation borders", "needs a KBGAT model"),

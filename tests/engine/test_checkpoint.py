@@ -65,7 +65,7 @@ def test_a_file_with_4_kb_zeroed_is_damaged(models, checkpoints, kind, tmp_path,
         (b'seed\\": 0', b'seed\\": 1'),
         (b'format\\": 2', b'format\\": 1'),
         (b"checksum", b"checksun"),
-        (b"weights.residual", b"weights.residuam"),
+        (b"kbgat.residual", b"kbgat.residuam"),
         (b'"person 3"', b'"persom 3"'),
     ],
 )

@@ -15,8 +15,8 @@ from linklens.engine.training.trainer import Trainer
 
 # Those that read facts.
 RANKERS = [
-    *(("kbgat", ranker) for ranker in ("combined", "kbgat", "baseline")),
-    *(("fsrl", ranker) for ranker in ("combined", "fsrl", "baseline")),
+    *(("kbgat", ranker) for ranker in ("combined", "kbgat", "complex", "evidence", "baseline")),
+    *(("fsrl", ranker) for ranker in ("combined", "fsrl", "evidence", "baseline")),
     *(("nmn", ranker) for ranker in ("combined", "evidence", "nmn")),
 ]
 

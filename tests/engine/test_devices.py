@@ -23,7 +23,7 @@ GPUS = [
 
 @pytest.fixture
 def pretend_device(monkeypatch):
-    for module in ("fitting", "model"):
+    for module in ("api.training", "model"):
         monkeypatch.setattr(f"linklens.engine.{module}.choose_device", lambda _: DEVICE)
     with PretendDevice() as device:
         yield device
@@ -63,7 +63,7 @@ def test_training_stays_on_the_device_and_no_step_waits_for_it(
 
 def test_a_cpus_checkpoint_answers_and_explains_on_the_device(models, checkpoints, kind, pretend_device):
     model = engine.load(checkpoints[kind])
-    assert {weight.device for weight in predictor_of(model).network.parameters()} == {DEVICE}
+    assert predictor_of(model).device == DEVICE
     [edge, *_] = engine.explain(model, **question(model), top=1).edges
     for ranker in predictor_of(model).ranker_names:
         answers(model, ranker=ranker)
@@ -77,9 +77,9 @@ def test_the_evidence_weights_train_on_the_models_device(tmp_path, pretend_devic
     model = engine.train(
         "fsrl", write_rows(tmp_path / "trade.tsv", trade_facts()), settings=TINY["fsrl"] | BRIEF
     )
-    assert predictor_of(model).weigher.learned
+    assert "default weights" not in model.summary.note
     assert waits["Evidence weights"] == set()
-    assert {weight.device for weight in predictor_of(model).weigher.parameters()} == {DEVICE}
+    assert {weight.device for weight in predictor_of(model).evidence.weigher.parameters()} == {DEVICE}
 
 
 def test_that_check_catches_a_tensor_made_on_the_cpu(data, monkeypatch, pretend_device):
@@ -109,7 +109,7 @@ def test_the_gpus_way_of_training_in_bfloat16_is_as_good(models, data, kind, mon
         engine.train(kind, data[kind], settings=TINY[kind], device="cpu").summary,
         models[kind].summary,
     )
-    assert trained.curve[-1].loss != plain.curve[-1].loss
+    assert trained.curve[0].loss != plain.curve[0].loss
     assert trained.evaluation.results[kind]["mrr"] > plain.evaluation.results[kind]["mrr"] - 0.1
 
 

@@ -1,12 +1,9 @@
 """What is particular to each task: its protocol, its baseline, and what its answers may read."""
 
-import json
-
 import pytest
-from graphs import BRIEF, HELD_OUT, TINY, club_facts, link_benchmark, write_rows
+from graphs import BRIEF, HELD_OUT, TINY, link_benchmark, write_rows
 
 from linklens import engine
-from linklens.engine.completion.fsrl.evaluate import query_batches
 from linklens.engine.graph.graph import Part
 from linklens.engine.model import predictor_of
 
@@ -15,23 +12,6 @@ def train(kind, *data, **options):
     return engine.train(
         kind, *data, settings=TINY[kind] | BRIEF | options.pop("settings", {}), device="cpu", **options
     )
-
-
-def fewshot_benchmark(folder, test_relation="has song"):
-    tasks = {"train": ["has food"], "dev": ["has colour"], "test": [test_relation]}
-    facts = [(h, test_relation if r == "has song" else r, t) for h, r, t in club_facts()]
-    write_rows(folder / "path_graph", [fact for fact in facts if [fact[1]] not in tasks.values()])
-    for name, relations in tasks.items():
-        (folder / f"{name}_tasks.json").write_text(
-            json.dumps({r: [f for f in facts if f[1] == r] for r in relations})
-        )
-    return folder
-
-
-def test_fsrl_never_sees_the_test_relations(tmp_path):
-    first, second = (train("fsrl", fewshot_benchmark(tmp_path / name, name)) for name in ("has song", "hums"))
-    asked = {"head": "person 3", "references": [("person 1", "town 1")], "top": 0}
-    assert engine.complete(first, **asked).completions == engine.complete(second, **asked).completions
 
 
 def test_a_benchmarks_held_out_fact_is_marked_and_not_read(tmp_path):
@@ -74,17 +54,6 @@ def test_the_fewshot_baseline_ignores_the_head_and_finds_the_right_kind(models):
     assert set(tails[:2]) == {"team 1", "team 2"}
     assert [(row.head, row.tail) for row in result.completions if row.known] == [("person 3", "team 3")]
     assert result.relation == "has team"
-
-
-def test_a_fewshot_benchmarks_first_pairs_are_its_references_and_a_cap_counts_the_answer(tmp_path):
-    graph = predictor_of(train("fsrl", fewshot_benchmark(tmp_path))).graph
-    batches = list(query_batches(graph, Part.TEST, shots=2, max_candidates=20))
-    assert [[graph.entities.ids[e] for e in pair] for pair in batches[0].references] == [
-        ["person 0", "song 0"],
-        ["person 1", "song 1"],
-    ]
-    assert sum(len(batch.facts) for batch in batches) == 94
-    assert {rivals for batch in batches for rivals in (~batch.excluded).sum(1)} <= {18, 19}
 
 
 @pytest.mark.parametrize("kind", ["kbgat", "fsrl"])

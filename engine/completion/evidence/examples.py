@@ -7,53 +7,53 @@ from typing import Self
 
 import numpy as np
 
+from ...graph.edges import inverse
 from ...graph.graph import EVERYONE, Flags, Numbers, Vectors, Which
-from ...graph.view import View, rows_of
+from ...graph.view import GraphView, rows_of
+from .features import HEADS_PER_BLOCK, Columns, by_rules, log_chance, log_count, stacked
 from .likeness import Likeness, cosines
 from .paths import Routes
-from .rule_features import by_rules
-from .rules import Rules, Tally
-from .source import HEADS_PER_BLOCK, Columns, log_chance, log_count, stacked
+from .rules import Rules, RuleStats
 
-# Every feature, in order, with the weight that it has until training changes it.
+# Every feature, with the weight that it has until training changes it.
 DEFAULT_WEIGHTS = {
     # The candidate beside the example answers, whoever is asked about
     "is an example": 1.0,
     "share of examples": 2.0,
     "degree": 1.0,
-    "kind": 5.0,
-    "best kind": 2.0,
-    "company": 1.0,
-    "best company": 0.0,
-    "beside their kind": 0.0,
+    "relation profile": 5.0,
+    "best relation profile": 2.0,
+    "shared neighbours": 1.0,
+    "most shared neighbours": 0.0,
+    "neighbours with the tails' profile": 0.0,
     "1 step from tails": 0.0,
     "2 steps from tails": 1.0,
     "3 steps from tails": 1.0,
     "1 step from heads": 0.0,
     "2 steps from heads": 0.0,
     "3 steps from heads": 0.0,
-    "beside the heads' kind": 0.0,
-    "beside the heads' company": 1.0,
-    "of the heads' kind": -1.0,
+    "neighbours with the heads' profile": 0.0,
+    "neighbours close to the heads": 1.0,
+    "has the heads' profile": -1.0,
     "where rules arrive": 0.0,
     # Beside the wrong answers
     "is a wrong example": -1.5,
-    "wrong kind": 0.0,
-    "wrong company": -1.0,
+    "has a wrong answer's profile": 0.0,
+    "neighbours shared with a wrong answer": -1.0,
     # The head beside the example heads
     "head's degree": 0.0,
-    "head's kind": 0.0,
+    "head's profile": 0.0,
     "head is an example": 0.0,
-    "votes by company": 0.5,
-    "votes by kind": 0.0,
-    "company by company": 1.0,
+    "votes by shared neighbours": 0.5,
+    "votes by profile": 0.0,
+    "shared neighbours at both ends": 1.0,
     # The candidate beside the head
     "is the head": -10.0,
-    "kind of the head": 0.0,
-    "company of the head": 1.0,
+    "has the head's profile": 0.0,
+    "neighbours shared with the head": 1.0,
     "spelling": 2.0,
     "facts between": 0.5,
-    "shared neighbours": 0.0,
+    "Adamic-Adar": 0.0,
     "1 step away": 1.0,
     "2 steps away": 1.0,
     "3 steps away": 1.0,
@@ -67,8 +67,8 @@ DEFAULT_WEIGHTS = {
     "any rule": 0.5,
     "support": 1.5,
     "rules": 0.0,
-    "aim": 1.5,
-    "aim of backed rules": 1.5,
+    "walk precision": 1.5,
+    "walk precision of backed rules": 1.5,
     "wrong rule": -2.0,
 }
 
@@ -81,14 +81,15 @@ class ExampleEvidence:
     rules: Rules
     routes: Routes
     wrong: Numbers  # [pairs, 2]
+    names: Sequence[str]  # of the features that are wanted
 
     @classmethod
-    def gather(cls, view: View, right: Numbers, wrong: Numbers) -> Self:
+    def gather(cls, view: GraphView, right: Numbers, wrong: Numbers, names: Sequence[str]) -> Self:
         rules = Rules.mine(view, right, wrong)
-        return cls(Likeness(view, right), rules, Routes(view, rules.paths), wrong)
+        return cls(Likeness(view, right), rules, Routes(view, rules.paths), wrong, names)
 
     @property
-    def view(self) -> View:
+    def view(self) -> GraphView:
         return self.likeness.view
 
     @property
@@ -96,32 +97,32 @@ class ExampleEvidence:
         return self.likeness.examples
 
     @cached_property
-    def tally(self) -> Tally:
-        return self.rules.tally(np.ones(len(self.right), bool))
+    def stats(self) -> RuleStats:
+        return self.rules.stats(np.ones(len(self.right), bool))
 
     @property
     def strengths(self) -> Vectors:
-        return np.sqrt(self.tally.confidence) * self.tally.support / np.float32(len(self.right))
+        return np.sqrt(self.stats.confidence) * self.stats.support / np.float32(len(self.right))
 
-    def reading(self, view: View, answers: Which) -> Self:
+    def reading(self, view: GraphView, answers: Which) -> Self:
         return replace(self, likeness=Likeness(view, self.right, answers))
 
     def backing(self, rule: int) -> str:
-        return self._of_the_examples(int(self.tally.support[rule]))
+        return self._of_the_examples(int(self.stats.support[rule]))
 
     def reason_without_path(self, answer: int, labels: Sequence[str]) -> tuple[float, str]:
         examples, likeness = self.right[:, 1], self.likeness
         if times := int((examples == answer).sum()):
             strength = times / len(examples) if times > 1 else 0.1
             return strength, f"The answer in {self._of_the_examples(times)}"
-        alike = (likeness.tail_kind[:, answer] + likeness.tail_company[:, answer]) / 2
+        alike = (likeness.tail_profile[:, answer] + likeness.tail_overlap[:, answer]) / 2
         if alike.max() > 0:
             nearest = labels[examples[alike.argmax()]]
             return 0.05 * alike.max(), f"Has facts like those of {nearest}, an example's answer"
         return 0.0, "Nothing in the graph ties it to the examples"
 
     def features(self, heads: Numbers, answers: Which = EVERYONE) -> Iterator[Vectors]:
-        reading = _Reading(self, np.ones(len(self.right), bool), answers)
+        reading = _Features(self, np.ones(len(self.right), bool), answers)
         for start in range(0, len(heads), HEADS_PER_BLOCK):
             block = heads[start : start + HEADS_PER_BLOCK]
             for head, *reach in zip(block.tolist(), *self.view.reach(block), strict=True):
@@ -132,35 +133,35 @@ class ExampleEvidence:
         """Each example is judged by the others."""
         places = np.arange(len(self.right))
         tables = [
-            _Reading(self, places != at, np.array([tail])).table(head, reach)
+            _Features(self, places != at, np.array([tail])).table(head, reach)
             for at, (head, tail), *reach in zip(places, self.right, *self.likeness.head_reach, strict=True)
         ]
         return np.append(np.mean(tables, axis=0), np.log(len(places)) / 3).astype(np.float32)
 
     def _of_the_examples(self, count: int) -> str:
-        return f"{count} of {len(self.right)} example{'s' * (len(self.right) > 1)}"
+        return f"{count} of {len(self.right)} {'examples' if len(self.right) > 1 else 'example'}"
 
 
-class _Reading:
+class _Features:
     """The features of some candidates, going by some of the examples."""
 
     def __init__(self, evidence: ExampleEvidence, used: Flags, answers: Which) -> None:
         self.evidence, self.used, self.answers = evidence, used, answers
         self.view, self.likeness = evidence.view, evidence.likeness
-        self.size = self.view.layout.size
+        self.size = self.view.index.size
         self.entities = np.arange(self.size)[answers]
         self.share = (used / max(used.sum(), 1)).astype(np.float32)
-        self.tally = evidence.rules.tally(used)
-        self.links = rows_of(self.view.links, answers)
-        self.like_heads = (self.share @ self.likeness.head_kind) ** 2
-        self.like_tails = (self.share @ self.likeness.tail_kind) ** 2
+        self.stats = evidence.rules.stats(used)
+        self.adjacency = rows_of(self.view.adjacency, answers)
+        self.like_heads = (self.share @ self.likeness.head_profile) ** 2
+        self.like_tails = (self.share @ self.likeness.tail_profile) ** 2
         self.for_any_head = self._beside_examples()
 
     def table(self, head: int, reach: list[Vectors]) -> Vectors:
         columns = self.for_any_head | self._by_like_heads(head) | self._beside_head(head, reach)
         walks = self.evidence.routes.between(head, self.answers, self.view)
-        columns |= by_rules(walks, self.tally, self.size, self.answers)
-        return stacked(columns, list(DEFAULT_WEIGHTS), len(self.entities))
+        columns |= by_rules(walks, self.stats, self.size, self.answers)
+        return stacked(columns, self.evidence.names, len(self.entities))
 
     def _beside_examples(self) -> Columns:
         view, likeness, answers = self.view, self.likeness, self.answers
@@ -175,63 +176,70 @@ class _Reading:
             names = ("1 step", "2 steps", "3 steps")
             return {f"{n} from {origin}": log_chance(mean(at)) for n, at in zip(names, reach, strict=True)}
 
-        rules, wrong_tails = self.tally, self.evidence.wrong[:, 1]
-        arrival = np.zeros(view.layout.num_relations, np.float32)
+        rules, wrong_tails = self.stats, self.evidence.wrong[:, 1]
+        arrival = np.zeros(view.index.num_relations, np.float32)
         np.maximum.at(
-            arrival, rules.paths[np.arange(len(rules.paths)), rules.steps - 1] ^ 1, rules.confidence
+            arrival, inverse(rules.paths[np.arange(len(rules.paths)), rules.steps - 1]), rules.confidence
         )
         share = self._votes(self.share)
         return {
             "is an example": share > 0,
             "share of examples": share,
             "degree": log_count(view.degree[answers]),
-            "kind": mean(likeness.tail_kind),
-            "best kind": best(likeness.tail_kind),
-            "company": np.sqrt(mean(likeness.tail_company)),
-            "best company": best(likeness.tail_company),
-            "beside their kind": mean(likeness.beside_tail_kind),
+            "relation profile": mean(likeness.tail_profile),
+            "best relation profile": best(likeness.tail_profile),
+            "shared neighbours": np.sqrt(mean(likeness.tail_overlap)),
+            "most shared neighbours": best(likeness.tail_overlap),
+            "neighbours with the tails' profile": mean(likeness.beside_tail_profile),
             **steps(likeness.tail_reach, "tails"),
             **steps(likeness.head_reach, "heads"),
-            "beside the heads' kind": log_count(10 * mean(likeness.beside_head_kind)),
-            "beside the heads' company": log_count(30 * mean(likeness.beside_head_company)),
-            "of the heads' kind": mean(likeness.head_kind),
+            "neighbours with the heads' profile": log_count(10 * mean(likeness.beside_head_profile)),
+            "neighbours close to the heads": log_count(30 * mean(likeness.beside_head_overlap)),
+            "has the heads' profile": mean(likeness.head_profile),
             "where rules arrive": log_count(10 * (rows_of(view.relation_counts, answers) @ arrival)),
             "is a wrong example": np.isin(self.entities, wrong_tails),
-            "wrong kind": cosines(view.kinds, wrong_tails, answers).max(0, initial=0),
-            "wrong company": cosines(view.company, wrong_tails, answers).max(0, initial=0),
+            "has a wrong answer's profile": cosines(view.relation_profiles, wrong_tails, answers).max(
+                0, initial=0
+            ),
+            "neighbours shared with a wrong answer": cosines(
+                view.neighbour_profiles, wrong_tails, answers
+            ).max(0, initial=0),
         }
 
     def _by_like_heads(self, head: int) -> Columns:
         likeness = self.likeness
-        kind, company = likeness.head_kind[:, head] * self.share, likeness.head_company[:, head] * self.share
+        profile, overlap = (
+            likeness.head_profile[:, head] * self.share,
+            likeness.head_overlap[:, head] * self.share,
+        )
         return {
             "head's degree": log_count(self.view.degree[head]),
-            "head's kind": kind.sum(),
+            "head's profile": profile.sum(),
             "head is an example": np.array(head in self.evidence.right[self.used, 0]),
-            "votes by company": np.sqrt(self._votes(company) * self.used.sum()),
-            "votes by kind": self._votes(kind),
-            "company by company": np.sqrt(company @ likeness.tail_company[:, self.answers]),
+            "votes by shared neighbours": np.sqrt(self._votes(overlap) * self.used.sum()),
+            "votes by profile": self._votes(profile),
+            "shared neighbours at both ends": np.sqrt(overlap @ likeness.tail_overlap[:, self.answers]),
         }
 
     def _beside_head(self, head: int, reach: list[Vectors]) -> Columns:
         view, answers, start = self.view, self.answers, np.array([head])
-        own = view.layout.around(start)[1]
-        between = np.bincount(view.layout.edges.neighbour[own[view.present[own]]], minlength=self.size)
-        peers = reach[1] * self.like_heads  # entities of the heads' kind that share neighbours with this one
+        own = view.index.around(start)[1]
+        between = np.bincount(view.index.edges.neighbour[own[view.present[own]]], minlength=self.size)
+        peers = reach[1] * self.like_heads  # those like the heads that share neighbours with this one
         peers[head] = 0
         return {
             "is the head": self.entities == head,
-            "kind of the head": cosines(view.kinds, start, answers)[0],
-            "company of the head": np.sqrt(cosines(view.company, start, answers)[0]),
-            "spelling": cosines(view.layout.spelling, start, answers)[0],
+            "has the head's profile": cosines(view.relation_profiles, start, answers)[0],
+            "neighbours shared with the head": np.sqrt(cosines(view.neighbour_profiles, start, answers)[0]),
+            "spelling": cosines(view.index.spelling, start, answers)[0],
             "facts between": np.log1p(between[answers], dtype=np.float32),
-            "shared neighbours": log_count(5 * (self.links @ ((reach[0] > 0) / np.log(2 + view.degree)))),
+            "Adamic-Adar": log_count(5 * (self.adjacency @ ((reach[0] > 0) / np.log(2 + view.degree)))),
             "1 step away": log_chance(reach[0][answers]),
             "2 steps away": log_chance(reach[1][answers]),
             "3 steps away": log_chance(reach[2][answers]),
-            "through a head": log_chance(self.links @ (reach[0] * self.like_heads)),
-            "through a tail": log_chance(self.links @ (reach[0] * self.like_tails)),
-            "through a peer": log_chance(self.links @ (peers / max(peers.sum(), 1e-9))),
+            "through a head": log_chance(self.adjacency @ (reach[0] * self.like_heads)),
+            "through a tail": log_chance(self.adjacency @ (reach[0] * self.like_tails)),
+            "through a peer": log_chance(self.adjacency @ (peers / max(peers.sum(), 1e-9))),
         }
 
     def _votes(self, weights: Vectors) -> Vectors:

@@ -11,31 +11,31 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from ...graph.edges import inverse
 from ...graph.graph import EVERYONE, Numbers, Vectors, Which
-from ...graph.view import View
+from ...graph.view import GraphView
+from .features import HEADS_PER_BLOCK, Columns, by_rules, log_chance, log_count, stacked
 from .likeness import cosines
 from .paths import Routes
 from .roles import Role
-from .rule_features import by_rules
-from .rules import NO_PAIRS, Tally
-from .source import HEADS_PER_BLOCK, Columns, log_chance, log_count, stacked
+from .rules import RuleStats
 
-# Every feature, in order, with the weight that it has until training changes it.
+# Every feature, with the weight that it has until training changes it.
 DEFAULT_WEIGHTS = {
     # The candidate beside the relation's answers, whoever is asked about
     "is an answer": 0.0,
     "times an answer": 0.5,
     "times a head": 0.0,
     "degree": 0.5,
-    "kind": 1.0,
+    "relation profile": 1.0,
     # The head
     "head's degree": 0.0,
     "head's answers": 0.0,
     # The candidate beside the head
     "is the head": -2.0,
-    "company of the head": 0.5,
-    "company of its answers": 0.5,
-    "votes by company": 1.0,
+    "neighbours shared with the head": 0.5,
+    "neighbours shared with its answers": 0.5,
+    "votes by shared neighbours": 1.0,
     "mean vote": 0.0,
     "facts between": 0.0,
     "2 steps away": 0.5,
@@ -47,7 +47,7 @@ DEFAULT_WEIGHTS = {
     "any rule": 1.0,
     "support": 0.0,
     "rules": 0.0,
-    "aim": 1.0,
+    "walk precision": 1.0,
 }
 
 
@@ -55,30 +55,31 @@ DEFAULT_WEIGHTS = {
 class FactEvidence:
     """`Evidence` for a directed relation of the graph."""
 
-    view: View
+    view: GraphView
     relation: int
     answering: Role
-    tally: Tally
+    stats: RuleStats
     routes: Routes
     context: Vectors
+    names: Sequence[str]  # of the features that are wanted
 
     @classmethod
-    def of(cls, view: View, relation: int, tally: Tally, context: Vectors) -> Self:
-        return cls(view, relation, Role(view, relation ^ 1), tally, Routes(view, tally.paths), context)
-
-    @property
-    def wrong(self) -> Numbers:
-        return NO_PAIRS
+    def of(
+        cls, view: GraphView, relation: int, stats: RuleStats, context: Vectors, names: Sequence[str]
+    ) -> Self:
+        return cls(
+            view, relation, Role(view, inverse(relation)), stats, Routes(view, stats.paths), context, names
+        )
 
     @property
     def strengths(self) -> Vectors:
-        return self.tally.confidence
+        return self.stats.confidence
 
-    def reading(self, view: View, answers: Which) -> Self:
+    def reading(self, view: GraphView, answers: Which) -> Self:
         return replace(self, view=view)
 
     def backing(self, rule: int) -> str:
-        confidence = self.tally.confidence[rule]
+        confidence = self.stats.confidence[rule]
         return f"such a path is right {f'{confidence:.0%}' if confidence >= 0.01 else 'under 1%'} of the time"
 
     def reason_without_path(self, answer: int, labels: Sequence[str]) -> tuple[float, str]:
@@ -97,13 +98,13 @@ class FactEvidence:
                 columns = {name: column[answers] for name, column in self._for_any_head.items()}
                 columns |= {name: table[at, answers] for name, table in beside.items()}
                 walks = self.routes.between(head, answers, self.view)
-                columns |= by_rules(walks, self.tally, self.view.layout.size, answers)
-                yield stacked(columns, list(DEFAULT_WEIGHTS), count)
+                columns |= by_rules(walks, self.stats, self.view.index.size, answers)
+                yield stacked(columns, self.names, count)
 
     @cached_property
     def _pairs(self) -> sparse.csr_array:
         """[heads, answers]"""
-        size, pairs = self.view.layout.size, self.view.pairs(self.relation)
+        size, pairs = self.view.index.size, self.view.pairs(self.relation)
         return sparse.csr_array((np.ones(len(pairs), np.float32), tuple(pairs.T)), shape=(size, size))
 
     @cached_property
@@ -121,30 +122,32 @@ class FactEvidence:
             "times an answer": log_count(self._times_an_answer),
             "times a head": log_count(self._pairs.sum(axis=1)),
             "degree": log_count(self.view.degree),
-            "kind": np.sqrt(self.answering.fit(self.view)),
+            "relation profile": np.sqrt(self.answering.fit(self.view)),
         }
 
     def _beside_heads(self, heads: Numbers) -> Columns:
-        """Each is [heads, entities]."""
-        view, layout, known = self.view, self.view.layout, self._pairs[heads]
-        is_head = heads[:, None] == np.arange(layout.size)
+        """The features that depend on the head, each as [heads, entities]."""
+        view, index, known = self.view, self.view.index, self._pairs[heads]
+        is_head = heads[:, None] == np.arange(index.size)
         answers = known.sum(axis=1)[:, None]
-        company = cosines(view.company, heads) * ~is_head
-        votes = np.ascontiguousarray(company**2 @ self._pairs)
-        beside_answers = np.ascontiguousarray((view.company @ (known @ view.company).toarray().T).T)
+        overlap = cosines(view.neighbour_profiles, heads) * ~is_head
+        votes = np.ascontiguousarray(overlap**2 @ self._pairs)
+        beside_answers = np.ascontiguousarray(
+            (view.neighbour_profiles @ (known @ view.neighbour_profiles).toarray().T).T
+        )
         # A known answer's own fact is no evidence for it.
-        owner, edge = layout.around(heads)
-        kept = view.present[edge] & (layout.relation[edge] != self.relation)
+        owner, edge = index.around(heads)
+        kept = view.present[edge] & (index.relation[edge] != self.relation)
         between = np.zeros(is_head.shape, np.float32)
-        np.add.at(between, (owner[kept], layout.edges.neighbour[edge[kept]]), 1)
+        np.add.at(between, (owner[kept], index.edges.neighbour[edge[kept]]), 1)
         _, two_steps, three_steps = view.reach(heads)
         return {
             "head's degree": np.broadcast_to(log_count(view.degree[heads, None]), is_head.shape),
             "head's answers": np.broadcast_to(log_count(answers), is_head.shape),
             "is the head": is_head,
-            "company of the head": np.sqrt(company),
-            "company of its answers": np.sqrt(beside_answers / answers.clip(1)),
-            "votes by company": log_chance(votes / votes.sum(1, keepdims=True).clip(1e-9)),
+            "neighbours shared with the head": np.sqrt(overlap),
+            "neighbours shared with its answers": np.sqrt(beside_answers / answers.clip(1)),
+            "votes by shared neighbours": log_chance(votes / votes.sum(1, keepdims=True).clip(1e-9)),
             "mean vote": (votes / self._times_an_answer.clip(1)) ** 0.25,
             "facts between": np.log1p(between),
             "2 steps away": log_chance(two_steps),

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...graph.edges import NONE, ranges
 from ...graph.graph import Numbers, Vectors, Which
-from ...graph.view import View
+from ...graph.view import GraphView
 
 MAX_STEPS = 3
 MIN_CHANCE = 1 / 1500
@@ -27,21 +27,21 @@ class Walks(NamedTuple):
     edges: Numbers  # [walks, MAX_STEPS], padded with NONE
 
 
-def follow(view: View, starts: Numbers, rules: Numbers) -> Walks:
+def follow(view: GraphView, starts: Numbers, rules: Numbers) -> Walks:
     """Every walk from every start by every rule. rules: [rules, MAX_STEPS] relations, padded with NONE."""
-    layout, neighbour = view.layout, view.layout.edges.neighbour
+    index, neighbour = view.index, view.index.edges.neighbour
     start, rule = np.divmod(np.arange(len(starts) * len(rules)), max(len(rules), 1))
     walks = Walks(start, rule, starts[start], np.ones(len(rule), np.float32), np.full((len(rule), 3), NONE))
     finished = []
     for step in range(MAX_STEPS):
-        parent, edge = layout.along(walks.end, rules[walks.rule, step], walks.chance / MIN_CHANCE)
+        parent, edge = index.along(walks.end, rules[walks.rule, step], walks.chance / MIN_CHANCE)
         end = neighbour[edge]
         kept = view.present[edge] & (end != starts[walks.start][parent])
         for earlier in range(step):
             kept &= end != neighbour[walks.edges[:, earlier]][parent]
         walks, edge = _take(walks, parent[kept]), edge[kept]
         walks.edges[:, step] = edge
-        walks = walks._replace(end=end[kept], chance=(walks.chance / layout.fan_out[edge]).astype("f"))
+        walks = walks._replace(end=end[kept], chance=(walks.chance / index.fan_out[edge]).astype("f"))
         goes_on = (rules != NONE).sum(1)[walks.rule] > step + 1
         finished.append(_take(walks, np.flatnonzero(~goes_on)) if goes_on.any() else walks)
         walks = _take(walks, np.flatnonzero(goes_on))
@@ -51,11 +51,11 @@ def follow(view: View, starts: Numbers, rules: Numbers) -> Walks:
 class Routes:
     """Some rules' walks from an entity. Hiding facts only takes walks away, so they are made once."""
 
-    def __init__(self, view: View, rules: Numbers) -> None:
+    def __init__(self, view: GraphView, rules: Numbers) -> None:
         self._view = view
         self._from = lru_cache(2)(lambda head: follow(view, np.array([head]), rules))
 
-    def between(self, head: int, answers: Which, view: View) -> Walks:
+    def between(self, head: int, answers: Which, view: GraphView) -> Walks:
         """view: the one that it was made with, or that one with more facts hidden."""
         walks = self._from(head)
         if not isinstance(answers, slice):
@@ -65,41 +65,41 @@ class Routes:
         return _take(walks, np.flatnonzero((view.present[walks.edges] | (walks.edges == NONE)).all(axis=1)))
 
 
-def joining(view: View, head: int, tail: int) -> tuple[Numbers, Vectors]:
+def joining(view: GraphView, head: int, tail: int) -> tuple[Numbers, Vectors]:
     """The relations of the walks from head to tail, as [walks, MAX_STEPS], and their chances.
 
     The search runs from both ends. At a hub it keeps the likeliest edges, so it may miss a faint path.
     """
-    layout, neighbour = view.layout, view.layout.edges.neighbour
+    index, neighbour = view.index, view.index.edges.neighbour
     first, backwards = (_end_edges(view, end) for end in (head, tail))
     direct, first = first[neighbour[first] == tail], first[neighbour[first] != tail]
     first = first[view.degree[neighbour[first]].cumsum() <= MAX_MIDDLE_EDGES]
-    before, second = layout.around(neighbour[first])
+    before, second = index.around(neighbour[first])
     kept = (
         view.present[second] & (neighbour[second] != head) & (neighbour[second] != neighbour[first[before]])
     )
     two = np.stack([first[before], second], 1)[kept]
 
-    last = layout.reverse[backwards[np.argsort(neighbour[backwards], kind="stable")]]
+    last = index.reverse[backwards[np.argsort(neighbour[backwards], kind="stable")]]
     low, high = (
-        np.searchsorted(layout.edges.centre[last], neighbour[two[:, 1]], at) for at in ("left", "right")
+        np.searchsorted(index.edges.centre[last], neighbour[two[:, 1]], at) for at in ("left", "right")
     )
     before, third = ranges(low, high - low)
     found = [direct[:, None], two[neighbour[two[:, 1]] == tail], np.column_stack([two[before], last[third]])]
 
-    chance = np.concatenate([1 / layout.fan_out[edges].prod(1) for edges in found])
+    chance = np.concatenate([1 / index.fan_out[edges].prod(1) for edges in found])
     padded = [
-        np.pad(layout.relation[e], [(0, 0), (0, MAX_STEPS - e.shape[1])], constant_values=NONE) for e in found
+        np.pad(index.relation[e], [(0, 0), (0, MAX_STEPS - e.shape[1])], constant_values=NONE) for e in found
     ]
     return np.concatenate(padded)[chance >= MIN_CHANCE], chance[chance >= MIN_CHANCE]
 
 
-def _end_edges(view: View, entity: int) -> Numbers:
+def _end_edges(view: GraphView, entity: int) -> Numbers:
     """The entity's edges, those to the least connected neighbours first."""
-    layout = view.layout
-    edges = layout.around(np.array([entity]))[1]
-    edges = edges[view.present[edges] & (layout.edges.neighbour[edges] != entity)]
-    return edges[np.argsort(view.degree[layout.edges.neighbour[edges]], kind="stable")]
+    index = view.index
+    edges = index.around(np.array([entity]))[1]
+    edges = edges[view.present[edges] & (index.edges.neighbour[edges] != entity)]
+    return edges[np.argsort(view.degree[index.edges.neighbour[edges]], kind="stable")]
 
 
 def _take(walks: Walks, which: Numbers) -> Walks:

@@ -4,27 +4,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...graph.edges import NONE
+from ...graph.edges import NONE, is_backwards, undirected
 from ...graph.graph import EVERYONE, Graph, Numbers, Which
 from ...predictor import TracedPath
 from ...results import Rule
+from .features import Evidence
 from .paths import Walks
-from .source import Evidence
 
 PATHS_EXPLAINED = 3
 
 
 def rules_in_words(graph: Graph, evidence: Evidence, for_heads: bool) -> list[Rule]:
-    """The best first."""
-    tally = evidence.tally
+    """The evidence's rules, the best first."""
+    stats = evidence.stats
     start, end = ("tail", "head") if for_heads else ("head", "tail")
     return [
         Rule(
-            _path(graph, start, tally.paths[at], [*"•" * (tally.steps[at] - 1), end]),
-            int(tally.support[at]),
-            tally.examples,
-            int(tally.wrong_hits[at]),
-            float(tally.confidence[at]),
+            _path(graph, start, stats.paths[at], [*"•" * (stats.steps[at] - 1), end]),
+            int(stats.support[at]),
+            stats.examples,
+            int(stats.wrong_hits[at]),
+            float(stats.confidence[at]),
         )
         for at in np.argsort(-evidence.strengths, kind="stable")
     ]
@@ -51,7 +51,7 @@ def paths_to(
 ) -> list[TracedPath]:
     """The best walk by each of the best rules that reach the answer."""
     walks, order = _walks_best_first(evidence, given, np.array([answer]))
-    facts = np.where(walks.edges == NONE, NONE, evidence.view.layout.fact[walks.edges])
+    facts = np.where(walks.edges == NONE, NONE, evidence.view.index.fact[walks.edges])
     order = order[~np.isin(facts[order], without).any(1)]
     chosen = order[np.sort(np.unique(walks.rule[order], return_index=True)[1])][:PATHS_EXPLAINED]
     return [
@@ -67,14 +67,14 @@ def _walks_best_first(evidence: Evidence, given: int, answers: Which = EVERYONE)
 
 def _walk(graph: Graph, evidence: Evidence, given: int, walks: Walks, walk: int) -> str:
     labels, edges, rule = graph.entities.labels, walks.edges[walk], walks.rule[walk]
-    stops = [labels[entity] for entity in evidence.view.layout.edges.neighbour[edges[edges != NONE]]]
-    path = _path(graph, labels[given], evidence.tally.paths[rule], stops)
+    stops = [labels[entity] for entity in evidence.view.index.edges.neighbour[edges[edges != NONE]]]
+    path = _path(graph, labels[given], evidence.stats.paths[rule], stops)
     return f"{path}; {evidence.backing(rule)}"
 
 
 def _path(graph: Graph, start: str, relations: Numbers, stops: Sequence[str]) -> str:
     words = [start]
     for relation, stop in zip(relations.tolist(), stops, strict=False):
-        arrow = "←" if relation % 2 else "→"
-        words += [arrow, graph.relations.labels[relation // 2], arrow, stop]
+        arrow = "←" if is_backwards(relation) else "→"
+        words += [arrow, graph.relations.labels[undirected(relation)], arrow, stop]
     return " ".join(words)

@@ -5,24 +5,24 @@ from functools import cached_property
 import numpy as np
 
 from ...graph.graph import Flags, Vectors
-from ...graph.view import View
+from ...graph.view import GraphView
 
 RARE_HEADS = 0.02  # so that a few odd facts do not make every entity usual
 LIKE_ENOUGH = 0.5  # of the fit of the least usual heads
 
 
 class Role:
-    """Being the given entity of a directed relation."""
+    """The role of being the given entity of a directed relation."""
 
-    def __init__(self, view: View, relation: int) -> None:
+    def __init__(self, view: GraphView, relation: int) -> None:
         self.view, self.relation = view, relation
-        self.counts = view.relation_counts @ np.eye(1, view.layout.num_relations, relation, np.float32)[0]
+        self.counts = view.relation_counts @ np.eye(1, view.index.num_relations, relation, np.float32)[0]
         # For each other relation, the share of the entities with it that have this one too.
         holders = view.has_relation.T
         self.shares = (holders @ self.counts.clip(max=1)) / (holders @ np.ones_like(self.counts) + 1)
         self.shares[relation] = 0
 
-    def fit(self, view: View) -> Vectors:
+    def fit(self, view: GraphView) -> Vectors:
         """[entities]: the mean of those shares over each entity's other relations in that view."""
         others = np.ones_like(self.shares)
         others[self.relation] = 0

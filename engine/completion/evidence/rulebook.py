@@ -1,6 +1,7 @@
 """The rules and the context of every directed relation of a graph, mined once and kept in its checkpoint."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,14 +9,16 @@ import numpy as np
 
 from ...graph.edges import NONE
 from ...graph.graph import EVERYONE, Numbers, Vectors
-from ...graph.view import View
+from ...graph.view import GraphView
+from ...training.trainer import Trainer
 from .facts import DEFAULT_WEIGHTS, FactEvidence
-from .rules import NO_PAIRS, Rules, Tally, most_promising
+from .rules import NO_PAIRS, Rules, RuleStats, most_promising
 
 RULES_TRIED, RULES_KEPT = 160, 80
 EXAMPLES_PER_BLOCK = 24
 WALKS_PER_SEARCH = 16  # the root of a relation's budget, over this, is how many of its pairs are searched
 CONTEXT_EXAMPLES = 12
+RULES_END_AT = 0.8  # of a time limit
 
 
 @dataclass(frozen=True)
@@ -24,40 +27,50 @@ class Rulebook:
     paths: Numbers  # [rules, MAX_STEPS]
     support: Vectors  # [rules]
     confidence: Vectors  # [rules]
-    aim: Vectors  # [rules]
+    walk_precision: Vectors  # [rules]
     examples: Numbers  # [directed relations]: the facts that the rules were tried on
     contexts: Vectors  # [directed relations, features + 1]
 
     @classmethod
-    def of(cls, entries: list[tuple[Tally, Vectors]]) -> Self:
-        tallies, contexts = zip(*entries, strict=True)
+    def of(cls, entries: list[tuple[RuleStats, Vectors]]) -> Self:
+        all_stats, contexts = zip(*entries, strict=True)
         return cls(
-            np.repeat(np.arange(len(tallies)), [len(tally.paths) for tally in tallies]),
-            np.concatenate([tally.paths for tally in tallies]),
-            np.concatenate([tally.support for tally in tallies]),
-            np.concatenate([tally.confidence for tally in tallies]),
-            np.concatenate([tally.aim for tally in tallies]),
-            np.array([tally.examples for tally in tallies]),
+            np.repeat(np.arange(len(all_stats)), [len(stats.paths) for stats in all_stats]),
+            np.concatenate([stats.paths for stats in all_stats]),
+            np.concatenate([stats.support for stats in all_stats]),
+            np.concatenate([stats.confidence for stats in all_stats]),
+            np.concatenate([stats.walk_precision for stats in all_stats]),
+            np.array([stats.examples for stats in all_stats]),
             np.stack(contexts),
         )
 
-    def tally(self, relation: int) -> Tally:
-        own = self.owner == relation
-        worth = self.support[own], self.confidence[own], self.aim[own], np.zeros_like(self.aim[own])
-        return Tally(self.paths[own], *worth, int(self.examples[relation]) if own.any() else 0)
-
-    def evidence(self, view: View, relation: int) -> FactEvidence:
+    def evidence(self, view: GraphView, relation: int, names: Sequence[str]) -> FactEvidence:
         # A relation that the test part alone has is numbered past the end, and has no entry.
-        context = (
-            self.contexts[relation] if relation < len(self.contexts) else np.zeros_like(self.contexts[0])
-        )
-        return FactEvidence.of(view, relation, self.tally(relation), context)
+        has_entry, own = relation < len(self.contexts), self.owner == relation
+        support, examples = self.support[own], int(self.examples[relation]) if own.any() else 0
+        worth = support, self.confidence[own], self.walk_precision[own], np.zeros_like(support)
+        context = self.contexts[relation] if has_entry else np.zeros_like(self.contexts[0])
+        return FactEvidence.of(view, relation, RuleStats(self.paths[own], *worth, examples), context, names)
 
 
-def mine(view: View, relation: int, walks: float, random: np.random.Generator) -> tuple[Tally, Vectors]:
+def mine_rulebook(view: GraphView, walks_per_fact: int, trainer: Trainer) -> Rulebook:
+    index = view.index
+    shares = np.sqrt(np.bincount(index.relation, minlength=index.num_relations))
+    budgets = walks_per_fact * index.read.sum() * shares / shares.sum()
+    entries = []
+    for relation in trainer.track("Rules", range(len(budgets))):
+        # Once a time limit is spent, the relations that are left get the least search that there is.
+        walks = budgets[relation] if trainer.has_time(RULES_END_AT) else 0
+        entries.append(mine(view, relation, walks, np.random.default_rng([trainer.seed, relation])))
+    return Rulebook.of(entries)
+
+
+def mine(
+    view: GraphView, relation: int, walks: float, random: np.random.Generator
+) -> tuple[RuleStats, Vectors]:
     """A relation's entry in the rulebook. Rules are tried on its facts until that many walks are made."""
     edges = random.permutation(view.edges_by(relation))
-    pairs = np.stack([view.layout.edges.centre[edges], view.layout.edges.neighbour[edges]], 1)
+    pairs = np.stack([view.index.edges.centre[edges], view.index.edges.neighbour[edges]], 1)
     paths = most_promising(view, pairs[: math.ceil(walks**0.5 / WALKS_PER_SEARCH) + 1], RULES_TRIED)
     # No walk visits an entity twice, so this is the one path that could end on an example's own fact.
     paths = paths[(paths != [relation, NONE, NONE]).any(1)]
@@ -68,16 +81,16 @@ def mine(view: View, relation: int, walks: float, random: np.random.Generator) -
         if made >= walks:
             break
     rules = Rules.joined(tried)
-    tally = rules.tally(np.ones(rules.answers.shape[1], bool))
-    tally = tally.take(np.argsort(-tally.confidence * tally.support, kind="stable")[:RULES_KEPT])
-    tally = tally.take(np.flatnonzero(tally.support))
+    stats = rules.stats(np.ones(rules.answers.shape[1], bool))
+    stats = stats.take(np.argsort(-stats.confidence * stats.support, kind="stable")[:RULES_KEPT])
+    stats = stats.take(np.flatnonzero(stats.support))
 
     # These examples are judged as missing facts would be: with their own facts hidden.
     count = min(CONTEXT_EXAMPLES, (len(pairs) + 1) // 2)
     context = np.zeros(len(DEFAULT_WEIGHTS) + 1, np.float32)
-    evidence = FactEvidence.of(view, relation, tally, context)
-    evidence = evidence.reading(view.without(view.layout.fact[edges[:count]]), EVERYONE)
+    evidence = FactEvidence.of(view, relation, stats, context, list(DEFAULT_WEIGHTS))
+    evidence = evidence.reading(view.without(view.index.fact[edges[:count]]), EVERYONE)
     for at, table in enumerate(evidence.features(pairs[:count, 0], pairs[:count, 1])):
         context[:-1] += table[:, at] / count
     context[-1] = np.log1p(len(pairs)) / 9
-    return tally, context
+    return stats, context

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...graph.edges import NONE
 from ...graph.graph import Flags, Numbers, Vectors
-from ...graph.view import View
+from ...graph.view import GraphView
 from .paths import MAX_STEPS, follow, joining
 
 MAX_RULES = 60
@@ -17,13 +17,13 @@ WRONG_EXAMPLE_MISSES = 4.0  # an answer called wrong says more than one that is 
 
 
 @dataclass(frozen=True)
-class Tally:
+class RuleStats:
     """Rules, and what each is worth."""
 
     paths: Numbers  # [rules, MAX_STEPS]: directed relations, padded with NONE
     support: Vectors  # the examples that it joins
     confidence: Vectors  # of all the answers that it gives the examples' heads, the share that are examples
-    aim: Vectors  # the chance that a walk by it from an example's head ends on that example's tail
+    walk_precision: Vectors  # the chance that a walk by it from an example's head ends on that example's tail
     wrong_hits: Vectors  # the wrong examples that it joins
     examples: int
 
@@ -31,14 +31,19 @@ class Tally:
     def steps(self) -> Numbers:
         return (self.paths != NONE).sum(1)
 
-    def take(self, which: Numbers) -> "Tally":
-        worth = self.support[which], self.confidence[which], self.aim[which], self.wrong_hits[which]
-        return Tally(self.paths[which], *worth, self.examples)
+    def take(self, which: Numbers) -> "RuleStats":
+        worth = (
+            self.support[which],
+            self.confidence[which],
+            self.walk_precision[which],
+            self.wrong_hits[which],
+        )
+        return RuleStats(self.paths[which], *worth, self.examples)
 
 
 @dataclass(frozen=True)
 class Rules:
-    """Kept by example, so that an example can be left out without searching again."""
+    """Rules with their results on each example, so that one can be left out without searching again."""
 
     paths: Numbers
     hit_chance: Vectors  # [rules, examples]
@@ -47,16 +52,18 @@ class Rules:
     walks: int  # that trying them took, those that led nowhere included
 
     @classmethod
-    def mine(cls, view: View, right: Numbers, wrong: Numbers) -> "Rules":
+    def mine(cls, view: GraphView, right: Numbers, wrong: Numbers) -> "Rules":
         """right, wrong: [pairs, 2]. The view must not hold the examples' own facts."""
         return cls.tried(view, most_promising(view, right, MAX_RULES), right, wrong, right)
 
     @classmethod
-    def tried(cls, view: View, paths: Numbers, right: Numbers, wrong: Numbers, known: Numbers) -> "Rules":
+    def tried(
+        cls, view: GraphView, paths: Numbers, right: Numbers, wrong: Numbers, known: Numbers
+    ) -> "Rules":
         """A `known` pair that a rule gives beside the example's own is neither a hit nor a miss."""
         pairs = np.concatenate([right, wrong])
         walks = follow(view, pairs[:, 0], paths)
-        size, cells = view.layout.size, len(paths) * len(pairs)
+        size, cells = view.index.size, len(paths) * len(pairs)
         cell = walks.rule * len(pairs) + walks.start
         hits = walks.end == pairs[walks.start, 1]
         hit_chance = np.bincount(cell[hits], walks.chance[hits], cells).reshape(len(paths), len(pairs))
@@ -82,22 +89,22 @@ class Rules:
             sum(part.walks for part in parts),
         )
 
-    def tally(self, used: Flags) -> Tally:
+    def stats(self, used: Flags) -> RuleStats:
         hit_chance, answers = self.hit_chance[:, used], self.answers[:, used]
         support = (hit_chance > 0).sum(1, dtype=np.float32)
         misses = UNSEEN_MISSES + WRONG_EXAMPLE_MISSES * self.wrong_hits
-        confidence, aim = (
+        confidence, walk_precision = (
             support / (answers.sum(1) + misses),
             hit_chance.sum(1) / ((answers > 0).sum(1) + misses),
         )
-        return Tally(self.paths, support, confidence, aim, self.wrong_hits, int(used.sum()))
+        return RuleStats(self.paths, support, confidence, walk_precision, self.wrong_hits, int(used.sum()))
 
 
-def most_promising(view: View, pairs: Numbers, limit: int) -> Numbers:
+def most_promising(view: GraphView, pairs: Numbers, limit: int) -> Numbers:
     if not len(pairs):
         return np.empty((0, MAX_STEPS), np.int64)
     found = [joining(view, head, tail) for head, tail in pairs.tolist()]
-    shape = (view.layout.num_relations + 1,) * MAX_STEPS
+    shape = (view.index.num_relations + 1,) * MAX_STEPS
     keys, promise = [], []
     for paths, chances in found:
         distinct, which = np.unique(np.ravel_multi_index(tuple(paths.T + 1), shape), return_inverse=True)

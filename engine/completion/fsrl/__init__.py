@@ -1,1 +1,1 @@
-"""Few-shot completion with FSRL."""
+"""FSRL, trained on episodes and taught by reference pairs."""

@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 
 from ...errors import LinkLensError
+from ...graph.edges import directed_relation, undirected
 from ...graph.graph import Graph, Part
-from ..kbgat.known import KnownFacts
+from ..known import KnownFacts
 from .settings import FewShotSettings
 
 
@@ -16,11 +17,11 @@ class Episode(NamedTuple):
     relation: int
     references: Tensor  # [shots, 2]
     queries: Tensor  # [queries, 2]
-    rivals: Tensor  # [rivals], shared by the queries; or [queries, 1] for the hinge loss
-    weights: Tensor  # [queries, rivals]: how many wrong tails a rival stands for; none if it is right
+    negatives: Tensor  # [negatives], shared by the queries; or [queries, 1] for the hinge loss
+    weights: Tensor  # [queries, negatives]: how many wrong tails a negative stands for; none if it is right
 
 
-class _Task(NamedTuple):
+class _Relation(NamedTuple):
     relation: int  # directed
     pairs: Tensor
     candidates: Tensor | None
@@ -41,12 +42,12 @@ class Episodes:
             pairs = torch.as_tensor(facts[facts[:, 1] == relation][:, ::2].copy(), device=device)
             listed = graph.candidates_for(relation)
             candidates = torch.as_tensor(listed, device=device) if len(listed) < self.num_entities else None
-            self.tasks.append(_Task(2 * relation, pairs, candidates))
+            self.tasks.append(_Relation(directed_relation(relation), pairs, candidates))
             if not only_tasks:
-                self.tasks.append(_Task(2 * relation + 1, pairs.flip(1), None))
+                self.tasks.append(_Relation(directed_relation(relation, True), pairs.flip(1), None))
         if not self.tasks:
             raise LinkLensError(
-                "FSRL learns from relations with several facts, and none here has two. Add facts."
+                "FSRL learns from relations with several facts, and none here has two.", "Add facts."
             )
         # A relation with a handful of pairs would be learned by heart if it came up as often as the rest.
         weights = np.array([min(len(task.pairs), 50) for task in self.tasks])
@@ -60,25 +61,25 @@ class Episodes:
         pairs = task.pairs[torch.randperm(len(task.pairs), device=self.device)[: shots + settings.batch_size]]
         queries = pairs[shots:]
         if settings.loss == "hinge":
-            rivals = self._candidates(task, len(queries))[:, None]
-            stands_for = torch.ones_like(rivals)
+            negatives = self._candidates(task, len(queries))[:, None]
+            stands_for = torch.ones_like(negatives)
         else:
-            rivals, stands_for = self._shared_rivals(task)
-        is_right = self.known.hold(queries[:, :1], queries.new_full((1,), task.relation), rivals)
-        return Episode(task.relation // 2, pairs[:shots], queries, rivals, stands_for * ~is_right)
+            negatives, stands_for = self._shared_negatives(task)
+        is_right = self.known.hold(queries[:, :1], queries.new_full((1,), task.relation), negatives)
+        return Episode(undirected(task.relation), pairs[:shots], queries, negatives, stands_for * ~is_right)
 
-    def _shared_rivals(self, task: _Task) -> tuple[Tensor, Tensor]:
+    def _shared_negatives(self, task: _Relation) -> tuple[Tensor, Tensor]:
         """Half from the relation's own tails, which only the head can tell apart; half from all candidates.
 
         Each is weighted by the inverse of its chance to be drawn. Unweighted, a frequent tail would be a
-        rival as often as it is an answer, and the model would unlearn that it is likely.
+        negative as often as it is an answer, and the model would unlearn that it is likely.
         """
         half, tails = self.settings.negatives // 2, task.pairs[:, 1]
-        rivals = torch.cat([self._pick(tails, half), self._candidates(task, half)])
+        negatives = torch.cat([self._pick(tails, half), self._candidates(task, half)])
         pool = self.num_entities if task.candidates is None else len(task.candidates)
-        return rivals, 1 / (half * ((rivals[:, None] == tails).float().mean(1) + 1 / pool))
+        return negatives, 1 / (half * ((negatives[:, None] == tails).float().mean(1) + 1 / pool))
 
-    def _candidates(self, task: _Task, count: int) -> Tensor:
+    def _candidates(self, task: _Relation, count: int) -> Tensor:
         if task.candidates is None:
             return torch.randint(self.num_entities, (count,), device=self.device)
         return self._pick(task.candidates, count)

@@ -4,16 +4,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...graph.edges import NONE, Edges
-from ...graph.graph import Flags, Graph
+from ...graph.edges import NONE
+from ...graph.index import GraphIndex
 from ...nn.fsrl import Neighbourhoods
 
 
 class NeighbourTable:
-    def __init__(self, graph: Graph, read: Flags, limit: int, device: torch.device) -> None:
-        self.edges = edges = Edges.of(graph.facts, read).capped(limit)
+    def __init__(self, index: GraphIndex, limit: int, device: torch.device) -> None:
+        self.edges = edges = index.edges.capped(limit)
         places = edges.places()
-        table = np.zeros((3, len(graph.entities), places.max() + 1), np.int64)
+        table = np.zeros((3, index.size, places.max() + 1), np.int64)
         table[2] = NONE
         table[:, edges.centre, places] = edges.relations[:, 0], edges.neighbour, edges.facts[:, 0]
         self.relations, self.neighbours, self.facts = torch.as_tensor(table, device=device)

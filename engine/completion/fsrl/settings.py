@@ -15,7 +15,7 @@ class FewShotSettings(Settings):
     learning_rate: float = bounded(0.0005, 0)
     # Few, because a handful of relations is a noisy judge, and would end training before the rate has fallen.
     validations: int = bounded(3, 1)
-    # softmax: each query against `negatives` shared rivals. hinge: the paper's, with one corrupted tail.
+    # softmax: each query against so many shared `negatives`. hinge: the paper's, with one corrupted tail.
     loss: Literal["softmax", "hinge"] = "softmax"
     dim: int = bounded(64, 2)
     neighbours: int = bounded(30, 1)
@@ -36,12 +36,12 @@ class FewShotSettings(Settings):
     background_tasks: bool = True  # the graph's own relations are episodes too, where the data brings tasks
     batch_size: int = bounded(24, 1)
     negatives: int = bounded(32, 2)
-    evidence_episodes: int = bounded(800, 1)  # that the combined ranker's weights learn from
+    evidence_episodes: int = bounded(800, 1)  # that the evidence's weights learn from
     read_names: bool = True  # how alike two labels are spelled counts as evidence
 
     def __post_init__(self) -> None:
         if self.dim % 2:
-            raise LinkLensError(f"dim is {self.dim}. Make it even: ComplEx vectors have two halves.")
+            raise LinkLensError(f"dim is {self.dim}.", "Make it even: ComplEx vectors have two halves.")
 
     def suited_to(self, dataset: Dataset) -> Self:
         by_facts = growth(int(dataset.graph_for("fsrl").readable.sum()), MANY_FACTS)

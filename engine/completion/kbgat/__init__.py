@@ -1,1 +1,1 @@
-"""Link prediction with KBGAT."""
+"""KBGAT, trained on a graph and read by two decoders."""

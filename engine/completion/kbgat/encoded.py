@@ -9,8 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...graph.edges import Edges
-from ...graph.graph import Flags, Graph, Numbers
+from ...graph.edges import Edges, num_directed_relations
+from ...graph.graph import Graph, Numbers
+from ...graph.index import GraphIndex
 from ...nn.convkb_fast import SortedTails
 from ...nn.kbgat import KBGAT, Encoding, Wiring
 from .settings import LinkSettings
@@ -19,7 +20,7 @@ from .settings import LinkSettings
 def build_network(graph: Graph, settings: LinkSettings) -> KBGAT:
     return KBGAT(
         len(graph.entities),
-        2 * len(graph.relations),
+        num_directed_relations(graph),
         input_dim=settings.input_dim,
         dim=settings.dim,
         num_heads=settings.num_heads,
@@ -39,9 +40,8 @@ class MessageGraph:
     device: torch.device
 
     @classmethod
-    def of(cls, graph: Graph, read: Flags, settings: LinkSettings, device: torch.device) -> Self:
-        edges = Edges.of(graph.facts, read).with_two_hop(settings.two_hop)
-        return cls(edges, (len(graph.entities), 2 * len(graph.relations)), device)
+    def of(cls, index: GraphIndex, settings: LinkSettings, device: torch.device) -> Self:
+        return cls(index.edges.with_two_hop(settings.two_hop), (index.size, index.num_relations), device)
 
     @cached_property
     def wiring(self) -> Wiring:
@@ -74,7 +74,7 @@ class Patch:
 
 
 class Encoded(NamedTuple):
-    """A few entities."""
+    """A few entities as the network has encoded them."""
 
     vectors: Tensor  # [entities, dim]
     edges: Edges  # theirs, the removed ones too
@@ -84,9 +84,9 @@ class Encoded(NamedTuple):
 class EncodedGraph:
     def __init__(self, network: KBGAT, messages: MessageGraph) -> None:
         self.network, self.messages = network, messages
-        # An explanation asks about the same entities for every fact, and both rankers about the same removal.
+        # An explanation asks about the same entities for every fact, and both decoders about one removal.
         self._patch = lru_cache(4)(lambda entities: Patch(messages, entities))
-        self._reduced = lru_cache(2)(self._encode)
+        self._reduced, self.few = lru_cache(2)(self._encode), lru_cache(2)(self._few)
 
     @cached_property
     def intact(self) -> Encoding:
@@ -95,9 +95,9 @@ class EncodedGraph:
     def without(self, facts: Sequence[int]) -> tuple[Encoding, SortedTails]:
         return self._reduced(tuple(facts)) if facts else self._whole
 
-    def few(self, entities: Sequence[int], without: Sequence[int]) -> Encoded:
+    def _few(self, entities: tuple[int, ...], without: tuple[int, ...]) -> Encoded:
         """Both layers are run for them, and the first also for the neighbours that lose an edge."""
-        network, edges, outer = self.network, self.messages.edges, self._patch(tuple(entities))
+        network, edges, outer = self.network, self.messages.edges, self._patch(entities)
         touched = np.intersect1d(edges.centre[edges.standing_on(without)], outer.entities)
         stale = np.union1d(touched, entities)
         inner = self._patch(tuple(stale))

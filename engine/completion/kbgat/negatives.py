@@ -9,12 +9,13 @@ from torch.nn import functional as F
 
 from ...nn.kbgat import Wiring
 from ...nn.ops import segment_starts
-from .known import KnownFacts
+from ..known import KnownFacts
 
 QUERIES_PER_SAMPLE = 4096
+LEFT_OUT = -1e4
 
 
-class Rivals(NamedTuple):
+class Negatives(NamedTuple):
     own: Tensor  # [queries, columns]: the answer, then the entities near its fact
     own_left_out: Tensor  # [queries, columns]: right answers and repeats
     shared: Tensor  # [sample]
@@ -24,7 +25,7 @@ class Rivals(NamedTuple):
     shared_stands_for: float  # the entities for each one that is sampled
 
 
-class RivalDrawer:
+class NegativeSampler:
     """On a large graph a sample rarely holds the near entities, which are the ones taken for the answer."""
 
     def __init__(self, wiring: Wiring, known: KnownFacts, sample_size: int, near: int) -> None:
@@ -34,12 +35,12 @@ class RivalDrawer:
         self.starts = segment_starts(wiring.centre, known.num_entities + 1)
         self.turns = torch.arange(near if self.runs > 1 else 0, device=wiring.centre.device)
 
-    def draw_in_groups(self, queries: Tensor, turn: int) -> list[Rivals]:
-        """With one sample for a large graph's whole batch, most entities would never be a rival."""
+    def draw_in_groups(self, queries: Tensor, turn: int) -> list[Negatives]:
+        """With one sample for a large graph's whole batch, most entities would never be a negative."""
         groups = queries.tensor_split(max(1, round(len(queries) / QUERIES_PER_SAMPLE)))
         return [self.draw(group, turn * len(groups) + at) for at, group in enumerate(groups)]
 
-    def draw(self, queries: Tensor, number: int) -> Rivals:
+    def draw(self, queries: Tensor, number: int) -> Negatives:
         """queries: [queries, 3]. number: of the samples drawn before."""
         given, relation, answer = queries.T
         # Entities are numbered at random, so a run of numbers is a sample. The runs take turns.
@@ -51,7 +52,7 @@ class RivalDrawer:
         known, is_known = self.known.first_from(given, relation, run.start, self.most_known)
         columns = torch.cat([known, near], 1) - run.start
         in_run = (columns >= 0) & (columns < len(run)) & F.pad(is_known, (0, near.shape[1]), value=True)
-        return Rivals(
+        return Negatives(
             torch.cat([answer[:, None], near], 1),
             F.pad(left_out, (1, 0)),
             torch.arange(run.start, run.stop, device=given.device),
@@ -65,3 +66,12 @@ class RivalDrawer:
         degree = self.starts[entities[:, None] + 1] - start
         shift = torch.rand(degree.shape, device=entities.device)
         return self.neighbour[start + ((self.turns + shift) / len(self.turns) * degree).long() % degree]
+
+
+def softmax_loss(own: Tensor, shared: Tensor, negatives: Negatives) -> Tensor:
+    """own, shared: the scores of those two groups of negatives. This overwrites `shared`."""
+    columns, left_out = negatives.shared_left_out
+    shared = shared.to(own.dtype).scatter_add_(1, columns, left_out.to(own.dtype) * LEFT_OUT)
+    sampled = shared.logsumexp(1, keepdim=True) + math.log(negatives.shared_stands_for)
+    scores = torch.cat([own.masked_fill(negatives.own_left_out, LEFT_OUT), sampled], 1)
+    return -scores.log_softmax(1)[:, 0].mean()

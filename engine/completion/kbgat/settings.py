@@ -23,7 +23,7 @@ class LinkSettings(Settings):
     learning_rate: float = bounded(0.004, 0)
     validations: int = bounded(8, 1)
     validation_facts: int = bounded(1000, 1)  # at most
-    # joint: encoder and decoder together, with a softmax over rivals. two-stage: the paper's two losses.
+    # joint: encoder and decoder together, with a softmax over negatives. two-stage: the paper's two losses.
     recipe: Literal["joint", "two-stage"] = "joint"
     input_dim: int = bounded(64, 2)
     dim: int = bounded(64, 2)
@@ -44,7 +44,7 @@ class LinkSettings(Settings):
     near_negatives: int = bounded(6, 0)  # from around each end of a fact, beside the shared sample
     sampled_edges: int = bounded(0, 0)  # of each entity that a step reads, or a quarter if more; 0 for all
     decoder_dropout: float = bounded(0.05, 0, 0.9)
-    second_decoder: bool = True  # ComplEx on the same encoder, for `combined`
+    second_decoder: bool = True  # ComplEx on the same encoder, which is the `complex` scorer
     # two-stage only
     encoder_epochs: int = bounded(3000, 1)
     margin: float = bounded(1.0, 0)
@@ -55,10 +55,10 @@ class LinkSettings(Settings):
     def __post_init__(self) -> None:
         if self.dim % self.num_heads:
             raise LinkLensError(
-                f"dim is {self.dim}. Make it a multiple of num_heads, which is {self.num_heads}."
+                f"dim is {self.dim}.", f"Make it a multiple of num_heads, which is {self.num_heads}."
             )
         if self.dim % 2 and self.has_second_decoder:
-            raise LinkLensError(f"dim is {self.dim}. Make it even, or set second_decoder=false.")
+            raise LinkLensError(f"dim is {self.dim}.", "Make it even, or set second_decoder=false.")
 
     def suited_to(self, dataset: Dataset) -> Self:
         graph = dataset.graph_for("kbgat")
@@ -77,7 +77,7 @@ class LinkSettings(Settings):
             self,
             batch_size=round(self.batch_size * by_facts),
             pretraining_batch_size=round(self.pretraining_batch_size * by_facts),
-            sampled_edges=SAMPLED_EDGES * (by_facts > SAMPLED_PAST),
+            sampled_edges=SAMPLED_EDGES if by_facts > SAMPLED_PAST else 0,
             steps=math.ceil(self.steps / by_facts**0.5),
             rule_walks=math.ceil(self.rule_walks / by_facts),
             # Each of these is scored against every entity.

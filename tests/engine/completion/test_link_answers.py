@@ -7,11 +7,11 @@ from scipy.special import expit
 
 from linklens import engine
 from linklens.engine.completion import discovery
-from linklens.engine.completion.calibration import DEFAULT_WEIGHTS, fit_confidence
+from linklens.engine.completion.calibration import DEFAULT_WEIGHTS, fit_confidence, log_odds
 from linklens.engine.completion.evidence.rulebook import mine
 from linklens.engine.graph.graph import Graph, Part
 from linklens.engine.graph.triples import Triples
-from linklens.engine.graph.view import Layout
+from linklens.engine.graph.view import GraphView
 
 MISSING = [(f"person {n}", "has team", f"team {n}") for n in (1, 2, 3)]
 
@@ -36,7 +36,7 @@ def test_a_missing_fact_comes_first_from_either_end_with_a_path_and_a_high_confi
         assert all(words in best.reason for words in ("person 3", "team 3", "such a path is right"))
 
 
-@pytest.mark.parametrize("ranker", ["combined", "kbgat", "baseline"])
+@pytest.mark.parametrize("ranker", ["combined", "kbgat", "complex", "evidence", "baseline"])
 def test_confidence_keeps_the_rankers_order_and_a_fact_that_is_read_has_none(model, ranker):
     rows = engine.complete(model, head="person 9", relation="has team", ranker=ranker, top=0).to_frame()
     assert rows[rows.confidence.isna()]["tail"].tolist() == ["team 1"]
@@ -59,7 +59,7 @@ def test_calibration_recovers_the_chances_that_made_the_data():
     features = draw.normal(size=(20_000, len(DEFAULT_WEIGHTS))).astype(np.float32)
     chances = expit(features @ draw.uniform(0.1, 0.8, len(DEFAULT_WEIGHTS)))
     weights = fit_confidence(features, draw.random(len(chances)) < chances)
-    assert np.abs(expit(features @ weights) - chances).mean() < 0.015
+    assert np.abs(expit(log_odds(features, weights)) - chances).mean() < 0.015
 
 
 def test_a_graph_too_small_to_calibrate_on_says_so_and_gives_no_confidence(tmp_path):
@@ -140,6 +140,6 @@ def test_a_rules_confidence_is_counted_on_the_relations_facts_and_none_is_the_re
     rows += [(f"p{n}", "citizen of", f"land {n}" if n < 6 else f"elsewhere {n}") for n in range(10)]
     graph = Graph.from_rows({Part.TRAIN: Triples(rows)}, {}, {})
     born, inside, citizen = (2 * graph.relations.find(name) for name in ("born in", "in", "citizen of"))
-    tally, _ = mine(Layout(graph, graph.readable).whole, citizen, 1e6, np.random.default_rng(0))
-    assert tally.paths.tolist() == [[born, inside, -1]]
-    assert (tally.support[0], tally.examples, tally.confidence[0]) == (6, 10, pytest.approx(6 / 11))
+    stats, _ = mine(GraphView.of(graph), citizen, 1e6, np.random.default_rng(0))
+    assert stats.paths.tolist() == [[born, inside, -1]]
+    assert (stats.support[0], stats.examples, stats.confidence[0]) == (6, 10, pytest.approx(6 / 11))

@@ -11,13 +11,13 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from linklens import engine
-from linklens.engine.completion.kbgat.evaluate import Ranked
-from linklens.engine.completion.kbgat.fit import LinkTraining
-from linklens.engine.completion.kbgat.known import KnownFacts
-from linklens.engine.completion.kbgat.loss import softmax_loss
-from linklens.engine.completion.kbgat.negatives import QUERIES_PER_SAMPLE
+from linklens.engine.completion.hold_out import ValidationSplit
+from linklens.engine.completion.kbgat.negatives import QUERIES_PER_SAMPLE, softmax_loss
 from linklens.engine.completion.kbgat.settings import PRESETS
+from linklens.engine.completion.kbgat.training import KbgatTraining
+from linklens.engine.completion.scorer import Training
 from linklens.engine.graph.graph import Part
+from linklens.engine.graph.view import GraphView
 from linklens.engine.io.layouts import read_dataset
 from linklens.engine.io.sources import Sources
 from linklens.engine.model import predictor_of
@@ -34,18 +34,17 @@ def train(data, minutes=None, **settings):
 
 def training_on(graph, **changes):
     settings = PRESETS["default"].changed(TINY["kbgat"] | changes)
-    return LinkTraining(graph, settings, Trainer(settings, CPU, 0))
+    view = GraphView.of(graph, Part.TRAIN)
+    return KbgatTraining(Training(view, ValidationSplit(), settings, Trainer(settings, CPU, 0)))
 
 
 def test_another_test_file_leaves_all_that_is_learned_the_same_even_with_names_of_its_own(tmp_path):
     other = [("person 4", "has team", "team 1"), ("stranger", "knows", "person 6"), ("song 1", "new", "x")]
     first, second = (train(link_benchmark(tmp_path / str(n), t)) for n, t in enumerate([[HELD_OUT], other]))
-    learned, again = (predictor_of(model).contents()[1] for model in (first, second))
-    names = [name for name in learned if not name.startswith("data.")]
-    assert {name.split(".")[0] for name in names} >= {"weights", "rules", "weigher", "confidence"}
-    for name in names:
-        shared = tuple(map(slice, learned[name].shape))
-        torch.testing.assert_close(again[name][shared], learned[name], rtol=0, atol=0)
+    learned, again = (predictor_of(model).learned for model in (first, second))
+    assert (learned.weights, learned.confidence) == (again.weights, again.confidence) != ({}, {})
+    for name in ("kbgat", "evidence"):
+        torch.testing.assert_close(learned.scorers[name].tensors, again.scorers[name].tensors, rtol=0, atol=0)
     assert second.summary.evaluation.protocol.unseen_queries == 4
     assert len(engine.complete(second, head="stranger", relation="new").completions) == 10
 
@@ -63,16 +62,6 @@ def test_the_default_preset_suits_the_graph(tmp_path, entities, relations, dim, 
     suited = PRESETS["default"].suited_to(dataset)
     assert (suited.dim, suited.input_dropout) == (dim, input_dropout)
     assert PRESETS["paper"].suited_to(dataset) == PRESETS["paper"]
-
-
-def test_a_constant_scorer_ranks_at_chance(models):
-    graph = predictor_of(models["kbgat"]).graph
-    count, known = len(graph.entities), KnownFacts(graph, graph.facts, CPU)
-    ranked = Ranked.of(lambda _, given: {"flat": torch.ones(len(given), count)}, graph.part(Part.TEST), known)
-    for (given, relation, _), rank in zip(ranked.queries, ranked.ranks["flat"], strict=True):
-        right = graph.where(relation=relation // 2, **{"tail" if relation % 2 else "head": given})
-        assert rank == (1 + count - (len(right) - 1)) / 2
-    assert len(ranked.queries) == 2 * len(graph.part(Part.TEST))
 
 
 class LargestTensor(TorchDispatchMode):
@@ -98,7 +87,8 @@ def test_a_hub_with_3000_edges_in_and_3000_out_trains_in_bounded_memory(tmp_path
         tracemalloc.stop()
     # One number for each of the hub's 9,000,000 two-hop paths would take 72 MB.
     assert peak + largest.size < 60e6
-    assert len(predictor_of(model).answering.kbgat.encoded.messages.edges) <= 12_000 + 4 * 6001
+    predictor = predictor_of(model)
+    assert len(predictor.rankers["kbgat"].encoded(predictor.view.index).messages.edges) <= 12_000 + 4 * 6001
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
@@ -156,28 +146,30 @@ def test_the_pattern_is_learned_from_sampled_neighbours(data):
     assert results["kbgat"]["mrr"] > results["baseline"]["mrr"] + 0.2
 
 
-def test_each_group_of_a_large_batch_meets_other_rivals(models):
+def test_each_group_of_a_large_batch_meets_other_negatives(models):
     training = training_on(predictor_of(models["kbgat"]).graph, negatives=20)
     batch = training.queries[torch.arange(4 * QUERIES_PER_SAMPLE) % len(training.queries)]
-    met = [rivals.shared for step in (0, 1) for rivals in training.rivals.draw_in_groups(batch, step)]
+    met = [
+        negatives.shared for step in (0, 1) for negatives in training.negatives.draw_in_groups(batch, step)
+    ]
     assert torch.cat(met).tolist() == list(range(144))
 
 
-def test_each_process_meets_other_rivals(models, monkeypatch):
+def test_each_process_meets_other_negatives(models, monkeypatch):
     training, met = training_on(predictor_of(models["kbgat"]).graph, negatives=36), []
 
-    def noting_the_sample(own, shared, rivals):
-        met.append(rivals.shared)
-        return softmax_loss(own, shared, rivals)
+    def noting_the_sample(own, shared, negatives):
+        met.append(negatives.shared)
+        return softmax_loss(own, shared, negatives)
 
-    monkeypatch.setattr("linklens.engine.completion.kbgat.fit.softmax_loss", noting_the_sample)
+    monkeypatch.setattr("linklens.engine.completion.kbgat.training.softmax_loss", noting_the_sample)
     for step, rank in product((0, 1), (0, 1)):
         training.trainer.processes = Processes(rank, count=2)
         training.joint_loss(step)
     assert torch.cat(met).unique().tolist() == list(range(144))
 
 
-def test_a_batch_in_groups_has_the_same_loss_where_each_meets_every_rival(models, monkeypatch):
+def test_a_batch_in_groups_has_the_same_loss_where_each_meets_every_negative(models, monkeypatch):
     losses = []
     for size in (1000, 10):
         monkeypatch.setattr("linklens.engine.completion.kbgat.negatives.QUERIES_PER_SAMPLE", size)
@@ -186,21 +178,21 @@ def test_a_batch_in_groups_has_the_same_loss_where_each_meets_every_rival(models
     torch.testing.assert_close(*losses)
 
 
-@pytest.mark.parametrize("negatives", [40, 1000])
-def test_the_loss_is_a_softmax_over_each_wrong_entity_once(models, negatives):
-    training = training_on(predictor_of(models["kbgat"]).graph, negatives=negatives)
+@pytest.mark.parametrize("count", [40, 1000])
+def test_the_loss_is_a_softmax_over_each_wrong_entity_once(models, count):
+    training = training_on(predictor_of(models["kbgat"]).graph, negatives=count)
     given, relation, answer = (queries := training.queries[::9]).T
     scores = torch.randn(len(given), training.known.num_entities, dtype=torch.double, requires_grad=True)
-    rivals = training.rivals.draw(queries, number=2)
-    assert (rivals.own.shape[1] > 2) == (rivals.shared_stands_for > 1) == (negatives == 40)
+    negatives = training.negatives.draw(queries, number=2)
+    assert (negatives.own.shape[1] > 2) == (negatives.shared_stands_for > 1) == (count == 40)
 
     weights = torch.zeros_like(scores)
-    weights[:, rivals.shared] = rivals.shared_stands_for
-    weights.scatter_(1, rivals.own, 1)
+    weights[:, negatives.shared] = negatives.shared_stands_for
+    weights.scatter_(1, negatives.own, 1)
     weights *= ~training.known.hold(given[:, None], relation[:, None], torch.arange(scores.shape[1]))
     own = scores.gather(1, answer[:, None])[:, 0]
     plain = ((own.exp() + (weights * scores.exp()).sum(1)).log() - own).mean()
 
-    fast = softmax_loss(scores.gather(1, rivals.own), scores[:, rivals.shared], rivals)
+    fast = softmax_loss(scores.gather(1, negatives.own), scores[:, negatives.shared], negatives)
     torch.testing.assert_close(fast, plain)
     torch.testing.assert_close(*(torch.autograd.grad(loss, scores)[0] for loss in (fast, plain)))

@@ -12,7 +12,7 @@ from linklens.engine.completion.evidence.rules import Rules
 from linklens.engine.graph.edges import NONE
 from linklens.engine.graph.graph import Graph, Part
 from linklens.engine.graph.triples import Triples
-from linklens.engine.graph.view import Layout
+from linklens.engine.graph.view import GraphView
 
 NO_PAIRS = np.empty((0, 2), np.int64)
 entities = st.sampled_from("abcdef")
@@ -21,7 +21,7 @@ small_graphs = st.lists(st.tuples(entities, st.sampled_from("rs"), entities), mi
 
 def laid_out(facts):
     graph = Graph.from_rows({Part.TRAIN: Triples(facts)}, {}, {})
-    return graph, Layout(graph, graph.readable).whole
+    return graph, GraphView.of(graph)
 
 
 def every_walk(graph, hidden, start):
@@ -88,7 +88,7 @@ def test_support_and_confidence_count_what_a_rule_gets_right_and_wrong():
         + [(town, "lies in", country) for town, country in countries.items()]
     )
 
-    def tally(right, wrong=()):
+    def stats(right, wrong=()):
         pairs = (
             np.array([list(map(graph.entities.find, p)) for p in s]) if s else NO_PAIRS
             for s in (right, wrong)
@@ -97,10 +97,10 @@ def test_support_and_confidence_count_what_a_rule_gets_right_and_wrong():
         at = rules.paths.tolist().index(
             [2 * graph.relations.find(r) for r in ("lives in", "lies in")] + [NONE]
         )
-        result = rules.tally(np.ones(len(right), bool))
+        result = rules.stats(np.ones(len(right), bool))
         return result.support[at], result.confidence[at]
 
     right = [("Ann", "Peru"), ("Bo", "Norway"), ("Cy", "Italy")]
     # It answers Peru; Norway and Italy; Peru. One more miss is always assumed.
-    assert tally(right) == (2, pytest.approx(2 / 5))
-    assert tally(right, [("Di", "Italy")]) == (2, pytest.approx(2 / 9))
+    assert stats(right) == (2, pytest.approx(2 / 5))
+    assert stats(right, [("Di", "Italy")]) == (2, pytest.approx(2 / 9))

@@ -51,7 +51,7 @@ def test_a_relation_that_the_graph_lacks_is_answered_with_its_path(tmp_path):
 
 def test_each_row_has_its_rank_under_every_ranker(club):
     rows = ask(club).completions
-    for ranker in ("combined", "fsrl", "baseline"):
+    for ranker in ("combined", "fsrl", "evidence", "baseline"):
         assert {row.tail: row.ranks[ranker] for row in rows} == ranks(ask(club, ranker=ranker))
 
 
@@ -128,9 +128,9 @@ def test_an_entity_with_no_neighbours_gets_answers_of_the_right_kind_and_a_note(
 def test_too_few_relations_get_the_default_weights_and_are_told(club, trade):
     assert "default weights" in club.summary.note
     assert "default weights" in ask(club).notes[0]
-    assert not predictor_of(club).weigher.correction.any()
+    assert not predictor_of(club).evidence.weigher.correction.any()
     assert trade.summary.note == ""
-    assert predictor_of(trade).weigher.correction.any()
+    assert predictor_of(trade).evidence.weigher.correction.any()
 
 
 def test_the_evidence_beats_the_baseline_on_relations_never_trained_on(trade):
@@ -144,7 +144,7 @@ def test_spelling_counts_unless_it_is_switched_off(tmp_path, read_names):
     facts = [(name, "is", "word") for name in ("marble", "marbles", "quartz", "tin", "zinc")]
     model = train(tmp_path / "words.tsv", facts, read_names=read_names)
     rows = ask(model, "marble", references=[("tin", "zinc")]).completions
-    evidence = {row.tail: row.score - row.model_part for row in rows}
+    evidence = {row.tail: row.contributions["evidence"] for row in rows}
     assert (evidence["marbles"] > evidence["quartz"] + 1e-3) == read_names
 
 
@@ -154,10 +154,8 @@ def test_likely_heads_are_of_the_references_kind(club):
 
 
 def test_an_odd_reference_ranks_low_when_held_out(club):
-    topic = predictor_of(club).topic(None, [*TEAMS, ("person 4", "song 7")])
-    *fitting, odd = (
-        references.held_out_rank(predictor_of(club), topic, at, False, "combined") for at in range(4)
-    )
+    query = predictor_of(club).query(None, [*TEAMS, ("person 4", "song 7")])
+    *fitting, odd = (references.held_out_rank(predictor_of(club), query, at, "combined") for at in range(4))
     assert fitting == [1, 1, 1]
     assert odd > 10
 

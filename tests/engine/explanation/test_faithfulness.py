@@ -1,5 +1,7 @@
 """What is worked out from only the part of the graph that a removal touches equals the whole computation."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -7,9 +9,10 @@ from graphs import noisy_pair, train_pair
 
 from linklens import engine
 from linklens.engine.alignment.nmn.ranker import NmnRanker
+from linklens.engine.completion.fsrl.neighbours import NeighbourTable
 from linklens.engine.completion.kbgat.encoded import MessageGraph
-from linklens.engine.completion.predictor import Question
-from linklens.engine.graph.view import Layout
+from linklens.engine.graph.index import GraphIndex
+from linklens.engine.graph.view import GraphView
 from linklens.engine.model import predictor_of
 from linklens.engine.nn.nmn import Adjacency, Sample
 
@@ -27,22 +30,26 @@ def removals_near(graph, *entities):
 def test_a_few_answers_score_as_they_do_among_all(models, kind, for_heads):
     predictor = predictor_of(models[kind])
     given, answer = map(predictor.graph.entities.find, ("person 3", "team 3")[:: -1 if for_heads else 1])
-    asked, few = Question(predictor.topic("has team", ()), given, for_heads), np.array([answer, 5, given])
+    asked, few = (
+        replace(predictor.query("has team"), given=(given,), for_heads=for_heads),
+        np.array([answer, 5, given]),
+    )
     for removed in removals_near(predictor.graph.facts, given, answer):
+        view = predictor.view.without(removed)
         for ranker in predictor.rankers.values():
-            whole = ranker.scores(asked, removed)[few].tolist()
-            assert ranker.scores(asked, removed, few).tolist() == pytest.approx(whole, abs=1e-4)
-            assert ranker.trace(asked, answer, removed).score == pytest.approx(whole[0], abs=1e-4)
+            whole = ranker.score(view, asked)[0, few].tolist()
+            assert ranker.score(view, asked, few)[0].tolist() == pytest.approx(whole, abs=1e-4)
+            assert ranker.trace(view, asked, answer).score == pytest.approx(whole[0], abs=1e-4)
 
 
 def test_kbgats_attention_is_that_of_a_graph_that_never_had_the_edges(models):
     predictor = predictor_of(models["kbgat"])
-    encoded, ends = predictor.answering.kbgat.encoded, [3, 40]
+    encoded, ends = predictor.rankers["kbgat"].encoded(predictor.view.index), (3, 40)
     for removed in removals_near(predictor.graph.facts, *ends):
         edges = encoded.messages.edges.take(encoded.messages.edges.avoid(removed))
-        whole = MessageGraph(edges, encoded.messages.sizes, predictor.device).encode(predictor.network)
-        few = encoded.few(ends, removed)
-        torch.testing.assert_close(few.vectors, whole.entities[ends])
+        whole = MessageGraph(edges, encoded.messages.sizes, predictor.device).encode(encoded.network)
+        few = encoded.few(ends, tuple(removed))
+        torch.testing.assert_close(few.vectors, whole.entities[list(ends)])
         attention = torch.stack([torch.stack(heads, 1) for heads in whole.attention], 1)
         torch.testing.assert_close(
             few.attention[few.edges.avoid(removed)], attention[np.isin(edges.centre, ends)]
@@ -51,27 +58,30 @@ def test_kbgats_attention_is_that_of_a_graph_that_never_had_the_edges(models):
 
 def test_fsrl_scores_as_if_every_entity_were_encoded_again(models):
     predictor = predictor_of(models["fsrl"])
-    ranker, network, topic = predictor.answering.fsrl, predictor.network, predictor.topic("has team", ())
-    for removed in removals_near(predictor.graph.facts, 3, *topic.references[0]):
+    ranker, query = predictor.rankers["fsrl"], predictor.query("has team").about(3)
+    network, table = ranker.network, NeighbourTable(predictor.view.index, 30, predictor.device)
+    for removed in removals_near(predictor.graph.facts, 3, *query.right[0]):
         everyone = torch.arange(len(predictor.graph.entities))
-        vectors = network.neighbours(ranker.table.around(everyone, torch.tensor(removed)))[0]
-        expected = network(vectors[3], vectors, network.summarise(vectors[torch.tensor(topic.references)]))
-        torch.testing.assert_close(ranker.scores(Question(topic, 3), removed), expected, atol=1e-4, rtol=0)
+        vectors = network.neighbours(table.around(everyone, torch.tensor(removed)))[0]
+        expected = network(vectors[3], vectors, network.summarise(vectors[torch.tensor(query.right)]))
+        torch.testing.assert_close(
+            ranker.score(predictor.view.without(removed), query)[0], expected, atol=1e-4, rtol=0
+        )
 
 
 def test_a_view_counts_as_a_graph_without_the_facts_does(models):
     graph = predictor_of(models["kbgat"]).graph
-    whole = Layout(graph, graph.readable).whole
+    whole = GraphView.of(graph)
     for removed in removals_near(graph.facts, 3, 40):
         view = whole.without(removed[:2]).without(removed)
-        fresh = Layout(graph, graph.readable & ~np.isin(np.arange(len(graph.facts)), removed)).whole
-        for name in ("relation_counts", "links"):
+        fresh = GraphView(GraphIndex(graph, graph.readable & ~np.isin(np.arange(len(graph.facts)), removed)))
+        for name in ("relation_counts", "adjacency"):
             assert (getattr(view, name) != getattr(fresh, name)).nnz == 0
         # A neighbour's rarity is a weight, and stays.
-        profiles = whole.company.toarray() * fresh.links.toarray()
+        profiles = whole.neighbour_profiles.toarray() * fresh.adjacency.toarray()
         profiles /= np.linalg.norm(profiles, axis=1, keepdims=True).clip(1e-9)
-        single = whole.layout.by_neighbour.holding(whole.layout.by_neighbour.sizes).max(axis=1).toarray() == 1
-        np.testing.assert_allclose(view.company.toarray()[single], profiles[single], atol=1e-6)
+        single = whole.index.by_neighbour.holding(whole.index.by_neighbour.sizes).max(axis=1).toarray() == 1
+        np.testing.assert_allclose(view.neighbour_profiles.toarray()[single], profiles[single], atol=1e-6)
 
 
 @pytest.mark.parametrize("candidates", [3, 400])

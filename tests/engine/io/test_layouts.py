@@ -116,12 +116,12 @@ def test_unknown_repeated_and_contradicting_links_are_reported_by_line(tmp_path)
 
 
 @pytest.mark.parametrize(("split", "shares"), [(split_facts, (0.04, 0.06)), (split_relations, (0.04, 0.2))])
-def test_a_plain_file_is_split_with_every_entity_kept_in_training(tmp_path, split, shares):
+def test_a_plain_file_is_split_so_that_training_has_every_entity_that_is_asked_about(tmp_path, split, shares):
     facts = club_facts() + [(f"person {n}", "has team", f"one-off {n}") for n in range(40)]
     whole = read_dataset(Sources.of([write_rows(tmp_path / "club.tsv", facts)])).content
     for seed in range(5):
         graph = split(whole, seed)
-        assert graph.count_unseen(graph.facts) == 0
+        assert graph.count_unseen(graph.part(Part.VALID, Part.TEST)) == 0
         assert all(shares[0] < np.mean(graph.parts == part) < shares[1] for part in (Part.VALID, Part.TEST))
         assert graph.readable.all()
 

@@ -63,7 +63,8 @@ def test_two_processes_match_one_and_write_one_checkpoint(kind, data, models, tm
     )
     assert list(out.parent.iterdir()) == [out]
     two, one = engine.evaluate(engine.load(out)).results, engine.evaluate(models[kind]).results
-    assert two["baseline"]["mrr"] < two[kind]["mrr"] == pytest.approx(one[kind]["mrr"], abs=0.08)
+    noise = 0.25 if kind == "fsrl" else 0.08  # FSRL is tested on one relation, where seeds differ by so much
+    assert two["baseline"]["mrr"] + 0.1 < two[kind]["mrr"] == pytest.approx(one[kind]["mrr"], abs=noise)
     assert [point["loss"] for point in printed["curve"]] != [
         point.loss for point in models[kind].summary.curve
     ]

@@ -9,61 +9,33 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ...graph.accepted import with_accepted
 from ...graph.edges import directed
-from ...graph.graph import Graph, Part
-from ...graph.splits import split_facts
-from ...io.dataset import Dataset
+from ...graph.graph import Part
 from ...nn.convkb_fast import Span, at_knots
 from ...nn.embeddings import TransE
 from ...nn.ops import dropout, rows
 from ...training.pretraining import pretrain
 from ...training.sampling import batches, step_budget
 from ...training.stage import Stage
-from ...training.trainer import Trainer
+from ..known import KnownFacts
+from ..scorer import Training
 from .encoded import EncodedGraph, MessageGraph, build_network
-from .evaluate import mean_reciprocal_rank
-from .known import KnownFacts
-from .loss import softmax_loss
-from .negatives import RivalDrawer, Rivals
+from .negatives import Negatives, NegativeSampler, softmax_loss
 from .neighbour_samples import NeighbourSamples
-from .predictor import LinkPredictor
-from .rankers import KbgatRanker
-from .sealing import seal_test_part, take_weights
 from .settings import LinkSettings
-from .weighing import fit_evidence
 
 # A batch's own facts are hidden from the encoder, so a batch must be a small part of the graph.
 MIN_BATCHES = 32
 WARM_UP = 0.03
 ENCODER_NEGATIVES = 2
 DECODER_L2 = 1e-5
-NETWORK_ENDS_AT = 0.7  # of a time limit; the evidence has the rest
-
-
-def fit(dataset: Dataset, settings: LinkSettings, trainer: Trainer) -> LinkPredictor:
-    whole, graph = seal_test_part(
-        with_accepted(split_facts(dataset.graph_for("kbgat"), trainer.seed), dataset.accepted)
-    )
-    training = LinkTraining(graph, settings, trainer)
-    training.start_from_transe()
-    if settings.recipe == "joint":
-        training.train_jointly()
-    else:
-        training.train_encoder()
-        training.train_decoder()
-    trainer.processes.part_ways()
-    encoded = EncodedGraph(training.network.requires_grad_(False), training.messages)
-    learned = fit_evidence(graph, encoded, settings, trainer)
-    network = build_network(whole, settings).to(trainer.device)
-    take_weights(network, training.network)
-    return LinkPredictor(whole, network, learned, settings, trainer.device)
+NETWORK_ENDS_AT = 0.7  # of a time limit; the other scorers have the rest
 
 
 class _Group(NamedTuple):
-    """The queries that share a sample of rivals, and their vectors."""
+    """The queries that share a sample of negatives, and their vectors."""
 
-    rivals: Rivals
+    negatives: Negatives
     shared: Tensor
     own: Tensor
     head: Tensor
@@ -71,26 +43,35 @@ class _Group(NamedTuple):
     relation: Tensor  # as numbers
 
 
-class LinkTraining:
-    def __init__(self, graph: Graph, settings: LinkSettings, trainer: Trainer) -> None:
-        self.graph, self.settings, self.trainer = graph, settings, trainer
-        self.device = device = trainer.device
-        self.network = build_network(graph, settings).to(device)
-        read = graph.parts == Part.TRAIN
-        self.messages = MessageGraph.of(graph, read, settings, device)
+class KbgatTraining:
+    def __init__(self, training: Training, validate: Callable[[EncodedGraph], float] | None = None) -> None:
+        self.settings: LinkSettings = training.settings
+        self.graph, self.trainer, self.device = training.view.graph, training.trainer, training.trainer.device
+        graph, settings, trainer, device = self.graph, self.settings, self.trainer, self.device
+        self.network, read = build_network(graph, settings).to(device), training.view.index.read
+        self.messages = MessageGraph.of(training.view.index, settings, device)
+        self.validate = (lambda: validate(EncodedGraph(self.network, self.messages))) if validate else None
         self.samples = NeighbourSamples(self.messages, len(graph.facts), settings.sampled_edges, trainer.seed)
         self.fact_numbers = torch.as_tensor(np.flatnonzero(read), device=device)
         self.queries = torch.as_tensor(directed(graph.facts[read]), device=device)
         self.known = KnownFacts(graph, graph.facts[read], device)
-        self.rivals = RivalDrawer(
+        self.negatives = NegativeSampler(
             self.messages.wiring, self.known, settings.negatives, settings.near_negatives
         )
         self.batch_size = min(settings.batch_size, math.ceil(len(self.queries) / MIN_BATCHES))
         self.batches = batches(len(self.queries), trainer.processes.share(self.batch_size), device)
         self.steps = step_budget(settings.steps, len(self.queries), self.batch_size, settings.epochs)
 
+    def run(self) -> None:
+        self.start_from_transe()
+        if self.settings.recipe == "joint":
+            self.train_jointly()
+        else:
+            self.train_encoder()
+            self.train_decoder()
+
     def start_from_transe(self) -> None:
-        transe = TransE(len(self.graph.entities), 2 * len(self.graph.relations), self.settings.input_dim)
+        transe = TransE(*self.messages.sizes, self.settings.input_dim)
         pretrain(transe, directed(self.graph.part(Part.TRAIN)), self.trainer, 0.1)
         self.network.load_state_dict(transe.state_dict(), strict=False)
 
@@ -100,7 +81,7 @@ class LinkTraining:
             self.steps,
             self.joint_loss,
             NETWORK_ENDS_AT,
-            self._validator(),
+            self.validate,
             speeds=self._speeds(),
             warm_up=WARM_UP,
             divided=True,
@@ -138,7 +119,7 @@ class LinkTraining:
                 self.steps,
                 loss,
                 NETWORK_ENDS_AT,
-                self._validator(),
+                self.validate,
                 decoder.parameters(),
                 divided=True,
             ),
@@ -147,35 +128,35 @@ class LinkTraining:
     def joint_loss(self, step: int) -> Tensor:
         picked = next(self.batches)
         given, relation, _ = (queries := self.queries[picked]).T
-        drawn = self.rivals.draw_in_groups(queries, self.trainer.processes.turn(step))
+        drawn = self.negatives.draw_in_groups(queries, self.trainer.processes.turn(step))
         with self.trainer.quick_products(even_on_cpu=True):
             own_facts = self.fact_numbers[picked % len(self.fact_numbers)]
             entities, relations, *_ = self.samples.encode(self.network, step, own_facts)
         # One lookup for all groups, because each makes a gradient the size of the whole table.
-        own = rows(entities, torch.cat([rivals.own for rivals in drawn]))
-        shared = rows(entities, torch.cat([rivals.shared for rivals in drawn]))
+        own = rows(entities, torch.cat([negatives.own for negatives in drawn]))
+        shared = rows(entities, torch.cat([negatives.shared for negatives in drawn]))
         head, link = (
             dropout(vectors, self.settings.decoder_dropout, training=True)
             for vectors in (rows(entities, given), rows(relations, relation))
         )
-        span, sizes = Span.of(entities), [len(rivals.own) for rivals in drawn]
+        span, sizes = Span.of(entities), [len(negatives.own) for negatives in drawn]
         groups = map(
             _Group,
             drawn,
-            shared.split([len(rivals.shared) for rivals in drawn]),
+            shared.split([len(negatives.shared) for negatives in drawn]),
             *(each.split(sizes) for each in (own, head, link, relation)),
         )
         return torch.stack([self._group_loss(group, span) for group in groups]).mean()
 
     def _group_loss(self, group: _Group, span: Span) -> Tensor:
-        network, (rivals, shared, own, head, link, relation) = self.network, group
+        network, (negatives, shared, own, head, link, relation) = self.network, group
         with self.trainer.quick_products(even_on_cpu=True):
             knots = at_knots(network.decoder, head, link, span, self.settings.knots)
             scores = [(knots.score_own(own), knots.score_shared(shared))]
             if network.second_decoder:
                 asked = network.second_decoder(head, relation)
                 scores.append(((asked[:, None] * own).sum(2), asked @ shared.T))
-        return torch.stack([softmax_loss(*pair, rivals) for pair in scores]).sum()
+        return torch.stack([softmax_loss(*pair, negatives) for pair in scores]).sum()
 
     def _speeds(self) -> dict[str, float]:
         return dict.fromkeys(
@@ -200,14 +181,4 @@ class LinkTraining:
         drawn = torch.randint(len(self.graph.entities), (len(given), count), device=self.device)
         return torch.cat([answer[:, None], drawn], 1), ~self.known.hold(
             given[:, None], relation[:, None], drawn
-        )
-
-    def _validator(self) -> Callable[[], float] | None:
-        shuffled = np.random.default_rng(self.trainer.seed).permutation(self.graph.part(Part.VALID))
-        valid = shuffled[: self.settings.validation_facts]
-        if not len(valid):
-            return None
-        known = KnownFacts(self.graph, self.graph.part(Part.TRAIN, Part.VALID), self.device)
-        return lambda: mean_reciprocal_rank(
-            KbgatRanker(EncodedGraph(self.network, self.messages)).grid, valid, known
         )

@@ -1,0 +1,92 @@
+"""`combined`: the weighted sum of a model's scorers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..graph.graph import EVERYONE, Which
+from ..graph.view import GraphView
+from ..predictor import COMBINED, Trace
+from .query import Query
+from .scorer import Scorer
+
+# What the user has stated is not up for prediction. This outweighs any scorer.
+STATED = 100.0
+KNOWN, WRONG = "known fact", "wrong example"
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    scorers: Mapping[str, Scorer]  # the paper's model first
+    weights: Mapping[str, float]  # by scorer
+    known_first: bool = True  # false for a checkpoint of format 1, which keeps its answers
+
+    def predictions(self, graph: GraphView, query: Query, candidates: Which = EVERYONE) -> dict[str, Tensor]:
+        """By ranker, [given, candidates]. Here `combined` leaves out what the user has stated."""
+        scores = {name: scorer.score(graph, query, candidates) for name, scorer in self.scorers.items()}
+        return {COMBINED: total(self._weighted(scores))} | scores
+
+    def contributions(
+        self, scores: Mapping[str, Tensor], graph: GraphView, query: Query, candidates: Which = EVERYONE
+    ) -> dict[str, Tensor]:
+        """The terms that add up to `combined`, given the scorers' scores."""
+        return self._weighted(scores) | self._stated(graph, query, candidates)
+
+    def score(self, graph: GraphView, query: Query, candidates: Which = EVERYONE) -> Tensor:
+        counted = [name for name, weight in self.weights.items() if weight]
+        scores = {name: self.scorers[name].score(graph, query, candidates) for name in counted}
+        return total(self.contributions(scores, graph, query, candidates))
+
+    def trace(self, graph: GraphView, query: Query, answer: int) -> Trace:
+        """The attention is the paper's model's, and the paths are every scorer's."""
+        traces = {name: scorer.trace(graph, query, answer) for name, scorer in self.scorers.items()}
+        scores = {name: torch.tensor([[each.score]], device=self.device) for name, each in traces.items()}
+        terms = self.contributions(scores, graph, query, np.array([answer]))
+        parts = {name: float(term) for name, term in terms.items() if name in scores or term.any()}
+        model, known = self.model_part(parts), {KNOWN: parts[KNOWN]} if KNOWN in parts else {}
+        return replace(
+            next(iter(traces.values())),
+            score=sum(parts.values()),
+            score_parts={"evidence": sum(parts.values()) - model - sum(known.values()), "model": model}
+            | known,
+            contributions=parts,
+            stated=graph.graph.where(*query.fact_with(answer)).tolist() if known else (),
+            paths=[path for each in traces.values() for path in each.paths],
+        )
+
+    def model_part(self, contributions: Mapping[str, float]) -> float:
+        return sum(contributions[name] for name, scorer in self.scorers.items() if scorer.is_papers_model)
+
+    def as_logits(self, scores: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        return {
+            name: own if name == COMBINED else self.scorers[name].as_logits(own)
+            for name, own in scores.items()
+        }
+
+    @property
+    def device(self) -> torch.device:
+        return next(iter(self.scorers.values())).device
+
+    def _weighted(self, scores: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        logits = self.as_logits(scores)
+        return {name: weight * logits[name] for name, weight in self.weights.items() if name in logits}
+
+    def _stated(self, graph: GraphView, query: Query, candidates: Which) -> dict[str, Tensor]:
+        """A fact that the graph holds comes before every suggestion, and a wrong example after them all."""
+        wrong = np.zeros((len(query.given), graph.index.size), bool)
+        for given, answer in query.wrong_pairs:
+            wrong[query.entities == given, answer] = True
+        terms: dict[str, np.ndarray] = {WRONG: -STATED * wrong[:, candidates]} if query.wrong else {}
+        if self.known_first and query.is_named and query.relation is not None:
+            known = graph.answers(query.entities, query.directed_relation) & ~wrong
+            terms[KNOWN] = STATED * known[:, candidates]
+        return {
+            name: torch.as_tensor(term.astype(np.float32), device=self.device) for name, term in terms.items()
+        }
+
+
+def total(contributions: Mapping[str, Tensor]) -> Tensor:
+    return torch.stack(list(contributions.values())).sum(0)

@@ -1,0 +1,99 @@
+"""The filtered ranks of held-out answers under each ranker, and what can be read from them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..checkpoint.measurements import Mistake, RelationResult
+from ..graph.edges import is_backwards, undirected
+from ..graph.graph import Graph, Numbers, Part, Which
+from ..graph.view import GraphView
+from ..metrics import Metrics, filtered_ranks, summarise
+from .hold_out import Batch
+from .query import Query
+from .scorer import Scorer
+
+MISTAKES_KEPT, MISTAKES_PER_RELATION = 20, 2
+ANSWERS_PER_BLOCK = 256  # a hub's question can have hundreds of held-out answers
+
+
+@dataclass(frozen=True)
+class Ranked:
+    held_out: Numbers  # [answers, 3]: given, directed relation, answer
+    ranks: dict[str, Tensor]  # by ranker: [answers]
+    best_negatives: dict[str, Numbers]  # likewise
+
+    @classmethod
+    def of(
+        cls,
+        scores_of: Callable[[GraphView, Query, Which], Mapping[str, Tensor]],
+        graph: GraphView,
+        batches: Iterable[Batch],
+    ) -> Self:
+        held_out, ranks, best_negatives = [], defaultdict(list), defaultdict(list)
+        for batch in batches:
+            held_out.append(batch.held_out)
+            entities, columns = (
+                np.arange(graph.index.size)[batch.candidates],
+                (*batch.places(), batch.excluded()),
+            )
+            for name, scores in scores_of(graph, batch.query, batch.candidates).items():
+                rows, answers, excluded = (torch.as_tensor(each, device=scores.device) for each in columns)
+                for row, answer in zip(
+                    rows.split(ANSWERS_PER_BLOCK), answers.split(ANSWERS_PER_BLOCK), strict=True
+                ):
+                    ranks[name].append(filtered_ranks(scores[row], answer, excluded[row]).cpu())
+                best = scores.masked_fill(excluded, -torch.inf).argmax(1)[rows]
+                best_negatives[name].append(entities[best.cpu().numpy()])
+        return cls(
+            np.concatenate(held_out),
+            {name: torch.cat(found) for name, found in ranks.items()},
+            {name: np.concatenate(found) for name, found in best_negatives.items()},
+        )
+
+    def metrics(self, which: Which = slice(None)) -> dict[str, Metrics]:
+        return {name: summarise([ranks[which]]) for name, ranks in self.ranks.items()}
+
+    def by_relation(self, graph: Graph) -> list[RelationResult]:
+        """Each relation's metrics, the most asked relation first."""
+        relation, names = undirected(self.held_out[:, 1]), graph.relations
+        groups = {each: np.flatnonzero(relation == each) for each in np.unique(relation).tolist()}
+        return [
+            RelationResult(names.ids[each], names.labels[each], len(groups[each]), self.metrics(groups[each]))
+            for each in sorted(groups, key=lambda each: -len(groups[each]))
+        ]
+
+    def worst(self, graph: Graph, ranker: str) -> list[Mistake]:
+        """Unseen entities are left out, since nothing could be known about them."""
+        ids, labels, relations = graph.entities.ids, graph.entities.labels, graph.relations
+        seen = np.isin(self.held_out[:, ::2], graph.part(Part.TRAIN)[:, ::2]).min(axis=1)
+        ranks, mistakes, taken = self.ranks[ranker].numpy(), [], np.zeros(len(relations), int)
+        for at in np.argsort(-ranks, kind="stable").tolist():
+            given, asked, answer = self.held_out[at].tolist()
+            relation, for_heads = undirected(asked), is_backwards(asked)
+            if ranks[at] > 1 and seen[at] and taken[relation] < MISTAKES_PER_RELATION:
+                taken[relation] += 1
+                head, tail = (answer, given) if for_heads else (given, answer)
+                instead = self.best_negatives[ranker][at]
+                mistakes.append(
+                    Mistake(
+                        *(ids[head], relations.ids[relation], ids[tail]),
+                        *(labels[head], relations.labels[relation], labels[tail]),
+                        for_heads=for_heads,
+                        ranks={name: float(found[at]) for name, found in self.ranks.items()},
+                        instead=ids[instead],
+                        instead_label=labels[instead],
+                    )
+                )
+                if len(mistakes) == MISTAKES_KEPT:
+                    break
+        return mistakes
+
+
+def mean_reciprocal_rank(scorer: Scorer, graph: GraphView, batches: Iterable[Batch]) -> float:
+    return Ranked.of(lambda *asked: {"": scorer.score(*asked)}, graph, batches).metrics()[""]["mrr"]

@@ -1,0 +1,278 @@
+"""The two ways of holding data out from training, and the queries that each asks about it.
+
+KBGAT is asked for held-out facts of relations that it knows. FSRL is asked about whole held-out relations,
+each taught by a few of its pairs.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import cycle, islice, product
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from ..checkpoint.measurements import Protocol
+from ..errors import LinkLensError
+from ..graph.edges import directed, directed_relation
+from ..graph.graph import EVERYONE, Flags, Graph, Numbers, Part, Which
+from ..graph.mirrors import Mirrors
+from ..graph.splits import split_facts, split_relations, with_accepted
+from ..graph.view import GraphView
+from ..io.dataset import Dataset
+from ..metrics import fixed_sample
+from .query import DEFAULT_EXAMPLES, Query
+
+SCORES_PER_BATCH = 2**20
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Held-out answers to one query."""
+
+    query: Query  # its given entities ascend
+    held_out: Numbers  # [answers, 3]: given, directed relation, answer
+    known: GraphView  # has every right answer, none of which is a negative
+    pool: Numbers | None = None  # the entities that an answer is ranked against, unless it is all of them
+
+    @cached_property
+    def candidates(self) -> Which:
+        return EVERYONE if self.pool is None else np.union1d(self.pool, self.held_out[:, 2])
+
+    def places(self) -> tuple[Numbers, Numbers]:
+        """Each held-out answer's row and column in a table of [given, candidates]."""
+        given, _, answers = self.held_out.T
+        columns = answers if isinstance(self.candidates, slice) else np.searchsorted(self.candidates, answers)
+        return np.searchsorted(self.query.entities, given), columns
+
+    def excluded(self) -> Flags:
+        """[given, candidates]: true where a candidate is no negative."""
+        right = self.known.answers(self.query.entities, self.held_out[0, 1])[:, self.candidates]
+        if self.pool is None:
+            return right
+        return right | ~np.isin(np.asarray(self.candidates), self.pool)
+
+
+class ValidationSplit(NamedTuple):
+    """`learning`, `weighing` and `checking` share no question: nothing is judged on what it was fitted to."""
+
+    stopping: Sequence[Batch] = ()  # chooses when a network has trained enough
+    learning: Sequence[Batch] = ()  # for a scorer that must learn from facts that the graph lacks
+    weighing: Sequence[Batch] = ()  # weighs the scorers against each other
+    checking: Sequence[Batch] = ()  # checks the result, and calibrates its confidence
+    # Its relations are not the ones that will be asked about, so each is one case however many facts it has.
+    is_of_other_relations: bool = False
+
+
+class HeldOutTest(NamedTuple):
+    batches: list[Batch]
+    protocol: Protocol
+
+
+class HoldOut(ABC):
+    takes_examples: ClassVar[bool]  # whole relations are held out, so a query gives examples of its relation
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+
+    @staticmethod
+    @abstractmethod
+    def split(dataset: Dataset, seed: int) -> Graph: ...
+
+    @abstractmethod
+    def validation(self, settings: Any, seed: int) -> ValidationSplit: ...
+
+    @abstractmethod
+    def test(self, shots: int | None, max_candidates: int | None) -> HeldOutTest: ...
+
+    @abstractmethod
+    def brief_test(self, hurried: bool) -> HeldOutTest:
+        """For a checkpoint's own metrics: a sample, where the whole test would outlast the training."""
+
+
+def queries_along(relation: int, given: Numbers, num_entities: int) -> Iterator[Query]:
+    """A directed relation's queries about the distinct given entities, as many at once as is quick."""
+    size, given = max(1, min(256, SCORES_PER_BATCH // num_entities)), np.unique(given)
+    for start in range(0, len(given), size):
+        yield Query.along(relation).about(*given[start : start + size].tolist())
+
+
+def fact_batches(held_out: Numbers, known: GraphView) -> list[Batch]:
+    """held_out: directed facts."""
+    batches = []
+    for relation in np.unique(held_out[:, 1]).tolist():
+        own = held_out[held_out[:, 1] == relation]
+        for query in queries_along(relation, own[:, 0], known.index.size):
+            batches.append(Batch(query, own[np.isin(own[:, 0], query.given)], known))
+    return batches
+
+
+class HeldOutFacts(HoldOut):
+    takes_examples = False
+    MIN_TO_DIVIDE = 20  # validation facts. With fewer, nothing is fitted to them.
+    # Of the validation questions: the share, and the most.
+    CHECKING, WEIGHING = (0.3, 1500), (0.15, 1000)
+    # Queries × entities: up to which a brief test is the whole test, and what a sample may cost.
+    WHOLE_TEST_SCORES, SAMPLE_SCORES, HURRIED_SCORES = 700_000_000, 150_000_000, 10_000_000
+    MIN_SAMPLE = 150
+
+    @staticmethod
+    def split(dataset: Dataset, seed: int) -> Graph:
+        return with_accepted(split_facts(dataset.graph_for("kbgat"), seed), dataset.accepted)
+
+    def validation(self, settings: Any, seed: int) -> ValidationSplit:
+        random, known = np.random.default_rng(seed), self.known(Part.TRAIN, Part.VALID)
+        facts = random.permutation(self.graph.part(Part.VALID))
+        stopping, valid = fact_batches(directed(facts[: settings.validation_facts]), known), directed(facts)
+        if len(facts) < self.MIN_TO_DIVIDE:
+            return ValidationSplit(stopping, weighing=fact_batches(valid, known))
+
+        questions, question_of = np.unique(valid[:, :2], axis=0, return_inverse=True)
+        place, most = random.permutation(len(questions))[question_of], settings.evidence_questions
+        checked, weighed = (
+            math.ceil(min(share * len(questions), limit, most / 3))
+            for share, limit in (self.CHECKING, self.WEIGHING)
+        )
+        parts = (
+            random.permutation(valid[place >= checked + weighed])[:most],
+            valid[(place >= checked) & (place < checked + weighed)],
+            valid[place < checked],
+        )
+        batches = (fact_batches(part, known) for part in parts)
+        # In a random order, since a time limit may cut their use short.
+        learning, weighing, checking = ([own[at] for at in random.permutation(len(own))] for own in batches)
+        return ValidationSplit(stopping, learning, weighing, checking)
+
+    def known(self, *parts: Part) -> GraphView:
+        """The facts of those parts and, where mirrors were held out together, those that they imply.
+
+        A mirror that the file lacks could then only ever be a negative, and would teach that mirrors mislead.
+        """
+        view, mirrors = GraphView.of(self.graph, *parts), Mirrors(self.graph.part(*parts))
+        held_with = self.graph.parts[view.index.read][mirrors.pairs]
+        are_together = (held_with[:, 0] == held_with[:, 1]).all()
+        return view.with_facts(mirrors.missing()) if len(held_with) and are_together else view
+
+    def test(self, shots: int | None, max_candidates: int | None) -> HeldOutTest:
+        return self._test(self.graph.part(Part.TEST))
+
+    def brief_test(self, hurried: bool) -> HeldOutTest:
+        facts, per_fact = self.graph.part(Part.TEST), 2 * len(self.graph.entities)
+        if hurried or len(facts) * per_fact > self.WHOLE_TEST_SCORES:
+            scores = self.HURRIED_SCORES if hurried else self.SAMPLE_SCORES
+            facts = fixed_sample(facts, max(self.MIN_SAMPLE, scores // per_fact))
+        return self._test(facts)
+
+    def _test(self, facts: Numbers) -> HeldOutTest:
+        graph, whole = self.graph, len(self.graph.part(Part.TEST))
+        description = ["Filtered ranks of each test fact's tail and head among all entities."]
+        if len(facts) < whole:
+            description.append(f"A sample of {len(facts):,} of the {whole:,} test facts.")
+        pairs = Mirrors(graph.facts).pairs
+        pairs = np.concatenate([pairs, pairs[:, ::-1]])
+        own, other = graph.parts[pairs].T
+        if given_away := len(np.unique(pairs[(own == Part.TEST) & (other == Part.TRAIN), 0])):
+            description.append(
+                f"Training has {given_away:,} of the test facts the other way round, which makes them easy."
+            )
+        elif (own == Part.TEST).any():
+            description.append("A fact that is also listed the other way round is held out in both forms.")
+        return HeldOutTest(
+            fact_batches(directed(facts), GraphView.of(graph, *Part)),
+            Protocol(" ".join(description), 2 * len(facts), 2 * graph.count_unseen(facts)),
+        )
+
+
+class HeldOutRelations(HoldOut):
+    takes_examples = True
+    QUERIES_PER_BATCH = 32
+    STOPPING_CANDIDATES, STOPPING_QUERIES = 500, 128  # for each relation
+    EPISODES, EPISODE_EXAMPLES, EPISODE_QUERIES, EPISODE_CANDIDATES = 30, (3, 1, 5), 16, 2000
+    BRIEF_CANDIDATES, BRIEF_SCORES, BRIEF_QUERIES, HURRIED_QUERIES = 20_000, 10_000_000, 2500, 200
+
+    @staticmethod
+    def split(dataset: Dataset, seed: int) -> Graph:
+        graph = split_relations(dataset.graph_for("fsrl"), seed)
+        return with_accepted(graph, dataset.accepted, whole_relations=True)
+
+    def validation(self, settings: Any, seed: int) -> ValidationSplit:
+        random, episodes = np.random.default_rng(seed), min(self.EPISODES, settings.evidence_episodes)
+        stopping = self._batches(
+            Part.VALID, DEFAULT_EXAMPLES, self.STOPPING_CANDIDATES, self.STOPPING_QUERIES
+        )
+        # Each half of a relation's facts gives the examples for asking about the other.
+        halves = [
+            np.array_split(random.permutation(own), 2) for own in self._relations(Part.VALID) if len(own) > 1
+        ]
+        weighing: list[Batch] = []
+        checking: list[Batch] = []
+        for count, (first, second) in islice(cycle(product(self.EPISODE_EXAMPLES, halves)), episodes):
+            for batches, taught, asked in ((weighing, first, second), (checking, second, first)):
+                examples, asked = random.permutation(taught)[:count], random.permutation(asked)
+                batches.append(
+                    self._batch(examples, asked[: self.EPISODE_QUERIES], self.EPISODE_CANDIDATES, random)
+                )
+        return ValidationSplit(stopping, weighing=weighing, checking=checking, is_of_other_relations=True)
+
+    def test(self, shots: int | None, max_candidates: int | None) -> HeldOutTest:
+        return self._test(shots or DEFAULT_EXAMPLES, max_candidates, None)
+
+    def brief_test(self, hurried: bool) -> HeldOutTest:
+        """Answers rank every candidate, so this takes fewer queries before it takes fewer candidates."""
+        relations = self._relations(Part.TEST)
+        sizes = [len(self.graph.candidates_for(own[0, 1])) for own in relations]
+        cap = self.BRIEF_CANDIDATES if max(sizes) > self.BRIEF_CANDIDATES else None
+        affordable = self.BRIEF_SCORES / np.minimum(sizes, self.BRIEF_CANDIDATES).mean()
+        most = self.HURRIED_QUERIES if hurried else min(self.BRIEF_QUERIES, affordable)
+        each = math.ceil(most / len(relations)) if sum(map(len, relations)) > most else None
+        return self._test(DEFAULT_EXAMPLES, cap, each)
+
+    def _test(self, shots: int, max_candidates: int | None, each: int | None) -> HeldOutTest:
+        """each: the most queries of a relation."""
+        if not (batches := self._batches(Part.TEST, shots, max_candidates, each)):
+            raise LinkLensError(f"No test relation has more than {shots} pairs.", "Ask for fewer shots.")
+        asked = np.concatenate([batch.held_out for batch in batches])
+        among = "the relation's listed candidates" if len(self.graph.candidates) else "all entities"
+        if max_candidates:
+            among = f"a sample of at most {max_candidates:,} of {among}"
+        description = (
+            f"{shots}-shot on {len(np.unique(asked[:, 1]))} relations never trained on: "
+            f"filtered rank of each tail among {among}."
+        )
+        if each:
+            description += f" At most {each} queries of each relation."
+        unseen = self.graph.count_unseen(asked)
+        return HeldOutTest(batches, Protocol(description, len(asked), unseen, shots, max_candidates))
+
+    def _batches(self, part: Part, shots: int, max_candidates: int | None, each: int | None) -> list[Batch]:
+        """A relation's first pairs are its examples."""
+        # The same sample whatever the model's seed, so that models can be compared.
+        random, batches = np.random.default_rng(0), []
+        for facts in self._relations(part):
+            asked = random.permutation(facts[shots:])[:each]
+            asked = asked[asked[:, 0].argsort(kind="stable")]  # so that one head is scored once
+            for start in range(0, len(asked), self.QUERIES_PER_BATCH):
+                block = asked[start : start + self.QUERIES_PER_BATCH]
+                batches.append(self._batch(facts[:shots], block, max_candidates, random))
+        return batches
+
+    def _batch(
+        self, examples: Numbers, asked: Numbers, max_candidates: int | None, random: np.random.Generator
+    ) -> Batch:
+        pool = self.graph.candidates_for(asked[0, 1])
+        if max_candidates is not None and len(pool) > max_candidates:
+            pool = random.choice(pool, max_candidates - 1, replace=False)
+        query = Query(None, right=tuple((head, tail) for head, _, tail in examples.tolist()))
+        held_out = np.column_stack([asked[:, 0], directed_relation(asked[:, 1]), asked[:, 2]])
+        return Batch(query.about(*np.unique(asked[:, 0]).tolist()), held_out, self._known, pool)
+
+    def _relations(self, part: Part) -> list[Numbers]:
+        """The part's facts, by relation."""
+        facts = self.graph.part(part)
+        return [facts[facts[:, 1] == relation] for relation in np.unique(facts[:, 1])]
+
+    @cached_property
+    def _known(self) -> GraphView:
+        return GraphView.of(self.graph, *Part)

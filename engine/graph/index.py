@@ -1,0 +1,111 @@
+"""Some of a graph's facts, laid out for walking. Every scorer's own tables are made from this one."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from .edges import Edges, is_backwards, num_directed_relations, ranges
+from .graph import Flags, Graph, Numbers, Vectors
+from .ngrams import trigram_table
+
+
+class Cells(NamedTuple):
+    """The values in a `CountTable`."""
+
+    counts: Vectors
+    profiles: Vectors  # TF-IDF, in rows of unit length, so that a product of two rows is a cosine
+
+
+class CountTable:
+    """A sparse table with a row for each entity, in which each edge counts towards one cell."""
+
+    def __init__(self, rows: Numbers, columns: Numbers, shape: tuple[int, int]) -> None:
+        self.shape = shape
+        keys, self.cell_of, self.sizes = np.unique(
+            rows * shape[1] + columns, return_inverse=True, return_counts=True
+        )
+        self.rows, self.columns = (part.astype(np.int32) for part in np.divmod(keys, shape[1]))
+        self.starts = np.searchsorted(self.rows, np.arange(shape[0] + 1)).astype(np.int32)
+        rarity = np.log(1 + shape[0] / np.bincount(self.columns, minlength=shape[1]).clip(1))
+        self.rarity = rarity.astype(np.float32)[self.columns]
+
+    def holding(self, values: Vectors | Numbers) -> sparse.csr_array:
+        return sparse.csr_array((values, self.columns, self.starts), shape=self.shape)
+
+    @cached_property
+    def _all_cells(self) -> Cells:
+        counts = self.sizes.astype(np.float32)
+        return Cells(counts, _unit_rows(np.log1p(counts) * self.rarity, self.rows))
+
+    def cells_without(self, edges: Numbers) -> Cells:
+        """The cells when these edges are not counted. Only their rows are worked out again."""
+        if not len(edges):
+            return self._all_cells
+        counts, profiles = (values.copy() for values in self._all_cells)
+        np.subtract.at(counts, self.cell_of[edges], np.float32(1))
+        rows = np.unique(self.rows[self.cell_of[edges]])
+        first = self.starts[rows].astype(np.int64)
+        row, cells = ranges(first, self.starts[rows + 1] - first)
+        profiles[cells] = _unit_rows(np.log1p(counts[cells]) * self.rarity[cells], row)
+        return Cells(counts, profiles)
+
+
+def _unit_rows(values: Vectors, row: np.ndarray) -> Vectors:
+    return values / np.sqrt(np.bincount(row, values**2)).astype(np.float32).clip(1e-9)[row]
+
+
+class GraphIndex:
+    """The facts that `read` flags, as edges. Relations are directed here. Tables are made on first use."""
+
+    def __init__(self, graph: Graph, read: Flags) -> None:
+        self.graph, self.read = graph, read
+        self.size, self.num_relations = len(graph.entities), num_directed_relations(graph)
+        self.edges = edges = Edges.of(graph.facts, read)
+        self.relation, self.fact = edges.relations[:, 0].copy(), edges.facts[:, 0].copy()
+        self._first_of_entity = np.searchsorted(edges.centre, np.arange(self.size + 1))
+
+    @cached_property
+    def by_relation(self) -> CountTable:
+        return CountTable(self.edges.centre, self.relation, (self.size, self.num_relations))
+
+    @cached_property
+    def by_neighbour(self) -> CountTable:
+        return CountTable(self.edges.centre, self.edges.neighbour, (self.size, self.size))
+
+    @cached_property
+    def fan_out(self) -> Numbers:
+        """For each edge, how many ways its relation leads on from its centre."""
+        return self.by_relation.sizes[self.by_relation.cell_of]
+
+    @cached_property
+    def reverse(self) -> Numbers:
+        """For each edge, the same fact's other edge."""
+        twins = np.lexsort((is_backwards(self.relation), self.fact)).reshape(-1, 2)
+        reverse = np.empty(len(self.edges), np.int64)
+        reverse[twins] = twins[:, ::-1]
+        return reverse
+
+    @cached_property
+    def spelling(self) -> sparse.csr_array:
+        """The labels' character trigrams, as profiles."""
+        return trigram_table(self.graph.entities.telling_labels)
+
+    def around(self, entities: Numbers) -> tuple[Numbers, Numbers]:
+        """All the entities' edges, each as a position in `entities` and an edge number."""
+        first = self._first_of_entity[entities]
+        return ranges(first, self._first_of_entity[entities + 1] - first)
+
+    def along(self, entities: Numbers, relations: Numbers, max_fan_out: Vectors) -> tuple[Numbers, Numbers]:
+        """As `around`, but only by each entity's own relation, and none where there would be too many."""
+        cell_numbers, first_of_cell = self._cell_places
+        cell = cell_numbers[entities, relations] - 1 if len(entities) else entities
+        sizes = self.by_relation.sizes[cell]
+        return ranges(first_of_cell[cell], sizes * ((cell >= 0) & (sizes <= max_fan_out)))
+
+    @cached_property
+    def _cell_places(self) -> tuple[sparse.csr_array, Numbers]:
+        """The number of each (entity, relation) cell, counted from 1, and each cell's first edge."""
+        sizes = self.by_relation.sizes
+        return self.by_relation.holding(np.arange(1, len(sizes) + 1)), sizes.cumsum() - sizes
