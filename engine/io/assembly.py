@@ -102,20 +102,15 @@ class Assembly:
         return content
 
     def _note_unused_labels(self, graphs: Sequence[Graph]) -> None:
+        ids = [names.ids for graph in graphs for names in (graph.entities, graph.relations)]
         for source, labels in zip(self.sources.labels, self.labels, strict=True):
-            unused = set(labels).difference(
-                *(names.ids for g in graphs for names in (g.entities, g.relations))
-            )
+            unused = set(labels).difference(*ids)
             if source and len(unused) == len(labels):
-                raise LinkLensError(
-                    f"No id in {source.path} is in the graph.",
-                    "Its columns must be the id and then the label.",
-                )
+                remedy = "Its columns must be the id and then the label."
+                raise LinkLensError(f"No id in {source.path} is in the graph.", remedy)
             if source and unused:
-                self.reader.notes.append(
-                    f"Ids in {source.path.name} that the graph lacks: {len(unused):,}, "
-                    f"such as {min(unused)!r}."
-                )
+                lacking = f"{len(unused):,}, such as {min(unused)!r}"
+                self.reader.notes.append(f"Ids in {source.path.name} that the graph lacks: {lacking}.")
 
     def _require_chosen_columns(self) -> None:
         chosen = {column for source in self.sources.all for column in source.reading.roles}
@@ -129,9 +124,8 @@ class Assembly:
         types, attributes = Counter[str](), Counter[str]()
         for described in (graph.entities.descriptions for graph in graphs):
             types.update(sorted(described.types.tolist()))
-            attributes.update(
-                {name: each.values.index.nunique() for name, each in described.attributes.items()}
-            )
+            for name, attribute in described.attributes.items():
+                attributes[name] += attribute.values.index.nunique()
         return Report(
             name=self.name,
             layout=layout,

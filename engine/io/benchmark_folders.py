@@ -58,9 +58,7 @@ class Benchmark:
                 raise LinkLensError(f"{name}_tasks.json must list [head, relation, tail] for each relation.")
             rows[part] = Triples(own)
         listed = np.array(list(self._json(folder / "ent2ids", optional=True)), object)
-        graph = self._graph(
-            folder / "path_graph", replace(background, entities=listed), 0, rows, keep_order=True
-        )
+        graph = self._graph(folder / "path_graph", replace(background, entities=listed), 0, rows)
         entity, relation = graph.entities.number_of, graph.relations.number_of
         candidates = [
             (relation[name], entity[tail])
@@ -79,9 +77,8 @@ class Benchmark:
         if (folder / VECTOR_LIST).exists():
             rows = [{iri: int(key) for key, iri in side.items()} for side in iris]
             order = [rows[at][iri] for at, graph in enumerate((source, target)) for iri in graph.entities.ids]
-            self.names = replace(
-                self.names, vector_file=self.assembly.sources.paths[0] / VECTOR_LIST, vector_rows=order
-            )
+            vector_file = self.assembly.sources.paths[0] / VECTOR_LIST
+            self.names = replace(self.names, vector_file=vector_file, vector_rows=order)
         # SRPRS repeats its seeds among the reference links. Read first, they stay out of the test.
         seeds = folder / "sup_ent_ids"
         files = {Part.TRAIN: seeds} if seeds.exists() else {}
@@ -95,33 +92,23 @@ class Benchmark:
             raise LinkLensError(
                 f"{file} uses the entity {unknown}, which ent_ids_{side} lacks.", "Add it there."
             )
-        named = Triples(
-            [iris[head], relations.get(link, link), iris[tail]] for head, link, tail in content.facts
-        )
-        return self._graph(
-            file, replace(content, facts=named, entities=np.array(list(iris.values()), object)), side
-        )
+        named = ([iris[head], relations.get(link, link), iris[tail]] for head, link, tail in content.facts)
+        entities = np.array(list(iris.values()), object)
+        return self._graph(file, replace(content, facts=Triples(named), entities=entities), side, {})
 
     def _openea(self, folder: Stored) -> GraphPair:
         triples = {side: folder / f"rel_triples_{side}" for side in (1, 2)}
-        source, target = (self._graph(file, self._facts(file), side) for side, file in triples.items())
+        source, target = (self._graph(file, self._facts(file), side, {}) for side, file in triples.items())
         files = {Part.TEST: folder / "ent_links"}
         if (fold := folder / "721_5fold" / "1").is_dir():
-            files = {
-                part: fold / f"{part.name.lower()}_links" for part in (Part.TRAIN, Part.VALID, Part.TEST)
-            }
+            parts = {Part.TRAIN: "train", Part.VALID: "valid", Part.TEST: "test"}
+            files = {part: fold / f"{name}_links" for part, name in parts.items()}
         return read_links(self.reader, source, target, files)
 
-    def _graph(
-        self,
-        file: File,
-        content: Content,
-        side: int,
-        held_out: Mapping[Part, Triples] | None = None,
-        keep_order: bool = False,
-    ) -> Graph:
+    def _graph(self, file: File, content: Content, side: int, held_out: Mapping[Part, Triples]) -> Graph:
         labels = [self._mapping(self.folder / name) for name in ("entity2text.txt", "relation2text.txt")]
-        return self.assembly.graph(file, content, side, held_out or {}, labels, keep_order)
+        is_few_shot = Part.TASK in held_out
+        return self.assembly.graph(file, content, side, held_out, labels, keep_order=is_few_shot)
 
     def _facts(self, file: File) -> Content:
         """Read one of a benchmark's files. They all keep to the order of columns that the first has."""

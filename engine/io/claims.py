@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from datetime import date
 from typing import NamedTuple
 
-from ..graph.decision import Decision, Method, Verdict
+from ..graph.decision import Decision, Verdict
 from .values import word_set
 
 _SAME = word_set("exact exactmatch sameas equivalentclass equivalentproperty equivalent equivalence =")
@@ -47,16 +46,7 @@ def is_predicate(text: str) -> bool:
     return _local_name(text) in _SAME | _DIFFERENT | _OTHERS
 
 
-def claim(
-    sources: list[str],
-    targets: list[str],
-    verdict: Verdict,
-    method: Method = "unspecified",
-    confidence: str = "",
-    curator: str = "",
-    note: str = "",
-    day: date | None = None,
-) -> Claim:
+def claim(sources: list[str], targets: list[str], verdict: Verdict, confidence: str = "") -> Claim:
     try:
         chance = float(confidence.replace(",", ".").rstrip("% ")) if confidence else None
     except ValueError:
@@ -65,7 +55,7 @@ def claim(
         chance /= 100
     if not 0 <= (chance or 0) <= 1:
         raise Unusable(f"its confidence, {confidence!r}, is no number from 0 to 1")
-    decision = Decision("", None, verdict, method, chance, curator, note, day)
+    decision = Decision("", None, verdict, "unspecified", chance)
     return Claim(decision, sources, targets if verdict in ("accepted", "rejected") else [])
 
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ..errors import LinkLensError
-from .header import NAME_HEADINGS, OPENING_ROWS, Row, key_of
+from .grid import OPENING_ROWS, Row
+from .headings import NAME_HEADINGS, key_of
 from .inputs import lines_of
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
@@ -16,7 +17,7 @@ _TSV_RECORD = re.compile(r'((?:[^\n"]+|(?<![^\t\n])"(?:[^"\t]|"")*"(?![^\t\n])|"
 _SPREADSHEET_QUOTED = re.compile(r'"(?=.*(?:[,\t\n]|""))((?:[^"]|"")*)"')
 
 
-def separator_named(name: str) -> str:
+def _separator_named(name: str) -> str:
     separator = "\t" if name == "\\t" else SEPARATORS.get(name.lower(), name)
     if len(separator) != 1 or separator in '"\r\n':
         raise LinkLensError(
@@ -30,11 +31,11 @@ def list_separator_named(name: str | None) -> str | None:
     return {"none": "", **SEPARATORS}.get(name.lower(), name) if name else None
 
 
-def split(file: object, text: str, needed: int, separator: str | None) -> tuple[str, Iterator[Row]]:
-    """The separator, guessed unless it is given, and the rows. needed: the fewest columns that will do."""
+def split(file: object, text: str, needed: int, chosen: str | None) -> tuple[str, Iterator[Row]]:
+    """The separator, guessed unless one is chosen, and the rows. needed: the fewest columns that will do."""
     filled = (line.rstrip("\n") for line in lines_of(file, text) if line.strip())
     opening = list(islice(filled, OPENING_ROWS))
-    separator = separator or _guess_separator(opening, needed)
+    separator = _separator_named(chosen) if chosen else _guess_separator(opening, needed)
     width = _agreement(opening, separator, needed)[1]
     if separator == "\t" and not _quotes_all_text(opening):
         return separator, _tsv_rows(file, text, width)
@@ -63,9 +64,8 @@ def _agreement(opening: list[str], separator: str, needed: int) -> tuple[int, in
     if separator == "\t":
         widths = [line.count("\t") + 1 for line in opening]
     else:
-        widths = [
-            len(next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in opening
-        ]
+        rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in opening)
+        widths = list(map(len, rows))
     width, lines = (Counter(w for w in widths if w >= needed).most_common(1) or [(0, 0)])[0]
     return lines, width
 

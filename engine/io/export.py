@@ -14,9 +14,8 @@ _FORMULA = re.compile(r"'*[=+\-@]")
 def table_text(rows: Iterable[Sequence[object]], separator: str) -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    writer.writerows(
-        [f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row] for row in rows
-    )
+    for row in rows:
+        writer.writerow(f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row)
     return text.getvalue()
 
 
@@ -30,8 +29,6 @@ def unguarded(cell: str) -> str:
 
 
 def all_unguarded(cells: pd.Series) -> pd.Series:
-    return (
-        cells.str.replace(rf"^'({_FORMULA.pattern})", r"\1", regex=True)
-        if cells.str.startswith("'").any()
-        else cells
-    )
+    if not cells.str.startswith("'").any():
+        return cells
+    return cells.str.replace(rf"^'({_FORMULA.pattern})", r"\1", regex=True)

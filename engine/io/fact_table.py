@@ -12,14 +12,16 @@ from ..graph.triples import Triples
 from .content import Content
 from .delimited import list_separator_named
 from .fact_columns import NO_COLUMN, PARTS
-from .header import Header, Row, cells_under, id_space_of, key_of, stem_of_end
+from .grid import Grid, Header, Row, cells_under
+from .headings import id_space_of, key_of, stem_of_end
 from .inputs import File
-from .reader import Grid, Reader, width_of
+from .reader import Reader
 from .values import NO, YES, are_measures, are_truths
 
 ONLY_RELATION = "linked to"  # of a table that names none
 _NEGATIONS = ("negated", "isnegated", "negation", "negative")
 _TRUTHS = ("label", "truth", "true", "istrue", "correct", "iscorrect", "valid", "isvalid", "verdict")
+_AFFIRMING = {"negation": NO, "truth": YES}  # what such a column says of a row that is a fact
 _ABOUT_AN_END = {"name": "name", "label": "name", "type": "type", "category": "type"}
 
 ENOUGH_ROWS = 5  # to judge a table by its values
@@ -28,7 +30,7 @@ ENOUGH_ROWS = 5  # to judge a table by its values
 def read_facts(reader: Reader, file: File, grid: Grid, header: Header) -> Content:
     needed = {part: at for part, at in zip(PARTS, header.positions, strict=True) if at != NO_COLUMN}
     extras = _extra_roles(reader, grid, header)
-    about = {at: role for at, role in extras.items() if role not in ("negation", "truth")}
+    about = {at: role for at, role in extras.items() if role not in _AFFIRMING}
     rows = _with_relations(reader, file, header, _asserted(reader, file, grid, header, extras))
     said: dict[str, set[tuple[str, str]]] = {"name": set(), "type": set()}
     spaces = [id_space_of(header.heading(needed[end])) for end in ("head", "tail")]
@@ -60,7 +62,7 @@ def read_facts(reader: Reader, file: File, grid: Grid, header: Header) -> Conten
     if separator is None and header.line:
         _note_lists(reader, file, cells_under(grid.opening, header.line, needed["tail"]))
     roles = {at: part for part, at in needed.items()} | extras
-    reader.record_columns(file, header, width_of(grid, header), roles)
+    reader.record_columns(file, grid, header, roles)
     return _described(reader, file, triples, sorted(said["name"]), sorted(said["type"]))
 
 
@@ -111,10 +113,8 @@ def _note_lists(reader: Reader, file: File, tails: list[str]) -> None:
     for tail in tails:
         for mark in ";|":
             if mark in tail and any(item.strip() in tails for item in tail.split(mark)):
-                reader.notes.append(
-                    f"The tail {tail!r} in {file.name} is read as one name. "
-                    + flagged("If it is a list, split it.", "--list-separator")
-                )
+                remedy = flagged("If it is a list, split it.", "--list-separator")
+                reader.notes.append(f"The tail {tail!r} in {file.name} is read as one name. " + remedy)
                 return
 
 
@@ -136,20 +136,15 @@ def _extra_roles(reader: Reader, grid: Grid, header: Header) -> dict[int, str]:
 def _asserted(
     reader: Reader, file: File, grid: Grid, header: Header, extras: dict[int, str]
 ) -> Iterator[Row]:
-    affirming = {
-        at: NO if role == "negation" else YES for at, role in extras.items() if role in ("negation", "truth")
-    }
+    affirming = {at: _AFFIRMING[role] for at, role in extras.items() if role in _AFFIRMING}
     rows = reader.body(file, grid, header)
 
     def is_asserted(row: Row) -> bool:
         for at, words in affirming.items():
             if (cell := "".join(row[1][at : at + 1])) and cell.lower() not in words:
-                reader.skip(
-                    file,
-                    row[0],
-                    f"its {header.heading(at)!r} is {cell!r}, so it is no fact; "
-                    + flagged("to keep such rows, leave that column out", "--ignore"),
-                )
+                reason = f"its {header.heading(at)!r} is {cell!r}, so it is no fact; "
+                remedy = flagged("to keep such rows, leave that column out", "--ignore")
+                reader.skip(file, row[0], reason + remedy)
                 return False
         return True
 

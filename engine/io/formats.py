@@ -42,11 +42,10 @@ _BY_SUFFIX: dict[str, Format] = {
     ".jsonld": "JSON-LD",
     ".obo": "OBO",
 }
-_AS_TABLE, _AS_GRAPHML, _AS_RDF = (
-    "Save it as CSV or xlsx",
-    "Export it as GraphML",
-    "Save it as RDF/XML or Turtle",
-)
+_AS_TABLE = "Save it as CSV or xlsx"
+_AS_GRAPHML = "Export it as GraphML"
+_AS_RDF = "Save it as RDF/XML or Turtle"
+_AS_ANY = "Save it as CSV, Parquet or GraphML"
 _UNPACK = "Unpack it, or make one plain zip of it"
 # Each one's name, its suffixes, a pattern for how its text begins, and the remedy.
 _NOT_READ = [
@@ -56,7 +55,7 @@ _NOT_READ = [
     ("a database", ".db .sqlite .sqlite3 .duckdb .mdb .accdb .sql .dump", "", "Export its tables as CSV"),
     ("an Arrow, Avro, ORC or HDF file", ".feather .arrow .avro .orc .h5 .hdf5", "", "Save it as Parquet"),
     ("a statistics program's own file", ".rds .rdata .dta .sav .sas7bdat .arff .mat", "", _AS_TABLE),
-    ("a Python object", ".pkl .pickle .gpickle .npy .npz .pt", "", "Save it as CSV, Parquet or GraphML"),
+    ("a Python object", ".pkl .pickle .gpickle .npy .npz .pt", "", _AS_ANY),
     ("an archive", ".zip .tar .tgz .7z .rar .bz2 .xz .zst", "", _UNPACK),
     ("a LinkLens checkpoint", ".lens", "", "Give the data that it was trained on"),
     ("YAML", ".yml .yaml", "", "Give the table that goes with it"),
@@ -71,12 +70,7 @@ _NOT_READ = [
     ("OWL/XML", ".owx", r"<(?:\w+:)?Ontology\b", _AS_RDF),
     ("OWL's functional or Manchester syntax", ".ofn .omn", r"(?:Prefix|Ontology)(?:\(|: )", _AS_RDF),
     ("a web page", ".html .htm", r"(?i:<html\b)", "Download the data itself"),
-    (
-        "JSON, and not JSON-LD",
-        ".json .jsonl .ndjson",
-        r'(?:\[\s*)?\{\s*"[^"\n]*"\s*:',
-        "Save it as CSV, Parquet or GraphML",
-    ),
+    ("JSON, and not JSON-LD", ".json .jsonl .ndjson", r'(?:\[\s*)?\{\s*"[^"\n]*"\s*:', _AS_ANY),
 ]
 # What may stand before the first element of XML, or the first statement of the other formats.
 _PREAMBLE = re.compile(

@@ -9,7 +9,7 @@ from pyarrow import compute
 
 from ..errors import LinkLensError
 from . import limits
-from .header import Row
+from .grid import Row
 from .inputs import File, opened
 from .values import as_text
 
@@ -32,18 +32,18 @@ def parquet_rows(file: File) -> Iterator[Row]:
 
     with opened(file) as content:
         packed = io.BytesIO(content.read(limits.UNPACKED_BYTES + 1))
-    limits.require_bytes(f"{file}, unpacked,", packed.getbuffer().nbytes, limits.UNPACKED_BYTES)
+    limits.require_unpacked(file, packed.getbuffer().nbytes)
     try:
         about = parquet.read_metadata(packed)
         limits.require_count(file, about.num_rows, limits.LINES, "rows")
         stated = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
-        limits.require_bytes(f"{file}, unpacked,", stated, limits.UNPACKED_BYTES)
+        limits.require_unpacked(file, stated)
         # A text that is stored once may stand in every row, so it stays coded until its size is known.
         table = parquet.ParquetFile(packed, read_dictionary=[column.path for column in about.schema])
         size = 0
         for block in table.iter_batches(ROWS_PER_BLOCK):
             size += sum(map(_decoded_size, block.columns))
-            limits.require_bytes(f"{file}, unpacked,", size, limits.UNPACKED_BYTES)
+            limits.require_unpacked(file, size)
         if (names := table.schema_arrow.names) != list(map(str, range(len(names)))):
             yield 1, list(map(as_text, names))
         blocks = parquet.ParquetFile(packed).iter_batches(ROWS_PER_BLOCK)
@@ -63,9 +63,8 @@ def _cells(frame: pd.DataFrame) -> Iterator[list[str]]:
 
 def _decoded_size(column: pyarrow.Array) -> int:
     if pyarrow.types.is_dictionary(column.type):
-        return len(column) + (
-            compute.binary_length(column.dictionary).take(column.indices).sum().as_py() or 0
-        )
+        lengths = compute.binary_length(column.dictionary).take(column.indices)
+        return len(column) + (lengths.sum().as_py() or 0)
     if pyarrow.types.is_struct(column.type):
         return sum(map(_decoded_size, column.flatten()))
     return _decoded_size(column.values) if pyarrow.types.is_nested(column.type) else column.nbytes

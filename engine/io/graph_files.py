@@ -10,13 +10,14 @@ from .content import Content
 from .fact_columns import PARTS, fact_header
 from .fact_table import read_facts
 from .formats import NETWORKS, RDF, TABLES
-from .header import ID_HEADINGS, NAME_HEADINGS, Header, key_of
+from .grid import Grid, Header
+from .headings import ID_HEADINGS, NAME_HEADINGS, key_of
 from .inputs import File
 from .networks import edges_and_nodes
 from .obo import read_obo
 from .ontology import read_rdf
-from .reader import Grid, Reader, two_columns, width_of
-from .record_table import read_records
+from .reader import Reader
+from .record_table import Records
 from .tool_exports import edge_and_node_grids
 
 LABEL_PARTS = ("id", "label")
@@ -38,13 +39,11 @@ def read_graph(reader: Reader, file: File, is_edges: bool = False) -> Content:
         content = read_graph(reader, edges, is_edges=True) if len(edges.content) else Content("")
         return with_nodes(reader, nodes, content)
     if form not in TABLES:
-        raise LinkLensError(
-            f"{file} is {form}, which holds pairs and no graph.",
-            flagged("Give it as the known pairs.", "--links"),
-        )
+        remedy = flagged("Give it as the known pairs.", "--links")
+        raise LinkLensError(f"{file} is {form}, which holds pairs and no graph.", remedy)
     grid, node_grid = edge_and_node_grids(reader.grid(file, len(PARTS)))
     if not (header := fact_header(reader, file, grid, is_edges or bool(node_grid))):
-        return read_records(reader, file, grid)
+        return Records(reader, file, grid).content()
     content = read_facts(reader, file, grid, header)
     return with_nodes(reader, Path(f"{file.name} (nodes)"), content, node_grid) if node_grid else content
 
@@ -52,7 +51,7 @@ def read_graph(reader: Reader, file: File, is_edges: bool = False) -> Content:
 def with_nodes(reader: Reader, file: File, edges: Content, grid: Grid | None = None) -> Content:
     """Given `grid`, `file` only names it in the report."""
     named = pd.Index(np.append(edges.facts.entities(), edges.entities), dtype=object).unique()
-    nodes = read_records(reader, file, grid or reader.grid(file, 2), named)
+    nodes = Records(reader, file, grid or reader.grid(file, 2), named).content()
     if len(named) and not named.isin(nodes.entities).any():
         raise LinkLensError(
             f"No id in {file} is one that the edges name, such as {named[0]!r}.",
@@ -69,7 +68,7 @@ def read_labels(reader: Reader, file: File) -> dict[str, str]:
     header = label_header(reader, file, grid)
     needed = dict(zip(LABEL_PARTS, header.positions, strict=True))
     roles = dict(zip(header.positions, ("id", "name"), strict=True))
-    reader.record_columns(file, header, width_of(grid, header), roles)
+    reader.record_columns(file, grid, header, roles)
     first: dict[str, tuple[int, str]] = {}
     disputed = set()
     for line, (name, label) in reader.complete_rows(file, reader.body(file, grid, header), needed):
@@ -85,9 +84,8 @@ def label_header(reader: Reader, file: File, grid: Grid) -> Header:
         found: list[int] = []
         for names in _LABEL_HEADINGS:
             wanted = (name + end for end in ("", "id", "name", "entity", "type") for name in names)
-            found += [keys.index(name) for name in wanted if name in keys and keys.index(name) not in found][
-                :1
-            ]
+            places = [keys.index(name) for name in wanted if name in keys]
+            found += [at for at in places if at not in found][:1]
         return found
 
-    return two_columns(file, grid, reader.reading.columns, recognised, LABEL_PARTS)
+    return reader.two_columns(file, grid, recognised, LABEL_PARTS)

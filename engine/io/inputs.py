@@ -92,9 +92,7 @@ def opened(file: File) -> Iterator[IO[bytes]]:
         if isinstance(file, Path):
             limits.require_bytes(file, file.stat().st_size, limits.FILE_BYTES)
         elif file.exists():
-            limits.require_bytes(
-                f"{file}, unpacked,", file.root.getinfo(file.at).file_size, limits.UNPACKED_BYTES
-            )
+            limits.require_unpacked(file, file.root.getinfo(file.at).file_size)
         with ExitStack() as stack:
             content = stack.enter_context(file.open("rb"))
             if file.name.lower().endswith(".gz"):
@@ -149,5 +147,5 @@ def _require_within_limits(file: File, by_line: bool) -> None:
             if by_line and not ends and len(block) == _BLOCK:
                 raise limits.line_too_long(file, lines + 1)
             size, lines = size + len(block), lines + ends
-            limits.require_bytes(f"{file}, unpacked,", size, limits.UNPACKED_BYTES)
+            limits.require_unpacked(file, size)
             limits.require_count(file, lines, limits.LINES, "lines")

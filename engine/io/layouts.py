@@ -19,13 +19,12 @@ def read_dataset(sources: Sources) -> Dataset:
     with ExitStack() as archives:
         files = {source.path: archives.enter_context(entered(source.path)) for source in sources.all}
         assembly, first = Assembly(sources, files), sources.graphs[0]
-        if len(sources.graphs) == 1 and (folder := folder_of(files[first.path])):
+        is_one = len(sources.graphs) == 1
+        if is_one and (folder := folder_of(files[first.path])):
             benchmark = Benchmark(assembly, folder)
             layout, content = benchmark.read()
             return assembly.dataset(layout, content, benchmark.names)
-        layout, content = (
-            _one_graph(assembly, first, 0) if len(sources.graphs) == 1 else _two_graphs(assembly)
-        )
+        layout, content = _one_graph(assembly, first, 0) if is_one else _two_graphs(assembly)
         return assembly.dataset(layout, content, NameSources(encoding=first.reading.encoding))
 
 

@@ -12,20 +12,21 @@ ENTITIES = 10_000_000
 NESTING = 100  # of JSON-LD objects or quoted triples: far deeper, the parser would crash the process
 XML_GROWTH = 10  # how many times its own size a file may reach by expanding XML entities
 XML_ALWAYS_ALLOWED = 64 * MEGABYTE
+_REMEDY = "Use a part of the data."
 
 
 def require_bytes(what: object, size: int, limit: int) -> None:
     if size > limit:
-        raise LinkLensError(
-            f"{what} is larger than the limit of {limit / MEGABYTE:,.0f} MB.", "Use a part of the data."
-        )
+        raise LinkLensError(f"{what} is larger than the limit of {limit / MEGABYTE:,.0f} MB.", _REMEDY)
+
+
+def require_unpacked(file: object, size: int) -> None:
+    require_bytes(f"{file}, unpacked,", size, UNPACKED_BYTES)
 
 
 def require_count(what: object, count: int, limit: int, things: str) -> None:
     if count > limit:
-        raise LinkLensError(
-            f"{what} has more {things} than the limit of {limit:,}.", "Use a part of the data."
-        )
+        raise LinkLensError(f"{what} has more {things} than the limit of {limit:,}.", _REMEDY)
 
 
 def line_too_long(file: object, line: int) -> LinkLensError:

@@ -93,20 +93,16 @@ def _identified(sides: Sequence[_GraphNames], claimed: Claim) -> Decision:
     names = (claimed.sources, claimed.targets)
     found = list(map(_GraphNames.matches, sides, names))
     # Sameness has no direction, so a file may name the second graph's entity first.
-    if (
-        claimed.targets
-        and not any(found)
-        and all(swapped := list(map(_GraphNames.matches, sides, names[::-1])))
-    ):
-        found = swapped
+    if claimed.targets and not any(found):
+        swapped = list(map(_GraphNames.matches, sides, names[::-1]))
+        found = swapped if all(swapped) else found
     problems = []
     for own, numbers, order, end in zip(names, found, ("first", "second"), ("source", "target"), strict=True):
         if own and not own[0]:
             problems.append(f"it has no {end}")
         elif own and len(numbers) != 1:
-            problems.append(
-                f"{own[0]!r} names {'several entities' if numbers else 'no entity'} of the {order} graph"
-            )
+            what = "several entities" if numbers else "no entity"
+            problems.append(f"{own[0]!r} names {what} of the {order} graph")
     if problems:
         raise Unusable(" and ".join(problems))
     target = sides[1].entities.ids[found[1][0]] if claimed.targets else None

@@ -44,16 +44,14 @@ def _frame(rows: Iterable[Mapping[Any, Any]], first: list[str], graph: Any, kind
 def _graphml(file: File, encoding: str | None) -> Any:
     import networkx  # slow to import
 
-    text = re.sub(
-        r"<graph(?=[\s>])", '<graph edgedefault="directed"', _DIRECTION.sub(r"\1", xml_text(file, encoding))
-    )
+    text = _DIRECTION.sub(r"\1", xml_text(file, encoding))
+    text = re.sub(r"<graph(?=[\s>])", '<graph edgedefault="directed"', text)
     # Two edges between the same nodes would be one if they had the same id, and types would turn 007 into 7.
     text = re.sub(r"""(<edge\b[^>]*?)\sid\s*=\s*(?:"[^"]*"|'[^']*')""", r"\1", text)
     text = re.sub(r"""\battr\.type\s*=\s*["']\w*["']""", 'attr.type="string"', text)
     # Neo4j's APOC uses keys that it does not declare.
-    undeclared = set(re.findall(r'<data key="([^"]*)"', text)) - set(
-        re.findall(r"""<key\b[^>]*?\sid=["']([^"']*)""", text)
-    )
+    declared = re.findall(r"""<key\b[^>]*?\sid=["']([^"']*)""", text)
+    undeclared = set(re.findall(r'<data key="([^"]*)"', text)).difference(declared)
     keys = "".join(f'<key id="{key}" attr.name="{key}" attr.type="string"/>' for key in sorted(undeclared))
     text = text.replace("<graph ", f"{keys}<graph ", 1)
     if len(re.findall(r"<graph[\s>]", text)) > 1 and "yfiles.foldertype" not in text:

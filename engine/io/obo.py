@@ -19,6 +19,7 @@ from .values import attribute_of
 
 _LINKS = ("is_a", "instance_of", "relationship")
 _SYNONYMS = ("synonym", "exact_synonym", "related_synonym", "narrow_synonym", "broad_synonym")
+_CALLED = dict.fromkeys(_SYNONYMS, "synonym") | {"def": "definition"}
 _AXIOMS = ("intersection_of", "union_of", "disjoint_from", "equivalent_to")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)')
 
@@ -43,9 +44,7 @@ def read_obo(reader: Reader, file: File) -> Content:
                 key, _, rest = value.partition(" ")
                 said[labels.get(key, key)].append((_plain(rest.strip()), name))
             elif tag != "id":
-                said["synonym" if tag in _SYNONYMS else {"def": "definition"}.get(tag, tag)].append(
-                    (_plain(value), name)
-                )
+                said[_CALLED.get(tag, tag)].append((_plain(value), name))
     if broken := next((fact for fact in facts if len(fact) != 3), None):
         raise LinkLensError(
             f"A relationship of {broken[0]} in {file} is not a relation and a term.", "Mend it."
@@ -63,14 +62,9 @@ def read_obo(reader: Reader, file: File) -> Content:
     )
     entities = [*ontology.nodes, *instances]
     declared = dict(line.split()[:2] for line in ontology.graph.get("idspace", []) if len(line.split()) > 1)
-    prefixes = {
-        prefix: f"{OBO_BASE}{prefix}_"
-        for prefix, colon, _ in (name.partition(":") for name in entities if "://" not in name)
-        if colon
-    }
-    return Content(
-        "ontology", Triples(facts), labels, np.array(entities, object), descriptions, prefixes | declared
-    )
+    used = (name.partition(":")[0] for name in entities if ":" in name and "://" not in name)
+    prefixes = {prefix: f"{OBO_BASE}{prefix}_" for prefix in used} | declared
+    return Content("ontology", Triples(facts), labels, np.array(entities, object), descriptions, prefixes)
 
 
 def _parsed(reader: Reader, file: File) -> Any:
@@ -78,9 +72,8 @@ def _parsed(reader: Reader, file: File) -> Any:
 
     # The OWL axioms are one line, of any length. obonet wants a header, and empty lines only between stanzas.
     lines = (line.strip() for line in lines_of(file, re.sub(r"(?m)^owl-axioms:.*", "", reader.text(file))))
-    kept = (
-        f"\n{line}\n" if line.startswith("[") else f"{line}\n" for line in lines if line and line[0] != "!"
-    )
+    lines = (line for line in lines if line and line[0] != "!")
+    kept = (f"\n{line}\n" if line.startswith("[") else f"{line}\n" for line in lines)
     try:
         return obonet.read_obo(io.StringIO("".join(["ontology: unnamed\n", *kept])), ignore_obsolete=False)
     except (ValueError, KeyError, TypeError) as error:

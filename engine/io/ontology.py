@@ -48,6 +48,7 @@ _EXPRESSIONS = [
     *_terms(OWL, "onProperty unionOf intersectionOf complementOf oneOf inverseOf withRestrictions"),
     *_terms(RDF, "first rest"),
 ]
+_CLASSES = [f"{OWL}Class", f"{RDFS}Class", f"{SKOS}Concept"]
 _ANONYMOUS = r"_:|.*[#/]genid[\d/-]"  # a blank node, or one that a program has given a serial IRI
 
 
@@ -68,10 +69,8 @@ def read_rdf(reader: Reader, file: File) -> Content:
     properties = pd.concat([said.predicate, said.subject[is_own_type & said.value.str.endswith("Property")]])
     described = said.subject[~among(said.subject, properties)].unique()
     entities = pd.Index(np.append(facts.entities(), described.to_numpy(object)), dtype=object).unique()
-    relative = [
-        name for name in (*entities, *facts.relations()) if name.startswith("#") and name not in labels
-    ]
-    labels |= {name: name[1:] or name for name in relative}
+    relative = [name for name in (*entities, *facts.relations()) if name.startswith("#")]
+    labels |= {name: name[1:] or name for name in relative if name not in labels}
 
     def label(name: str) -> str:
         return labels.get(name) or default_label(name)
@@ -87,33 +86,26 @@ def read_rdf(reader: Reader, file: File) -> Content:
         joined([texts(NAMELESS, nameless), texts(AUXILIARY, [*nameless, *deprecated])]),
         {str(title): attribute_of(_by_subject(rows)) for title, rows in values.groupby(titles.to_numpy())},
     )
-    layout = (
-        "ontology"
-        if types.value.isin([f"{OWL}Class", f"{RDFS}Class", f"{SKOS}Concept"]).any()
-        else "triple file"
-    )
+    layout = "ontology" if types.value.isin(_CLASSES).any() else "triple file"
     return Content(layout, facts, labels, entities.to_numpy(), descriptions)
 
 
 def _with_carried_texts(said: pd.DataFrame) -> pd.DataFrame:
     """A synonym or a definition may be a node that only carries a text. The text takes its place."""
-    points = said.predicate.str.startswith((OBO_IN_OWL, SKOS_XL)) & (said.tag == "")
-    carried = said[said.predicate.isin([f"{RDFS}label", f"{SKOS_XL}literalForm"]) & (said.tag != "")]
+    is_link = said.tag == ""
+    points = said.predicate.str.startswith((OBO_IN_OWL, SKOS_XL)) & is_link
+    carried = said[said.predicate.isin([f"{RDFS}label", f"{SKOS_XL}literalForm"]) & ~is_link]
     # A class or a property with a label is more than a text, whatever points to it.
-    classes = said.subject[
-        said.value.isin([f"{OWL}Class", f"{OWL}ObjectProperty"]) | (said.predicate == f"{RDFS}subClassOf")
-    ]
+    is_declared = said.value.isin([f"{OWL}Class", f"{OWL}ObjectProperty"])
+    classes = said.subject[is_declared | (said.predicate == f"{RDFS}subClassOf")]
     carried = carried[among(carried.subject, said.value[points]) & ~among(carried.subject, classes)]
     if not len(carried):
         return said.reset_index(drop=True)
     by_node = carried[["subject", "value", "tag"]].rename(columns={"subject": "node"})
     direct = said[points][["subject", "predicate", "value"]].rename(columns={"value": "node"}).merge(by_node)
-    rest = said[
-        ~among(said.subject, carried.subject) & ~(among(said.value, carried.subject) & (said.tag == ""))
-    ]
-    return pd.concat(
-        [rest, direct[~among(direct.subject, carried.subject)].drop(columns="node")], ignore_index=True
-    )
+    is_replaced = among(said.subject, carried.subject) | (among(said.value, carried.subject) & is_link)
+    direct = direct[~among(direct.subject, carried.subject)].drop(columns="node")
+    return pd.concat([said[~is_replaced], direct], ignore_index=True)
 
 
 def _labels(reader: Reader, file: File, said: pd.DataFrame) -> tuple[dict[str, str], pd.Series]:
@@ -143,12 +135,10 @@ def _without_workings(said: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, i
     is_link, is_type = said.tag == "", said.predicate == f"{RDF}type"
     is_carrier = is_type & said.value.str.startswith(OBO_IN_OWL)  # such as a synonym that has lost its text
     is_expression = (said.predicate.isin(_EXPRESSIONS) | is_carrier) & said.subject.str.match(_ANONYMOUS)
-    is_working = (
-        (is_type & said.value.isin(_WORKINGS)) | is_expression | said.subject.str.startswith(OBO_IN_OWL)
-    )
-    workings = joined(
-        [said.subject[is_working], pd.Series([f"{OWL}Thing", f"{OWL}Nothing", f"{RDF}nil"], dtype=TEXT)]
-    )
+    is_declared = is_type & said.value.isin(_WORKINGS)
+    is_working = is_declared | is_expression | said.subject.str.startswith(OBO_IN_OWL)
+    built_in = pd.Series([f"{OWL}Thing", f"{OWL}Nothing", f"{RDF}nil"], dtype=TEXT)
+    workings = joined([said.subject[is_working], built_in])
     kept = ~among(said.subject, workings) & ~(is_link & ~is_type & among(said.value, workings))
 
     def having(predicate: str, subject: str, value: str) -> pd.DataFrame:
@@ -160,9 +150,8 @@ def _without_workings(said: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, i
         .merge(having(f"{OWL}onProperty", "node", "predicate"))
         .merge(having(f"{OWL}someValuesFrom", "node", "value"))
     )
-    restricted = restricted[
-        ~np.any([among(restricted[part], workings) for part in ("subject", "predicate", "value")], 0)
-    ]
+    for part in ("subject", "predicate", "value"):
+        restricted = restricted[~among(restricted[part], workings)]
     is_used = among(said.subject, restricted.node) | (is_link & among(said.value, restricted.node))
     return said[kept], restricted.drop(columns="node"), int((~kept & ~is_used).sum())
 

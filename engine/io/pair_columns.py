@@ -10,9 +10,10 @@ from ..errors import LinkLensError
 from ..graph.decision import Verdict
 from ..graph.vocabulary import fold
 from .claims import is_predicate
-from .header import ROW_NUMBER_HEADINGS, Header, any_ends, first_full_row, key_of, name_of, words_of
+from .grid import Grid, Header
+from .headings import ROW_NUMBER_HEADINGS, any_ends, key_of, name_of, words_of
 from .inputs import File
-from .reader import Grid, Reader, two_columns
+from .reader import Reader
 from .values import NO, YES, word_set
 
 PAIR_PARTS = ("source", "target")
@@ -36,6 +37,7 @@ _LIKELY_HEADINGS = word_set(
     "gold truth judgement judgment y",
 )
 _PREDICATE_HEADINGS = ("predicateid", "predicate", "relation", "relationship", "property")
+_END_WORDS = ("source", "target", "subject", "object", "left", "right")
 SCORE_HEADINGS = word_set("confidence score similarity similarityscore probability matchprobability measure")
 # LinkLens's own matches and SSSOM have these, which hold zeros and ones that are no verdicts.
 _OTHER_HEADINGS = word_set(
@@ -49,7 +51,7 @@ def verdict_in(cell: str) -> Verdict | None:
 
 def pair_header(reader: Reader, file: File, grid: Grid, dataset: str = "") -> Header:
     """dataset: its name, such as abt-buy, which tells the order of headings such as idBuy and idAbt."""
-    top = first_full_row(grid.opening)[1]
+    top = grid.first_full_row()[1]
 
     def recognised(cells: list[str]) -> list[int]:
         keys = list(map(key_of, cells))
@@ -65,18 +67,14 @@ def pair_header(reader: Reader, file: File, grid: Grid, dataset: str = "") -> He
         places = [name_of(dataset).find(re.sub("^id|id$", "", keys[at])) for at in found]
         return found[::-1] if len(found) == 2 and places[0] > places[1] >= 0 else found
 
-    return two_columns(file, grid, reader.reading.columns, recognised, PAIR_PARTS)
+    return reader.two_columns(file, grid, recognised, PAIR_PARTS)
 
 
 def predicate_column(header: Header, columns: Mapping[int, Sequence[str]]) -> int | None:
     """columns: the filled cells of each but the two ends."""
     keys = {at: key_of(header.heading(at)) for at in columns}
-    headed = [
-        at
-        for key in _PREDICATE_HEADINGS
-        for at in columns
-        if keys[at] == key and not _are_verdicts(columns[at])
-    ]
+    headed = [at for key in _PREDICATE_HEADINGS for at in columns if keys[at] == key]
+    headed = [at for at in headed if not _are_verdicts(columns[at])]
     by_values = [at for at, cells in columns.items() if sum(map(is_predicate, cells)) * 2 > len(cells)]
     return next(iter(headed + by_values), None)
 
@@ -87,9 +85,8 @@ def verdict_column(file: File, header: Header, columns: Mapping[int, Sequence[st
     headed = [at for key in _VERDICT_HEADINGS for at in columns if keys[at] == key]
     if headed and keys[headed[0]] != "status":
         return headed[0]
-    possible = headed + [
-        at for at, cells in columns.items() if at not in headed and _may_hold_verdicts(header, at, cells)
-    ]
+    others = [at for at in columns if at not in headed]
+    possible = headed + [at for at in others if _may_hold_verdicts(header, at, columns[at])]
     if not possible:
         return None
     if len(possible) > 1:
@@ -114,18 +111,14 @@ def _are_verdicts(cells: Sequence[str]) -> bool:
 def _may_hold_verdicts(header: Header, at: int, cells: Sequence[str]) -> bool:
     key, words = key_of(header.heading(at)), words_of(header.heading(at))
     is_row_number = at == 0 and all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
-    is_about_an_end = (
-        words[0] in ("source", "target", "subject", "object", "left", "right") and len(words) > 1
-    )
+    is_about_an_end = words[0] in _END_WORDS and len(words) > 1
     if not cells or key in _OTHER_HEADINGS or is_about_an_end or (is_row_number and key == "column1"):
         return False
-    verdicts = [verdict_in(cell) for cell in cells]
     if key in SCORE_HEADINGS or key in ("weight", "count"):
+        verdicts = [verdict_in(cell) for cell in cells]
         is_from_a_tool = {"ranker", "mappingjustification", "method"} & set(map(key_of, header.cells))
         return None not in verdicts and "rejected" in verdicts and not is_from_a_tool
-    if sum(
-        bool(verdict) or fold(cell) in _MARKS for cell, verdict in zip(cells, verdicts, strict=True)
-    ) * 2 > len(cells):
+    if sum(bool(verdict_in(cell)) or fold(cell) in _MARKS for cell in cells) * 2 > len(cells):
         return True
     hints = {*_LIKELY_HEADINGS, *_VERDICT_HEADINGS, "rejected", "wrong", "review", "valid"}
     is_hinted = bool(hints & set(words)) and words[-1] not in ("date", "string", "method", "score", "by")

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -14,21 +15,15 @@ from ..errors import LinkLensError
 from ..graph.attributes import TEXT
 from ..graph.decision import JUSTIFICATIONS, NO_TERM, Method, Verdict
 from ..graph.vocabulary import fold
+from . import pair_columns
 from .claims import Claim, Lines, PassedOver, Unusable, claim, verdict_of
 from .export import unguarded
-from .header import key_of
+from .grid import Grid
+from .headings import key_of
 from .inputs import File
 from .iris import readings
-from .pair_columns import (
-    PAIR_PARTS,
-    SCORE_HEADINGS,
-    VERDICT_WORDS,
-    pair_header,
-    predicate_column,
-    verdict_column,
-    verdict_in,
-)
-from .reader import ColumnRole, Grid, Reader, width_of
+from .pair_columns import PAIR_PARTS, SCORE_HEADINGS, VERDICT_WORDS, verdict_in
+from .reader import ColumnRole, Reader
 from .values import dates_of
 
 _METHODS: dict[str, Method] = {
@@ -54,11 +49,10 @@ Record = Mapping[str, str]  # by role
 
 def table_claims(reader: Reader, file: File, dataset: str) -> Lines:
     grid, metadata = pair_grid(reader, file)
-    header = pair_header(reader, file, grid, dataset)
-    width = width_of(grid, header)
-    rows = [
-        (line, [*map(unguarded, cells), *[""] * width]) for line, cells in reader.body(file, grid, header)
-    ]
+    header = pair_columns.pair_header(reader, file, grid, dataset)
+    width = grid.width(header)
+    body = reader.body(file, grid, header)
+    rows = [(line, [*map(unguarded, cells), *[""] * width]) for line, cells in body]
     width = max([width, *(len(cells) - width for _, cells in rows)])
     others = {
         at: [cells[at] for _, cells in rows if cells[at]] for at in range(width) if at not in header.positions
@@ -66,10 +60,10 @@ def table_claims(reader: Reader, file: File, dataset: str) -> Lines:
     keys = list(map(key_of, header.cells))
 
     places = dict(zip(PAIR_PARTS, header.positions, strict=True))
-    if (at := predicate_column(header, others)) is not None:
+    if (at := pair_columns.predicate_column(header, others)) is not None:
         places["predicate"] = at
         del others[at]
-    if (at := verdict_column(file, header, others)) is not None:
+    if (at := pair_columns.verdict_column(file, header, others)) is not None:
         places["verdict"] = at
     for role, headings in _DETAILS.items():
         if found := [keys.index(key) for key in headings if key in keys]:
@@ -125,8 +119,9 @@ def _claim(record: Record, prefixes: Mapping[str, str], method: Method, day: dat
         method = _METHODS[fold(stated)]
     method = _METHODS.get(fold(record.get("justification", "")), method)
     curator = record.get("curator") or record.get("curator's id", "")
-    details = record.get("confidence", ""), curator, record.get("note", ""), day
-    return claim(names(record["source"]), names(record["target"]), verdict, method, *details)
+    found = claim(names(record["source"]), names(record["target"]), verdict, record.get("confidence", ""))
+    signed = replace(found.decision, method=method, curator=curator, note=record.get("note", ""), day=day)
+    return found._replace(decision=signed)
 
 
 def _verdict(record: Record) -> Verdict:

@@ -9,12 +9,12 @@ from ..errors import LinkLensError
 from .fact_columns import PARTS, fact_header
 from .formats import NETWORKS, TABLES, Format
 from .graph_files import LABEL_PARTS, label_header
-from .header import OPENING_ROWS, Header, Row, cells_under, likeliest_header
+from .grid import OPENING_ROWS, Grid, Header, Row, cells_under
 from .inputs import File, entered, folder_of
 from .networks import edges_and_nodes
 from .pair_columns import PAIR_PARTS, pair_header
 from .pair_table import pair_grid
-from .reader import Grid, Reader
+from .reader import Reader
 from .record_table import record_header
 from .sources import Source
 from .tool_exports import edge_and_node_grids
@@ -60,10 +60,9 @@ def preview(source: Source, purpose: Purpose) -> Preview | None:
         if not (header := _header(reader, file, grid, purpose)):
             header, parts = record_header(file, grid), ()
     except LinkLensError:
-        header = Header(*likeliest_header(grid.opening, grid.header_line), [])
-    return Preview(
-        form, grid.opening[: OPENING_ROWS + header.line], grid.separator, grid.sheets, header, parts
-    )
+        header = Header(*grid.likeliest_header(), [])
+    rows = grid.opening[: OPENING_ROWS + header.line]
+    return Preview(form, rows, grid.separator, grid.sheets, header, parts)
 
 
 def _until_cut(rows: Iterator[Row]) -> Iterator[Row]:

@@ -50,20 +50,15 @@ def _sample_entities(entities: Vocabulary) -> list[Entity]:
     offered = len(entities) - len(described.marked(AUXILIARY))
     typed = [number for number in described.types.drop_duplicates().index if number < offered]
     numbers = dict.fromkeys([*described.names.index[:1], *typed, *range(min(SAMPLED, len(entities)))])
-    return [
-        Entity(
-            entities.ids[number],
-            entities.labels[number],
-            values_of(described.names, number),
-            values_of(described.types, number),
-            {
-                name: found
-                for name, each in described.attributes.items()
-                if (found := values_of(each.values, number))
-            },
-        )
-        for number in list(numbers)[:SAMPLED]
-    ]
+    return [_entity(entities, number) for number in list(numbers)[:SAMPLED]]
+
+
+def _entity(entities: Vocabulary, number: int) -> Entity:
+    described = entities.descriptions
+    names, types = values_of(described.names, number), values_of(described.types, number)
+    attributes = {name: values_of(each.values, number) for name, each in described.attributes.items()}
+    filled = {name: values for name, values in attributes.items() if values}
+    return Entity(entities.ids[number], entities.labels[number], names, types, filled)
 
 
 def _near_duplicates(names: Vocabulary) -> list[list[str]]:
@@ -103,9 +98,8 @@ def _kbgat(graph: Graph) -> Suitability:
         tested = max(1, round(facts * HELD_OUT_FACTS))
         reason = f"It trains, but about {tested} test facts measure it only roughly."
         return Suitability("kbgat", "poorly", f"{reason} Answers get a confidence from {MIN_FACTS} facts on.")
-    return Suitability(
-        "kbgat", "well", f"{density:.1f} facts for each entity give it neighbours to learn from."
-    )
+    reason = f"{density:.1f} facts for each entity give it neighbours to learn from."
+    return Suitability("kbgat", "well", reason)
 
 
 def _fsrl(graph: Graph) -> Suitability:
@@ -121,9 +115,8 @@ def _fsrl(graph: Graph) -> Suitability:
 
 
 def _for_two(pair: GraphPair) -> list[Suitability]:
-    others = [
-        Suitability(model, "no", "It reads one graph, and these are two.") for model in ("kbgat", "fsrl")
-    ]
+    reason = "It reads one graph, and these are two."
+    others = [Suitability("kbgat", "no", reason), Suitability("fsrl", "no", reason)]
     if MIN_LINKS_TO_SPLIT <= len(pair.links) < MIN_LINKS:
         reason = f"It trains, but {len(pair.links)} known pairs give only rough figures and confidence."
         return [Suitability("nmn", "poorly", reason), *others]

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from operator import itemgetter
-from typing import NamedTuple
 
 import pandas as pd
 import pyarrow
@@ -15,12 +14,15 @@ from ..graph.attributes import TEXT
 from . import delimited, frames, workbook
 from .export import unguarded
 from .formats import TABLES, Format, format_of
-from .header import OPENING_ROWS, Header, Row, header_rows, in_order, position_of, used_columns
+from .grid import OPENING_ROWS, Grid, Header, Row
+from .headings import position_of
 from .inputs import File, InMemory, kind_of, read_text
 from .sources import Reading, RoleName
 
 CELLS_PER_BLOCK = 5000  # few, so that rows are gone before the garbage collector has to look at them
 TITLE_ROWS = 5
+
+Doubt = Callable[[str], None]  # `Reader.doubt`, for one file
 
 
 @dataclass(frozen=True)
@@ -40,16 +42,6 @@ class ColumnRole:
     detail: str = ""  # such as "numbers" or "a list, split at each comma"
 
 
-class Grid(NamedTuple):
-    """A table's rows that are not empty."""
-
-    opening: list[Row]
-    rest: Iterator[Row]
-    header_line: int | None  # if the user or the format gives it; 0 for none
-    separator: str | None  # None unless it is text
-    sheets: list[str]  # a workbook's that could be read, the one that is read first
-
-
 @dataclass
 class Reader:
     """Reads the files of one dataset. `replace` gives one for another reading that keeps the same record."""
@@ -63,19 +55,14 @@ class Reader:
     def skip(self, file: File, line: int, reason: str) -> None:
         self.skipped.append(SkippedLine(file.name, line, reason))
 
-    def record_columns(
-        self,
-        file: File,
-        header: Header,
-        width: int,
-        roles: Mapping[int, str],
-        details: Mapping[int, str] | None = None,
-    ) -> None:
-        """roles, details: by position. A column without a role is not read."""
-        self.columns += [
-            ColumnRole(file.name, header.heading(at), roles.get(at, "ignored"), (details or {}).get(at, ""))
-            for at in range(width)
-        ]
+    def doubt(self, file: File, words: str) -> None:
+        """Note a guess that may be wrong, in a sentence that starts with the file's name."""
+        self.notes.append(f"{file.name} " + words)
+
+    def record_columns(self, file: File, grid: Grid, header: Header, roles: Mapping[int, str]) -> None:
+        """The roles go by position. A column without one is not read."""
+        for at in range(grid.width(header)):
+            self.columns.append(ColumnRole(file.name, header.heading(at), roles.get(at, "ignored")))
 
     def format_of(self, file: File) -> Format:
         return format_of(file, self.reading.encoding)
@@ -107,10 +94,8 @@ class Reader:
         elif form == "a workbook":
             sheets, rows = self._sheet(file, needed)
         else:
-            text, chosen = self.table_text(file) if text is None else text, self.reading.separator
-            separator, rows = delimited.split(
-                file, text, needed, chosen and delimited.separator_named(chosen)
-            )
+            text = self.table_text(file) if text is None else text
+            separator, rows = delimited.split(file, text, needed, self.reading.separator)
         rest = (row for row in rows if any(row[1]))
         # A header that the user points to may lie further down than one is looked for.
         opening = list(islice(rest, OPENING_ROWS + (line or 0)))
@@ -122,16 +107,15 @@ class Reader:
 
     def body(self, file: File, grid: Grid, header: Header) -> Iterator[Row]:
         """The rows under the header, but for those that a separator inside a name has shifted."""
-        width = width_of(grid, header) if grid.separator else sys.maxsize
+        width = grid.width(header) if grid.separator else sys.maxsize
         wanted = [at for at in header.positions if at >= 0]
         for line, cells in chain(grid.opening, grid.rest):
             if line <= header.line or cells == header.cells:
                 if line < header.line and all("".join(cells[at : at + 1]) for at in wanted):
                     self.skip(file, line, "it is above the header")
             elif len(cells) > width and any(cells[width:]):
-                self.skip(
-                    file, line, f"it has {len(cells)} fields, not {width}; quote a name with a separator"
-                )
+                reason = f"it has {len(cells)} fields, not {width}; quote a name with a separator"
+                self.skip(file, line, reason)
             else:
                 yield line, cells
 
@@ -148,6 +132,21 @@ class Reader:
                 self.skip(file, line, f"it has no {' and no '.join(missing)}")
                 continue
             yield line, tuple(map(unguarded, picked)) if "'" in "".join(picked) else picked
+
+    def two_columns(
+        self, file: File, grid: Grid, recognised: Callable[[list[str]], list[int]], parts: Sequence[str]
+    ) -> Header:
+        """The header of a table of labels or of pairs. recognised: the two positions, if a row names them."""
+        rows = grid.header_rows(file)
+        named = (Header(line, cells, found) for line, cells in rows if len(found := recognised(cells)) == 2)
+        header = next(named, None) or Header(*(rows[0] if grid.header_line else (0, [])), [])
+        chosen = [int(number) - 1 for number in self.reading.columns]
+        if not (positions := chosen or header.positions or grid.in_order(2)):
+            raise LinkLensError(
+                f"{file} has {len(grid.used_columns())} columns and no header that says which to read.",
+                f"Give the table a header that calls two of them {' and '.join(parts)}.",
+            )
+        return header._replace(positions=positions)
 
     def _sheet(self, file: File, needed: int) -> tuple[list[str], Iterator[Row]]:
         book = workbook.Workbook(file)
@@ -168,9 +167,8 @@ class Reader:
         for at, (line, cells) in enumerate(opening[: min(TITLE_ROWS, len(opening) - 2)]):
             below = [row for _, row in opening[at + 1 :]]
             is_short = len(cells) > 1 and cells[0] and all(len(row) == len(cells) + 1 for row in below)
-            if not (
-                is_short and any(row[-1] for row in below) and len({row[0] for row in below}) == len(below)
-            ):
+            is_named = len({row[0] for row in below}) == len(below)
+            if not (is_short and is_named and any(row[-1] for row in below)):
                 continue
             if is_quoted or all(row[0].isdecimal() for row in below):
                 cells.insert(0, "")
@@ -180,10 +178,6 @@ class Reader:
                     "header and each row begins with a name of its own, put an empty cell at the header's "
                     "start."
                 )
-
-
-def width_of(grid: Grid, header: Header) -> int:
-    return max(len(header.cells), max([0, *header.positions, *used_columns(grid.opening)]) + 1)
 
 
 def table_of(rows: Iterator[Row] | Iterator[tuple[int, tuple[str, ...]]], width: int) -> pd.DataFrame:
@@ -197,23 +191,3 @@ def table_of(rows: Iterator[Row] | Iterator[tuple[int, tuple[str, ...]]], width:
             column.append(pyarrow.array(cells, "large_string"))
     columns = (pd.array(pyarrow.chunked_array(column, "large_string"), TEXT) for column in blocks)
     return pd.DataFrame(dict(enumerate(columns)), lines)
-
-
-def two_columns(
-    file: File,
-    grid: Grid,
-    chosen: Sequence[str],
-    recognised: Callable[[list[str]], list[int]],
-    parts: Sequence[str],
-) -> Header:
-    """The header of a table of labels or of pairs. recognised: the two positions, if a row names them."""
-    rows = header_rows(file, grid.opening, grid.header_line)
-    named = (Header(line, cells, found) for line, cells in rows if len(found := recognised(cells)) == 2)
-    header = next(named, None) or Header(*(rows[0] if grid.header_line else (0, [])), [])
-    positions = [int(number) - 1 for number in chosen] or header.positions or in_order(grid.opening, 2)
-    if not positions:
-        raise LinkLensError(
-            f"{file} has {len(used_columns(grid.opening))} columns and no header that says which to read.",
-            f"Give the table a header that calls two of them {' and '.join(parts)}.",
-        )
-    return header._replace(positions=positions)

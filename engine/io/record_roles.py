@@ -1,7 +1,7 @@
 """Guessing what each column of a record table, or of a node table, is for."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,18 +10,10 @@ import pandas as pd
 
 from ..errors import flagged
 from ..graph.attributes import TEXT
-from .header import ID_HEADINGS, NAME_HEADINGS, ROW_NUMBER_HEADINGS, key_of, words_of
+from .headings import ID_HEADINGS, NAME_HEADINGS, ROW_NUMBER_HEADINGS, key_of, words_of
+from .reader import Doubt
 from .sources import RoleName
-from .values import (
-    FIRST_LOOK,
-    among,
-    filled,
-    items_of,
-    list_separator,
-    look_like_dates,
-    share_of_measures,
-    word_set,
-)
+from .values import among, items_of, list_separator, look_like_dates, share_of_measures, values_in, word_set
 
 CATEGORY_SHARE = 0.6  # a column of categories has at most so many different values for each filled cell
 ITEM_SHARE = 0.8  # and one of lists, for each item
@@ -30,7 +22,8 @@ NO_PARENT = ["0", "-1"]  # what a column of parents has for the root, unless a r
 MOSTLY = 0.8  # with this share of numbers or dates, a column is no text
 CATEGORY_LENGTH, NAME_LENGTH = 80, 200  # mean characters: longer texts are prose
 _TYPES = (":label", "type", "types", "class", "kind", "entitytype", "nodetype", "recordtype")
-_NODE_TYPES = ("category", "labels", "label", "labelv")  # in a record table, a category is a link
+# In a record table, a category is a link.
+_NODE_TYPES = (":label", "category", "labels", *_TYPES[1:], "label", "labelv")
 _SYNONYMS = re.compile(
     r"(?:exact|related)?synonyms?|alias(?:es)?|aka|(?:alt|alternat(?:e|ive)|other)(?:name|label)s?"
 )
@@ -59,15 +52,7 @@ class Column:
 
     @cached_property
     def values(self) -> pd.Series:
-        values = filled(self.cells)
-        # R writes NA for an empty cell. Among codes such as NO and NZ, it is one of them.
-        if (values == "NA").any() and not values.str.fullmatch("[A-Z]{2,4}").all():
-            values = values[values != "NA"]
-        # pandas writes whole numbers as 13.0 once a column has a gap.
-        is_whole = (
-            values.iloc[:FIRST_LOOK].str.endswith(".0").all() and values.str.fullmatch(r"-?\d+\.0").all()
-        )
-        return values.str.removesuffix(".0") if is_whole else values
+        return values_in(self.cells)
 
     @cached_property
     def sample(self) -> pd.Series:
@@ -110,10 +95,7 @@ class Column:
 
 
 def guess_roles(
-    columns: Sequence[Column],
-    chosen: Mapping[int, RoleName],
-    nodes: pd.Index | None,
-    doubt: Callable[[str], None],
+    columns: Sequence[Column], chosen: Mapping[int, RoleName], nodes: pd.Index | None, doubt: Doubt
 ) -> list[RoleName]:
     """chosen: the user's, by position. nodes: for a node table, the ids that the edges name."""
     roles = dict(chosen)
@@ -156,12 +138,9 @@ def key_named_by(column: Column, keys: Sequence[Column]) -> Column | None:
     some = some[~some.isin(NO_PARENT)]
     for key in keys:
         is_copy = (column.cells == key.cells).mean() >= 0.5
-        if (
-            not is_copy
-            and len(some)
-            and among(some, key.cells[among(key.cells, some)]).mean() >= 0.9
-            and key.values.is_unique
-        ):
+        if is_copy or not len(some):
+            continue
+        if among(some, key.cells[among(key.cells, some)]).mean() >= 0.9 and key.values.is_unique:
             return key
     return None
 
@@ -183,66 +162,50 @@ def _id_column(free: Mapping[int, Column], nodes: pd.Index | None) -> list[int]:
             return [max([*headed, *shared], key=shared.__getitem__)]
     if headed:
         return headed[:1]
-    keys = [
-        at for at, column in free.items() if column.key not in NAME_HEADINGS and _looks_like_id(column, at)
-    ]
-    keys = [at for at in keys if free[at].is_key]
+    keys = [at for at, column in free.items() if _looks_like_id(column, at) and column.is_key]
     return sorted(keys, key=lambda at: free[at].key in ROW_NUMBER_HEADINGS)[:1]
 
 
 def _looks_like_id(column: Column, at: int) -> bool:
+    if column.key in NAME_HEADINGS:
+        return False
     if {"id", "key", "code", "sku", "isbn", "doi", "eid"} & {column.words[0], column.words[-1]}:
         return not column.sample.str.contains("[;|]").any()
     if at == 0 and column.key in ROW_NUMBER_HEADINGS:
         return not column.is_text
     # A first column of codes: one word each, with a digit or in capitals.
-    return (
-        at == 0
-        and bool(column.cells.str.fullmatch(r"[\w:/-]*\d[\w:/-]*|[A-Z]+").all())
-        and not look_like_dates(column.cells)
-    )
+    are_codes = at == 0 and column.cells.str.fullmatch(r"[\w:/-]*\d[\w:/-]*|[A-Z]+").all()
+    return bool(are_codes) and not look_like_dates(column.cells)
 
 
-def _name_columns(free: Mapping[int, Column], is_needed: bool, doubt: Callable[[str], None]) -> list[int]:
+def _name_columns(free: Mapping[int, Column], is_needed: bool, doubt: Doubt) -> list[int]:
     """is_needed: a column of short, varied texts will do if no heading says "name"."""
     varied = {at: column for at, column in free.items() if column.is_text and column.variety > 0.5}
     headed = [at for at in _headed(free, NAME_HEADINGS) if at in varied or free[at].key != "label"]
     person = _headed(free, _GIVEN_NAMES)[:1] + _headed(free, _FAMILY_NAMES)[:1]
     if len(person) == 2 and not any("name" in free[at].key for at in headed):
         return person
-    headed += [
-        at for at, column in varied.items() if column.words[-1] in ("name", "title") and at not in headed
-    ]
+    headed += [at for at in varied if free[at].words[-1] in ("name", "title") and at not in headed]
     if headed:
         found = sorted(headed, key=lambda at: at not in varied)
         if len(found) > 1 and not (free[found[0]].cells != "")[free[found[1]].cells != ""].any():
             return found[:2]  # people have a name, and films a title
         if len(found) > 1 and found[1] in varied and not free[found[1]].cells.equals(free[found[0]].cells):
             first, second = (free[at].heading for at in found[:2])
-            doubt(
-                f"has its names read from {first!r}. "
-                + flagged(f"If they are in {second!r}, choose that column.", "--name")
-            )
+            remedy = flagged(f"If they are in {second!r}, choose that column.", "--name")
+            doubt(f"has its names read from {first!r}. " + remedy)
         return found[:1]
     if not is_needed:
         return []
-    short = [
-        at
-        for at, column in varied.items()
-        if column.values.str.len().mean() <= NAME_LENGTH and not column.separator
-    ]
-    if found := short[:1]:
-        doubt(
-            f"has no column called name, so {free[found[0]].heading!r} is read as one. "
-            + flagged("You can choose another.", "--name")
-        )
+    short = [at for at, column in varied.items() if column.values.str.len().mean() <= NAME_LENGTH]
+    if found := [at for at in short if not free[at].separator][:1]:
+        remedy = flagged("You can choose another.", "--name")
+        doubt(f"has no column called name, so {free[found[0]].heading!r} is read as one. " + remedy)
     return found
 
 
 def _type_column(free: Mapping[int, Column], is_nodes: bool) -> int | None:
-    headed = _headed(
-        free, _TYPES[:1] + _NODE_TYPES[:2] + _TYPES[1:] + _NODE_TYPES[2:] if is_nodes else _TYPES
-    )
+    headed = _headed(free, _NODE_TYPES if is_nodes else _TYPES)
     return next((at for at in headed if free[at].is_text), None)
 
 

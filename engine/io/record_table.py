@@ -1,6 +1,7 @@
 """A table with one entity in each row: records by themselves, or the nodes beside a table of edges."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,19 +12,10 @@ from ..graph.triples import Triples
 from .content import Content
 from .delimited import SEPARATORS, list_separator_named
 from .export import all_unguarded
-from .header import (
-    ID_HEADINGS,
-    NAME_HEADINGS,
-    Header,
-    header_rows,
-    id_space_of,
-    key_of,
-    likeliest_header,
-    name_of,
-    title_of,
-)
+from .grid import Grid, Header
+from .headings import ID_HEADINGS, NAME_HEADINGS, id_space_of, key_of, name_of, title_of
 from .inputs import File
-from .reader import Grid, Reader, table_of, width_of
+from .reader import ColumnRole, Reader, table_of
 from .record_roles import NO_PARENT, Column, guess_roles, is_serial, key_named_by
 from .sources import RoleName
 from .values import are_numbers, attribute_of
@@ -33,8 +25,8 @@ _KINDS = {"text": "text", "number": "numbers", "date": "dates"}
 
 
 def record_header(file: File, grid: Grid) -> Header:
-    rows = header_rows(file, grid.opening, grid.header_line)
-    line, cells = likeliest_header(grid.opening, grid.header_line)
+    rows = grid.header_rows(file)
+    line, cells = grid.likeliest_header()
     if not set(map(key_of, cells)) & set(ID_HEADINGS + NAME_HEADINGS):
         # A title with a comma in it can fill a narrow table's row.
         headers = (row for row in rows[:10] if {"id", "name"} <= set(map(key_of, row[1])))
@@ -42,19 +34,16 @@ def record_header(file: File, grid: Grid) -> Header:
     return Header(line, cells, [at for at, cell in enumerate(cells) if cell])
 
 
-def read_records(reader: Reader, file: File, grid: Grid, nodes: pd.Index | None = None) -> Content:
-    """nodes: for a node table, the ids that the edges name."""
-    return _Records(reader, file, grid, nodes).content()
-
-
-class _Records:
-    def __init__(self, reader: Reader, file: File, grid: Grid, nodes: pd.Index | None) -> None:
+class Records:
+    def __init__(self, reader: Reader, file: File, grid: Grid, nodes: pd.Index | None = None) -> None:
+        """For a node table, `nodes` has the ids that the edges name."""
         self.reader, self.file, self.header = reader, file, record_header(file, grid)
         table, row_numbers = _rows(reader, file, grid, self.header)
         headings = [*self.header.cells, *[""] * (table.shape[1] - len(self.header.cells))]
         separator = list_separator_named(reader.reading.list_separator)
         self.columns = [Column(heading, table[at], separator) for at, heading in enumerate(headings)]
         self.titles = _titles(self.header, len(headings))
+        self._doubt = partial(reader.doubt, file)
         self.roles = guess_roles(self.columns, reader.chosen_roles(headings), nodes, self._doubt)
         if self.roles.count("id") > 1:
             raise LinkLensError(
@@ -67,9 +56,8 @@ class _Records:
         self.details = {at: _how_split(self.columns[at]) for at in self._having("synonyms", "type", "link")}
 
     def content(self) -> Content:
-        labels, other_names = _labels(
-            self._owned(_whole_names([self.columns[at] for at in self._having("name")]))
-        )
+        names = _whole_names([self.columns[at] for at in self._having("name")])
+        labels, other_names = _labels(self._owned(names))
         unlabelled = [name for name in self.entities if name not in labels]
         is_counted = not self.id_column or (unlabelled and is_serial(self.id_column.cells[self.lines]))
         descriptions = Descriptions(
@@ -80,26 +68,18 @@ class _Records:
         )
         facts = []
         for at in self._having("link"):
+            title, column = self.titles[at], self.columns[at]
             tails, new = self._link(at)
-            facts.append(
-                pd.DataFrame(
-                    {"head": tails.index, "relation": self.titles[at], "tail": tails.array}, dtype=TEXT
-                )
-            )
+            rows = {"head": tails.index, "relation": title, "tail": tails.array}
+            facts.append(pd.DataFrame(rows, dtype=TEXT))
             labels |= new
-            descriptions += Descriptions(
-                types=texts(self.titles[at], list(new)), marks=texts(AUXILIARY, list(new))
-            )
-        for at, column in enumerate(self.columns):
-            if (
-                self.roles[at] == "link"
-                and (column.cells == "NA").any()
-                and not (column.values == "NA").any()
-            ):
+            descriptions += Descriptions(types=texts(title, list(new)), marks=texts(AUXILIARY, list(new)))
+            if (column.cells == "NA").any() and not (column.values == "NA").any():
                 self.details[at] = "; ".join(filter(None, [self.details[at], "NA counts as empty"]))
-        self.reader.record_columns(
-            self.file, self.header, len(self.roles), dict(enumerate(self.roles)), self.details
-        )
+        self.reader.columns += [
+            ColumnRole(self.file.name, self.header.heading(at), role, self.details.get(at, ""))
+            for at, role in enumerate(self.roles)
+        ]
         triples = Triples(pd.concat(facts) if facts else ())
         return Content("record table", triples, labels, self.entities.to_numpy(), descriptions)
 
@@ -117,9 +97,8 @@ class _Records:
             found = texts()
         # With its column's name, the town Bath is neither the product Bath nor a record with that id.
         labels = {f"{title}:{value}": value for value in items.unique().tolist()}
-        return joined([found, f"{title}:" + items]), {
-            name: label for name, label in labels.items() if name not in self.entities
-        }
+        new = {name: label for name, label in labels.items() if name not in self.entities}
+        return joined([found, f"{title}:" + items]), new
 
     def _attribute(self, at: int) -> Attribute:
         def doubt(why: str) -> None:
@@ -152,13 +131,10 @@ class _Records:
         rows = self.lines.get_indexer(values.index)
         return texts(values.array[rows >= 0], self.ids[rows[rows >= 0]])
 
-    def _doubt(self, words: str) -> None:
-        self.reader.notes.append(f"{self.file.name} " + words)
-
 
 def _rows(reader: Reader, file: File, grid: Grid, header: Header) -> tuple[pd.DataFrame, pd.Series]:
     """The table, and each row's number. A skipped row keeps its number, so that the others keep theirs."""
-    width, before = width_of(grid, header), len(reader.skipped)
+    width, before = grid.width(header), len(reader.skipped)
 
     def is_row(row: tuple[int, list[str]]) -> bool:
         if is_remark := width > 2 and len(row[1]) == 1:
@@ -203,7 +179,5 @@ def _labels(names: pd.Series) -> tuple[dict[str, str], pd.Series]:
 def _how_split(column: Column) -> str:
     if len(column.items) <= len(column.values):
         return ""
-    name = next(
-        (name for name, mark in SEPARATORS.items() if mark == column.separator), repr(column.separator)
-    )
-    return f"a list, split at each {name}"
+    names = {mark: name for name, mark in SEPARATORS.items()}
+    return f"a list, split at each {names.get(column.separator, repr(column.separator))}"

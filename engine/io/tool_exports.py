@@ -2,8 +2,8 @@
 
 from itertools import chain
 
-from .header import OPENING_ROWS, Row, key_of
-from .reader import Grid
+from .grid import OPENING_ROWS, Grid, Row
+from .headings import key_of
 
 
 def edge_and_node_grids(grid: Grid) -> tuple[Grid, Grid | None]:

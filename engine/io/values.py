@@ -65,8 +65,19 @@ def among(cells: pd.Series, values: pd.Series) -> np.ndarray:
     return np.asarray(compute.is_in(pyarrow.array(cells), pyarrow.array(values.unique(), "large_string")))
 
 
-def filled(cells: pd.Series) -> pd.Series:
+def _filled(cells: pd.Series) -> pd.Series:
     return cells[~cells.isin(NO_VALUE)]
+
+
+def values_in(cells: pd.Series) -> pd.Series:
+    """A column's filled cells, without what R and pandas add in writing them."""
+    values = _filled(cells)
+    # R writes NA for an empty cell. Among codes such as NO and NZ, it is one of them.
+    if (values == "NA").any() and not values.str.fullmatch("[A-Z]{2,4}").all():
+        values = values[values != "NA"]
+    # pandas writes whole numbers as 13.0 once a column has a gap.
+    is_whole = values.iloc[:FIRST_LOOK].str.endswith(".0").all() and values.str.fullmatch(r"-?\d+\.0").all()
+    return values.str.removesuffix(".0") if is_whole else values
 
 
 def attribute_of(cells: pd.Series, doubt: Callable[[str], None] = lambda _: None) -> Attribute:
@@ -136,9 +147,8 @@ def dates_of(cells: pd.Series, recent: bool = False) -> pd.Series:
     if only_day.notna().any() != only_month.notna().any():
         numeric = day_first if only_day.notna().any() else month_first
     else:
-        numeric = (
-            day_first.where((day_first == month_first).fillna(False)).fillna(only_day).fillna(only_month)
-        )
+        agreed = day_first.where((day_first == month_first).fillna(False))
+        numeric = agreed.fillna(only_day).fillna(only_month)
     return pd.Series(plain.fillna(numeric).array[codes], cells.index)
 
 
@@ -154,7 +164,7 @@ def items_of(cells: pd.Series, separator: str) -> pd.Series:
     lists = compute.split_pattern(pyarrow.array(guarded), separator)
     owners = cells.index.repeat(np.asarray(compute.list_value_length(lists)))
     items = pd.Series(pd.array(compute.list_flatten(lists), TEXT), owners).str.replace("\0", ";").str.strip()
-    return filled(items.str.strip("'\"") if is_bracketed else items)
+    return _filled(items.str.strip("'\"") if is_bracketed else items)
 
 
 def list_separator(cells: pd.Series, is_plural: bool) -> str:
@@ -165,20 +175,16 @@ def list_separator(cells: pd.Series, is_plural: bool) -> str:
             return separator
     if distinct.str.fullmatch(r"\[.*\]").all():
         return ","
-    if (
-        is_plural
-        and distinct.str.contains(" and ", regex=False).mean() > 0.3
-        and not items_of(distinct, " and ").str.contains(",.*,|,$").any()
-    ):
+    is_joined = is_plural and distinct.str.contains(" and ", regex=False).mean() > 0.3
+    if is_joined and not items_of(distinct, " and ").str.contains(",.*,|,$").any():
         return " and "  # as BibTeX lists authors
     if not distinct.str.contains(",", regex=False).any():
         return ""
     items = items_of(distinct, ",")
     is_later, sizes = items.index.duplicated(), items.index.value_counts()
     # "Paris, France" and "Smith, John" are no lists: what comes later never stands first in another cell.
-    mixing = among(pd.Series(items[is_later].unique()), items[~is_later]).sum() / max(
-        items[is_later].nunique(), 1
-    )
+    later = pd.Series(items[is_later].unique())
+    mixing = among(later, items[~is_later]).sum() / max(len(later), 1)
     is_varied = (sizes > 2).mean() > 0.1
     return "," if mixing > (0.05 if is_varied else 0.25) or (is_plural and (sizes != 2).any()) else ""
 

@@ -24,10 +24,8 @@ def read_vector_list(folder: Path, rows: list[int]) -> Vectors:
     try:
         return _finite(path, np.array(json.loads(text), np.float32)[rows, :])
     except (ValueError, TypeError, IndexError) as error:
-        raise LinkLensError(
-            f"{path} must hold one row of numbers for each entity id.",
-            Message("Or --set names=chars.", page="Mend it."),
-        ) from error
+        remedy = Message("Or --set names=chars.", page="Mend it.")
+        raise LinkLensError(f"{path} must hold one row of numbers for each entity id.", remedy) from error
 
 
 def read_vector_table(reader: Reader, path: Path, sides: Sequence[Vocabulary]) -> Vectors:

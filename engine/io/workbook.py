@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import LinkLensError
 from ..graph.vocabulary import did_you_mean, fold
 from . import limits
-from .header import OPENING_ROWS, Row
+from .grid import OPENING_ROWS, Row
 from .inputs import File, checked_archive, opened
 from .values import as_text
 
@@ -31,7 +31,7 @@ class Workbook:
             packed = io.BytesIO(content.read(limits.FILE_BYTES))
             self._archive = checked_archive(file, packed)
             unpacked = sum(member.file_size for member in self._archive.infolist())
-            limits.require_bytes(f"{file}, unpacked,", unpacked, limits.UNPACKED_BYTES)
+            limits.require_unpacked(file, unpacked)
             try:
                 book = openpyxl.load_workbook(packed, read_only=True, data_only=True, keep_links=False)
             except _DAMAGE as error:
@@ -40,14 +40,9 @@ class Workbook:
 
     def tables(self, needed: int) -> list[str]:
         """The visible sheets that have enough columns."""
-        return [
-            name
-            for name, sheet in self._sheets.items()
-            if sheet.sheet_state == "visible"
-            and any(
-                sum(map(bool, cells)) >= needed for _, cells in islice(self._unmerged(name), OPENING_ROWS)
-            )
-        ]
+        visible = [name for name, sheet in self._sheets.items() if sheet.sheet_state == "visible"]
+        openings = {name: islice(self._unmerged(name), OPENING_ROWS) for name in visible}
+        return [name for name in visible if any(sum(map(bool, row)) >= needed for _, row in openings[name])]
 
     def find(self, name: str) -> str:
         if found := [title for title in self._sheets if fold(title) == fold(name)]:
@@ -65,9 +60,8 @@ class Workbook:
             tail = b""
             while block := sheet.read(limits.MEGABYTE):
                 for column, first, last in _MERGED.findall(tail + block):
-                    last_rows.setdefault(int(first), {})[column_index_from_string(column.decode()) - 1] = int(
-                        last
-                    )
+                    at = column_index_from_string(column.decode()) - 1
+                    last_rows.setdefault(int(first), {})[at] = int(last)
                 tail = block[-100:]
         carried: dict[int, tuple[str, int]] = {}
         for number, cells in self._unmerged(name):
@@ -75,9 +69,8 @@ class Workbook:
             for at, (text, _) in carried.items():
                 cells += [""] * (at + 1 - len(cells))
                 cells[at] = text
-            carried |= {
-                at: (cells[at], last) for at, last in last_rows.get(number, {}).items() if at < len(cells)
-            }
+            starting = last_rows.get(number, {})
+            carried |= {at: (cells[at], last) for at, last in starting.items() if at < len(cells)}
             yield number, cells
 
     def _unmerged(self, name: str) -> Iterator[Row]:
@@ -108,18 +101,14 @@ def _formatted(number: float, number_format: str) -> str:
     sections = number_format.split(";")
     condition = re.match(r"\[<=(\d+)\]", sections[0])
     section = sections[-1] if condition and number > int(condition[1]) else sections[0]
-    parts = [
-        (quoted or escaped or plain, bool(plain)) for quoted, escaped, plain in _FORMAT_PART.findall(section)
-    ]
+    found = _FORMAT_PART.findall(section)
+    parts = [(quoted or escaped or plain, bool(plain)) for quoted, escaped, plain in found]
     symbols = "".join(text for text, is_plain in parts if is_plain)
     if "%" in symbols:
         return f"{as_text(number * 100.0)}%"
     whole, _, decimals = as_text(number).partition(".")
-    if (
-        not (whole + decimals).isdecimal()
-        or re.search(r"[,?/@Ee]", symbols)
-        or not re.search("[0#]", symbols)
-    ):
+    is_code = re.search("[0#]", symbols) and not re.search(r"[,?/@Ee]", symbols)
+    if not (is_code and (whole + decimals).isdecimal()):
         return as_text(number)
     if "." in symbols or decimals:
         before, _, after = symbols.partition(".")

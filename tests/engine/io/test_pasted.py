@@ -1,8 +1,8 @@
 import pytest
 
 from linklens.engine import LinkLensError
+from linklens.engine.api.data import pasted_entities, pasted_pairs
 from linklens.engine.graph.vocabulary import Vocabulary
-from linklens.engine.io.pasted import pasted_entities, pasted_pairs
 
 NAMES = Vocabulary.numbered(
     "entity", ["Q1", "Quechua", "Korea, South", "Korean", "New Zealand", "Maori"], {"Q1": "Peru"}, ""

@@ -1,15 +1,8 @@
-"""What every table's reader needs of a header: where it is, and what its headings mean."""
+"""What a column's heading means, however it is spelt."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import product
-from typing import NamedTuple
-
-from ..errors import LinkLensError, flagged
-
-Row = tuple[int, list[str]]  # with its line's number
-OPENING_ROWS = 50  # how far down a header is looked for, and what the separator is judged by
 
 # Headings, as `key_of` gives them. The likeliest comes first.
 ID_HEADINGS = (
@@ -62,16 +55,6 @@ _EXPORTED = {"_id": ":id", "_start": ":startid", "_end": ":endid", "_type": ":ty
 _EXPORTED |= {"~id": ":id", "~label": ":label"}  # APOC's, and Gremlin's
 
 
-class Header(NamedTuple):
-    line: int  # 0 for a table that has none
-    cells: list[str]
-    positions: list[int]  # of the wanted columns
-    is_named: bool = True  # by the header or by the user; otherwise they are only taken in order
-
-    def heading(self, at: int) -> str:
-        return "".join(self.cells[at : at + 1]) or f"column {at + 1}"
-
-
 def name_of(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
@@ -116,52 +99,6 @@ def any_ends(keys: Sequence[str]) -> list[tuple[int, int]]:
 def stem_of_end(key: str) -> str:
     """The word that names a fact's end in a heading: `subject` for `subjectid`."""
     return re.sub(rf"(?<=.)(?:{'|'.join(_END_SUFFIXES[1:])})$", "", key)
-
-
-def header_rows(file: object, opening: Sequence[Row], line: int | None) -> list[Row]:
-    """The rows that may be the header. line: the header's, where a user gives it, and 0 for none."""
-    rows = [row for row in opening if line in (None, row[0])]
-    if line and not rows:
-        raise LinkLensError(
-            f"Line {line} of {file} is empty.", flagged("Give the header's line.", "--header")
-        )
-    return rows
-
-
-def first_full_row(opening: Sequence[Row]) -> Row:
-    """The first row under any title, where a header would be. A column of row numbers may lack a heading."""
-    used = used_columns(opening)
-
-    def is_full(cells: list[str]) -> bool:
-        lacking = [at for at in used if not "".join(cells[at : at + 1])]
-        return not lacking or (len(lacking) == 1 and len(used) > 2 and len(cells) > used[-1] > lacking[0])
-
-    return next((row for row in opening if is_full(row[1])), opening[0] if opening else (0, []))
-
-
-def likeliest_header(opening: Sequence[Row], line: int | None) -> Row:
-    """The row at `line` if that is given, and an empty one for 0; else the first full row."""
-    return first_full_row(opening) if line is None else (line, dict(opening).get(line, []))
-
-
-def used_columns(rows: Sequence[Row]) -> list[int]:
-    """The positions of the columns that most rows fill."""
-    filled = Counter(at for _, cells in rows for at, cell in enumerate(cells) if cell)
-    return sorted(at for at, count in filled.items() if count * 2 > len(rows))
-
-
-def cells_under(opening: Sequence[Row], line: int, at: int) -> list[str]:
-    """A column's first few that are filled."""
-    return [cells[at] for number, cells in opening if number > line and "".join(cells[at : at + 1])]
-
-
-def in_order(opening: Sequence[Row], count: int) -> list[int] | None:
-    """The columns of a table whose header does not name them; None if it has more than that."""
-    used = used_columns(opening)
-    if len(used) > count:
-        return None
-    first = used[0] if used else 0
-    return used if len(used) == count else list(range(first, first + count))
 
 
 def position_of(column: str, headings: Sequence[str]) -> int | None:
