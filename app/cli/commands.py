@@ -15,19 +15,8 @@ from linklens import engine
 from linklens.engine.api import UsageError, memory_reported
 
 from ..server.launch import serve_app
+from . import options as common
 from . import output
-from .options import (
-    answer_options,
-    checkpoint_argument,
-    data_argument,
-    device_option,
-    encoding_option,
-    json_option,
-    out_option,
-    reading_options,
-    relation_options,
-    top_option,
-)
 
 INTERRUPTED = 130  # the shell's own status for Ctrl-C
 
@@ -60,7 +49,7 @@ def serve(**options: Any) -> None:
 
 @commands.command()
 @click.option("--from", "file", type=Path, metavar="FILE", help="[default: the workspace's linklens.sqlite]")
-@json_option
+@common.json_option
 def move_database(file: Path | None, as_json: bool) -> None:
     """Copy decisions, saved relations and accepted facts from SQLite to the PostgreSQL at DATABASE_URL."""
     from linklens.engine.api.workspace import logs
@@ -69,9 +58,9 @@ def move_database(file: Path | None, as_json: bool) -> None:
 
 
 @commands.command()
-@data_argument
-@reading_options
-@json_option
+@common.data_argument
+@common.reading_options
+@common.json_option
 def inspect(data: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Say what each column of DATA became, what is skipped, and which models it suits."""
     _show(engine.inspect(*data, **options), as_json, output.report)
@@ -79,18 +68,18 @@ def inspect(data: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
 @commands.command()
 @click.argument("model", metavar="fsrl|kbgat|nmn")
-@data_argument
+@common.data_argument
 @click.option("--out", required=True, metavar="FILE", help="The checkpoint to write, such as model.lens.")
 @click.option("--preset", default="default", metavar="quick|default|paper", help="[default: default]")
 @click.option("--seed", default=0, show_default=True)
-@device_option
+@common.device_option
 @click.option("--minutes", type=float, help="Fit the training steps into this time.")
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change one setting. Repeats.")
 @click.option("--dataset", metavar="NAME", help="The name that decisions are kept under.  [default: DATA's]")
 @click.option("--accepted", is_flag=True, help="Add the facts accepted in the app for the dataset.")
 @click.option("--resume", is_flag=True, help="Go on from the last step saved beside --out.")
-@reading_options
-@json_option
+@common.reading_options
+@common.json_option
 def train(model: str, data: tuple[str, ...], changes: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Train on a table, GraphML, RDF, OBO or a benchmark; for nmn, on LEFT RIGHT, with --links or not."""
     if malformed := [change for change in changes if "=" not in change]:
@@ -103,14 +92,14 @@ def train(model: str, data: tuple[str, ...], changes: tuple[str, ...], as_json: 
 
 
 @commands.command()
-@checkpoint_argument
+@common.checkpoint_argument
 @click.option("--by-relation", is_flag=True, help="KBGAT: also each relation's MRR, and the worst mistakes.")
 @click.option("--shots", type=int, help="FSRL: references for each relation.  [default: 3]")
 @click.option("--max-candidates", type=int, help="FSRL: rank among a sample of this size.  [default: all]")
 @click.option("--explanations", is_flag=True, help="Also test attention and effects, by removing facts.")
 @click.option("--queries", type=int, help="The sample of test queries for --explanations.  [default: 100]")
-@device_option
-@json_option
+@common.device_option
+@common.json_option
 def evaluate(checkpoint: str, device: str, by_relation: bool, as_json: bool, **options: Any) -> None:
     """Measure the model and its baseline on the test part."""
     result = engine.evaluate(engine.load(checkpoint, device=device), **options)
@@ -118,17 +107,17 @@ def evaluate(checkpoint: str, device: str, by_relation: bool, as_json: bool, **o
 
 
 @commands.command()
-@checkpoint_argument
+@common.checkpoint_argument
 @click.option("--head", multiple=True, help="Ask for this entity's tails. Repeats.")
 @click.option("--tail", multiple=True, help="Ask for this entity's heads. Repeats.")
 @click.option(
     "--likely-heads", type=int, metavar="N", help="Ask about N heads like the references'; 0 for all."
 )
-@relation_options
+@common.relation_options
 @click.option("--new-only", is_flag=True, help="Leave out the facts that the data holds.")
-@top_option(10, "Answers for each entity")
-@out_option
-@answer_options
+@common.top_option(10, "Answers for each entity")
+@common.out_option
+@common.answer_options
 def complete(**options: Any) -> None:
     """Rank the entities that could complete a fact.
 
@@ -139,21 +128,21 @@ def complete(**options: Any) -> None:
 
 
 @commands.command()
-@checkpoint_argument
+@common.checkpoint_argument
 @click.option("--relation", required=True, help="A relation of the graph.")
 @click.option("--top", default=20, show_default=True, help="Facts to list; 0 for ten of each head.")
-@out_option
-@answer_options
+@common.out_option
+@common.answer_options
 def discover(**options: Any) -> None:
     """List a relation's likeliest missing facts, over the whole graph. For KBGAT."""
     _list_facts(engine.discover, True, **options)
 
 
 @commands.command()
-@checkpoint_argument
+@common.checkpoint_argument
 @click.option("--head")
 @click.option("--tail")
-@relation_options
+@common.relation_options
 @click.option("--for-heads", is_flag=True, help="Explain the head as an answer for the tail.")
 @click.option("--source", help="NMN: an entity of the first graph.")
 @click.option("--target", help="NMN: an entity of the second graph.")
@@ -162,24 +151,24 @@ def discover(**options: Any) -> None:
     "--without", nargs=3, multiple=True, metavar="HEAD RELATION TAIL", help="Take a fact out. Repeats."
 )
 @click.option("--around", multiple=True, metavar="ENTITY", help="Add a few of this entity's facts. Repeats.")
-@top_option(20, "Most attended facts for each of the two entities")
+@common.top_option(20, "Most attended facts for each of the two entities")
 @click.option("--decisive", is_flag=True, help="Find a few facts whose removal costs the answer its rank.")
 @click.option("--test", is_flag=True, help="Compare removing the most attended facts with removing others.")
 @click.option("--attention-only", is_flag=True, help="Be quick: measure no effect and no rank.")
-@answer_options
+@common.answer_options
 def explain(checkpoint: str, device: str, as_json: bool, **options: Any) -> None:
     """Show the attention on, and the effect of, the facts behind a completion or a match."""
     _show(engine.explain(engine.load(checkpoint, device=device), **options), as_json, output.explanation)
 
 
 @commands.command()
-@checkpoint_argument
+@common.checkpoint_argument
 @click.option("--source", help="One entity of the first graph.  [default: all but the training seeds]")
 @click.option("--target", help="One entity of the second graph, to rank the first graph's for.")
 @click.option("--reverse", is_flag=True, help="Match the second graph's entities to the first's.")
-@top_option(1, "Candidates for each entity")
+@common.top_option(1, "Candidates for each entity")
 @click.option("--out", type=Path, metavar="FILE", help="Also write a table (.csv).")
-@answer_options
+@common.answer_options
 def align(checkpoint: str, device: str, out: Path | None, as_json: bool, **options: Any) -> None:
     """Match the first graph's entities to the second's."""
     from linklens.engine.api import downloads  # here, so that --help waits for no torch
@@ -198,11 +187,11 @@ def decisions() -> None:
 
 
 @decisions.command("import")
-@checkpoint_argument
+@common.checkpoint_argument
 @click.argument("file")
 @click.option("--overrule", is_flag=True, help="Let the file replace the decisions that it contradicts.")
-@encoding_option
-@json_option
+@common.encoding_option
+@common.json_option
 def import_decisions(checkpoint: str, file: str, as_json: bool, **options: Any) -> None:
     """Add the decisions in FILE, all or none: SSSOM, a table, owl:sameAs statements or OAEI."""
     result = engine.import_decisions(engine.load(checkpoint, device="cpu"), file, **options)
@@ -210,11 +199,11 @@ def import_decisions(checkpoint: str, file: str, as_json: bool, **options: Any) 
 
 
 @decisions.command("export")
-@checkpoint_argument
+@common.checkpoint_argument
 @click.option("--format", default="sssom", metavar="sssom|oaei|ntriples|csv", help="[default: sssom]")
 @click.option("--out", required=True, metavar="FILE", help="A new file.")
 @click.option("--accepted-only", is_flag=True, help="For a reader that would take a rejection for a match.")
-@json_option
+@common.json_option
 def export_decisions(checkpoint: str, out: str, as_json: bool, **options: Any) -> None:
     """Write the decisions in force."""
     result = engine.export_decisions(engine.load(checkpoint, device="cpu"), out, **options)
@@ -222,19 +211,19 @@ def export_decisions(checkpoint: str, out: str, as_json: bool, **options: Any) -
 
 
 @decisions.command()
-@checkpoint_argument
-@top_option(20, "The latest steps")
-@json_option
+@common.checkpoint_argument
+@common.top_option(20, "The latest steps")
+@common.json_option
 def history(checkpoint: str, top: int, as_json: bool) -> None:
     """List who decided what, and when."""
     _show(engine.decision_history(engine.load(checkpoint, device="cpu"), top=top), as_json, output.history)
 
 
 @decisions.command()
-@checkpoint_argument
+@common.checkpoint_argument
 @click.option("--out", required=True, metavar="FILE", help="The checkpoint to write.")
-@device_option
-@json_option
+@common.device_option
+@common.json_option
 def retrain(checkpoint: str, out: str, device: str, as_json: bool) -> None:
     """Train anew, with accepted pairs as seeds and rejected ones as negatives."""
     _show_trained(engine.retrain(engine.load(checkpoint, device=device), out=out, progress=True), as_json)
@@ -287,9 +276,8 @@ def main(arguments: list[str] | None = None) -> int:
         output.error(str(error))
         return 1
     except click.UsageError as error:
-        output.error(
-            f"{error.format_message()} See {error.ctx.command_path if error.ctx else 'linklens'} --help."
-        )
+        command = error.ctx.command_path if error.ctx else "linklens"
+        output.error(f"{error.format_message()} See {command} --help.")
         return 2
     except click.Abort:
         output.error("Interrupted.")

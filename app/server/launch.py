@@ -38,10 +38,8 @@ def serve_app(host: str, port: int | None, read_only: bool, public_host: str | N
     net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
     # A fixed list of names stops a web page from reaching the app by DNS rebinding.
     allowed = ["*"] if is_hosted and not public else [*public, "localhost", "127.0.0.1", "::1", host]
-    options = [
-        f"--server.address={host}",
-        *(f"--server.allowedHosts={name}" for name in dict.fromkeys(allowed)),
-    ]
+    options = [f"--server.address={host}"]
+    options += [f"--server.allowedHosts={name}" for name in dict.fromkeys(allowed)]
     if port:
         options.append(f"--server.port={port}")
     if public:

@@ -20,7 +20,7 @@ MATCH_COLUMNS = "source target source_label target_label rank score confidence m
 def completions_csv(
     rows: Iterable[Completion], entities: Vocabulary, name: str | None, ranker: str, checkpoint: str
 ) -> bytes:
-    """name: what new facts go under, unless each row has its own relation."""
+    """New facts go under the relation `name`, unless each row has its own."""
 
     def cells(row: Completion) -> list[object]:
         labels = [entities.label_of(end) for end in (row.head, row.tail)]
@@ -32,9 +32,8 @@ def completions_csv(
 
 
 def matches_csv(result: Matches, checkpoint: str) -> bytes:
-    table = (
-        result.to_frame()[MATCH_COLUMNS.split()].round(4).assign(ranker=result.ranker, checkpoint=checkpoint)
-    )
+    table = result.to_frame()[MATCH_COLUMNS.split()].round(4)
+    table = table.assign(ranker=result.ranker, checkpoint=checkpoint)
     return spreadsheet_text([list(table), *table.to_numpy().tolist()]).encode()
 
 
@@ -49,7 +48,7 @@ def triples_tsv(facts: Iterable[tuple[str, str, str]]) -> bytes:
 
 
 def check_destination(path: Path, can_be_triples: bool, is_named: bool = True) -> None:
-    """is_named: the facts have a relation, which triples need."""
+    """`is_named` says that the facts have a relation, which triples need."""
     if path.suffix.lower() not in ((".csv", ".tsv") if can_be_triples else (".csv",)):
         endings = ".csv for a table, or .tsv for triples" if can_be_triples else ".csv"
         raise LinkLensError(f"Cannot write {path}.", f"End its name in {endings}.")

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from datetime import date
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import pandas as pd
@@ -74,11 +74,8 @@ class Review:
         self._state, self._pair = self._log.state(), bench.pair
         self._board = bench.under(self._state)
         self._dealer = Dealer() if is_read_only() else _dealer(self._log.dataset)
-        self.sources, self.targets, self.steps = (
-            self._pair.sources,
-            self._pair.targets,
-            len(self._state.steps),
-        )
+        self.sources, self.targets = self._pair.sources, self._pair.targets
+        self.steps = len(self._state.steps)
 
     @property
     def curator(self) -> str:
@@ -118,14 +115,12 @@ class Review:
     def decide(
         self, source: str, target: str | None, verdict: Verdict, note: str, seen: dict[str, int]
     ) -> None:
-        """seen: the revision at which the curator saw the source. Anything newer refuses the decision.
+        """`seen` has the revision at which the curator saw the source. Anything newer refuses the decision.
 
         Any other source in `seen` holds the target now, and its match is rejected in the same step.
         """
-        source, seen = (
-            self.sources.identify(source),
-            {self.sources.identify(name): at for name, at in seen.items()},
-        )
+        source = self.sources.identify(source)
+        seen = {self.sources.identify(name): revision for name, revision in seen.items()}
         target = self.targets.identify(target or "") if verdict in ("accepted", "rejected") else None
         freed = [self._signed(holder, target, "rejected") for holder in seen if holder != source]
         self._to_write().review(self.curator, [*freed, self._signed(source, target, verdict, note)], seen)
@@ -161,12 +156,8 @@ class Review:
         return audit.waiting(self._state), audit.finding(self._state), len(rest)
 
     def accept_audited(self, audit: Audit) -> int:
-        signature = self._signed("", None, "accepted")
-        return len(
-            self._to_write().record(
-                "bulk accept", self.curator, lambda now: audit.acceptances(now, signature)
-            )
-        )
+        rest = partial(audit.acceptances, signature=self._signed("", None, "accepted"))
+        return len(self._to_write().record("bulk accept", self.curator, rest))
 
     def export(self, form: str, accepted_only: bool) -> tuple[bytes, Exported]:
         return writing.exported(self._pair, self._log.dataset, self._state, form, accepted_only)
@@ -179,10 +170,8 @@ class Review:
         return self._log
 
     def _signed(self, source: str, target: str | None, verdict: Verdict, note: str = "") -> Decision:
-        model = self._board.bench.fingerprint
-        return Decision(
-            source, target, verdict, curator=self.curator, note=tidy(note), day=date.today(), model=model
-        )
+        model, day = self._board.bench.fingerprint, date.today()
+        return Decision(source, target, verdict, curator=self.curator, note=tidy(note), day=day, model=model)
 
 
 def _log(model: Model) -> DecisionLog:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -16,7 +17,6 @@ from ..device import available_devices, choose_device, describe
 from ..errors import LinkLensError, Message, UsageError, flagged, memory_reported, require_at_least
 from ..explanation.explain import measure_explanations
 from ..files import require_writable
-from ..graph.graph import Graph, GraphPair
 from ..io.dataset import Dataset, warnings_of
 from ..io.layouts import read_dataset
 from ..io.sources import Data, Location, ReadingOptions, Sources
@@ -158,7 +158,7 @@ def train_model(plan: Plan, sources: Sources, out: Path | None, resume: bool, re
     _check_destination(out, resume, [*sources.paths, Path(str(plan.settings.get("names")))])
     read = _read(plan, sources, reporter)
     report, settings = read.report, preset.suited_to(read).changed(plan.settings)
-    snapshots = _snapshots(out, resume, reporter, read.content, settings, plan.seed, read.accepted)
+    snapshots = _snapshots(out, resume, reporter, read.content, asdict(settings), plan.seed, read.accepted)
     trainer = Trainer(settings, device, plan.seed, plan.minutes, reporter, snapshots)
 
     def summarise(predictor: Predictor[Any], record: dict[str, Any]) -> Summary:
@@ -189,19 +189,14 @@ def retrain_model(model: Model, out: Path | None, resume: bool, reporter: Report
             f"The dataset {summary.dataset!r} has no decisions to learn from.", "Make or import some."
         )
     _check_destination(out, resume, [])
-    snapshots = _snapshots(
-        out, resume, reporter, pair, old.settings, summary.seed, [n.tolist() for n in negatives]
-    )
+    ruled_out = [each.tolist() for each in negatives]
+    snapshots = _snapshots(out, resume, reporter, pair, asdict(old.settings), summary.seed, ruled_out)
     trainer = Trainer(old.settings, old.device, summary.seed, None, reporter, snapshots)
     lead = "Retrained with decisions:"
     note = "{} {:,} accepted, {:,} rejected and {:,} without a counterpart.".format(lead, *counts)
     note = f"{summary.note.partition(lead)[0].strip()} {note}".strip()
-    return _run(
-        trainer,
-        lambda: refit(old, pair, negatives, trainer),
-        lambda _, record: replace(summary, note=note, **record),
-        out,
-    )
+    fit = partial(refit, old, pair, negatives, trainer)
+    return _run(trainer, fit, lambda _, record: replace(summary, note=note, **record), out)
 
 
 def snapshot_path(out: Path) -> Path:
@@ -235,17 +230,11 @@ def _read(plan: Plan, sources: Sources, reporter: Reporter) -> Dataset:
     return replace(read, accepted=sorted(accepted))
 
 
-def _snapshots(
-    out: Path | None,
-    resume: bool,
-    reporter: Reporter,
-    content: Graph | GraphPair,
-    settings: Settings,
-    *more: object,
-) -> Snapshots:
+def _snapshots(out: Path | None, resume: bool, reporter: Reporter, *run: Any) -> Snapshots:
+    """A saved step serves only the same `run`: its data, its settings, and whatever else shapes it."""
     if out is None:
         return Snapshots()
-    snapshots = Snapshots(snapshot_path(out), digest_of(content, asdict(settings), *more))
+    snapshots = Snapshots(snapshot_path(out), digest_of(*run))
     if resume:
         snapshots.read(reporter)
     return snapshots

@@ -21,7 +21,7 @@ AUXILIARY = "auxiliary"  # it is there to describe others, as a category is, so 
 
 
 def texts(values: Any = (), owners: Any = ()) -> pd.Series:
-    """values: one for each owner, or one text for them all."""
+    """Give one value for each owner, or one text for them all."""
     return pd.Series(values, pd.Index(owners, dtype=object), TEXT)
 
 
@@ -69,12 +69,11 @@ class Descriptions:
                 rows = rows.drop_duplicates().sort_values(["entity", "value"])
             return pd.Series(rows.value.array, rows.entity.to_numpy(np.int64))
 
-        return Descriptions(
-            renumbered(self.names),
-            renumbered(self.types),
-            renumbered(self.marks),
-            {name: Attribute(each.kind, renumbered(each.values)) for name, each in self.attributes.items()},
-        )
+        names, types, marks = map(renumbered, (self.names, self.types, self.marks))
+        attributes = {
+            key: Attribute(old.kind, renumbered(old.values)) for key, old in self.attributes.items()
+        }
+        return Descriptions(names, types, marks, attributes)
 
     def __add__(self, other: "Descriptions") -> "Descriptions":
         attributes = {**self.attributes, **other.attributes}
@@ -82,9 +81,5 @@ class Descriptions:
             ours, theirs = self.attributes[name], other.attributes[name]
             kind = ours.kind if ours.kind == theirs.kind else "text"
             attributes[name] = Attribute(kind, joined([ours.values, theirs.values]))
-        return Descriptions(
-            joined([self.names, other.names]),
-            joined([self.types, other.types]),
-            joined([self.marks, other.marks]),
-            attributes,
-        )
+        names, types = joined([self.names, other.names]), joined([self.types, other.types])
+        return Descriptions(names, types, joined([self.marks, other.marks]), attributes)

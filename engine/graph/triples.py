@@ -13,7 +13,7 @@ ENDS, MIDDLE = slice(0, 3, 2), slice(1, 2)  # of a fact
 
 class Triples:
     def __init__(self, rows: Iterable[Sequence[str]] | pd.DataFrame = ()) -> None:
-        """rows: each a head, a relation and a tail; or a table with those three columns."""
+        """Each row is a head, a relation and a tail. A table has those three columns."""
         if isinstance(rows, pd.DataFrame):
             columns = [pyarrow.chunked_array(pyarrow.array(rows[name], "large_string")) for name in rows]
             blocks, order = [block for column in columns for block in column.chunks], "F"

@@ -60,7 +60,7 @@ class Assembly:
         listed_labels: Sequence[dict[str, str]] = ({}, {}),
         keep_order: bool = False,
     ) -> Graph:
-        """side: 1 or 2 in a pair, else 0. listed_labels: a benchmark's, of entities and of relations."""
+        """The side is 1 or 2 in a pair, else 0. A benchmark lists labels of entities and of relations."""
         if not content.facts and (held_out is not None or not len(content.entities)):
             first = next((line for line in self.reader.skipped if line.file == origin.name), None)
             cause = f": line {first.line} is skipped, as " + first.reason if first else ""

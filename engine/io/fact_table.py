@@ -69,7 +69,7 @@ def read_facts(reader: Reader, file: File, grid: Grid, header: Header) -> Conten
 def _described(
     reader: Reader, file: File, facts: Triples, names: list[tuple[str, str]], types: list[tuple[str, str]]
 ) -> Content:
-    """names, types: each with its entity's id."""
+    """Each name and each type comes after its entity's id."""
     labels, first_types = dict(reversed(names)), dict(reversed(types))
     others = [(owner, name) for owner, name in names if labels[owner] != name]
     doubled = {owner for owner, _ in others} | {owner for owner, name in types if first_types[owner] != name}

@@ -1,5 +1,6 @@
 """One file of a graph, in whichever format: its facts and entities, its nodes, or its labels."""
 
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from .content import Content
 from .fact_columns import PARTS, fact_header
 from .fact_table import read_facts
 from .formats import NETWORKS, RDF, TABLES
-from .grid import Grid, Header
+from .grid import OPENING_ROWS, Grid, Header, Row
 from .headings import ID_HEADINGS, NAME_HEADINGS, key_of
 from .inputs import File
 from .networks import edges_and_nodes
@@ -18,7 +19,6 @@ from .obo import read_obo
 from .ontology import read_rdf
 from .reader import Reader
 from .record_table import Records
-from .tool_exports import edge_and_node_grids
 
 LABEL_PARTS = ("id", "label")
 _LABEL_HEADINGS = (
@@ -28,7 +28,7 @@ _LABEL_HEADINGS = (
 
 
 def read_graph(reader: Reader, file: File, is_edges: bool = False) -> Content:
-    """is_edges: a table is known to hold facts, and not records."""
+    """With `is_edges`, a table is known to hold facts, and not records."""
     form = reader.format_of(file)
     if form in RDF:
         return read_rdf(reader, file)
@@ -89,3 +89,42 @@ def label_header(reader: Reader, file: File, grid: Grid) -> Header:
         return found
 
     return reader.two_columns(file, grid, recognised, LABEL_PARTS)
+
+
+def edge_and_node_grids(grid: Grid) -> tuple[Grid, Grid | None]:
+    """The table as it is, unless Cytoscape or APOC exported it. Only APOC's has nodes too."""
+    return _apoc_edges_and_nodes(grid) or (_with_cytoscape_ends(grid), None)
+
+
+def _with_cytoscape_ends(grid: Grid) -> Grid:
+    """Cytoscape's edge table has no columns for the ends, but names each edge "A (interaction) B"."""
+    cells = grid.opening[0][1] if grid.opening else []
+    keys = list(map(key_of, cells))
+    if not {"interaction", "name"} <= set(keys) or {"source", "target"} & set(keys):
+        return grid
+    name, interaction = keys.index("name"), keys.index("interaction")
+
+    def widened(row: Row) -> Row:
+        line, own = row[0], row[1] + [""] * (len(cells) - len(row[1]))
+        head, middle, tail = own[name].partition(f" ({own[interaction]}) ")
+        return line, [*own, head, tail] if middle else own
+
+    below = list(map(widened, grid.opening[1:]))
+    if sum(len(row) > len(cells) for _, row in below) * 2 <= len(below):
+        return grid
+    header = grid.opening[0][0], [*cells, "edge source", "edge target"]
+    return grid._replace(opening=[header, *below], rest=map(widened, grid.rest))
+
+
+def _apoc_edges_and_nodes(grid: Grid) -> tuple[Grid, Grid] | None:
+    """Neo4j's APOC writes both into one table: the nodes' columns, and then from `_start` on the edges'."""
+    keys = list(map(key_of, grid.opening[0][1])) if grid.opening else []
+    if keys[:2] != [":id", ":label"] or ":startid" not in keys:
+        return None
+    start, (header, *rows) = keys.index(":startid"), chain(grid.opening, grid.rest)
+
+    def part(columns: slice) -> Grid:
+        own = [(line, cells[columns]) for line, cells in (header, *rows) if any(cells[columns])]
+        return grid._replace(opening=own[:OPENING_ROWS], rest=iter(own[OPENING_ROWS:]))
+
+    return part(slice(start, None)), part(slice(start))

@@ -43,7 +43,7 @@ class Namespace:
     def __init__(
         self, dataset: str, side: str, ids: Iterable[str], known: Mapping[str, str] | None = None
     ) -> None:
-        """known: what the prefixes of its ids stand for, where its file said so."""
+        """`known` has what the prefixes of its ids stand for, where its file said so."""
         self.side, self._dataset, self._known, self._ids = side, dataset_iri(dataset), known or {}, set(ids)
         by_host: dict[str, list[str]] = {}
         for name in self._ids:

@@ -50,7 +50,7 @@ def verdict_in(cell: str) -> Verdict | None:
 
 
 def pair_header(reader: Reader, file: File, grid: Grid, dataset: str = "") -> Header:
-    """dataset: its name, such as abt-buy, which tells the order of headings such as idBuy and idAbt."""
+    """The dataset's name, such as abt-buy, tells the order of headings such as idBuy and idAbt."""
     top = grid.first_full_row()[1]
 
     def recognised(cells: list[str]) -> list[int]:
@@ -71,7 +71,7 @@ def pair_header(reader: Reader, file: File, grid: Grid, dataset: str = "") -> He
 
 
 def predicate_column(header: Header, columns: Mapping[int, Sequence[str]]) -> int | None:
-    """columns: the filled cells of each but the two ends."""
+    """`columns` has the filled cells of every column but the two ends."""
     keys = {at: key_of(header.heading(at)) for at in columns}
     headed = [at for key in _PREDICATE_HEADINGS for at in columns if keys[at] == key]
     headed = [at for at in headed if not _are_verdicts(columns[at])]
@@ -80,7 +80,7 @@ def predicate_column(header: Header, columns: Mapping[int, Sequence[str]]) -> in
 
 
 def verdict_column(file: File, header: Header, columns: Mapping[int, Sequence[str]]) -> int | None:
-    """columns: the filled cells of each but the two ends and the predicate."""
+    """`columns` has the filled cells of every column but the two ends and the predicate."""
     keys = {at: key_of(header.heading(at)) for at in columns}
     headed = [at for key in _VERDICT_HEADINGS for at in columns if keys[at] == key]
     if headed and keys[headed[0]] != "status":

@@ -8,7 +8,7 @@ from typing import Literal
 from ..errors import LinkLensError
 from .fact_columns import PARTS, fact_header
 from .formats import NETWORKS, TABLES, Format
-from .graph_files import LABEL_PARTS, label_header
+from .graph_files import LABEL_PARTS, edge_and_node_grids, label_header
 from .grid import OPENING_ROWS, Grid, Header, Row, cells_under
 from .inputs import File, entered, folder_of
 from .networks import edges_and_nodes
@@ -17,7 +17,6 @@ from .pair_table import pair_grid
 from .reader import Reader
 from .record_table import record_header
 from .sources import Source
-from .tool_exports import edge_and_node_grids
 
 OPENING_CHARACTERS = 2**18
 # "graph" is facts or records, whichever the table turns out to hold.

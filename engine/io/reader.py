@@ -80,7 +80,7 @@ class Reader:
         return {at: self.reading.roles[column] for column, at in places.items() if at is not None}
 
     def grid(self, file: File, needed: int, text: str | None = None) -> Grid:
-        """needed: the fewest columns that are likely. Given `text`, `file` only names it in messages."""
+        """The table likely has `needed` columns or more. Given `text`, `file` only names it in messages."""
         form = self.format_of(file) if text is None else "delimited text"
         if form not in TABLES:
             raise LinkLensError(

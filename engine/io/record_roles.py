@@ -97,7 +97,7 @@ class Column:
 def guess_roles(
     columns: Sequence[Column], chosen: Mapping[int, RoleName], nodes: pd.Index | None, doubt: Doubt
 ) -> list[RoleName]:
-    """chosen: the user's, by position. nodes: for a node table, the ids that the edges name."""
+    """`chosen` has the user's roles, by position. For a node table, `nodes` has the edges' ids."""
     roles = dict(chosen)
     for at, column in enumerate(columns):
         if column.key == ":ignore" or not (column.cells != "").any():
@@ -179,7 +179,7 @@ def _looks_like_id(column: Column, at: int) -> bool:
 
 
 def _name_columns(free: Mapping[int, Column], is_needed: bool, doubt: Doubt) -> list[int]:
-    """is_needed: a column of short, varied texts will do if no heading says "name"."""
+    """If a name `is_needed`, a column of short, varied texts will do if no heading says "name"."""
     varied = {at: column for at, column in free.items() if column.is_text and column.variety > 0.5}
     headed = [at for at in _headed(free, NAME_HEADINGS) if at in varied or free[at].key != "label"]
     person = _headed(free, _GIVEN_NAMES)[:1] + _headed(free, _FAMILY_NAMES)[:1]

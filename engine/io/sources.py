@@ -73,7 +73,7 @@ class Source:
 
     @classmethod
     def of(cls, data: Data, reading: Reading, name: str) -> Self:
-        """name: what messages call it, unless it is a file or a graph with a name."""
+        """Messages call it `name`, unless it is a file or a graph with a name."""
         if isinstance(data, str | os.PathLike):
             return cls(Path(data), reading)
         if isinstance(data, pd.DataFrame):

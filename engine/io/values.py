@@ -81,7 +81,7 @@ def values_in(cells: pd.Series) -> pd.Series:
 
 
 def attribute_of(cells: pd.Series, doubt: Callable[[str], None] = lambda _: None) -> Attribute:
-    """cells: none of them empty. doubt: is told why a column that has two readings stays text."""
+    """No cell may be empty. `doubt` is told why a column that has two readings stays text."""
     values = cells[~cells.isin(_NO_NUMBER)]
     first_look = values.iloc[:FIRST_LOOK]
     if len(values) and _number_readings(first_look) and (readings := _number_readings(values)):

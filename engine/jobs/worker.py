@@ -74,9 +74,8 @@ class JobReporter(Reporter):
     def _report(self) -> None:
         now = time.monotonic()
         self._began = self._began or now
-        self.progress.seconds_left = self._ends and max(
-            self._ends - now, self.progress.task_seconds_left or 0
-        )
+        at_least = self.progress.task_seconds_left or 0
+        self.progress.seconds_left = self._ends and max(self._ends - now, at_least)
         with suppress(LinkLensError):  # a full disk is reported when the checkpoint is written
             self.job.write("progress", vars(self.progress))
 

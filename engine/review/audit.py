@@ -40,15 +40,10 @@ class Audit:
         """The same board gives the same draw, so a reload loses nothing and cannot try its luck again."""
         sources, ids = eligible(board, threshold), board.bench.pair.joint_names[0]
         order = np.random.default_rng(zlib.crc32(sources.tobytes())).permutation(sources)
+        confidences = (round(float(board.confidence[source]), 4) for source in order)
         matches = [
-            Decision(
-                ids[source],
-                ids[board.best[source]],
-                "accepted",
-                "bulk",
-                round(float(board.confidence[source]), 4),
-            )
-            for source in order
+            Decision(ids[source], ids[board.best[source]], "accepted", "bulk", confidence)
+            for source, confidence in zip(order, confidences, strict=True)
         ]
         return cls(matches[:size], matches[size:])
 

@@ -125,26 +125,20 @@ def agreements(board: Board, source: int, target: int, limit: int) -> tuple[list
     partners = np.where(confirmed, partners, proposals[neighbours])
     order = np.lexsort((structure.degree[neighbours], ~confirmed))
     order = order[np.isin(partners[order], theirs.neighbour)]
-    (ids, labels), relations = (
-        pair.joint_names,
-        [*pair.source.relations.labels, *pair.target.relations.labels],
-    )
+    ids, labels = pair.joint_names
+    relations = [*pair.source.relations.labels, *pair.target.relations.labels]
 
     def agreement(at: int) -> Agreement:
-        ends = neighbours[at], partners[at]
-        facts = (
-            edges.facts[edges.neighbour == end, 0] for edges, end in zip((ours, theirs), ends, strict=True)
-        )
+        one, other = neighbours[at], partners[at]
+        facts = ours.facts[ours.neighbour == one, 0], theirs.facts[theirs.neighbour == other, 0]
         left, right = (list(dict.fromkeys(relations[r] for r in pair.joint_facts[some, 1])) for some in facts)
-        return Agreement(
-            ids[ends[0]], ids[ends[1]], labels[ends[0]], labels[ends[1]], left, right, bool(confirmed[at])
-        )
+        return Agreement(ids[one], ids[other], labels[one], labels[other], left, right, bool(confirmed[at]))
 
     return list(map(agreement, order[:limit])), int(confirmed[order].sum())
 
 
 def _scores(board: Board, source: int, targets: Numbers) -> tuple[Vectors, dict[str, Vectors]]:
-    """targets: the source's candidates, then others, which are scored now."""
+    """The targets are the source's candidates and then others, which are scored now."""
     bench, given = board.bench, np.array([source])
     more = targets[None, bench.candidates.shape[1] :]
     own, parts = bench.own[source], {name: table[source] for name, table in bench.parts.items()}
@@ -154,10 +148,8 @@ def _scores(board: Board, source: int, targets: Numbers) -> tuple[Vectors, dict[
     if board.competition is None:
         return own, {}
     gains = np.pad(board.gains[source], (0, more.size))
-    return own + gains, parts | {
-        "decisions": gains,
-        "rivals": -board.competition.competing_claims(given, targets[None])[0],
-    }
+    rivals = -board.competition.competing_claims(given, targets[None])[0]
+    return own + gains, parts | {"decisions": gains, "rivals": rivals}
 
 
 def _claim(board: Board, source: int, target: int) -> CompetingClaim:
@@ -167,11 +159,5 @@ def _claim(board: Board, source: int, target: int) -> CompetingClaim:
     standing = board.log.standing(entities.ids[source])
     is_seed = board.decided.partner[source] != NONE and not standing.accepted
     status = SEED if is_seed else board.decided.status[source]
-    return CompetingClaim(
-        entities.ids[source],
-        entities.display(source),
-        status,
-        float(board.confidence[source]),
-        float(own),
-        standing,
-    )
+    label, confidence = entities.display(source), float(board.confidence[source])
+    return CompetingClaim(entities.ids[source], label, status, confidence, float(own), standing)

@@ -29,20 +29,12 @@ class History:
 
 
 def history_of(pair: GraphPair, state: LogState, top: int) -> History:
-    return History(
-        [
-            Event(
-                step.number,
-                f"{step.recorded_at:%Y-%m-%d %H:%M:%S}",
-                step.curator,
-                step.action,
-                summary_of(pair, state, step),
-                step.decisions[-1].note if step.action in ("review", "bulk accept") else "",
-                step.number in state.undone,
-            )
-            for step in state.steps[::-1][: top or None]
-        ]
-    )
+    def event(step: Step) -> Event:
+        time, summary = f"{step.recorded_at:%Y-%m-%d %H:%M:%S}", summary_of(pair, state, step)
+        note = step.decisions[-1].note if step.action in ("review", "bulk accept") else ""
+        return Event(step.number, time, step.curator, step.action, summary, note, step.number in state.undone)
+
+    return History([event(step) for step in state.steps[::-1][: top or None]])
 
 
 def summary_of(pair: GraphPair, state: LogState, step: Step) -> str:

@@ -14,7 +14,7 @@ from ..store.decision_log import DecisionLog
 from ..store.log_state import LogState
 
 PROBLEMS_NAMED = 10
-_OVERRULING = Message("--overrule", page="overruling")
+_WOULD_REPLACE = Message("--overrule", page="overruling") + " would replace"
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,7 @@ def import_file(
             in_force += state.standing(holder).decisions if holder else []
             for other in (other for other in in_force if _clash(decision, other)):
                 if not overrule:
-                    reason = (
-                        f"the workspace has {_in_words(pair, other)}, which " + _OVERRULING + " would replace"
-                    )
+                    reason = f"the workspace has {_in_words(pair, other)}, which " + _WOULD_REPLACE
                     problems.append(SkippedLine(path.name, line, reason))
                 elif other.source != decision.source:
                     # First, so that a line about that source has the last word.

@@ -19,11 +19,8 @@ def likely_wrong(board: Board) -> Numbers:
 
 def conflicts(board: Board) -> Numbers:
     """Sources whose match went to another by a decision, then those that want one target, side by side."""
-    is_open, partner, first = (
-        board.decided.status == OPEN,
-        board.decided.partner,
-        board.bench.untouched.proposals,
-    )
+    is_open, partner = board.decided.status == OPEN, board.decided.partner
+    first = board.bench.untouched.proposals
     displaced = is_open & (first != NONE) & (partner[first] != NONE)
     claims = is_open & (board.confidence >= SERIOUS_CLAIM) & ~displaced
     shared = claims & (np.bincount(board.best[claims], minlength=len(partner))[board.best] > 1)
@@ -59,10 +56,8 @@ def disagreements(board: Board) -> Numbers:
     """
     bench, decided, rows = board.bench, board.decided, board.bench.sources
     holders = decided.partner[bench.candidates]
-    odds = np.where(
-        (holders == NONE) | (holders == rows[:, None]), bench.calibration.odds(bench.own), -np.inf
-    )
     is_accepted, is_rejected = holders == rows[:, None], board.is_out & (holders == NONE)
+    odds = np.where((holders == NONE) | is_accepted, bench.calibration.odds(bench.own), -np.inf)
     # "No counterpart" has odds of 0. Where a curator has only rejected, any of the rest may be right.
     allowed = np.where(decided.undecided[:, None], ~is_rejected, is_accepted)
     chosen = np.where(allowed, odds, -np.inf).max(axis=1)

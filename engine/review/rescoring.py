@@ -80,7 +80,7 @@ class Gains:
     """
 
     def __init__(self, structure: Structure, anchors: Anchors, candidates: Numbers) -> None:
-        """candidates: [sources, candidates]"""
+        """The candidates are a table of [sources, candidates]."""
         self.structure, self.anchors, self.candidates = structure, anchors, candidates
         self.count = structure.num_entities
         self.degree = structure.degree
@@ -137,9 +137,8 @@ class Workbench:
         self.pairs = paired(self.sources, self.candidates)
         self.own, self.parts = self.scored(self.sources, self.candidates)
         self.fingerprint = f"{zlib.crc32(predictor.learned.contenders.raw.tobytes()):08x}"
-        self._gains = Gains(
-            predictor.nmn.structure, predictor.learned.evidence.neighbours.anchors, self.candidates
-        )
+        anchors = predictor.learned.evidence.neighbours.anchors
+        self._gains = Gains(predictor.nmn.structure, anchors, self.candidates)
         predictor.learned.evidence.features(self.pairs[:1])  # builds its tables now, and not amid a review
         self.under = lru_cache(BOARDS_KEPT)(self._under)
 

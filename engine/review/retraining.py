@@ -20,10 +20,8 @@ def taught(pair: GraphPair, decided: Decided) -> tuple[GraphPair, RuledOut]:
     links, accepted = pair.links + shift, decided.accepted
     kept = ~decided.rules_out(links) & (~np.isin(links[:, 0], accepted[:, 0]) | (pair.parts == Part.VALID))
     seeds = accepted[~np.isin(accepted[:, 0], links[kept, 0])]
-    links, parts = (
-        np.concatenate([links[kept], seeds]),
-        np.append(pair.parts[kept], [Part.TRAIN] * len(seeds)),
-    )
+    links = np.concatenate([links[kept], seeds])
+    parts = np.append(pair.parts[kept], [Part.TRAIN] * len(seeds))
     order = links[:, 0].argsort()
     negatives = RuledOut(distinct(decided.rejected), np.flatnonzero(decided.status == NO_COUNTERPART))
     return replace(pair, links=links[order] - shift, parts=parts[order].astype(np.int64)), negatives

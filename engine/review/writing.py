@@ -17,6 +17,7 @@ _PREFIXES = {
     "skos": "http://www.w3.org/2004/02/skos/core#",
     "sssom": "https://w3id.org/sssom/",
 }
+_FLOAT = "http://www.w3.org/2001/XMLSchema#float"
 _SSSOM_COLUMNS = (
     "subject_id subject_label predicate_id predicate_modifier object_id object_label mapping_justification "
     "author_label object_source mapping_date confidence comment"
@@ -30,12 +31,9 @@ class _Writer:
         self.entities = pair.source.entities, pair.target.entities
         # A decision may be about an entity that this export of the graph lacks.
         ours, theirs = self.entities
-        self.sources = Namespace(
-            dataset, "source", [*ours.ids, *(d.source for d in decisions)], ours.prefixes
-        )
-        self.targets = Namespace(
-            dataset, "target", [*theirs.ids, *(d.target or "" for d in decisions)], theirs.prefixes
-        )
+        sources, targets = [each.source for each in decisions], [each.target or "" for each in decisions]
+        self.sources = Namespace(dataset, "source", [*ours.ids, *sources], ours.prefixes)
+        self.targets = Namespace(dataset, "target", [*theirs.ids, *targets], theirs.prefixes)
         # Two prefixes may not stand for one base, and both graphs may lie under one.
         self.targets.prefixes = self.sources.prefixes
 
@@ -62,34 +60,22 @@ class _Writer:
             for tag, iri in zip(("entity1", "entity2"), self._iris(decision), strict=True):
                 xml.SubElement(cell, tag, {"rdf:resource": iri})
             xml.SubElement(cell, "relation").text = "="
-            measure = xml.SubElement(
-                cell, "measure", {"rdf:datatype": "http://www.w3.org/2001/XMLSchema#float"}
-            )
+            measure = xml.SubElement(cell, "measure", {"rdf:datatype": _FLOAT})
             measure.text = str(1.0 if decision.confidence is None else decision.confidence)
         xml.indent(root)
         return f'<?xml version="1.0" encoding="utf-8"?>\n{xml.tostring(root, "unicode")}\n'
 
     def ntriples(self) -> str:
-        return "".join(
-            f"<{ours}> <{SAME_AS}> <{theirs}> .\n" for ours, theirs in map(self._iris, self.decisions)
-        )
+        pairs = map(self._iris, self.decisions)
+        return "".join(f"<{ours}> <{SAME_AS}> <{theirs}> .\n" for ours, theirs in pairs)
 
     def table(self) -> str:
-        rows = (
-            [
-                d.source,
-                d.target,
-                *self._labels(d),
-                d.verdict,
-                d.method,
-                d.confidence,
-                d.curator,
-                d.day,
-                d.note,
-            ]
-            for d in self.decisions
-        )
-        return spreadsheet_text([_TABLE_COLUMNS.split(), *rows])
+        return spreadsheet_text([_TABLE_COLUMNS.split(), *map(self._table_row, self.decisions)])
+
+    def _table_row(self, decision: Decision) -> list[object]:
+        pair = decision.source, decision.target, *self._labels(decision)
+        signature = decision.curator, decision.day, decision.note
+        return [*pair, decision.verdict, decision.method, decision.confidence, *signature]
 
     def _sssom_row(self, decision: Decision) -> list[object]:
         ours, theirs = self._labels(decision)

@@ -52,7 +52,7 @@ def text_columns(*names: str) -> list[sql.Column[str]]:
 
 class Database:
     def __init__(self, place: Path | str) -> None:
-        """place: a SQLite file, or PostgreSQL's URL."""
+        """The place is a SQLite file, or PostgreSQL's URL."""
         self.place = place
         self._engine = _sqlite(place) if isinstance(place, Path) else _postgres(place)
 
@@ -143,9 +143,8 @@ def _shared(place: Path | str) -> Database:
 def _sqlite(path: Path) -> sql.Engine:
     # The driver's own transactions would leave a migration's statements outside them.
     options = {"isolation_level": None, "timeout": SECONDS_TO_WAIT}
-    return sql.create_engine(
-        sql.URL.create("sqlite", database=str(path)), poolclass=sql.NullPool, connect_args=options
-    )
+    url = sql.URL.create("sqlite", database=str(path))
+    return sql.create_engine(url, poolclass=sql.NullPool, connect_args=options)
 
 
 def _postgres(address: str) -> sql.Engine:
@@ -158,9 +157,8 @@ def _postgres(address: str) -> sql.Engine:
             "DATABASE_URL is not PostgreSQL's.", "Write it as postgresql://user:password@host/name."
         )
     patience = {"connect_timeout": SECONDS_TO_CONNECT, "tcp_user_timeout": 2000 * SECONDS_TO_CONNECT}
-    url = url.set(
-        drivername="postgresql+psycopg", query={k: str(v) for k, v in patience.items()} | dict(url.query)
-    )
+    query = {name: str(value) for name, value in patience.items()} | dict(url.query)
+    url = url.set(drivername="postgresql+psycopg", query=query)
     try:
         # No prepared statements, which a host's connection pooler may not keep.
         return sql.create_engine(

@@ -58,7 +58,7 @@ class DecisionLog:
         return latest
 
     def review(self, curator: str, decisions: Sequence[Decision], seen: Mapping[str, int]) -> None:
-        """seen: the revision at which the curator saw each source. Anything newer refuses the step."""
+        """`seen` has the revision at which the curator saw each source. Anything newer refuses the step."""
 
         def if_unchanged(state: LogState) -> Sequence[Decision]:
             if any(state.standing(source).revision != revision for source, revision in seen.items()):
@@ -73,9 +73,8 @@ class DecisionLog:
         self, action: Action, curator: str, choose: Callable[[LogState], Sequence[Decision]]
     ) -> Sequence[Decision]:
         """Commit, as one step, what `choose` makes of the log as it then stands, and return that."""
-        return self._commit(
-            lambda state: Step(len(state.steps) + 1, action, curator, choose(state))
-        ).decisions
+        step = self._commit(lambda state: Step(len(state.steps) + 1, action, curator, choose(state)))
+        return step.decisions
 
     def undo(self, curator: str, number: int) -> None:
         def undoing(state: LogState) -> Step:

@@ -31,9 +31,8 @@ class SavedRelation:
     def within(self, graph: Graph) -> tuple["SavedRelation", list[str]]:
         """The relation without what a newer export of the graph has dropped, and a note on that."""
         gone = {name for pair in self.references + self.wrong for name in pair} - set(graph.entities.ids)
-        right, wrong = (
-            [pair for pair in pairs if gone.isdisjoint(pair)] for pairs in (self.references, self.wrong)
-        )
+        right = [pair for pair in self.references if gone.isdisjoint(pair)]
+        wrong = [pair for pair in self.wrong if gone.isdisjoint(pair)]
         relation = self.relation if self.relation in graph.relations.ids else None
         note = f"Left out the saved pairs with {', '.join(sorted(gone))}, which this model's graph lacks."
         return SavedRelation(relation, right, wrong), [note] if gone else []
@@ -75,23 +74,19 @@ class RelationLog:
             require_own(self.curator, standing.get(fact, ""), "accepted that fact")
         signed = {"verdict": "accepted" if accepted else "withdrawn", "curator": self.curator}
         changed = (fact for fact in facts if (fact in standing) != accepted)
-        self.database.append(
-            dataset, {_FACTS: [{"head": h, "relation": r, "tail": t} | signed for h, r, t in changed]}
-        )
+        rows = [{"head": h, "relation": r, "tail": t} | signed for h, r, t in changed]
+        self.database.append(dataset, {_FACTS: rows})
 
     def accepted(self, dataset: str) -> list[FactIds]:
         return list(self._acceptors(dataset))
 
     def _acceptors(self, dataset: str) -> dict[FactIds, str]:
-        latest = {
-            (entry.head, entry.relation, entry.tail): entry
-            for entry in self.database.entries(_FACTS, dataset)
-        }
+        entries = self.database.entries(_FACTS, dataset)
+        latest = {(entry.head, entry.relation, entry.tail): entry for entry in entries}
         return {fact: entry.curator for fact, entry in latest.items() if entry.verdict == "accepted"}
 
     def _define(self, dataset: str, name: str, definition: dict[str, object] | None) -> None:
         for last in self.database.entries(_RELATIONS, dataset, _RELATIONS.c.name == name)[-1:]:
             require_own(self.curator, last.curator if last.definition else "", "saved that relation")
-        self.database.append(
-            dataset, {_RELATIONS: [{"name": name, "definition": definition, "curator": self.curator}]}
-        )
+        row = {"name": name, "definition": definition, "curator": self.curator}
+        self.database.append(dataset, {_RELATIONS: [row]})

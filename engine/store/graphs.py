@@ -86,9 +86,8 @@ def find(name: str) -> ImportedGraph:
             [kept and source(kept) for kept in record.get("nodes", [])],
         )
         entities, relations, triples = record["size"]
-        return ImportedGraph(
-            name, sources, entities, relations, triples, [Suitability(**s) for s in record["suits"]]
-        )
+        suits = [Suitability(**each) for each in record["suits"]]
+        return ImportedGraph(name, sources, entities, relations, triples, suits)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise LinkLensError(f"The imported graph {name!r} is damaged.", "Import it again.") from error
 

@@ -83,9 +83,7 @@ class LogState:
     @property
     def decisions(self) -> list[Decision]:
         """The decisions in force, in an order that owes nothing to when they were made."""
-        return [
-            decision for source in sorted(self.standings) for decision in self.standings[source].decisions
-        ]
+        return [decision for source in sorted(self.standings) for decision in self.standing(source).decisions]
 
     def can_undo(self, step: Step) -> bool:
         return step.action != "undo" and step.number not in self.undone

@@ -18,12 +18,9 @@ SECONDS_AN_UPLOAD_LASTS = 7 * 24 * 3600
 
 
 def workspace_folder() -> Path:
-    configured = os.environ.get("LINKLENS_WORKSPACE")
-    return (
-        Path(configured).expanduser().absolute()
-        if configured
-        else user_data_path("linklens", appauthor=False)
-    )
+    if configured := os.environ.get("LINKLENS_WORKSPACE"):
+        return Path(configured).expanduser().absolute()
+    return user_data_path("linklens", appauthor=False)
 
 
 def checkpoints_folder() -> Path:
@@ -48,11 +45,8 @@ def name_cache_path() -> Path:
 
 def plain_name(typed: str) -> str:
     """The text as a file's name, which cannot lead out of its folder. It may be empty."""
-    return (
-        re.sub(r"[^\w. ()-]+", "-", unicodedata.normalize("NFC", typed))
-        .strip(". -")[:NAME_LENGTH]
-        .strip(". -")
-    )
+    safe = re.sub(r"[^\w. ()-]+", "-", unicodedata.normalize("NFC", typed))
+    return safe.strip(". -")[:NAME_LENGTH].strip(". -")
 
 
 class Upload:

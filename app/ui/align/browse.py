@@ -36,9 +36,8 @@ def tab(review: Review) -> None:
         table = table[table.conflict] if conflicts_only else table
         charts.confidence_histogram(table.confidence.to_numpy(), low, high)
     columns, ascending = ORDERS[order]
-    table = table[table.confidence.between(low, high)].sort_values(
-        columns, ascending=ascending, kind="stable"
-    )
+    table = table[table.confidence.between(low, high)]
+    table = table.sort_values(columns, ascending=ascending, kind="stable")
 
     # A selection is only a position, so each different list gets a table of its own.
     key = f"matches-{hash(table.index.to_numpy().tobytes())}"
@@ -67,11 +66,8 @@ def tab(review: Review) -> None:
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             lacking = (table.target == "").sum()
-            text.line(
-                f"{len(table):,} listed, of which {lacking:,} have no counterpart, or probably none. Click "
-                "one to review it.",
-                "note",
-            )
+            counts = f"{len(table):,} listed, of which {lacking:,} have no counterpart, or probably none."
+            text.line(f"{counts} Click one to review it.", "note")
             saved = review.saved
             st.download_button(
                 "Download the model's matches",

@@ -1,5 +1,7 @@
 """The Bulk accept tab: choose a threshold, judge a random sample blind, then accept the rest."""
 
+from functools import partial
+
 import streamlit as st
 
 from linklens.engine.api.results import Audit
@@ -26,10 +28,9 @@ def tab(review: Review) -> None:
     audit = _audit(review, review.saved, review.ranker, began, threshold, size)
     waiting, finding, acceptable = review.audit_status(audit)
     with st.container(horizontal=True, vertical_alignment="center"):
-        progress = (
-            f"Audit of the {len(audit.sample) + len(audit.rest):,} matches at {threshold}% or more: "
-            f"{len(audit.sample) - len(waiting)} of {len(audit.sample)} judged."
-        )
+        drawn = len(audit.sample)
+        total, judged = drawn + len(audit.rest), drawn - len(waiting)
+        progress = f"Audit of the {total:,} matches at {threshold}% or more: {judged} of {drawn} judged."
         text.line(f"{progress} Is this pair right?" if waiting else progress)
         st.button("Leave the audit", type="tertiary", on_click=url.update, kwargs={"audit": None})
     if waiting:
@@ -56,14 +57,8 @@ def _setting_up(review: Review) -> None:
     else:
         best = "The audit would take them all." if count else ""
     text.line(f"{wording.count(count, 'open match', 'es')} at {threshold}% or more. {best}", "notice")
-    began = {"audit": str(review.steps)}
-    st.button(
-        "Start the audit",
-        type="primary",
-        disabled=not count or is_read_only(),
-        on_click=url.update,
-        kwargs=began,
-    )
+    begin = partial(url.update, audit=str(review.steps))
+    st.button("Start the audit", type="primary", disabled=not count or is_read_only(), on_click=begin)
     if outcome := st.session_state.pop("bulk-outcome", None):
         text.line(outcome)
 
@@ -75,9 +70,8 @@ def _accepting(review: Review, audit: Audit, count: int) -> None:
         st.session_state.setdefault("bulk-outcome", outcome)
 
     if count:
-        st.button(
-            f"Accept the other {count:,}", type="primary", on_click=actions.reporting_at("bulk", accept)
-        )
+        on_click = actions.reporting_at("bulk", accept)
+        st.button(f"Accept the other {count:,}", type="primary", on_click=on_click)
     text.line(
         "If that is too low, leave, raise the threshold or review more. Audit once for each choice: "
         "the best of several audits overstates the precision.",

@@ -1,6 +1,6 @@
 """A review card, and what its keys do. It is drawn in the browser, so that a key means what is on screen."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -8,18 +8,8 @@ from typing import Any
 import streamlit as st
 
 from linklens.engine import LinkLensError
-from linklens.engine.api import for_page
-from linklens.engine.api.results import (
-    OPEN,
-    SEED,
-    Agreement,
-    Card,
-    CardCandidate,
-    CompetingClaim,
-    NeighbourPair,
-    Standing,
-    Verdict,
-)
+from linklens.engine.api import for_page, results
+from linklens.engine.api.results import Agreement, Card, CardCandidate, CompetingClaim, NeighbourPair
 from linklens.engine.api.review import Review
 from linklens.engine.api.workspace import is_read_only
 
@@ -39,7 +29,7 @@ PARTS = {
     "decisions": "Decisions",
     "rivals": "Rivals",
 }
-VERDICTS: dict[str, Verdict] = {
+VERDICTS: dict[str, results.Verdict] = {
     "accept": "accepted",
     "take": "accepted",
     "reject": "rejected",
@@ -51,6 +41,8 @@ Press = Mapping[str, Any]
 After = Callable[[Press], None] | None  # moves on, once a press is stored
 CENTRES, NEIGHBOURS = (-510, 510), (-160, 160)
 WEAKEST_PAIR_DRAWN = 0.25  # fainter ones would hide the matched pairs
+CONFIRMED_PAIR = "confirmed", "Confirmed pair: a seed, or accepted", Stroke(CONFIRMED, 3)
+PROPOSED_PAIR = "proposed", "Proposed pair", Stroke(NEUTRAL, 1.5, "dashed")
 SIDES = ("source", "target")
 
 
@@ -58,9 +50,8 @@ def show(review: Review, card: Card, target: str | None, after: After = None, bl
     """A blind card has one pair, and nothing of the model's view."""
     rows = [_row(card, each, key) for key, each in enumerate(card.candidates, 1)]
     rows += [_row(card, each, None) for each in card.others]
-    columns = [
-        title for name, title in PARTS.items() if any(name in c.parts for c in card.candidates + card.others)
-    ]
+    scored = {name for candidate in card.candidates + card.others for name in candidate.parts}
+    columns = [title for name, title in PARTS.items() if name in scored]
     if blind:
         hidden: dict[str, object] = {"key": None, "confidence": None, "parts": [], "badges": []}
         rows, columns = [row | hidden for row in rows if row["target"] == target], []
@@ -91,12 +82,8 @@ def show_empty(review: Review, words: str, after: After = None) -> None:
 def _mount(review: Review, after: After, **data: object) -> None:
     last, presses = review.last_step(), st.session_state.get("presses", 0)
     undo = last and {"step": last[0], "summary": last[1]}
-    data |= {
-        "presses": presses,
-        "undo": undo,
-        "readOnly": is_read_only(),
-        "cookie": [NAME_COOKIE, review.curator],
-    }
+    cookie = [NAME_COOKIE, review.curator]
+    data |= {"presses": presses, "undo": undo, "readOnly": is_read_only(), "cookie": cookie}
 
     def on_press() -> None:
         press = st.session_state["card"]["pressed"]
@@ -129,16 +116,12 @@ def _row(card: Card, candidate: CardCandidate, key: int | None) -> dict[str, obj
     holder, competitor = candidate.holder, candidate.competitor
     badges = [["rejected", "bad"]] if candidate.is_rejected else []
     if candidate.target == card.partner:
-        badges.append([SEED if card.standing.accepted is None else card.status, "good"])
+        badges.append([results.SEED if card.standing.accepted is None else card.status, "good"])
     if holder:
         badges.append([f"already taken by {holder.label}", "bad"])
     elif competitor:
-        badges.append(
-            [
-                f"also the best match of {competitor.label}, at {wording.percent(competitor.confidence)}",
-                "plain",
-            ]
-        )
+        percent = wording.percent(competitor.confidence)
+        badges.append([f"also the best match of {competitor.label}, at {percent}", "plain"])
     parts = {
         name: f"{value:+.1f}".replace("-", "−") if abs(value) >= 0.05 else "·"
         for name, value in candidate.parts.items()
@@ -159,7 +142,7 @@ def _row(card: Card, candidate: CardCandidate, key: int | None) -> dict[str, obj
 
 
 def _claims(card: Card, candidate: CardCandidate, holder: CompetingClaim) -> dict[str, object]:
-    since = "one of the model's seeds" if holder.status == SEED else _signature(holder.standing)
+    since = "one of the model's seeds" if holder.status == results.SEED else _signature(holder.standing)
     return {
         "source": holder.source,
         "revision": holder.standing.revision,
@@ -172,12 +155,12 @@ def _claims(card: Card, candidate: CardCandidate, holder: CompetingClaim) -> dic
 
 
 def _status(card: Card) -> str:
-    if card.status == OPEN:
+    if card.status == results.OPEN:
         return ""
-    return "A seed" if card.status == SEED else f"Saved as {_signature(card.standing)}"
+    return "A seed" if card.status == results.SEED else f"Saved as {_signature(card.standing)}"
 
 
-def _signature(standing: Standing) -> str:
+def _signature(standing: results.Standing) -> str:
     made = standing.outcome
     assert made is not None
     parts = [made.verdict, "in bulk" if made.method == "bulk" else "", made.curator and f"by {made.curator}"]
@@ -186,10 +169,7 @@ def _signature(standing: Standing) -> str:
 
 
 def _neighbourhoods(review: Review, source: str, target: str, blind: bool) -> None:
-    labels = [
-        side.labels[side.find(end)] for side, end in ((review.sources, source), (review.targets, target))
-    ]
-    figure = _figure((source, target), labels, *review.neighbours(source, target, AGREEMENTS_SHOWN))
+    figure = _figure(review, source, target)
     if figure.lines:
         network.show(figure, "neighbourhoods")
     else:
@@ -202,23 +182,19 @@ def _neighbourhoods(review: Review, source: str, target: str, blind: bool) -> No
 
 @cache
 def _component() -> Any:
-    html, css, js = (
-        (files(__package__) / f"card.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")
-    )
+    html, css, js = ((files(__package__) / f"card.{end}").read_text("utf-8") for end in ("html", "css", "js"))
     return st.components.v2.component("card", html=html, css=css, js=js)
 
 
-def _figure(
-    ends: Sequence[str],
-    labels: Sequence[str],
-    sampled: Sequence[NeighbourPair],
-    agreeing: Sequence[Agreement],
-    confirmed: int,
-) -> Figure:
+def _figure(review: Review, source: str, target: str) -> Figure:
     """The two neighbourhoods, joined by matched pairs and by NMN's attention."""
+    sides = (review.sources, source), (review.targets, target)
+    labels = [side.labels[side.find(end)] for side, end in sides]
+    sampled, agreeing, confirmed = review.neighbours(source, target, AGREEMENTS_SHOWN)
     drawn = Figure(" ↔ ".join(labels))
-    for at, side in enumerate(SIDES):
-        drawn.add(f"{side}:{ends[at]}", Node(labels[at], CENTRES[at], SIDE_COLOURS[at], main=True))
+    centres = f"source:{source}", f"target:{target}"
+    for at, key in enumerate(centres):
+        drawn.add(key, Node(labels[at], CENTRES[at], SIDE_COLOURS[at], main=True))
     # Strongest first, so that neighbours that match tend to face each other.
     by_attention = sorted(sampled, key=lambda pair: -pair.attention * pair.reverse_attention)
     pairs: list[Agreement | NeighbourPair] = [*agreeing, *by_attention]
@@ -227,27 +203,16 @@ def _figure(
             key, relations = f"{side}:{getattr(pair, side)}", getattr(pair, f"{side}_relations")
             if key not in drawn.nodes:
                 drawn.add(key, Node(getattr(pair, f"{side}_label"), NEIGHBOURS[at], SIDE_COLOURS[at]))
-                line = Line(
-                    f"{side}:{ends[at]}", key, Stroke(SIDE_COLOURS[at], 1), ", ".join(relations), relations[0]
-                )
-                drawn.lines.append(line)
+                stroke = Stroke(SIDE_COLOURS[at], 1)
+                drawn.lines.append(Line(centres[at], key, stroke, ", ".join(relations), relations[0]))
     drawn.settle(compact=True)
     for match in agreeing:
-        label, meaning, stroke = (
-            ("confirmed", "Confirmed pair: a seed, or accepted", Stroke(CONFIRMED, 3))
-            if match.confirmed
-            else ("proposed", "Proposed pair", Stroke(NEUTRAL, 1.5, "dashed"))
-        )
+        label, meaning, stroke = CONFIRMED_PAIR if match.confirmed else PROPOSED_PAIR
         tooltip = f"{match.source_label} ↔ {match.target_label}"
         drawn.lines.append(Line(f"source:{match.source}", f"target:{match.target}", stroke, tooltip, label))
         drawn.legend[meaning] = stroke
     draw_pairs(drawn, sampled, WEAKEST_PAIR_DRAWN)
-    drawn.caption = [
-        f"{wording.count(confirmed, 'confirmed pair')} among their neighbours. "
-        + (
-            "Shown: the most telling pairs, and what NMN sampled."
-            if sampled
-            else "One of the two has no neighbours."
-        )
-    ]
+    shown = "Shown: the most telling pairs, and what NMN sampled."
+    remark = shown if sampled else "One of the two has no neighbours."
+    drawn.caption = [f"{wording.count(confirmed, 'confirmed pair')} among their neighbours. {remark}"]
     return drawn

@@ -59,20 +59,13 @@ def retrain_tab(review: Review) -> None:
         f"{wording.count(counts[1], 'rejected pair')} as negatives, and {wording.count(counts[2], 'source')} "
         "without a counterpart. This model and your decisions stay as they are."
     )
-    text.line(
-        f"This model took {wording.duration(summary.training_seconds)} to train. You can go on reviewing, or "
-        "close the page.",
-        "note",
-    )
+    took = f"This model took {wording.duration(summary.training_seconds)} to train."
+    text.line(f"{took} You can go on reviewing, or close the page.", "note")
     order = Order(f"{summary.dataset}-curated", checkpoint=str(review.saved.path))
     latest = jobs.latest(1, order)
-    st.button(
-        "Retrain with my decisions",
-        type="primary",
-        disabled=not any(counts) or any(job.is_alive for job in latest) or is_read_only(),
-        on_click=actions.reporting_at("retrain", jobs.start),
-        args=[order],
-    )
+    start = actions.reporting_at("retrain", lambda: jobs.start(order))
+    is_barred = not any(counts) or any(job.is_alive for job in latest) or is_read_only()
+    st.button("Retrain with my decisions", type="primary", disabled=is_barred, on_click=start)
     actions.show_refusal("retrain")
     if not is_read_only():
         job_cards.show(latest)

@@ -46,12 +46,10 @@ def _import(review: Review) -> None:
 
     def take() -> None:
         assert upload is not None
-        outcome: str | LinkLensError
         try:
-            outcome = wording.imported(review.import_file(upload.path, overrule))
+            st.session_state["import-outcome"] = wording.imported(review.import_file(upload.path, overrule))
         except LinkLensError as error:
-            outcome = error
-        st.session_state["import-outcome"] = outcome
+            st.session_state["import-outcome"] = error
 
     st.button("Import", disabled=upload is None, on_click=take)
     match st.session_state.pop("import-outcome", None):

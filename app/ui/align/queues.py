@@ -57,10 +57,8 @@ def tab(review: Review) -> None:
         return
 
     if dealt is None:
-        text.line(
-            f"{review.opened_by(source) or 'Someone else'} has this card open too. S skips to a free one.",
-            "notice",
-        )
+        holder = review.opened_by(source) or "Someone else"
+        text.line(f"{holder} has this card open too. S skips to a free one.", "notice")
     # So that a reload, or another's decision, does not change the card under the curator's eyes.
     url.update(source=source, queue=name)
     asked_for = targets.identify(named) if (named := url.get("target")) else None

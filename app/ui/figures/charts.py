@@ -15,6 +15,7 @@ from .palette import BRIDGE, NEUTRAL, SIDE_COLOURS, WRONG
 
 Point = tuple[str, float, float]
 LABEL_ROOM = (0.18, 0.07)  # as shares of the map's width and height
+ON_TOP = {"textposition": "outside", "hoverinfo": "skip"}  # a bar's value stands there
 RANKER_COLOURS = {"baseline": NEUTRAL, "combined": BRIDGE, "evidence": SIDE_COLOURS[1]}
 
 
@@ -27,39 +28,24 @@ def metrics(evaluation: Evaluation, key: str, height: int = 280) -> None:
 
 def side_by_side(evaluations: Mapping[str, Evaluation]) -> None:
     figure = go.Figure()
-    by_role = {
-        literal(title): {
-            "model" if name in MODELS else name: found["mrr"] for name, found in each.results.items()
-        }
-        for title, each in evaluations.items()
-    }
+    by_role: dict[str, dict[str, float]] = {}
+    for title, evaluation in evaluations.items():
+        results = evaluation.results.items()
+        by_role[literal(title)] = {"model" if name in MODELS else name: row["mrr"] for name, row in results}
     for ranker in ("combined", "model", "baseline"):
         _add_bars(figure, ranker, {title: found.get(ranker) for title, found in by_role.items()})
     show(figure.update_xaxes(type="category").update_yaxes(title="MRR", range=[0, 1.1]), 340, "side-by-side")
 
 
 def _add_bars(figure: go.Figure, ranker: str, values: Mapping[str, float | None]) -> None:
-    figure.add_bar(
-        name=wording.ranker(ranker),
-        x=list(values),
-        y=list(values.values()),
-        marker_color=RANKER_COLOURS.get(ranker, SIDE_COLOURS[0]),
-        texttemplate="%{y:.3f}",
-        textposition="outside",
-        hoverinfo="skip",
-    )
+    name, colour = wording.ranker(ranker), RANKER_COLOURS.get(ranker, SIDE_COLOURS[0])
+    x, y = list(values), list(values.values())
+    figure.add_bar(name=name, x=x, y=y, marker_color=colour, texttemplate="%{y:.3f}", **ON_TOP)
 
 
 def degrees(bands: Sequence[DegreeBand]) -> None:
-    bars = go.Bar(
-        x=list(map(wording.band, bands)),
-        y=[band.entities for band in bands],
-        marker_color=SIDE_COLOURS[0],
-        texttemplate="%{y:,}",
-        textposition="outside",
-        cliponaxis=False,
-        hoverinfo="skip",
-    )
+    x, y = list(map(wording.band, bands)), [band.entities for band in bands]
+    bars = go.Bar(x=x, y=y, marker_color=SIDE_COLOURS[0], texttemplate="%{y:,}", cliponaxis=False, **ON_TOP)
     figure = go.Figure(bars).update_xaxes(title="Facts that an entity has", type="category")
     show(figure.update_yaxes(title="Entities"), 220, "degrees")
 
@@ -75,16 +61,12 @@ def confidence_histogram(percentages: np.ndarray, low: int, high: int) -> None:
     counts, edges = np.histogram(percentages, np.arange(0, 101, 5))
     middles = edges[:-1] + 2.5
     colours = [SIDE_COLOURS[0] if low <= middle <= high else NEUTRAL for middle in middles]
-    figure = go.Figure(
-        go.Bar(x=middles, y=counts, marker_color=colours, hovertemplate="%{y:,}<extra></extra>")
-    )
+    figure = go.Figure()
+    figure.add_bar(x=middles, y=counts, marker_color=colours, hovertemplate="%{y:,}<extra></extra>")
     figure.update_xaxes(title="Confidence in the best target", ticksuffix="%", range=[0, 101], dtick=25)
     # Most matches are all but certain, and would flatten the rest.
-    show(
-        figure.update_yaxes(title="Sources (log)", type="log", dtick=1).update_layout(bargap=0.1),
-        210,
-        "confidence",
-    )
+    figure.update_yaxes(title="Sources (log)", type="log", dtick=1)
+    show(figure.update_layout(bargap=0.1), 210, "confidence")
 
 
 def learning_curve(curve: Sequence[Validation], height: int = 280, key: str = "curve") -> None:
@@ -145,7 +127,6 @@ def literal(content: str) -> str:
 
 def show(figure: go.Figure, height: int, key: str) -> None:
     legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
-    figure.update_layout(
-        height=height, margin={"l": 0, "r": 10, "t": 30, "b": 0}, legend=legend, dragmode=False
-    )
+    margin = {"l": 0, "r": 10, "t": 30, "b": 0}
+    figure.update_layout(height=height, margin=margin, legend=legend, dragmode=False)
     st.plotly_chart(figure, key=key, config={"displayModeBar": False})

@@ -138,8 +138,7 @@ class Figure:
         for line in self.lines:
             between[frozenset((line.start, line.end))].append(line)
         for lines in between.values():
-            for options in self._fanned_out(lines):
-                network.add_edge(**options)
+            self._fan_out(network, lines)
         columns = [node.column for node in self.nodes.values()]
         bottom = max(-self._top, *(node.row for node in self.nodes.values()))
         return {
@@ -157,14 +156,13 @@ class Figure:
         }
 
     def _free_row(self, column: int, wanted: float, top: float) -> float:
-        taken = [
-            (n.row, ROWS_CLEAR_OF_MAIN if n.main else 1) for n in self.nodes.values() if n.column == column
-        ]
+        nodes = (node for node in self.nodes.values() if node.column == column)
+        taken = [(node.row, ROWS_CLEAR_OF_MAIN if node.main else 1) for node in nodes]
         taken += [(0, 1)] if column == 0 else []
         rows = (wanted + sign * step / 2 for step in count() for sign in (1, -1))
         return next(row for row in rows if row >= top and all(abs(row - at) >= room for at, room in taken))
 
-    def _fanned_out(self, lines: Sequence[Line]) -> list[dict[str, Any]]:
+    def _fan_out(self, network: Network, lines: Sequence[Line]) -> None:
         """Parallel lines each get a curve of their own, and share one label, as several would overprint."""
         start, end = self.nodes[lines[0].start], self.nodes[lines[0].end]
         label, *others = dict.fromkeys(line.label for line in lines if line.label) or [""]
@@ -175,21 +173,17 @@ class Figure:
         step = LINE_SPACING / max(length, LINE_SPACING * len(lines))
         # Within a column, a straight line would run behind the nodes between its ends.
         first = 0.5 if start.x == end.x else -step * (len(lines) - 1) / 2
-        fanned = []
         for turn, line in enumerate(lines):
             bend = (first + step * turn) * (1 if line.start == lines[0].start else -1)
             curve = {"type": "curvedCW" if bend > 0 else "curvedCCW", "roundness": abs(bend)}
-            fanned.append(
-                {
-                    "source": line.start,
-                    "to": line.end,
-                    **line.stroke.options(),
-                    "label": "" if turn else label,
-                    "title": line.tooltip,
-                    "font": {"align": align},
-                    "arrows": {"to": {"enabled": line.arrow, "scaleFactor": 0.45}},
-                    "smooth": curve if bend or line.stroke.halo else False,  # only a curve can have a halo
-                    "click": line.click,
-                }
+            network.add_edge(
+                line.start,
+                line.end,
+                **line.stroke.options(),
+                label="" if turn else label,
+                title=line.tooltip,
+                font={"align": align},
+                arrows={"to": {"enabled": line.arrow, "scaleFactor": 0.45}},
+                smooth=curve if bend or line.stroke.halo else False,  # only a curve can have a halo
+                click=line.click,
             )
-        return fanned

@@ -17,21 +17,19 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def as_html(figure: Figure, notes: Sequence[str], table: Sequence[Sequence[str]]) -> bytes:
-    """table: its header, then its rows."""
+    """The table's first row is its header."""
     drawing = figure.drawing()
     for part in (*drawing["nodes"], *drawing["edges"]):
         if part["click"]:  # no model stands behind the file, so the last line's offer does not hold
             part["title"] = part["title"].rpartition("\n")[0]
-    header, *rows = table
+    tagged = [_tagged("th", table[0]), *(_tagged("td", row) for row in table[1:])]
     page = Template((files(__package__) / "export.html").read_text(encoding="utf-8"))
     return page.substitute(
         title=escape(figure.title),
         style=network.style(),
         figure=network.HTML,
         notes=_tagged("p", notes),
-        table="".join(
-            f"<tr>{row}</tr>" for row in [_tagged("th", header), *(_tagged("td", r) for r in rows)]
-        ),
+        table="".join(f"<tr>{row}</tr>" for row in tagged),
         script=network.script(),
         data=json.dumps(drawing).replace("<", r"\u003c"),  # so that no name can end the script
     ).encode()

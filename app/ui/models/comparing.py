@@ -42,9 +42,7 @@ def tab() -> None:
         text.line("These were not measured on the same test. Compare each with its own baseline.", "notice")
     chart, table = st.columns(2, gap="large")
     with chart:
-        charts.side_by_side(
-            {name: summary.evaluation for name, summary in summaries.items() if summary.evaluation}
-        )
+        charts.side_by_side({name: each.evaluation for name, each in summaries.items() if each.evaluation})
     with table:
         st.dataframe(_differences(summaries), placeholder="–", height="content")
 
@@ -60,12 +58,10 @@ def _differences(summaries: Mapping[str, Summary]) -> pd.DataFrame:
             if ranker in results
         }
         run = {"Model": summary.model.upper(), "Data": summary.dataset, "Facts": f"{summary.triples:,}"}
-        return (
-            run | {"Preset": summary.preset, "Training": wording.duration(summary.training_seconds)} | figures
-        )
+        run |= {"Preset": summary.preset, "Training": wording.duration(summary.training_seconds)}
+        return run | figures
 
-    settings = pd.DataFrame(
-        {name: {k: str(v) for k, v in s.settings.items()} for name, s in summaries.items()}
-    ).dropna()
+    as_text = {name: {key: str(value) for key, value in s.settings.items()} for name, s in summaries.items()}
+    settings = pd.DataFrame(as_text).dropna()
     figures = pd.DataFrame({name: described(summary) for name, summary in summaries.items()})
     return pd.concat([figures, settings[settings.nunique(axis=1) > 1]])

@@ -75,9 +75,8 @@ def _two_graphs() -> Uploaded:
     tables = [first, second, links, *nodes, *labels]
     if not (first and second):
         return None, tables
-    return Sources(
-        [first.source, second.source], links.source if links else None, _sources(labels), _sources(nodes)
-    ), tables
+    pair = [first.source, second.source]
+    return Sources(pair, links.source if links else None, _sources(labels), _sources(nodes)), tables
 
 
 def _purpose(nodes_slot: str) -> Purpose:
@@ -120,9 +119,8 @@ def _keeping(sources: Sources, report: Report) -> None:
     text.line(wording.size(report) + (f", {report.links:,} known pairs" if report.links else ""), "headline")
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         key, hint = f"graph-name-{report.name}", "Decisions and accepted facts are kept under this name."
-        name = graphs.plain_name(
-            st.text_input("Name", graphs.plain_name(report.name), NAME_LENGTH, key, help=hint)
-        )
+        entered = st.text_input("Name", graphs.plain_name(report.name), NAME_LENGTH, key, help=hint)
+        name = graphs.plain_name(entered)
         is_taken = name in graphs.names()
 
         def keep() -> None:
@@ -132,9 +130,8 @@ def _keeping(sources: Sources, report: Report) -> None:
             st.query_params.from_dict({"view": "train", "graph": graphs.keep(typed, sources, report)})
             uploads.forget()
 
-        st.button(
-            "Replace" if is_taken else "Import", type="primary", on_click=actions.reporting_at("import", keep)
-        )
+        label = "Replace" if is_taken else "Import"
+        st.button(label, type="primary", on_click=actions.reporting_at("import", keep))
     if is_taken:
         text.line("A graph has this name already. Replacing it keeps its models and decisions.", "notice")
     elif logs.has_decisions(name):
@@ -150,14 +147,10 @@ def _findings(report: Report) -> None:
         text.line(counts)
     with st.container(gap="xxsmall"):
         for found in report.suits:
-            text.entry(
-                f"{found.model.upper()} ({wording.PURPOSES[found.model]}) {wording.SUITS[found.suits]}",
-                for_page(found.reason),
-            )
-    text.line(
-        f"{wording.count(report.duplicates, 'duplicate')} dropped. "
-        f"{wording.count(len(report.skipped), 'line')} skipped."
-    )
+            title = f"{found.model.upper()} ({wording.PURPOSES[found.model]}) {wording.SUITS[found.suits]}"
+            text.entry(title, for_page(found.reason))
+    dropped = wording.count(report.duplicates, "duplicate")
+    text.line(f"{dropped} dropped. {wording.count(len(report.skipped), 'line')} skipped.")
     if report.skipped:
         with st.expander("Skipped lines", expanded=True):
             with st.container(gap=None, height=220 if len(report.skipped) > 3 else "content", border=False):
@@ -169,9 +162,8 @@ def _findings(report: Report) -> None:
     if alike := report.near_duplicates:
         with st.expander(f"Near-duplicate names: {wording.count(len(alike), 'group')}"):
             text.line("They are kept apart. If they mean the same, spell them alike in your file.", "note")
-            st.dataframe(
-                {"Names": [" | ".join(group[:20]) for group in alike[:GROUPS_LISTED]]}, hide_index=True
-            )
+            groups = [" | ".join(group[:20]) for group in alike[:GROUPS_LISTED]]
+            st.dataframe({"Names": groups}, hide_index=True)
     _samples(report)
     if report.triples:
         charts.degrees(report.degrees)

@@ -10,6 +10,7 @@ from linklens.engine.api.workspace import is_read_only, models
 from linklens.engine.api.workspace.models import SavedModel
 
 from ... import wording
+from ..examples import Parameters
 from ..figures import charts
 from ..widgets import actions, pickers, text, url
 
@@ -91,19 +92,15 @@ def _managing(name: str) -> None:
         st.form_submit_button("Save", on_click=actions.reporting_at("managing", rename))
     with st.popover("Delete", key=f"delete-{name}"):
         text.line(f"Delete {name} for good? Its graph and your decisions stay.")
-        st.button(
-            "Delete it", type="primary", key=f"sure-{name}", on_click=actions.reporting_at("managing", delete)
-        )
+        on_click = actions.reporting_at("managing", delete)
+        st.button("Delete it", type="primary", key=f"sure-{name}", on_click=on_click)
 
 
 def _figures(summary: Summary) -> None:
     text.verdict(summary)
-    text.line(
-        f"{wording.size(summary)}. Trained in {summary.training_seconds:,.0f} s "
-        f"on {summary.trained_on.upper()}, with preset {summary.preset} and seed {summary.seed}. "
-        f"{summary.note}",
-        "note",
-    )
+    training = f"Trained in {summary.training_seconds:,.0f} s on {summary.trained_on.upper()}"
+    recipe = f"with preset {summary.preset} and seed {summary.seed}"
+    text.line(f"{wording.size(summary)}. {training}, {recipe}. {summary.note}", "note")
 
     evaluations = [summary.evaluation, summary.evaluation.open_setting] if summary.evaluation else []
     measured = [evaluation for evaluation in evaluations if evaluation]
@@ -115,10 +112,8 @@ def _figures(summary: Summary) -> None:
     if summary.curve:
         with curve_column:
             charts.learning_curve(summary.curve)
-            text.line(
-                "Validation uses other facts and another protocol than the test, so their figures differ.",
-                "note",
-            )
+            note = "Validation uses other facts and another protocol than the test, so their figures differ."
+            text.line(note, "note")
 
 
 def _by_relation(evaluation: Evaluation) -> None:
@@ -160,16 +155,12 @@ def _mistakes(saved: SavedModel, evaluation: Evaluation) -> None:
     with st.container(gap=None, height=400 if len(evaluation.mistakes) > MISTAKES_IN_VIEW else "content"):
         for at, each in enumerate(evaluation.mistakes):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"row-{at}"):
-                answer, ranks = wording.answer_of(each), wording.ranks(each.ranks)
-                text.entry(
-                    wording.question_of(each), f"Right: {answer} ({ranks}). First: {each.instead_label}."
-                )
+                right = f"{wording.answer_of(each)} ({wording.ranks(each.ranks)})"
+                text.entry(wording.question_of(each), f"Right: {right}. First: {each.instead_label}.")
                 # A plain file's answers read its test facts, so the URL hides this one again.
                 fact = {"head": each.head, "relation": each.relation, "tail": each.tail}
-                asked = {"model": saved.name, **fact, "ask": "heads" if each.for_heads else "tails"}
-                hidden = {"without": list(fact.values())}
-                instead = {"head" if each.for_heads else "tail": each.instead}
-                st.page_link("pages/explain.py", label="Why so low?", query_params={**asked, **hidden})
-                st.page_link(
-                    "pages/explain.py", label="Why that one?", query_params={**asked, **instead, **hidden}
-                )
+                ask, end = ("heads", "head") if each.for_heads else ("tails", "tail")
+                asked: Parameters = {"model": saved.name, **fact, "ask": ask, "without": list(fact.values())}
+                st.page_link("pages/explain.py", label="Why so low?", query_params=asked)
+                instead = asked | {end: each.instead}
+                st.page_link("pages/explain.py", label="Why that one?", query_params=instead)

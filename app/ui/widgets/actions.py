@@ -28,9 +28,8 @@ def show_refusal(place: str) -> None:
 
 def show_failure(error: LinkLensError) -> None:
     """Show why a whole page failed, and the refusals whose places it did not reach."""
-    refusals = [
-        st.session_state.pop(key) for key in list(st.session_state) if str(key).startswith("refusal-")
-    ]
+    keys = [key for key in st.session_state if str(key).startswith("refusal-")]
+    refusals = [st.session_state.pop(key) for key in keys]
     for message in refusals:
         text.problem(message)
     if all(for_page(error) not in refusal for refusal in refusals):

@@ -32,11 +32,9 @@ def show(listed: Sequence[JobStatus]) -> None:
 
 def _card(job: JobStatus) -> DeltaGenerator:
     card, order = st.container(border=True, gap="xsmall", key=f"job-{job.id}"), job.order
-    what = (
-        f"{order.plan['model'].upper()} on {order.graph}, {order.plan['preset']}"
-        if order.graph
-        else "NMN, with decisions"
-    )
+    what = "NMN, with decisions"
+    if order.graph:
+        what = f"{order.plan['model'].upper()} on {order.graph}, {order.plan['preset']}"
     with card:
         text.entry(order.name, what)
     return card
@@ -62,11 +60,8 @@ def _follow(ids: set[str]) -> None:
 
 def _progress(job: JobStatus) -> None:
     progress = job.progress
-    words = (
-        f"{progress.task}: {progress.done:,} of {progress.steps:,}."
-        if progress.steps
-        else f"{progress.task}."
-    )
+    counts = f": {progress.done:,} of {progress.steps:,}" if progress.steps else ""
+    words = f"{progress.task}{counts}."
     if progress.seconds_left is not None:
         words += f" {wording.time_left(progress.seconds_left)} in all."
     elif progress.task_seconds_left is not None:
@@ -79,9 +74,8 @@ def _progress(job: JobStatus) -> None:
             charts.losses(progress.loss_of, progress.losses, f"losses-{job.id}")
         with right:
             if progress.curve:
-                charts.learning_curve(
-                    [Validation(**point) for point in progress.curve], 200, f"curve-{job.id}"
-                )
+                curve = [Validation(**point) for point in progress.curve]
+                charts.learning_curve(curve, 200, f"curve-{job.id}")
             else:
                 text.line("The validation curve starts after the first check.", "note")
 

@@ -17,6 +17,8 @@ from . import url
 LISTED_WHOLE = 5000  # a selectbox sends the browser every option, so more are searched on the server
 SEARCH_RESULTS = 50
 
+Describe = Callable[[Any], str]  # gives an option its title
+
 
 def model(kinds: Sequence[str]) -> SavedModel:
     usable = {name: saved for name, saved in models.listed()[0].items() if saved.summary.model in kinds}
@@ -53,12 +55,7 @@ def ranker(saved: SavedModel) -> str:
 
 
 def switch(
-    label: str,
-    name: str,
-    options: Sequence[int],
-    default: int,
-    describe: Callable[[int], str] = str,
-    **appearance: Any,
+    label: str, name: str, options: Sequence[int], default: int, describe: Describe = str, **appearance: Any
 ) -> int:
     chosen = url.one_of(name, options, default)
     segments(label, name, options, chosen, describe, **appearance)
@@ -70,11 +67,11 @@ def segments(
     name: str,
     options: Sequence[Any],
     chosen: Any,
-    describe: Callable[[Any], str],
+    describe: Describe,
     resets: Sequence[str] = (),
     **appearance: Any,
 ) -> None:
-    """name: the URL's parameter. A new choice drops those in `resets`."""
+    """A new choice goes into the URL's parameter `name`, and drops the parameters in `resets`."""
     st.session_state[name] = chosen
     st.segmented_control(
         label,
@@ -102,7 +99,7 @@ def select(
     label: str,
     options: Sequence[Any],
     chosen: Any,
-    describe: Callable[[Any], str],
+    describe: Describe,
     on_choice: Callable[[Any], None],
     scope: str = "select",
     **appearance: Any,
@@ -125,11 +122,7 @@ def select(
 
 
 def item(
-    label: str,
-    names: Vocabulary,
-    chosen: str | None,
-    on_choice: Callable[[str | None], None],
-    **appearance: Any,
+    label: str, names: Vocabulary, chosen: str | None, on_choice: Callable[[Any], None], **appearance: Any
 ) -> None:
     """Choose an entity or a relation, by id."""
     numbers: Sequence[int]
