@@ -19,6 +19,7 @@ BASELINES = {
 }
 PARTS = {
     "base": "to start with",
+    "known fact": "because the graph holds this fact",
     "names": "for the names",
     "neighbours": "for matched neighbours",
     "rivals": "for rivals' claims",
@@ -37,7 +38,10 @@ SUITS = {"well": "suits it", "poorly": "suits it poorly", "no": "cannot train on
 NO_COUNTERPART = "probably no counterpart"
 CONFIDENCE = (
     "Confidence is how often such a suggestion was a fact held out of training, when half the questions had "
-    "one to find. It errs high on a graph that lacks little, and low on one that lacks much."
+    "one to find. If your graph is nearly complete it is too high, and if much is missing it is too low."
+)
+KNOWN_FACT = (
+    "The graph holds this fact, so it ranks above every suggestion. The effects leave that bonus out."
 )
 EFFECT = (
     "Effect is the score with a fact minus the score without it. "
@@ -46,6 +50,8 @@ EFFECT = (
 
 
 def ranker(name: str) -> str:
+    if name == "complex":
+        return "ComplEx"
     return name.upper() if name in BASELINES else name.capitalize()
 
 
@@ -54,11 +60,11 @@ def baseline(summary: types.Summary) -> str:
 
 
 def rankers(summary: types.Summary) -> str:
-    evidence = "paths and neighbourhoods"
-    if summary.model == "nmn":
-        evidence = "names and matched neighbours, and one-to-one competition,"
+    evidence = "names and matched neighbours" if summary.model == "nmn" else "paths and neighbourhoods"
+    second = " ComplEx is a second way of scoring KBGAT's vectors." if summary.model == "kbgat" else ""
     return (
-        f"Combined adds the evidence of {evidence} to the model's score. The baseline is {baseline(summary)}."
+        f"Combined is a weighted sum of the others. {ranker(summary.model)} is the paper's model.{second} "
+        f"Evidence goes by {evidence}. The baseline is {baseline(summary)}."
     )
 
 
@@ -79,6 +85,12 @@ def time_left(seconds: float) -> str:
     if seconds < 5:
         return "A few seconds left"
     return f"About {duration(5 * round(seconds / 5))} left"
+
+
+def unmeasured(evaluation: Evaluation) -> str:
+    named, more = evaluation.unmeasured[:COUNTS_NAMED], len(evaluation.unmeasured) - COUNTS_NAMED
+    listed = ", ".join(named) + (f" and {more:,} more" if more > 0 else "")
+    return f"Not measured, because no test fact has them: {listed}." if named else ""
 
 
 def standing(result: Explanation) -> str:
@@ -284,23 +296,25 @@ def attention_overall(name: str, figures: Mapping[str, float]) -> str:
 
 
 def verdict(summary: types.Summary) -> str:
-    if summary.evaluation is None and summary.model == "nmn":
-        return (
-            "There were too few known pairs to hold some out as a test, so this model has not been measured."
+    """It judges `combined`, since that is who answers unless a user chooses otherwise."""
+    if (judged := summary.verdict) is None:
+        cause = "There were too few known pairs" if summary.model == "nmn" else "The data was too small"
+        return f"{cause} to hold a test part out, so this model has not been measured."
+    combined, own, plain = (judged.results[name] for name in ("combined", summary.model, "baseline"))
+    metric, outcome = judged.metric, "does not beat" if judged.loses else "beats"
+    sentences = [
+        f"Combined {outcome} the baseline ({baseline(summary)}): "
+        f"{metric.upper()} {combined[metric]:.3f} against {plain[metric]:.3f}.",
+        f"{ranker(summary.model)} alone has {own[metric]:.3f}.",
+    ]
+    if metric == "f1":
+        sentences.append(
+            f"At a confidence of 50%, Combined finds {combined['recall']:.0%} of the test pairs, and "
+            f"{combined['precision']:.0%} of its matches for their sources are right. "
+            "Wrong matches of sources that have no partner are not counted."
         )
-    if summary.evaluation is None:
-        return "The data was too small to hold a test part out, so this model has not been measured."
-    own, plain = (summary.evaluation.results[name]["mrr"] for name in (summary.model, "baseline"))
-    outcome = "does not beat" if loses_to_baseline(summary) else "beats"
-    figures = f"MRR {own:.3f} against {plain:.3f}"
-    combined = summary.evaluation.results.get("combined")
-    more = f" Combined with the evidence, it has {combined['mrr']:.3f}." if combined else ""
-    if (queries := summary.evaluation.protocol.queries) < FEW_QUERIES:
-        more += f" The test has only {count(queries, 'question')}, so these figures are rough."
-    more += " Training was stopped early." * summary.stopped_early
-    return f"{summary.model.upper()} {outcome} its baseline ({baseline(summary)}): {figures}.{more}"
-
-
-def loses_to_baseline(summary: types.Summary) -> bool:
-    results = summary.evaluation.results if summary.evaluation else None
-    return results is not None and results[summary.model]["mrr"] <= results["baseline"]["mrr"]
+    if (queries := judged.protocol.queries) < FEW_QUERIES:
+        sentences.append(f"The test has only {count(queries, 'question')}, so these figures are rough.")
+    if summary.stopped_early:
+        sentences.append("Training was stopped early.")
+    return " ".join(sentences)

@@ -7,7 +7,7 @@ from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from .checkpoint.file import Checkpoint
 from .checkpoint.measurements import Evaluation
@@ -29,8 +29,8 @@ def better_part(ranks: Mapping[str, np.ndarray]) -> str | None:
     """
     leads = {name: 1 / own - 1 / ranks[COMBINED] for name, own in ranks.items()}
     best = max(leads, key=lambda name: leads[name].mean())
-    standard_error = leads[best].std() / len(leads[best]) ** 0.5
-    return best if leads[best].mean() > standard_error else None
+    standard_error = leads[best].std(ddof=1) / len(leads[best]) ** 0.5
+    return best if leads[best].mean() > 2 * standard_error else None
 
 
 def fallback_note(ranker: str) -> str:
@@ -58,20 +58,18 @@ class Trace:
 
 
 class Predictor(ABC, Generic[Ranker]):
-    """Never changes once made, so users can share one. Removed facts are arguments to its rankers."""
+    """It never changes once made, so users can share one. Removed facts are arguments to its rankers."""
 
     name: str  # of the paper's model
     settings: Any  # the task's own frozen dataclass
 
-    def __init__(self, content: Graph | GraphPair, network: nn.Module, device: torch.device) -> None:
-        self.content = content
-        self._network = network.to(device).eval().requires_grad_(False)
-        self.device = device
+    def __init__(self, content: Graph | GraphPair, device: torch.device) -> None:
+        self.content, self.device = content, device
 
     @property
     def ranker_names(self) -> tuple[str, ...]:
-        """The default comes first."""
-        return (COMBINED, self.name, BASELINE)
+        """The rankers' names, with the default first."""
+        return tuple(self.rankers)
 
     @property
     @abstractmethod
@@ -84,22 +82,23 @@ class Predictor(ABC, Generic[Ranker]):
 
     def ranker_name(self, asked: str | None) -> str:
         if asked is not None and asked not in self.ranker_names:
-            raise LinkLensError(f"This model has no ranker {asked!r}. Use {' or '.join(self.ranker_names)}.")
+            raise LinkLensError(
+                f"This model has no ranker {asked!r}.", f"Use {' or '.join(self.ranker_names)}."
+            )
         return asked or self.ranker_names[0]
 
     @abstractmethod
     def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
-        """On the test part; None if the data was too small to have one."""
+        """Measure every ranker on the test part. None if the data was too small to have one."""
 
     @abstractmethod
     def evaluate_briefly(self, hurried: bool) -> Evaluation | None:
-        """For the checkpoint's own metrics: on a sample, where the whole test would outlast the training."""
+        """Measure for the checkpoint's summary: on a sample, where the whole test would outlast the training."""
 
     def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
         """The text and tensors of its checkpoint."""
         text, arrays = pack(self.content)
-        tensors = {f"data.{name}": torch.from_numpy(array) for name, array in arrays.items()}
-        return text, tensors | self._network.state_dict(prefix="weights.")
+        return text, {f"data.{name}": torch.from_numpy(array) for name, array in arrays.items()}
 
     @classmethod
     @abstractmethod

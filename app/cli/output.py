@@ -71,7 +71,7 @@ def evaluation(result: Evaluation) -> None:
         for name, metrics in result.results.items()
     )
     _table(["Ranker", *wording.METRICS.values()], rows)
-    _say(wording.reliability(result))
+    _say(wording.reliability(result), wording.unmeasured(result))
     if result.open_setting:
         evaluation(result.open_setting)
     if result.explanations:

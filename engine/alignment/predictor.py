@@ -40,7 +40,8 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         settings: AlignmentSettings,
     ) -> None:
         """names: the vectors that entities start from."""
-        super().__init__(pair, nmn.network, nmn.structure.device)
+        super().__init__(pair, nmn.structure.device)
+        nmn.network.to(self.device).eval().requires_grad_(False)
         self.pair, self.nmn, self.network, self.learned = pair, nmn, nmn.network, learned
         self.names = names.to(self.device)
         self.settings: AlignmentSettings = settings
@@ -58,13 +59,14 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
 
     def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
         (text, tensors), (learned_text, learned_tensors) = super().contents(), self.learned.contents()
+        tensors |= self.network.state_dict(prefix="weights.")
         if not self.settings.tune_names:
             del tensors["weights.entities"]  # they are still the names
         return text | learned_text, tensors | learned_tensors | {"names": self.names.half()}
 
     @property
     def ranker_names(self) -> tuple[str, ...]:
-        return (COMBINED, EVIDENCE, self.name, BASELINE)
+        return (COMBINED, self.name, EVIDENCE, BASELINE)
 
     @property
     def notes(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from ..checkpoint.measurements import Mistake, Validation
 from ..checkpoint.summary import MODELS, Summary
+from ..completion.ensemble import KNOWN
 from ..explanation.result import AttentionTest, Decisive, Edge, NeighbourPair, Opened, Path, Side, TwoHopEdge
 from ..graph.decision import Verdict
 from ..graph.graph import Fact

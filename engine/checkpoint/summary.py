@@ -2,14 +2,32 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
+from ..metrics import Metrics
 from .file import damaged, read_manifest
-from .measurements import Evaluation, Validation
+from .measurements import Evaluation, Protocol, Validation
 
 MODELS = ("kbgat", "fsrl", "nmn")
+
+
+class TrainingVerdict(NamedTuple):
+    """The test that is closest to use: for matching, the one against every target."""
+
+    protocol: Protocol
+    results: dict[str, Metrics]  # by ranker; with a matcher's precision, recall and f1, if it stored them
+
+    @property
+    def metric(self) -> str:
+        """The figure that decides. A matcher can rank every partner first, yet be too unsure to offer any."""
+        return "f1" if "f1" in self.results["combined"] else "mrr"
+
+    @property
+    def loses(self) -> bool:
+        """Whether the ranker that answers by default adds nothing to the baseline."""
+        return self.results["combined"][self.metric] <= self.results["baseline"][self.metric]
 
 
 @dataclass(frozen=True)
@@ -28,6 +46,14 @@ class Summary:
     stopped_early: bool  # by Ctrl-C, or from the app
     curve: list[Validation]
     evaluation: Evaluation | None  # None if the data was too small to hold a test part out
+
+    @property
+    def verdict(self) -> TrainingVerdict | None:
+        if self.evaluation is None:
+            return None
+        used = self.evaluation.open_setting or self.evaluation
+        results = {name: own | used.matches.get(name, {}) for name, own in used.results.items()}
+        return TrainingVerdict(used.protocol, results)
 
 
 _SUMMARY = TypeAdapter(Summary)

@@ -41,9 +41,8 @@ def fit(model: str, dataset: Dataset, settings: Settings, trainer: Trainer) -> C
     ensemble = Ensemble(scorers, {name: scorer.start_weight for name, scorer in scorers.items()})
     fallback, confidence = None, {}
     if validation.weighing:
-        ensemble = Ensemble(
-            scorers, (fit_weights if validation.checking else _unfitted_weights)(ensemble, training)
-        )
+        weigh = fit_weights if validation.checking else _unfitted_weights
+        ensemble = Ensemble(scorers, weigh(ensemble, training))
         ranks = _validation_ranks(ensemble, training)
         if len(ranks[COMBINED]) >= MIN_CASES and (fallback := better_part(ranks)):
             ensemble = Ensemble(scorers, {name: float(name == fallback) for name in scorers})

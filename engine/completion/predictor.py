@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import torch
 from scipy.special import expit
-from torch import Tensor, nn
+from torch import Tensor
 
 from ..checkpoint.file import Checkpoint, stored_arrays, stored_weights
 from ..checkpoint.measurements import Evaluation
@@ -69,7 +69,7 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
     def __init__(
         self, name: str, graph: Graph, learned: Learned, settings: Any, device: torch.device
     ) -> None:
-        super().__init__(graph, nn.Module(), device)
+        super().__init__(graph, device)
         self.name, self.graph, self.learned, self.settings = name, graph, learned, settings
         self.hold_out = COMPLETION_MODELS[name].hold_out
         self.takes_examples = self.hold_out.takes_examples
@@ -108,10 +108,6 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
     @property
     def rankers(self) -> dict[str, Scorer | Ensemble]:
         return {COMBINED: self.ensemble, **self.ensemble.scorers}
-
-    @property
-    def ranker_names(self) -> tuple[str, ...]:
-        return tuple(self.rankers)
 
     @property
     def notes(self) -> list[str]:

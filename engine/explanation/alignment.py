@@ -13,7 +13,7 @@ from ..alignment.predictor import AlignmentPredictor
 from ..alignment.rankers import AlignmentRanker
 from ..graph.graph import Fact, Graph, Vectors
 from ..predictor import Trace, TracedPath
-from .prediction import Names, Prediction, Ranking, Reading, find_fact
+from .prediction import FactNames, ForwardPass, Prediction, Ranking, find_fact
 from .result import NeighbourPair
 
 MATCHED_NEIGHBOURS_SHOWN = 3
@@ -28,7 +28,7 @@ class PredictedMatch(Prediction):
         self.given, self.answer = (target, source) if reverse else (source, target)
         (self.ids, self.labels), self.facts = self.pair.joint_names, self.pair.joint_facts
 
-    def read(self, without: Sequence[int]) -> Reading:
+    def read(self, without: Sequence[int]) -> ForwardPass:
         (source, target), ranker = self.centres.values(), self._ranker(without)
         reading = self._read_around(source, target, without)
         if not isinstance(ranker, PairEnsemble):
@@ -43,19 +43,19 @@ class PredictedMatch(Prediction):
     def trace_at(self, entity: int, without: Sequence[int]) -> Trace:
         return self._read_around(self.given, entity, without).trace
 
-    def _read_around(self, first: int, second: int, without: Sequence[int]) -> Reading:
+    def _read_around(self, first: int, second: int, without: Sequence[int]) -> ForwardPass:
         """The facts that the ranker reads around two entities, with NMN's attention if it reads NMN."""
         ranker, edges = self._ranker(without), self.predictor.nmn.structure.edges
         if isinstance(ranker, PairEnsemble) and not ranker.reads_nmn:
             edges = edges.around([first, second])
-            return Reading(Trace(self.score(without), edges.take(edges.avoid(ranker.nmn.removed))))
+            return ForwardPass(Trace(self.score(without), edges.take(edges.avoid(ranker.nmn.removed))))
         nmn = ranker.nmn if isinstance(ranker, PairEnsemble) else ranker
         if not isinstance(nmn, NmnRanker):
-            return Reading(Trace(self.score(()), edges.around([])))
+            return ForwardPass(Trace(self.score(()), edges.around([])))
         trace, matching = nmn.trace(first, second)
         parts = {"entity": -matching.entity_distance, "neighbourhood": -matching.neighbourhood_distance}
         sampled = np.isin(trace.edges.neighbour, [*matching.source_sample, *matching.target_sample])
-        return Reading(
+        return ForwardPass(
             replace(trace, score=sum(parts.values()), score_parts=parts),
             neighbour_pairs=self._neighbour_pairs(trace, matching),
             sampled=trace.edges.facts[sampled, 0].tolist(),
@@ -81,7 +81,7 @@ class PredictedMatch(Prediction):
         in_target = number - len(self.pair.source.facts)
         return self.pair.source.fact(number) if in_target < 0 else self.pair.target.fact(in_target)
 
-    def find_facts(self, names: Names) -> list[int]:
+    def find_facts(self, names: FactNames) -> list[int]:
         if found := self._called(names):
             return found
         # The graph that knows more of the names has the more helpful message.
@@ -103,7 +103,7 @@ class PredictedMatch(Prediction):
         named = map(self.fact, facts)
         return [number for fact in named for number in self._called((fact.head, fact.relation, fact.tail))]
 
-    def _called(self, names: Names) -> list[int]:
+    def _called(self, names: FactNames) -> list[int]:
         graphs = ((self.pair.source, 0), (self.pair.target, len(self.pair.source.facts)))
         return [offset + number for graph, offset in graphs for number in _facts_called(graph, names)]
 
@@ -140,7 +140,7 @@ class PredictedMatch(Prediction):
         return torch.tensor(entities, device=self.predictor.device)
 
 
-def _facts_called(graph: Graph, names: Names) -> list[int]:
+def _facts_called(graph: Graph, names: FactNames) -> list[int]:
     """The fact, if each name is that of exactly one thing in this graph."""
     kinds = (graph.entities, graph.relations, graph.entities)
     found = [kind.matches(name) for kind, name in zip(kinds, names, strict=True)]

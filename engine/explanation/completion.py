@@ -10,7 +10,7 @@ from ..graph.graph import EVERYONE, Fact, Part, Vectors, Which
 from ..graph.view import GraphView
 from ..metrics import fixed_sample
 from ..predictor import Trace
-from .prediction import Names, Prediction, Ranking, Reading, find_fact
+from .prediction import FactNames, ForwardPass, Prediction, Ranking, find_fact
 from .result import Reference
 
 
@@ -32,12 +32,14 @@ class PredictedFact(Prediction):
         head, _, tail = query.fact_with(answer)
         self.centres = {"head": head, "tail": tail}
 
-    def read(self, without: Sequence[int]) -> Reading:
+    def read(self, without: Sequence[int]) -> ForwardPass:
         trace, ids, labels = self.trace_at(self.answer, without), self.ids, self.labels
         if trace.reference_weights is None:
-            return Reading(trace)
+            return ForwardPass(trace)
         weighted = zip(self.query.right, trace.reference_weights.tolist(), strict=True)
-        return Reading(trace, [Reference(ids[h], ids[t], labels[h], labels[t], w) for (h, t), w in weighted])
+        return ForwardPass(
+            trace, [Reference(ids[h], ids[t], labels[h], labels[t], w) for (h, t), w in weighted]
+        )
 
     def trace_at(self, entity: int, without: Sequence[int]) -> Trace:
         return self.ranker.trace(self.view.without(without), self.query, entity)
@@ -53,7 +55,7 @@ class PredictedFact(Prediction):
     def fact(self, number: int) -> Fact:
         return self.graph.fact(number)
 
-    def find_facts(self, names: Names) -> list[int]:
+    def find_facts(self, names: FactNames) -> list[int]:
         return [find_fact(self.graph, names)]
 
     def find_entities(self, name: str) -> dict[str | None, int]:

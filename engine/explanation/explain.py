@@ -13,7 +13,7 @@ from .alignment import PredictedMatch
 from .completion import held_out_predictions
 from .counterfactual import find_decisive
 from .faithfulness import attention_test, falls_in_mrr
-from .prediction import Names, Prediction
+from .prediction import FactNames, Prediction
 from .result import Explanation
 from .subgraph import Subgraph
 
@@ -22,7 +22,7 @@ LEADING_ANSWERS = 10
 
 def explanation_of(
     prediction: Prediction,
-    without: Sequence[Names],
+    without: Sequence[FactNames],
     top: int,
     around: Sequence[str],
     *,
@@ -40,8 +40,8 @@ def explanation_of(
         shown.sides(),
         shown.edges(),
         shown.two_hop_edges(),
-        list(shown.reading.references),
-        list(shown.reading.neighbour_pairs),
+        list(shown.forward_pass.references),
+        list(shown.forward_pass.neighbour_pairs),
         shown.trace.score_parts,
         shown.paths(),
         contributions=shown.trace.contributions,

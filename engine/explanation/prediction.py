@@ -11,11 +11,11 @@ from ..graph.graph import Fact, Graph, Numbers, Vectors
 from ..predictor import Trace
 from .result import Candidate, NeighbourPair, Reference
 
-Names = tuple[str, str, str]
+FactNames = tuple[str, str, str]
 ROUNDING_ERROR = 2e-5
 
 
-class Reading(NamedTuple):
+class ForwardPass(NamedTuple):
     """A forward pass, with what is particular to its model."""
 
     trace: Trace
@@ -45,7 +45,7 @@ class Prediction(ABC):
     facts: Numbers  # [facts, 3]
 
     @abstractmethod
-    def read(self, without: Sequence[int]) -> Reading: ...
+    def read(self, without: Sequence[int]) -> ForwardPass: ...
 
     @abstractmethod
     def trace_at(self, entity: int, without: Sequence[int]) -> Trace:
@@ -63,7 +63,7 @@ class Prediction(ABC):
     def fact(self, number: int) -> Fact: ...
 
     @abstractmethod
-    def find_facts(self, names: Names) -> list[int]: ...
+    def find_facts(self, names: FactNames) -> list[int]: ...
 
     @abstractmethod
     def find_entities(self, name: str) -> dict[str | None, int]:
@@ -81,7 +81,7 @@ def fall(before: float, after: float) -> float:
     return before - after if abs(before - after) > ROUNDING_ERROR else 0.0
 
 
-def find_fact(graph: Graph, names: Names) -> int:
+def find_fact(graph: Graph, names: FactNames) -> int:
     head, relation, tail = names
     found = graph.where(graph.entities.find(head), graph.relations.find(relation), graph.entities.find(tail))
     if not len(found):

@@ -31,8 +31,8 @@ class Subgraph:
         self, prediction: Prediction, without: Sequence[int], top: int, measured: bool = True
     ) -> None:
         self.prediction, self.without, self.measured = prediction, without, measured
-        self.reading = prediction.read(without)
-        self.trace = trace = self.reading.trace
+        self.forward_pass = prediction.read(without)
+        self.trace = trace = self.forward_pass.trace
         self._weights, self._effects = weights(trace), dict[int, float]()
         self._on_paths = list(dict.fromkeys(fact for path in trace.paths for fact in path.facts))
         self._rows = {side: self._rows_of(centre, top) for side, centre in prediction.centres.items()}
@@ -106,7 +106,7 @@ class Subgraph:
         is_fact = edges.facts[own, 1] == NONE
         if not top:
             return own
-        needed = np.isin(edges.facts[own, 0], [*self._on_paths, *self.reading.sampled])
+        needed = np.isin(edges.facts[own, 0], [*self._on_paths, *self.forward_pass.sampled])
         two_hop_shown = -(-top // FACTS_PER_TWO_HOP_EDGE)
         return own[
             np.where(is_fact, (is_fact.cumsum() <= top) | needed, (~is_fact).cumsum() <= two_hop_shown)

@@ -2,10 +2,13 @@ import json
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from graphs import BRIEF, TINY, twin_graphs, write_rows
 
+from linklens import engine
+from linklens.app import wording
 from linklens.app.cli import main
 
 
@@ -227,3 +230,15 @@ def test_decisions_go_in_and_out_and_teach_a_new_model(run, answer, models, chec
         in json.loads(run("decisions", "retrain", model, "--out", tmp_path / "n.lens", "--json")[1])["note"]
     )
     assert "NMN model" in run("decisions", "history", checkpoints["kbgat"])[2]
+
+
+def test_the_verdict_judges_the_ranker_that_answers_by_default():
+    summary = engine.load("demo:fsrl").summary
+    results = {"combined": {"mrr": 0.6}, "fsrl": {"mrr": 0.2}, "baseline": {"mrr": 0.4}}
+    said = wording.verdict(replace(summary, evaluation=replace(summary.evaluation, results=results)))
+    assert said.startswith("Combined beats the baseline")
+    assert "MRR 0.600 against 0.400. FSRL alone has 0.200." in said
+
+
+def test_evaluate_names_the_relations_that_it_could_not_measure(run):
+    assert "Not measured, because no test fact has them: " in run("evaluate", "demo:kbgat")[1]

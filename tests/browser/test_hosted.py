@@ -84,7 +84,7 @@ def test_the_password_guards_a_deep_link_its_socket_and_a_download(team, open_pa
     sign_in(page, "<b>first</b>", "guess")
     expect(page.get_by_role("alert")).to_have_text("That is not the password.")
     sign_in(page, "<b>first</b>", "sesame")
-    expect(page.get_by_text("FSRL does not beat").or_(page.get_by_text("FSRL beats"))).to_be_visible()
+    expect(page.get_by_text("Combined does not beat").or_(page.get_by_text("Combined beats"))).to_be_visible()
     expect(page.locator(".ll-visitor bdi")).to_have_text("<b>first</b>")
     with page.expect_download() as download:
         press(page, "Download")

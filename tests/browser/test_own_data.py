@@ -66,7 +66,7 @@ def test_an_export_is_corrected_imported_trained_on_and_explained(app, workspace
         page.close()
 
     page = open_page(f"{app}/models?view=train")  # another server, as after a restart
-    page.get_by_text("KBGAT beats its baseline").wait_for(timeout=A_TRAINING)
+    page.get_by_text("Combined beats the baseline").wait_for(timeout=A_TRAINING)
     press(page, "Open in Complete")
     choose(page, "Relation", "has team")
     expect(page.locator(".ll-headline")).to_contain_text("has team")

@@ -39,7 +39,7 @@ def record(state: CompleteState) -> None:
     words = f"The data has {wording.count(facts, 'fact')} of this relation."
     evaluation = state.saved.summary.evaluation
     for each in evaluation.by_relation if evaluation else []:
-        if each.relation == state.relation:
+        if each.relation == state.relation and state.ranker in each.results:
             first, top_ten = (each.results[state.ranker][name] for name in ("hits@1", "hits@10"))
             words += (
                 f" In {each.queries:,} test questions, {wording.ranker(state.ranker)} put the answer "

@@ -6,7 +6,7 @@ import streamlit as st
 
 from linklens.engine import Completions
 from linklens.engine.api import downloads
-from linklens.engine.api.results import Completion
+from linklens.engine.api.results import KNOWN, Completion
 from linklens.engine.api.workspace import is_read_only
 
 from ... import wording
@@ -43,7 +43,7 @@ def show(
             ):
                 is_accepted = state.fact_of(row) in chosen
                 badges = _badges(state, row, is_accepted) | more_badges(row)
-                details = [row.reason, _standing(state, row)]
+                details = [row.reason, _standing(row)]
                 text.ranked_row(row.rank, name(row), badges, fill, value, muted=row.known, details=details)
                 _buttons(state, row, is_accepted)
     with st.container(horizontal=True):
@@ -85,11 +85,10 @@ def _bars(rows: Sequence[Completion]) -> list[tuple[float, str]]:
     """Each row's bar and its number: the confidence where there is one, or else the score."""
     if _have_confidence(rows):
         return [(0, "") if c is None else (c, wording.percent(c)) for c in (row.confidence for row in rows)]
-    best, last = rows[0].score, rows[-1].score
-    return [
-        (0.06 + 0.94 * (row.score - last) / (best - last) if best > last else 1, f"{row.score:.2f}")
-        for row in rows
-    ]
+    # The bonus of a known fact would leave no room to tell the other answers apart.
+    scores = [row.score - row.contributions.get(KNOWN, 0) for row in rows]
+    best, last = max(scores), min(scores)
+    return [(0.06 + 0.94 * (s - last) / (best - last) if best > last else 1, f"{s:.2f}") for s in scores]
 
 
 def _badges(state: CompleteState, row: Completion, is_accepted: bool) -> Badges:
@@ -103,12 +102,10 @@ def _badges(state: CompleteState, row: Completion, is_accepted: bool) -> Badges:
     return {badge: tone for badge, tone, applies in badges if applies}
 
 
-def _standing(state: CompleteState, row: Completion) -> str:
+def _standing(row: Completion) -> str:
     ranks = wording.ranks(row.ranks) if len(row.ranks) > 1 else ""
-    if row.model_part is None:
-        return ranks
-    score = "the score" if state.few_shot else f"a score of {row.score:.2f}"
-    return f"{ranks} · {wording.ranker(state.saved.summary.model)} gives {row.model_part:.2f} of {score}"
+    parts = [f"{part:+.2f} {wording.ranker(name)}" for name, part in row.contributions.items() if part]
+    return " · ".join(filter(None, [ranks, f"Score: {', '.join(parts)}" if parts else ""]))
 
 
 def _buttons(state: CompleteState, row: Completion, is_accepted: bool) -> None:

@@ -10,7 +10,7 @@ from linklens.engine import Explanation
 from ... import wording
 from ..widgets import pickers, text, url
 from . import fact_charts, whatif
-from .state import ExplainState, layers_and_heads
+from .state import ExplainState, layers_and_heads, seen_through
 
 FACTS_COMPARED = 12
 
@@ -111,7 +111,7 @@ def _for_each_entity(shown: Explanation, heading: str, chart: Callable[[Explanat
 
 def _beside_a_rival(state: ExplainState, shown: Explanation) -> None:
     side, pinned = state.answer_side, url.get("rival")
-    other = state.for_rival(pinned).explain() if pinned else None
+    other = seen_through(state.for_rival(pinned).explain()) if pinned else None
     options = {each.entity: f"#{each.rank:,} {each.label}" for each in shown.rivals}
     if other:
         pinned = state.answer_in(other).entity

@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 import streamlit as st
 
 from linklens import engine
-from linklens.engine.api.results import COMBINED, Edge, Side, TwoHopEdge
+from linklens.engine.api.results import COMBINED, KNOWN, Edge, Side, TwoHopEdge
 from linklens.engine.api.workspace.models import SavedModel
 
 from ..complete.state import CompleteState, PairIds, examples_in_url
@@ -80,16 +80,26 @@ class ExplainState:
         return replace(self, around=[], **{self.answer_side: entity})  # type: ignore[arg-type]
 
 
-def seen_through(explanation: engine.Explanation, layer: int, head: int | None) -> engine.Explanation:
-    """The explanation with the attention of that layer and head, counted from 0. No head means their mean."""
+def seen_through(
+    explanation: engine.Explanation, layer: int = -1, head: int | None = None
+) -> engine.Explanation:
+    """The explanation with the attention of that layer and head, counted from 0. No head means their mean.
+
+    A known fact's own effect is shown without its bonus, beside which no other effect could be seen.
+    """
+    bonus = explanation.score_parts.get(KNOWN, 0)
+
+    def seen(edge: Attended) -> Attended:
+        if edge.effect and edge.effect > bonus / 2:
+            edge = replace(edge, effect=edge.effect - bonus)
+        if not edge.layers:
+            return edge
+        return replace(
+            edge, attention=fmean(edge.layers[layer]) if head is None else edge.layers[layer][head]
+        )
 
     def reweighed(edges: Sequence[Attended]) -> list[Attended]:
-        return [
-            replace(edge, attention=fmean(edge.layers[layer]) if head is None else edge.layers[layer][head])
-            if edge.layers
-            else edge
-            for edge in edges
-        ]
+        return list(map(seen, edges))
 
     edges, two_hop_edges = reweighed(explanation.edges), reweighed(explanation.two_hop_edges)
     weights = [(e.side, e.attention or 0) for e in edges] + [(e.side, e.attention) for e in two_hop_edges]

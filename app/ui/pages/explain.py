@@ -10,6 +10,7 @@ from linklens.app.ui.explain import closer_looks, guide, subgraphs, whatif
 from linklens.app.ui.explain.state import FACTS_SHOWN, ExplainState, layers_and_heads, seen_through
 from linklens.app.ui.figures import figure_files, network
 from linklens.app.ui.widgets import pickers, text, url
+from linklens.engine.api.results import KNOWN
 from linklens.engine.api.workspace import models
 
 FIGURE_PARAMETERS = ("without", "around", "top", "layer", "attention_head")
@@ -69,7 +70,7 @@ with st.container(horizontal=True, vertical_alignment="center", wrap=False):
     graph = partial(figure_files.as_graphml, figure)
     st.download_button("Export GraphML", graph, "explanation.graphml", on_click="ignore")
 with st.container(gap="xsmall"):
-    for path in shown.paths:
-        text.line(path.words, "notice")
+    text.notices([wording.KNOWN_FACT] if KNOWN in shown.score_parts else [])
+    text.notices(path.words for path in shown.paths)
     whatif.removed_facts(shown)
 closer_looks.tabs(state, shown)

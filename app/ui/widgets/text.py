@@ -39,7 +39,7 @@ def problem(message: str | LinkLensError) -> None:
 
 
 def verdict(summary: "Summary") -> None:
-    if wording.loses_to_baseline(summary):
+    if summary.verdict and summary.verdict.loses:
         st.html(f'<p class="ll-warning" role="status">{escape(wording.verdict(summary))}</p>')
     else:
         line(wording.verdict(summary), "lead")

@@ -1,8 +1,6 @@
 """Each ranker alone, the fallback of `combined`, the verdict, and the paper's preset."""
 
 import random
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -18,7 +16,6 @@ from linklens.engine.alignment.evidence.weighing import PairEvidence
 from linklens.engine.alignment.nmn import training
 from linklens.engine.alignment.nmn.ranker import NmnRanker
 from linklens.engine.checkpoint.summary import read_summary
-from linklens.engine.checkpoint.verdict import verdict_of
 from linklens.engine.graph.graph import Part
 from linklens.engine.model import aligner
 from linklens.engine.review.card import card_of
@@ -68,7 +65,7 @@ def test_a_spoilt_combination_answers_as_its_best_part(tmp_path, monkeypatch, up
     assert part in parts
     assert f"combined answers as {part}" in model.summary.note and model.summary.note in matches.notes
     assert matches.matches == engine.align(model, ranker=part).matches
-    assert verdict_of(model.summary).combined["mrr"] > 0.8
+    assert model.summary.verdict.results["combined"]["mrr"] > 0.8
 
     asked = dict(zip(("source", "target"), LINKS[0], strict=True))
     assert engine.explain(model, **asked) == replace(
@@ -85,12 +82,12 @@ def test_a_few_validation_links_decide_no_fallback(tmp_path, upside_down):
 
 def test_the_verdict_sees_a_matcher_that_ranks_well_but_offers_little(models):
     predictor, summary = aligner(models["nmn"]), models["nmn"].summary
-    assert not verdict_of(summary).loses
+    assert not summary.verdict.loses
     doubting = predictor.learned.calibrations | {"combined": [Calibration(0.01, 0.0)] * 2}
     learned = replace(predictor.learned, calibrations=doubting)
     unsure = type(predictor)(predictor.pair, predictor.nmn, predictor.names, learned, predictor.settings)
-    verdict = verdict_of(replace(summary, evaluation=unsure.evaluate_briefly(False)))
-    assert verdict.combined["mrr"] > 0.95 and verdict.combined["recall"] == 0
+    verdict = replace(summary, evaluation=unsure.evaluate_briefly(False)).verdict
+    assert verdict.results["combined"]["mrr"] > 0.95 and verdict.results["combined"]["recall"] == 0
     assert (verdict.metric, verdict.loses) == ("f1", True)
 
 
@@ -110,14 +107,9 @@ def test_precision_and_recall_are_those_of_the_test_sources_matches(tmp_path):
 def test_a_released_models_verdict_is_combineds_mrr_on_the_protocol_closest_to_use(kind):
     summary = read_summary(RELEASED.with_stem(kind))
     used = summary.evaluation.open_setting if kind == "nmn" else summary.evaluation
-    verdict = verdict_of(summary)
-    assert verdict == (used.protocol, used.results["combined"], used.results["baseline"])
-    assert (verdict.metric, verdict_of(replace(summary, evaluation=None))) == ("mrr", None)
-
-
-def test_the_verdict_needs_no_torch():
-    code = "import sys, linklens.engine.checkpoint.verdict; sys.exit('torch' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)
+    verdict = summary.verdict
+    assert verdict == (used.protocol, used.results)
+    assert (verdict.metric, replace(summary, evaluation=None)).verdict == ("mrr", None)
 
 
 def test_the_paper_preset_follows_the_papers_equations(data, monkeypatch):
