@@ -18,6 +18,7 @@ ASSETS = Path(__file__).parent
 WORLD = ASSETS / "world"
 PARTS = ("world", "kbgat", "fsrl", "nmn")
 NMN_SETTINGS = {"names": "multilingual", "dim": 192}  # narrow, to keep the package small
+SEEDS = {"fsrl": 13}  # the first that trains on official and spoken languages, which the examples are about
 SAMPLING_NOTE = (
     "The names are CLDR's real Chinese and English ones. Both graphs come from the same facts: the "
     "difference between them, and the entities without a partner, are made by sampling."
@@ -29,7 +30,7 @@ def train(model: str) -> None:
     data, dataset, note, settings = WORLD / "facts.tsv", "world", "", {}
     if model == "nmn":
         data, dataset, note, settings = WORLD / "zh-en", "world-zh-en", SAMPLING_NOTE, NMN_SETTINGS
-    plan = Plan(model, settings=settings, dataset=dataset, note=note)
+    plan = Plan(model, settings=settings, seed=SEEDS.get(model, 0), dataset=dataset, note=note)
     trained(train_model(plan, Sources.of([data]), out, False, TerminalReporter()).summary, str(out))
 
 

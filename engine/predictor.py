@@ -93,7 +93,7 @@ class Predictor(ABC, Generic[Ranker]):
 
     @abstractmethod
     def evaluate_briefly(self, hurried: bool) -> Evaluation | None:
-        """Measure for the checkpoint's summary: on a sample, where the whole test would outlast the training."""
+        """Measure for the summary: on a sample, where the whole test would outlast the training."""
 
     def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
         """The text and tensors of its checkpoint."""

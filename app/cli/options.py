@@ -22,7 +22,10 @@ data_argument = click.argument("data", nargs=-1, required=True)
 device_option = click.option("--device", default="auto", metavar="auto|cpu|cuda|mps", help="[default: auto]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 answer_options = _together(
-    click.option("--ranker", help="fsrl, kbgat or nmn; baseline; or combined.  [default: combined]"),
+    click.option(
+        "--ranker",
+        help="fsrl, kbgat, complex, nmn, evidence, baseline, or combined (the default).",
+    ),
     device_option,
     json_option,
 )

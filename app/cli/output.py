@@ -87,25 +87,16 @@ def evaluation(result: Evaluation) -> None:
 def evaluation_in_detail(result: Evaluation) -> None:
     evaluation(result)
     rankers = list(result.results)
-    _table(
-        ["Relation", "Queries", *(f"{wording.ranker(name)} MRR" for name in rankers)],
-        (
-            [each.label, each.queries, *(f"{each.results[name]['mrr']:.3f}" for name in rankers)]
-            for each in result.by_relation
-        ),
+    relations = (
+        [each.label, each.queries, *(f"{each.results[name]['mrr']:.3f}" for name in rankers)]
+        for each in result.by_relation
     )
-    _table(
-        ["Worst mistakes", "Right answer", *map(wording.rank_by, rankers), "Ranked first"],
-        (
-            [
-                wording.question_of(each),
-                wording.answer_of(each),
-                *(f"{each.ranks[name]:,.0f}" for name in rankers),
-                each.instead_label,
-            ]
-            for each in result.mistakes
-        ),
-    )
+    _table(["Relation", "Queries", *(f"{wording.ranker(name)} MRR" for name in rankers)], relations)
+    mistakes = []
+    for each in result.mistakes:
+        ranks = [f"{each.ranks[name]:,.0f}" for name in rankers]
+        mistakes.append([wording.question_of(each), wording.answer_of(each), *ranks, each.instead_label])
+    _table(["Worst mistakes", "Right answer", *map(wording.rank_by, rankers), "Ranked first"], mistakes)
 
 
 def completions(result: Completions) -> None:

@@ -68,7 +68,7 @@ def _failure(result: Explanation) -> str:
     telling = max(result.edges, key=lambda edge: edge.effect or 0)
     return (
         f"Mexico is far from Peru, yet KBGAT ranks it #{result.rank} among Peru's likeliest neighbours. What "
-        f"helps it most is {wording.fact(telling)}, which says nothing of Peru. The picture is as tidy as "
+        f"helps it most is {wording.fact(telling)}, which is no border. The picture is as tidy as "
         "that of a right answer: it shows what a model went by, not whether it is right."
     )
 

@@ -1,7 +1,7 @@
 """One-to-one competition that lets an entity stay unmatched.
 
-A pair's score is its log-odds against both of its entities having no partner. Each entity claims each of its
-candidates as strongly as it lacks alternatives, and a candidate is worth less by the others' claims on it.
+A pair's score is its log-odds against both of its entities having no partner. If two sources want one target,
+the one with no good second choice gets it: a candidate is worth less by the others' claims on it.
 That is belief propagation over the candidate pairs, so memory grows with their number.
 """
 

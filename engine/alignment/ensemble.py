@@ -83,6 +83,7 @@ class PairEnsemble(AlignmentRanker):
     weights: PartWeights
     contenders: Contenders
     competition: Callable[[], Competition]  # It runs on first use, since on a large graph it takes seconds.
+    size: int = CONTENDERS
 
     @classmethod
     def of(
@@ -100,10 +101,6 @@ class PairEnsemble(AlignmentRanker):
     @property
     def reads_nmn(self) -> bool:
         return self.weights.weights[2] != 0
-
-    @property
-    def size(self) -> int:
-        return CONTENDERS
 
     def narrowed(self, sides: Sequence[Numbers]) -> "PairEnsemble":
         pairs, no_seeds = self.evidence.candidate_pairs(sides), self.contenders.pairs[:0]

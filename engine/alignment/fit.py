@@ -57,10 +57,8 @@ def _fit(
     if names:
         index = NameIndex(pair, names)
         name_matches, crowding = index.clear_matches(pair.sides, device)
-        name_evidence, auxiliary = (
-            NameEvidence(index, crowding),
-            index.clear_matches(pair.auxiliaries, device)[0],
-        )
+        name_evidence = NameEvidence(index, crowding)
+        auxiliary = index.clear_matches(pair.auxiliaries, device)[0]
         if len(seeds) < ENOUGH_SEEDS:
             is_free = ~np.isin(name_matches, seeds).any(axis=1) & ~ruled_out.bar(name_matches)
             start = np.concatenate([seeds, name_matches[is_free]])

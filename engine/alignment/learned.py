@@ -55,14 +55,9 @@ class LearnedMatching:
         anchors = Anchors(arrays["anchors"].astype(np.int64), arrays["anchor_weights"])
         weighers = Weighers().requires_grad_(False)
         weighers.load_state_dict(stored_weights(checkpoint, "weighers"))
+        neighbours, device = NeighbourEvidence(structure, anchors), structure.device
         return cls(
-            PairEvidence(
-                names,
-                TypeEvidence(pair),
-                NeighbourEvidence(structure, anchors),
-                weighers.to(structure.device),
-                structure.device,
-            ),
+            PairEvidence(names, TypeEvidence(pair), neighbours, weighers.to(device), device),
             PartWeights(**text["blend"]),
             Contenders(arrays["contenders"].astype(np.int64), arrays["contender_scores"]),
             text["notes"],

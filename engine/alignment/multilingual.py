@@ -29,14 +29,11 @@ def multilingual_vectors(
     """Encode the names, and keep their `dim` principal components. An empty name gets zeros."""
     with trainer.untimed():
         vector_of = _encoded(set(names), encoder, trainer)
-    vectors, is_named = (
-        np.array([vector_of[name] for name in names], np.float32),
-        np.array(list(map(bool, names))),
-    )
+    vectors = np.array([vector_of[name] for name in names], np.float32)
     # What all of a language's names share says nothing about which is which.
     for side in (is_source, ~is_source):
         vectors[side] -= vectors[side].mean(axis=0)
-    vectors[~is_named] = 0
+    vectors[[not name for name in names]] = 0
     components = np.linalg.eigh(vectors.T @ vectors)[1][:, -dim:]
     # Turned at random, so that any share of the channels tells as much as another.
     turn = special_ortho_group.rvs(components.shape[1], random_state=np.random.default_rng(trainer.seed))

@@ -213,11 +213,8 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
     def usual_ranks(self, ranker: str, links: Numbers) -> Tensor:
         """Rank as the papers do: only the links' own entities are candidates, and only they compete."""
         sources, targets = links[:, 0], np.sort(links[:, 1])
-        lists = (
-            self.rankers[ranker]
-            .narrowed((sources, targets))
-            .best(self._tensor(sources), self._tensor(targets))
-        )
+        narrowed = self.rankers[ranker].narrowed((sources, targets))
+        lists = narrowed.best(self._tensor(sources), self._tensor(targets))
         return ranks_of_partners(*lists, self._tensor(links[:, 1]), len(links))
 
     @cached_property

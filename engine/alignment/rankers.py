@@ -20,10 +20,7 @@ PAIRS_PER_BLOCK = 256
 class AlignmentRanker(ABC):
     """Draws up a cheap shortlist, and scores that properly. The given entities may be of either graph."""
 
-    @property
-    @abstractmethod
-    def size(self) -> int:
-        """The number of candidates on a shortlist."""
+    size: int  # the number of candidates on a shortlist
 
     @abstractmethod
     def shortlist(self, given: Tensor, among: Tensor, size: int) -> Tensor:
@@ -56,16 +53,10 @@ class AlignmentRanker(ABC):
 class VectorRanker(AlignmentRanker):
     """Shortlists by cosine, which is one matrix product, or by L1 distance as NMN's paper does."""
 
+    vectors: Tensor
+
     def __init__(self, size: int, metric: str) -> None:
-        self._size, self._metric = size, metric
-
-    @property
-    def size(self) -> int:
-        return self._size
-
-    @property
-    @abstractmethod
-    def vectors(self) -> Tensor: ...
+        self.size, self._metric = size, metric
 
     @abstractmethod
     def _score_block(self, given: Tensor, candidates: Tensor) -> Tensor: ...
@@ -98,14 +89,10 @@ class NameRanker(VectorRanker):
 
     def __init__(self, names: Tensor, size: int, metric: str = "cosine") -> None:
         super().__init__(size, metric)
-        self.names = names
-
-    @property
-    def vectors(self) -> Tensor:
-        return self.names
+        self.vectors = names
 
     def _score_block(self, given: Tensor, candidates: Tensor) -> Tensor:
-        return (rows(self.names, candidates) * rows(self.names, given)).sum(2)
+        return (rows(self.vectors, candidates) * rows(self.vectors, given)).sum(2)
 
 
 class DistanceRanker(NameRanker):

@@ -71,9 +71,9 @@ def _by_scorer(old: Checkpoint) -> Checkpoint:
         rules["rules.walk_precision"] = rules.pop("rules.aim")
     if "weights.second_decoder.basis" in old.tensors:
         weights["complex"] = model_weight * float(old.tensors["second_weight"])
+    features = list(compress(_FEATURES[model].split("|"), used))
     ensemble = {
-        "scorers": dict.fromkeys(weights, ())
-        | {"evidence": list(compress(_FEATURES[model].split("|"), used))},
+        "scorers": dict.fromkeys(weights, ()) | {"evidence": features},
         "weights": weights,
         "falls_back_to": None,
         "confidence": {

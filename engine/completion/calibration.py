@@ -60,11 +60,8 @@ class ConfidenceFeatures:
         self, scores: Mapping[str, Tensor], given: Numbers, answers: Mapping[str, Tensor]
     ) -> dict[str, Vectors]:
         """By ranker: scores [given, entities], answers [given, answers] → [given, answers, features]."""
-        traits, known, logits = (
-            self._traits(given)[:, None],
-            self.known(given),
-            self.ensemble.as_logits(scores),
-        )
+        traits, known = self._traits(given)[:, None], self.known(given)
+        logits = self.ensemble.as_logits(scores)
         return {
             ranker: np.concatenate([_standing(logits[ranker], known, own), traits.repeat(own.shape[1], 1)], 2)
             for ranker, own in answers.items()

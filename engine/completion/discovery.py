@@ -100,21 +100,9 @@ def _row(
     ranker: str,
     place: int,
 ) -> Completion:
-    graph, (head, relation, tail) = predictor.graph, fact
-    query = Query(relation, (head,))
-    readable = predictor.known_answers(query)
-    has_confidence = ranker in predictor.learned.confidence and not readable.get(tail)
-    return Completion(
-        head=graph.entities.ids[head],
-        relation=graph.relations.ids[relation],
-        tail=graph.entities.ids[tail],
-        label=label,
-        rank=ranks[ranker],
-        score=float(odds),
-        confidence=float(expit(odds)) if has_confidence else None,
-        known=tail in readable,
-        held_out=not readable.get(tail, True),
-        ranks=ranks,
-        model_part=None,
-        reason=predictor.evidence.reasons(predictor.view, query, [tail])[0] if place < REASONS_GIVEN else "",
-    )
+    query, tail = Query(fact[1], (fact[0],)), fact[2]
+    is_read = predictor.known_answers(query).get(tail)
+    [reason] = predictor.evidence.reasons(predictor.view, query, [tail]) if place < REASONS_GIVEN else [""]
+    standing = {"rank": ranks[ranker], "score": float(odds), "ranks": ranks, "model_part": None}
+    confidence = expit(odds) if ranker in predictor.learned.confidence else None
+    return predictor.row(query, tail, is_read, confidence, label=label, reason=reason, **standing)

@@ -46,12 +46,12 @@ class Ensemble:
         scores = {name: torch.tensor([[each.score]], device=self.device) for name, each in traces.items()}
         terms = self.contributions(scores, graph, query, np.array([answer]))
         parts = {name: float(term) for name, term in terms.items() if name in scores or term.any()}
-        model, known = self.model_part(parts), {KNOWN: parts[KNOWN]} if KNOWN in parts else {}
+        score, model, known = sum(parts.values()), self.model_part(parts), parts.get(KNOWN, 0)
+        coarse = {"evidence": score - model - known, "model": model}
         return replace(
             next(iter(traces.values())),
-            score=sum(parts.values()),
-            score_parts={"evidence": sum(parts.values()) - model - sum(known.values()), "model": model}
-            | known,
+            score=score,
+            score_parts=coarse | {KNOWN: known} if known else coarse,
             contributions=parts,
             stated=graph.graph.where(*query.fact_with(answer)).tolist() if known else (),
             paths=[path for each in traces.values() for path in each.paths],
@@ -72,7 +72,7 @@ class Ensemble:
 
     def _weighted(self, scores: Mapping[str, Tensor]) -> dict[str, Tensor]:
         logits = self.as_logits(scores)
-        return {name: weight * logits[name] for name, weight in self.weights.items() if name in logits}
+        return {name: self.weights[name] * logits[name] for name in self.scorers if name in logits}
 
     def _stated(self, graph: GraphView, query: Query, candidates: Which) -> dict[str, Tensor]:
         """A fact that the graph holds comes before every suggestion, and a wrong example after them all."""

@@ -38,16 +38,12 @@ class Ranked:
         held_out, ranks, best_negatives = [], defaultdict(list), defaultdict(list)
         for batch in batches:
             held_out.append(batch.held_out)
-            entities, columns = (
-                np.arange(graph.index.size)[batch.candidates],
-                (*batch.places(), batch.excluded()),
-            )
+            entities = np.arange(graph.index.size)[batch.candidates]
+            columns = (*batch.places(), batch.excluded())
             for name, scores in scores_of(graph, batch.query, batch.candidates).items():
                 rows, answers, excluded = (torch.as_tensor(each, device=scores.device) for each in columns)
-                for row, answer in zip(
-                    rows.split(ANSWERS_PER_BLOCK), answers.split(ANSWERS_PER_BLOCK), strict=True
-                ):
-                    ranks[name].append(filtered_ranks(scores[row], answer, excluded[row]).cpu())
+                for block in torch.stack([rows, answers]).split(ANSWERS_PER_BLOCK, 1):
+                    ranks[name].append(filtered_ranks(scores[block[0]], block[1], excluded[block[0]]).cpu())
                 best = scores.masked_fill(excluded, -torch.inf).argmax(1)[rows]
                 best_negatives[name].append(entities[best.cpu().numpy()])
         return cls(
@@ -70,26 +66,19 @@ class Ranked:
 
     def worst(self, graph: Graph, ranker: str) -> list[Mistake]:
         """Unseen entities are left out, since nothing could be known about them."""
-        ids, labels, relations = graph.entities.ids, graph.entities.labels, graph.relations
+        ids, labels = graph.entities.ids, graph.entities.labels
         seen = np.isin(self.held_out[:, ::2], graph.part(Part.TRAIN)[:, ::2]).min(axis=1)
-        ranks, mistakes, taken = self.ranks[ranker].numpy(), [], np.zeros(len(relations), int)
+        ranks, mistakes, taken = self.ranks[ranker].numpy(), [], np.zeros(len(graph.relations), int)
         for at in np.argsort(-ranks, kind="stable").tolist():
             given, asked, answer = self.held_out[at].tolist()
             relation, for_heads = undirected(asked), is_backwards(asked)
             if ranks[at] > 1 and seen[at] and taken[relation] < MISTAKES_PER_RELATION:
                 taken[relation] += 1
-                head, tail = (answer, given) if for_heads else (given, answer)
+                fact = graph.named(*(given, relation, answer)[:: -1 if for_heads else 1])
+                own = {name: float(each[at]) for name, each in self.ranks.items()}
                 instead = self.best_negatives[ranker][at]
-                mistakes.append(
-                    Mistake(
-                        *(ids[head], relations.ids[relation], ids[tail]),
-                        *(labels[head], relations.labels[relation], labels[tail]),
-                        for_heads=for_heads,
-                        ranks={name: float(found[at]) for name, found in self.ranks.items()},
-                        instead=ids[instead],
-                        instead_label=labels[instead],
-                    )
-                )
+                found = {"ranks": own, "instead": ids[instead], "instead_label": labels[instead]}
+                mistakes.append(Mistake(**vars(fact) | found, for_heads=for_heads))
                 if len(mistakes) == MISTAKES_KEPT:
                     break
         return mistakes

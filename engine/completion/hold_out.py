@@ -7,7 +7,7 @@ each taught by a few of its pairs.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import cycle, islice, product
 from typing import Any, ClassVar, NamedTuple
@@ -16,7 +16,7 @@ import numpy as np
 
 from ..checkpoint.measurements import Protocol
 from ..errors import LinkLensError
-from ..graph.edges import directed, directed_relation
+from ..graph.edges import directed, directed_relation, rows_among
 from ..graph.graph import EVERYONE, Flags, Graph, Numbers, Part, Which
 from ..graph.mirrors import Mirrors
 from ..graph.splits import split_facts, split_relations, with_accepted
@@ -36,6 +36,7 @@ class Batch:
     held_out: Numbers  # [answers, 3]: given, directed relation, answer
     known: GraphView  # has every right answer, none of which is a negative
     pool: Numbers | None = None  # the entities that an answer is ranked against, unless it is all of them
+    reads: GraphView | None = None  # what a learning scorer reads for it, if not just the training facts
 
     @cached_property
     def candidates(self) -> Which:
@@ -123,7 +124,12 @@ class HeldOutFacts(HoldOut):
         return with_accepted(split_facts(dataset.graph_for("kbgat"), seed), dataset.accepted)
 
     def validation(self, settings: Any, seed: int) -> ValidationSplit:
-        random, known = np.random.default_rng(seed), self.known(Part.TRAIN, Part.VALID)
+        random, known = np.random.default_rng(seed), GraphView.of(self.graph, Part.TRAIN, Part.VALID)
+        mirrors, parts = Mirrors(self.graph.facts), self.graph.parts
+        are_together = len(mirrors.pairs) and (parts[mirrors.pairs[:, 0]] == parts[mirrors.pairs[:, 1]]).all()
+        if are_together:
+            # A mirror that the file lacks could only be a negative, and would teach that mirrors mislead.
+            known = known.with_facts(mirrors.missing())
         facts = random.permutation(self.graph.part(Part.VALID))
         stopping, valid = fact_batches(directed(facts[: settings.validation_facts]), known), directed(facts)
         if len(facts) < self.MIN_TO_DIVIDE:
@@ -135,25 +141,24 @@ class HeldOutFacts(HoldOut):
             math.ceil(min(share * len(questions), limit, most / 3))
             for share, limit in (self.CHECKING, self.WEIGHING)
         )
-        parts = (
-            random.permutation(valid[place >= checked + weighed])[:most],
-            valid[(place >= checked) & (place < checked + weighed)],
-            valid[place < checked],
-        )
-        batches = (fact_batches(part, known) for part in parts)
+        learned = random.permutation(valid[place >= checked + weighed])[:most]
+        again = self._beside_mirrors(learned, mirrors, known) if are_together else []
+        batches = [
+            fact_batches(learned, known) + again,
+            fact_batches(valid[(place >= checked) & (place < checked + weighed)], known),
+            fact_batches(valid[place < checked], known),
+        ]
         # In a random order, since a time limit may cut their use short.
         learning, weighing, checking = ([own[at] for at in random.permutation(len(own))] for own in batches)
         return ValidationSplit(stopping, learning, weighing, checking)
 
-    def known(self, *parts: Part) -> GraphView:
-        """The facts of those parts and, where mirrors were held out together, those that they imply.
-
-        A mirror that the file lacks could then only ever be a negative, and would teach that mirrors mislead.
-        """
-        view, mirrors = GraphView.of(self.graph, *parts), Mirrors(self.graph.part(*parts))
-        held_with = self.graph.parts[view.index.read][mirrors.pairs]
-        are_together = (held_with[:, 0] == held_with[:, 1]).all()
-        return view.with_facts(mirrors.missing()) if len(held_with) and are_together else view
+    def _beside_mirrors(self, learned: Numbers, mirrors: Mirrors, known: GraphView) -> list[Batch]:
+        """Those answers again, each with its mirror to read, as in a file that lacks one of the two."""
+        pairs = mirrors.pairs[self.graph.parts[mirrors.pairs[:, 0]] == Part.VALID]
+        read = np.unique(pairs.min(axis=1))
+        asked = directed(self.graph.facts[np.setdiff1d(pairs, read)])
+        reads = GraphView.of(self.graph, Part.TRAIN).with_facts(self.graph.facts[read])
+        return [replace(each, reads=reads) for each in fact_batches(asked[rows_among(asked, learned)], known)]
 
     def test(self, shots: int | None, max_candidates: int | None) -> HeldOutTest:
         return self._test(self.graph.part(Part.TEST))

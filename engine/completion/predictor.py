@@ -1,6 +1,6 @@
 """A trained completion model with its graph: it answers queries, and is evaluated."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Self
@@ -22,7 +22,7 @@ from .calibration import ConfidenceFeatures, log_odds
 from .ensemble import Ensemble, total
 from .evaluate import Ranked
 from .evidence.scorers import evidence_scorer
-from .hold_out import HeldOutTest
+from .hold_out import HeldOutTest, HoldOut
 from .models import COMPLETION_MODELS
 from .query import NamedPairs, Query, query_by_examples, query_by_relation
 from .scorer import Scorer, Setup, Weights
@@ -74,9 +74,7 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         self.hold_out = COMPLETION_MODELS[name].hold_out
         self.takes_examples = self.hold_out.takes_examples
         scorers = restore_scorers(name, learned.scorers, graph, settings, device)
-        self.ensemble = Ensemble(
-            scorers, {name: learned.weights[name] for name in scorers}, learned.known_first
-        )
+        self.ensemble = Ensemble(scorers, learned.weights, learned.known_first)
         self.evidence = evidence_scorer(scorers)
         self.confidence_features = lru_cache(RELATIONS_KEPT)(
             lambda relation: ConfidenceFeatures(self.ensemble, self.view, relation)
@@ -120,9 +118,8 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
 
     def query(self, relation: str | None, right: NamedPairs = (), wrong: NamedPairs = ()) -> Query:
         """Look the names up, and check that this model can answer such a query."""
-        return (query_by_examples if self.takes_examples else query_by_relation)(
-            self.graph, relation, right, wrong
-        )
+        look_up = query_by_examples if self.takes_examples else query_by_relation
+        return look_up(self.graph, relation, right, wrong)
 
     def complete(self, query: Query, top: int, ranker: str, new_only: bool) -> Completions:
         ids, named = self.graph.entities.ids, [*query.given, *query.right_pairs.ravel().tolist()]
@@ -148,10 +145,23 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         """The one given entity's answers in the data, and whether the model can read each one's fact."""
         if query.relation is None:
             return {}
-        given, asked = ("tail", 0) if query.for_heads else ("head", 2)
-        found = self.graph.where(relation=query.relation, **{given: query.given[0]})
-        return dict(
-            zip(self.graph.facts[found, asked].tolist(), self.graph.readable[found].tolist(), strict=True)
+        graph, (given, asked) = self.graph, ("tail", 0) if query.for_heads else ("head", 2)
+        found = graph.where(relation=query.relation, **{given: query.given[0]})
+        return dict(zip(graph.facts[found, asked].tolist(), graph.readable[found].tolist(), strict=True))
+
+    def row(
+        self, query: Query, answer: int, is_read: bool | None, confidence: float | None, **standing: Any
+    ) -> Completion:
+        """is_read: whether the model reads the fact; None if the data does not hold it."""
+        ids, (head, relation, tail) = self.graph.entities.ids, query.fact_with(answer)
+        return Completion(
+            head=ids[head],
+            relation=None if relation is None else self.graph.relations.ids[relation],
+            tail=ids[tail],
+            confidence=None if is_read or confidence is None else float(confidence),
+            known=is_read is not None,
+            held_out=is_read is False,
+            **standing,
         )
 
     def about_names(self, entities: Sequence[int], relation: int | None = None) -> list[str]:
@@ -175,17 +185,15 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         }
 
     def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
-        if Part.TEST not in self.graph.parts:
-            return None
-        return self._evaluate(self.hold_out(self.graph).test(shots, max_candidates))
+        return self._evaluate(lambda held_out: held_out.test(shots, max_candidates))
 
     def evaluate_briefly(self, hurried: bool) -> Evaluation | None:
+        return self._evaluate(lambda held_out: held_out.brief_test(hurried))
+
+    def _evaluate(self, choose: Callable[[HoldOut], HeldOutTest]) -> Evaluation | None:
         if Part.TEST not in self.graph.parts:
             return None
-        return self._evaluate(self.hold_out(self.graph).brief_test(hurried))
-
-    def _evaluate(self, test: HeldOutTest) -> Evaluation:
-        graph = self.graph
+        graph, test = self.graph, choose(self.hold_out(self.graph))
         ranked = Ranked.of(self.ensemble.predictions, GraphView.of(graph, Part.TRAIN), test.batches)
         return Evaluation(
             test.protocol,
@@ -232,7 +240,7 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         ranker: str,
         new_only: bool,
     ) -> list[Completion]:
-        ids, labels, readable = self.graph.entities.ids, self.graph.entities.labels, self.known_answers(query)
+        labels, readable = self.graph.entities.labels, self.known_answers(query)
         terms = self.ensemble.contributions(predictions, self.view, query)
         scores = predictions | {COMBINED: total(terms)}
         orders = {name: best_first(table[0]) for name, table in scores.items()}
@@ -248,26 +256,20 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         answers, own_scores = order.tolist(), scores[ranker][0, order].tolist()
         ranks = by_answer({name: other.argsort() + 1 for name, other in orders.items()})
         parts = by_answer(terms) if ranker == COMBINED else [{}] * len(answers)
-        reasons, rows = self.evidence.reasons(self.view, query, answers[:REASONS_GIVEN]), []
-        for at, answer in enumerate(answers):
-            head, relation, tail = query.fact_with(answer)
-            rows.append(
-                Completion(
-                    head=ids[head],
-                    relation=None if relation is None else self.graph.relations.ids[relation],
-                    tail=ids[tail],
-                    label=labels[answer],
-                    rank=ranks[at][ranker],
-                    score=own_scores[at],
-                    confidence=None
-                    if confidence is None or readable.get(answer)
-                    else float(confidence[answer]),
-                    known=answer in readable,
-                    held_out=not readable.get(answer, True),
-                    ranks=ranks[at],
-                    model_part=self.ensemble.model_part(parts[at]) if parts[at] else None,
-                    reason=reasons[at] if at < REASONS_GIVEN else "",
-                    contributions={name: part for name, part in parts[at].items() if part or name in scores},
-                )
+        reasons = self.evidence.reasons(self.view, query, answers[:REASONS_GIVEN])
+        return [
+            self.row(
+                query,
+                answer,
+                readable.get(answer),
+                None if confidence is None else confidence[answer],
+                label=labels[answer],
+                rank=ranks[at][ranker],
+                score=own_scores[at],
+                ranks=ranks[at],
+                model_part=self.ensemble.model_part(parts[at]) if parts[at] else None,
+                reason=reasons[at] if at < REASONS_GIVEN else "",
+                contributions={name: part for name, part in parts[at].items() if part or name in scores},
             )
-        return rows
+            for at, answer in enumerate(answers)
+        ]

@@ -52,10 +52,14 @@ class Scorer(ABC):
     start_weight: ClassVar[float] = 0.5  # in `combined`, until validation says otherwise
     is_papers_model: ClassVar[bool] = False  # its contribution counts as the model's part of a score
     is_distributed: ClassVar[bool] = False  # all processes share its training; such scorers are listed first
-    notes: Sequence[str] = ()  # what a user should know about it
 
     def __init__(self, device: torch.device) -> None:
         self.device = device
+
+    @property
+    def notes(self) -> list[str]:
+        """What a user should know about this scorer."""
+        return []
 
     @classmethod
     def train(cls, training: Training) -> Weights | None:

@@ -67,11 +67,8 @@ class PredictedMatch(Prediction):
 
     def ranking(self, without: Sequence[int]) -> Ranking:
         """Rank the shortlist or, if the answer is not on it, all of the other graph."""
-        ranker, given, among = (
-            self._ranker(without),
-            self._tensor([self.given]),
-            self.predictor.others(self.reverse),
-        )
+        ranker, given = self._ranker(without), self._tensor([self.given])
+        among = self.predictor.others(self.reverse)
         candidates, scores = ranker.best(given, among)
         if not (candidates == self.answer).any():
             candidates, scores = ranker.best(given, among, len(among))

@@ -69,25 +69,12 @@ class Subgraph:
     def edges(self) -> list[Edge]:
         own = [(side, row) for side, rows in self._rows.items() for row in rows if not self._is_two_hop(row)]
         shown = {self.trace.edges.facts[row, 0] for _, row in own}
-        return [self._edge(self.trace, row, side) for side, row in own] + [
-            Edge(
-                **vars(self.prediction.fact(fact)),
-                side="path",
-                attention=None,
-                effect=self._effect(fact),
-                layers=[],
-            )
-            for fact in self._on_paths
-            if fact not in shown
-        ]
+        edges = [self._edge(self.trace, row, side) for side, row in own]
+        return edges + [self._described(fact, "path", []) for fact in self._on_paths if fact not in shown]
 
     def two_hop_edges(self) -> list[TwoHopEdge]:
-        return [
-            self._two_hop_edge(row, side)
-            for side, rows in self._rows.items()
-            for row in rows
-            if self._is_two_hop(row)
-        ]
+        rows = ((side, row) for side, own in self._rows.items() for row in own)
+        return [self._two_hop_edge(row, side) for side, row in rows if self._is_two_hop(row)]
 
     def paths(self) -> list[Path]:
         return [Path(path.words, list(map(self.prediction.fact, path.facts))) for path in self.trace.paths]
@@ -119,8 +106,10 @@ class Subgraph:
         return self.effect(fact) if self.measured else None
 
     def _edge(self, trace: Trace, row: int, side: str) -> Edge:
-        fact = int(trace.edges.facts[row, 0])
         layers = [] if trace.attention is None else trace.attention[row].tolist()
+        return self._described(int(trace.edges.facts[row, 0]), side, layers)
+
+    def _described(self, fact: int, side: str, layers: list[list[float]]) -> Edge:
         attention = float(np.mean(layers[-1])) if layers else None
         described = vars(self.prediction.fact(fact))
         return Edge(**described, side=side, attention=attention, effect=self._effect(fact), layers=layers)

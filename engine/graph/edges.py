@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from .graph import Flags, Graph, Numbers
@@ -48,6 +49,11 @@ def directed(facts: Numbers) -> Numbers:
     head, relation, tail = facts.T
     forwards = np.stack([head, directed_relation(relation), tail], 1)
     return np.concatenate([forwards, np.stack([tail, directed_relation(relation, True), head], 1)])
+
+
+def rows_among(facts: Numbers, others: Numbers) -> Flags:
+    """For each fact, whether the others hold it."""
+    return pd.MultiIndex.from_arrays(list(facts.T)).isin(pd.MultiIndex.from_arrays(list(others.T)))
 
 
 def ranges(starts: Numbers, counts: Numbers) -> tuple[Numbers, Numbers]:

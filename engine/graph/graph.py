@@ -1,7 +1,7 @@
 """A graph, and a pair of graphs to align, each with its split."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -84,8 +84,21 @@ class Graph:
         return cls(entities, relations, facts[kept], parts[kept], parts[kept] == Part.TRAIN)
 
     def fact(self, number: int) -> Fact:
-        kinds = list(zip((self.entities, self.relations, self.entities), self.facts[number], strict=True))
+        return self.named(*self.facts[number])
+
+    def named(self, *fact: int) -> Fact:
+        """The ids and the labels of a head, a relation and a tail."""
+        kinds = list(zip((self.entities, self.relations, self.entities), fact, strict=True))
         return Fact(*(names.ids[at] for names, at in kinds), *(names.labels[at] for names, at in kinds))
+
+    def with_facts(self, facts: Numbers, parts: Numbers | Part) -> "Graph":
+        """The graph with more facts, numbered after its own, which answers may read."""
+        return replace(
+            self,
+            facts=np.concatenate([self.facts, facts]),
+            parts=np.append(self.parts, np.broadcast_to(parts, len(facts))),
+            readable=np.append(self.readable, np.ones(len(facts), bool)),
+        )
 
     def part(self, *parts: Part) -> Numbers:
         return self.facts[np.isin(self.parts, parts)]

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from .edges import rows_among
 from .graph import Numbers
 
 # A relation implies another backwards if more than this share of its facts, and so many, have that mirror.
@@ -43,5 +44,5 @@ class Mirrors:
         """[facts, 3]: the mirrors that the facts imply, but that are not among them."""
         table = pd.DataFrame(self.facts, columns=["tail", "relation", "head"])
         implied = table.merge(self._implications)[["head", "relation_back", "tail"]].drop_duplicates()
-        stated = pd.MultiIndex.from_arrays(list(self.facts.T))
-        return implied[~pd.MultiIndex.from_frame(implied).isin(stated)].to_numpy(np.int64)
+        facts = implied.to_numpy(np.int64)
+        return facts[~rows_among(facts, self.facts)]

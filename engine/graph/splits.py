@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from ..errors import LinkLensError
+from .edges import rows_among
 from .graph import Graph, GraphPair, Numbers, Part
 from .mirrors import Mirrors
 from .vocabulary import Vocabulary
@@ -120,17 +121,10 @@ def with_accepted(graph: Graph, accepted: Sequence[Sequence[str]], whole_relatio
     facts = np.array(
         [(entity[head], relation[link], entity[tail]) for head, link, tail in accepted], np.int64
     )
-    shape = (len(entities), len(relations), len(entities))
-    facts = facts[~np.isin(np.ravel_multi_index(facts.T, shape), np.ravel_multi_index(graph.facts.T, shape))]
+    facts = facts[~rows_among(facts, graph.facts)]
     is_held_out = whole_relations & np.isin(facts[:, 1], graph.part(Part.VALID, Part.TEST)[:, 1])
-    return replace(
-        graph,
-        entities=entities,
-        relations=relations,
-        facts=np.concatenate([graph.facts, facts]),
-        parts=np.append(graph.parts, np.where(is_held_out, Part.UNUSED, Part.TRAIN)),
-        readable=np.append(graph.readable, np.ones(len(facts), bool)),
-    )
+    larger = replace(graph, entities=entities, relations=relations)
+    return larger.with_facts(facts, np.where(is_held_out, Part.UNUSED, Part.TRAIN))
 
 
 def seal_test_part(graph: Graph) -> tuple[Graph, Graph]:

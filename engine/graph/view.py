@@ -36,14 +36,8 @@ class GraphView:
 
     def with_facts(self, facts: Numbers) -> Self:
         """facts: [facts, 3], new to the view. They are numbered after the graph's own."""
-        graph, added = self.graph, np.ones(len(facts), bool)
-        larger = replace(
-            graph,
-            facts=np.concatenate([graph.facts, facts]),
-            parts=np.append(graph.parts, added * Part.UNUSED),
-            readable=np.append(graph.readable, added),
-        )
-        return replace(self, index=GraphIndex(larger, np.append(self.index.read, added)))
+        read = np.append(self.index.read, np.ones(len(facts), bool))
+        return replace(self, index=GraphIndex(self.graph.with_facts(facts, Part.UNUSED), read))
 
     @property
     def graph(self) -> Graph:

@@ -3,7 +3,7 @@
 import pytest
 
 from linklens import engine
-from linklens.app.ui.explain.state import USUAL_FACTS_SHOWN
+from linklens.app.ui.explain.state import USUAL_FACTS_SHOWN, seen_through
 from linklens.app.ui.tour import STOPS
 
 
@@ -44,13 +44,13 @@ def test_attention_fails_where_the_tour_says_that_it_is_no_reason(stops):
 
 def test_the_line_to_click_is_the_bluest_and_is_on_a_path(stops):
     _, result = stops["what_if"]
-    [fact], bluest = result.decisive.facts, max(result.edges, key=lambda edge: edge.effect)
+    [fact], bluest = result.decisive.facts, max(seen_through(result).edges, key=lambda edge: edge.effect)
     assert (fact.head, fact.relation, fact.tail) == (bluest.head, bluest.relation, bluest.tail)
     assert fact in result.paths[0].facts
 
 
-def test_what_helps_the_failure_most_says_nothing_of_peru(stops):
+def test_what_helps_the_failure_most_is_no_border(stops):
     _, result = stops["failure"]
     bluest = max(result.edges, key=lambda edge: edge.effect)
     assert result.rank <= 10
-    assert "Peru" not in (bluest.head, bluest.tail)
+    assert bluest.relation != "borders"

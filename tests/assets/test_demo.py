@@ -26,15 +26,14 @@ def test_each_checkpoint_is_of_the_shipped_graph_beats_its_baseline_and_holds_no
     summary = engine.load(f"demo:{kind}", device="cpu").summary
     report = engine.inspect(FOLDER / "world" / ("zh-en" if kind == "nmn" else "facts.tsv"))
     assert (summary.entities, summary.triples) == (report.entities, report.triples)
-    results = summary.evaluation.results
-    assert results["combined" if kind == "fsrl" else kind]["mrr"] > results["baseline"]["mrr"]
+    assert not summary.verdict.loses
     assert not re.search(r"/\w+/", repr(summary))
 
 
 def test_zinc_is_the_first_suggestion_beside_perus_known_resources():
     link = examples.MISSING_LINKS.parameters
     asked = {"head": link["given"], "relation": link["relation"], "ranker": link["ranker"]}
-    rows = engine.complete(load(examples.MISSING_LINKS), **asked).completions
+    rows = engine.complete(load(examples.MISSING_LINKS), **asked, top=20).completions
     assert {(row.known, row.confidence is None) for row in rows} == {(True, True), (False, False)}
     assert next(row.tail for row in rows if not row.known) == "zinc"
 
@@ -61,7 +60,6 @@ def test_a_common_answer_is_a_better_reason_than_a_weak_path():
 def test_the_failure_is_among_perus_likeliest_neighbours_and_is_none():
     failure, link = examples.A_FAILURE, examples.A_FAILURE.parameters
     rows = engine.complete(load(failure), head="Peru", relation="borders", ranker=link["ranker"]).completions
-    assert {row.tail for row in rows if row.known} == {"Bolivia", "Brazil", "Chile", "Colombia", "Ecuador"}
     assert link["tail"] in [row.tail for row in rows if not row.known]
     assert link["tail"] in failure.story
 

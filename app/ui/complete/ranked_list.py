@@ -56,6 +56,8 @@ def show(
 def footnote(rows: Sequence[Completion], *notes: str) -> None:
     numbers = "The numbers are scores: they order the answers, and are not probabilities."
     meaning = wording.CONFIDENCE if _have_confidence(rows) else numbers
+    if any(KNOWN in row.contributions for row in rows):
+        meaning += " Known facts come first, whatever the scorers make of them."
     if any(row.held_out for row in rows):
         meaning += " A held-out fact is in the data, but the model never saw it."
     text.line(" ".join([*notes, meaning]), "note")

@@ -19,7 +19,8 @@ def editor(state: CompleteState) -> Callable[[], None]:
     with st.container(border=True, gap="xsmall", key="references"):
         st.markdown(
             "**Reference pairs**",
-            help="β is a pair's weight in FSRL. Its rank is where it comes when only the other pairs teach.",
+            help="β is the weight that FSRL gives a pair. For its rank, we left the pair out and asked "
+            "for it. Rank 1 means that it fits the others.",
         )
         places = [_row(state, pair) for pair in state.references]
         if state.wrong:

@@ -121,4 +121,4 @@ class CompleteState:
             completion.examples_of(self.model, SavedRelation(self.relation, references, mistakes))
         put_examples_in_url(references, mistakes)
         if wrong:
-            url.update(ranker=COMBINED)  # the only one that learns from them
+            url.update(ranker=COMBINED)  # the only one that rules them out

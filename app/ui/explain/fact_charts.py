@@ -95,14 +95,11 @@ def neighbour_by_neighbour(explanation: Explanation, at: int) -> None:
     """A row is one of this entity's sampled neighbours, and its attention over the other entity's."""
     pairs = explanation.neighbour_pairs
     ends = [{p.source: p.source_label for p in pairs}, {p.target: p.target_label for p in pairs}]
-    cells = {(p.target, p.source) if at else (p.source, p.target): p for p in pairs}
-    weights = [
-        [
-            cells[row, column].reverse_attention if at else cells[row, column].attention
-            for column in ends[1 - at]
-        ]
-        for row in ends[at]
-    ]
+    if at:
+        cells = {(p.target, p.source): p.reverse_attention for p in pairs}
+    else:
+        cells = {(p.source, p.target): p.attention for p in pairs}
+    weights = [[cells[row, column] for column in ends[1 - at]] for row in ends[at]]
     rows, columns = ([wording.shortened(n, LABEL_WIDTH) for n in ends[k].values()] for k in (at, 1 - at))
     _heat_map(weights, rows, columns, BRIDGE, f"pairs-{at}")
 

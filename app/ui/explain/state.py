@@ -98,10 +98,7 @@ def seen_through(
             edge, attention=fmean(edge.layers[layer]) if head is None else edge.layers[layer][head]
         )
 
-    def reweighed(edges: Sequence[Attended]) -> list[Attended]:
-        return list(map(seen, edges))
-
-    edges, two_hop_edges = reweighed(explanation.edges), reweighed(explanation.two_hop_edges)
+    edges, two_hop_edges = list(map(seen, explanation.edges)), list(map(seen, explanation.two_hop_edges))
     weights = [(e.side, e.attention or 0) for e in edges] + [(e.side, e.attention) for e in two_hop_edges]
     sides = [
         side
@@ -109,7 +106,7 @@ def seen_through(
         else replace(side, attention_shown=sum(weight for name, weight in weights if name == side.side))
         for side in explanation.sides
     ]
-    opened = [replace(each, edges=reweighed(each.edges)) for each in explanation.opened]
+    opened = [replace(each, edges=list(map(seen, each.edges))) for each in explanation.opened]
     return replace(explanation, sides=sides, edges=edges, two_hop_edges=two_hop_edges, opened=opened)
 
 

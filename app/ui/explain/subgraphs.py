@@ -84,17 +84,14 @@ def _draw_edges(placing: Placing, shown: Explanation, opened: Sequence[Opened]) 
             Line(*ends, stroke(hops), tooltip, f"via {hops.middle_label}", False, click, data)
         )
 
+    path = "Matched neighbour" if placing.two_graphs else "Connecting path"
     keys = [
         (strongest, "Wider: more attention", Stroke(NO_EFFECT, 7)),
         (max(effects), f"Raises the score, by up to {max(effects):.3g}", Stroke(RAISES, 3)),
         (min(effects), f"Lowers it, by up to {-min(effects):.3g}", Stroke(LOWERS, 3)),
         (facts, "Little or no effect", Stroke(NO_EFFECT, 3)),
         (shown.two_hop_edges, "Two hops", Stroke(NEUTRAL, 2, "dashed")),
-        (
-            on_paths,
-            "Matched neighbour" if placing.two_graphs else "Connecting path",
-            Stroke(NEUTRAL, halo=True),
-        ),
+        (on_paths, path, Stroke(NEUTRAL, halo=True)),
     ]
     placing.figure.legend |= {label: sample for is_drawn, label, sample in keys if is_drawn}
 
@@ -102,10 +99,8 @@ def _draw_edges(placing: Placing, shown: Explanation, opened: Sequence[Opened]) 
 def draw_pairs(figure: Figure, pairs: Sequence[NeighbourPair], weakest: float) -> None:
     for pair in pairs:
         if pair.attention >= weakest:
-            ends, stroke = (
-                (f"source:{pair.source}", f"target:{pair.target}"),
-                Stroke(BRIDGE, 8 * pair.attention),
-            )
+            ends = f"source:{pair.source}", f"target:{pair.target}"
+            stroke = Stroke(BRIDGE, 8 * pair.attention)
             data: GraphmlData = {"kind": "cross-graph", "attention": pair.attention}
             figure.lines.append(Line(*ends, stroke, wording.pair_attention(pair), data=data))
             figure.legend["NMN's cross-graph attention"] = Stroke(BRIDGE, 4)
@@ -118,10 +113,8 @@ def _draw_removed(placing: Placing, facts: Sequence[Fact]) -> None:
         at = int(len(graphs[1]) > len(graphs[0]))
         if graphs[at]:
             placing.add_beside(at, graphs[at][0], fact)
-            tooltip, click = (
-                f"{wording.fact(fact)}\nRemoved. Click to put it back.",
-                {"restore": names_of(fact)},
-            )
+            tooltip = f"{wording.fact(fact)}\nRemoved. Click to put it back."
+            click = {"restore": names_of(fact)}
             data = {"kind": "removed", "relation": fact.relation}
             placing.figure.lines.append(
                 Line(*placing.ends(at, fact), REMOVED, tooltip, "removed", True, click, data)

@@ -52,7 +52,7 @@ def tab() -> None:
 
 def _overview(saved: SavedModel) -> dict[str, object]:
     summary = saved.summary
-    results = summary.evaluation.results if summary.evaluation else {}
+    results = summary.verdict.results if summary.verdict else {}
     return {
         "Name": saved.name,
         "Model": summary.model.upper(),
@@ -142,7 +142,8 @@ def _by_relation(evaluation: Evaluation) -> None:
         for name in evaluation.results
     }
     st.dataframe(table, column_config=bars, hide_index=True)
-    text.line("Click a heading to sort. A relation with few queries has a rough figure.", "note")
+    rough = "Click a heading to sort. A relation with few queries has a rough figure."
+    text.line(f"{rough} {wording.unmeasured(evaluation)}", "note")
 
 
 def _mistakes(saved: SavedModel, evaluation: Evaluation) -> None:

@@ -32,9 +32,9 @@ with teaching:
     if state.few_shot:
         fill_in_ranks = references.editor(state)
         controls.saving(state)
-    else:
-        if state.relation:
-            controls.record(state)
+    elif state.relation:
+        controls.record(state)
+    if state.relation or not state.few_shot:
         controls.new_only_switch(state)
 
 with reading:

@@ -64,16 +64,10 @@ class NameIndex:
             torch.as_tensor(part, device=device) for part in (self.vectors, ours, theirs)
         )
         rows, cosines = (part.cpu().numpy() for part in nearest(vectors, our_rows, their_rows, wanted))
-        found = pd.DataFrame(
-            {
-                "given": self.owners[ours].repeat(rows.shape[1]),
-                "entity": self.owners[rows].ravel(),
-                "cosine": cosines.ravel(),
-            }
-        )
-        found = found.sort_values("cosine", ascending=False, kind="stable").drop_duplicates(
-            ["given", "entity"]
-        )
+        given_of, entity_of = self.owners[ours].repeat(rows.shape[1]), self.owners[rows].ravel()
+        found = pd.DataFrame({"given": given_of, "entity": entity_of, "cosine": cosines.ravel()})
+        found = found.sort_values("cosine", ascending=False, kind="stable")
+        found = found.drop_duplicates(["given", "entity"])
         found = found.assign(place=found.groupby("given").cumcount()).query(f"place < {size}")
         cells = pd.Index(given).get_indexer(pd.Index(found.given)), found.place
         entities, likeness = np.full((len(given), size), NONE), np.zeros((len(given), size), np.float32)

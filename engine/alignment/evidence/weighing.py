@@ -43,11 +43,8 @@ class PairEvidence:
     device: torch.device
 
     def features(self, pairs: Numbers, removed: Sequence[int] = ()) -> Vectors:
-        names = (
-            self.names.features(pairs)
-            if self.names
-            else np.zeros((len(pairs), len(NAME_WEIGHTS)), np.float32)
-        )
+        nameless = np.zeros((len(pairs), len(NAME_WEIGHTS)), np.float32)
+        names = self.names.features(pairs) if self.names else nameless
         return np.column_stack([names, self.neighbours.features(pairs, removed), self.types.odds(pairs)])
 
     @torch.no_grad()

@@ -59,10 +59,6 @@ class NmnRanker(VectorRanker):
     def without(self, facts: Sequence[int]) -> "NmnRanker":
         return _Reduced(self, facts) if facts else self
 
-    @property
-    def vectors(self) -> Tensor:
-        return self._vectors
-
     def score_pairs(self, pairs: Numbers) -> Vectors:
         sources, targets = self._tensor(pairs).T
         return self.rescore(sources, targets[:, None])[:, 0].cpu().numpy()
@@ -97,7 +93,7 @@ class NmnRanker(VectorRanker):
         return self.structure.adjacency()
 
     @cached_property
-    def _vectors(self) -> Tensor:
+    def vectors(self) -> Tensor:  # type: ignore[override]
         return self.network.encode(self._graph)
 
     @cached_property
@@ -151,7 +147,7 @@ class _Reduced(NmnRanker):
         self._moved_by_first = structure.and_neighbours(structure.centre[cut])
 
     @cached_property
-    def _vectors(self) -> Tensor:
+    def vectors(self) -> Tensor:  # type: ignore[override]
         moved = self.structure.and_neighbours(self._moved_by_first)
         return self._whole.vectors.index_copy(0, self._tensor(moved), self._encode(moved))
 

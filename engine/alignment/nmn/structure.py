@@ -68,10 +68,8 @@ def top_neighbours(
     """For every entity, the `size` neighbours of highest priority, each with its edge's weight."""
     order = priority.argsort(descending=True, stable=True)
     order = order[graph.centre[order].argsort(stable=True)]
-    place = (
-        torch.arange(len(order), device=order.device)
-        - segment_starts(graph.centre, num_entities)[graph.centre]
-    )
+    starts = segment_starts(graph.centre, num_entities)
+    place = torch.arange(len(order), device=order.device) - starts[graph.centre]
     # The surplus lands in a spare last column, which is dropped.
     cell = (graph.centre, place.clamp_max(size))
     shape = (num_entities, size + 1)

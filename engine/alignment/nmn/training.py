@@ -59,26 +59,16 @@ class AlignmentTraining:
         validate = self._validator(
             lambda: DistanceRanker(self.network.encode(self.graph), settings.candidates, settings.shortlist)
         )
-        stage = Stage(
-            "NMN structure",
-            settings.pretraining_steps,
-            self.pretraining_loss,
-            0.8,
-            validate,
-            None,
-            settings.pretraining_rate,
-            divided=True,
-        )
+        steps, rate = settings.pretraining_steps, settings.pretraining_rate
+        stage = Stage("NMN structure", steps, self.pretraining_loss, 0.8, validate, None, rate, divided=True)
         self.trainer.run(self.network, stage)
 
     def train_matching(self) -> None:
         if not self.settings.end_to_end:
             self.frozen_vectors = self.network.encode(self.graph).detach()
         validate = self._validator(lambda: NmnRanker(self.network, self.structure, self.settings))
-        self.trainer.run(
-            self.network,
-            Stage("NMN matching", self.settings.steps, self.matching_loss, 1.0, validate, divided=True),
-        )
+        stage = Stage("NMN matching", self.settings.steps, self.matching_loss, 1.0, validate, divided=True)
+        self.trainer.run(self.network, stage)
 
     def pretraining_loss(self, step: int) -> Tensor:
         vectors = self._encode()

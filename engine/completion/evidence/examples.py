@@ -75,7 +75,7 @@ DEFAULT_WEIGHTS = {
 
 @dataclass(frozen=True, eq=False)
 class ExampleEvidence:
-    """`Evidence` from a few (given, answer) pairs."""
+    """The evidence from a few (given, answer) pairs."""
 
     likeness: Likeness
     rules: Rules
@@ -102,15 +102,18 @@ class ExampleEvidence:
 
     @property
     def strengths(self) -> Vectors:
+        """How good a reason each rule is."""
         return np.sqrt(self.stats.confidence) * self.stats.support / np.float32(len(self.right))
 
     def reading(self, view: GraphView, answers: Which) -> Self:
+        """The same over a view with more facts hidden, for these answers alone. The rules stay."""
         return replace(self, likeness=Likeness(view, self.right, answers))
 
     def backing(self, rule: int) -> str:
         return self._of_the_examples(int(self.stats.support[rule]))
 
     def reason_without_path(self, answer: int, labels: Sequence[str]) -> tuple[float, str]:
+        """The best reason for the answer that is no path, with how good a reason it is."""
         examples, likeness = self.right[:, 1], self.likeness
         if times := int((examples == answer).sum()):
             strength = times / len(examples) if times > 1 else 0.1
@@ -122,6 +125,7 @@ class ExampleEvidence:
         return 0.0, "Nothing in the graph ties it to the examples"
 
     def features(self, heads: Numbers, answers: Which = EVERYONE) -> Iterator[Vectors]:
+        """For each head, [features, answers]."""
         reading = _Features(self, np.ones(len(self.right), bool), answers)
         for start in range(0, len(heads), HEADS_PER_BLOCK):
             block = heads[start : start + HEADS_PER_BLOCK]
@@ -130,7 +134,7 @@ class ExampleEvidence:
 
     @cached_property
     def context(self) -> Vectors:
-        """Each example is judged by the others."""
+        """What sort of relation this is: each example's features, going by the others, and their number."""
         places = np.arange(len(self.right))
         tables = [
             _Features(self, places != at, np.array([tail])).table(head, reach)

@@ -53,7 +53,7 @@ DEFAULT_WEIGHTS = {
 
 @dataclass(frozen=True, eq=False)
 class FactEvidence:
-    """`Evidence` for a directed relation of the graph."""
+    """The evidence for a directed relation of the graph. It answers the same calls as `ExampleEvidence`."""
 
     view: GraphView
     relation: int

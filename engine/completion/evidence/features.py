@@ -1,54 +1,16 @@
-"""What the two sorts of evidence share, the one from a few examples and the one from a relation's facts."""
+"""The features that both sorts of evidence have. A head is the given entity, at either end of the fact."""
 
-from collections.abc import Iterator, Sequence
-from typing import Protocol, Self
+from collections.abc import Sequence
 
 import numpy as np
 
-from ...graph.graph import EVERYONE, Numbers, Vectors, Which
-from ...graph.view import GraphView
-from .paths import MAX_STEPS, Routes, Walks
+from ...graph.graph import Vectors, Which
+from .paths import MAX_STEPS, Walks
 from .rules import RuleStats
 
 HEADS_PER_BLOCK = 8
 
 Columns = dict[str, np.ndarray]
-
-
-class Evidence(Protocol):
-    """What speaks for each answer to one relation, asked one way.
-
-    A head is the given entity, whichever end of the fact that is.
-    """
-
-    @property
-    def view(self) -> GraphView: ...
-
-    @property
-    def stats(self) -> RuleStats: ...
-
-    @property
-    def routes(self) -> Routes: ...
-
-    @property
-    def context(self) -> Vectors:
-        """What sort of relation this is: its examples' mean features, and how many examples it has."""
-
-    @property
-    def strengths(self) -> Vectors:
-        """How good a reason each rule is."""
-
-    def features(self, heads: Numbers, answers: Which = EVERYONE) -> Iterator[Vectors]:
-        """For each head, [features, answers]."""
-
-    def reading(self, view: GraphView, answers: Which) -> Self:
-        """The same over a view with more facts hidden, for these answers alone. Rules and context stay."""
-
-    def backing(self, rule: int) -> str:
-        """Why the rule is to be believed."""
-
-    def reason_without_path(self, answer: int, labels: Sequence[str]) -> tuple[float, str]:
-        """The best reason for the answer that is no path, with how good a reason it is."""
 
 
 def by_rules(walks: Walks, stats: RuleStats, size: int, answers: Which) -> Columns:

@@ -8,10 +8,13 @@ from ...graph.edges import NONE, is_backwards, undirected
 from ...graph.graph import EVERYONE, Graph, Numbers, Which
 from ...predictor import TracedPath
 from ...results import Rule
-from .features import Evidence
+from .examples import ExampleEvidence
+from .facts import FactEvidence
 from .paths import Walks
 
 PATHS_EXPLAINED = 3
+
+Evidence = ExampleEvidence | FactEvidence  # what speaks for each answer to one relation, asked one way
 
 
 def rules_in_words(graph: Graph, evidence: Evidence, for_heads: bool) -> list[Rule]:

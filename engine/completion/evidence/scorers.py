@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import torch
 from torch import Tensor
@@ -16,12 +16,12 @@ from ...results import Rule
 from ..query import Query
 from ..scorer import Scorer, Setup, Training, Weights, load_network
 from . import examples, facts
-from .features import Evidence
-from .reasons import best_reasons, paths_to, rules_in_words
+from .reasons import Evidence, best_reasons, paths_to, rules_in_words
 from .rulebook import Rulebook, mine_rulebook
 from .training import train_on_episodes, train_on_facts
 
 QUERIES_KEPT = 4
+UNTRAINED = "This graph has too few relations to learn from, so the evidence has its default weights."
 
 
 class EvidenceScorer(Scorer):
@@ -73,9 +73,8 @@ class FactScorer(EvidenceScorer):
 
     def __init__(self, weights: Weights, device: torch.device) -> None:
         super().__init__(weights, device)
-        self.rulebook = Rulebook(
-            *(weights.tensors[f"rules.{part.name}"].numpy() for part in fields(Rulebook))
-        )
+        stored = [weights.tensors[f"rules.{part.name}"] for part in fields(Rulebook)]
+        self.rulebook = Rulebook(*(tensor.numpy() for tensor in stored))
 
     @classmethod
     def train(cls, training: Training) -> Weights:
@@ -83,7 +82,7 @@ class FactScorer(EvidenceScorer):
         rulebook = mine_rulebook(view, training.settings.rule_walks, training.trainer)
         weigher = Weigher(facts.DEFAULT_WEIGHTS).to(training.trainer.device)
         if training.validation.learning:
-            train_on_facts(weigher, lambda relation: rulebook.evidence(view, relation, names), training)
+            train_on_facts(weigher, partial(rulebook.evidence, names=names), training)
         rules = {f"rules.{name}": torch.from_numpy(array) for name, array in vars(rulebook).items()}
         return Weights(weigher.state_dict() | rules, names)
 
@@ -94,23 +93,18 @@ class FactScorer(EvidenceScorer):
 class ExampleScorer(EvidenceScorer):
     """For a relation that is taught by examples. Its rules are mined from them, for each query."""
 
-    def __init__(self, weights: Weights, device: torch.device) -> None:
-        super().__init__(weights, device)
-        if not self.weigher.output.any():
-            self.notes = [
-                "This graph has too few relations to learn from, so the evidence has its default weights."
-            ]
+    @property
+    def notes(self) -> list[str]:
+        return [] if self.weigher.output.any() else [UNTRAINED]
 
     @classmethod
     def train(cls, training: Training) -> Weights:
-        names = [
-            name for name in examples.DEFAULT_WEIGHTS if name != "spelling" or training.settings.read_names
-        ]
-        weigher = Weigher({name: examples.DEFAULT_WEIGHTS[name] for name in names}).to(
-            training.trainer.device
-        )
-        train_on_episodes(weigher, names, training)
-        return Weights(weigher.state_dict(), names)
+        defaults = dict(examples.DEFAULT_WEIGHTS)
+        if not training.settings.read_names:
+            del defaults["spelling"]
+        weigher = Weigher(defaults).to(training.trainer.device)
+        train_on_episodes(weigher, list(defaults), training)
+        return Weights(weigher.state_dict(), list(defaults))
 
     def likely_given(self, graph: GraphView, query: Query) -> list[int]:
         """The entities worth asking about, which are those like the examples' own."""

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from ...graph.graph import Vectors
+from ...graph.view import GraphView
 from ...nn.weigher import Weigher
 from ...training.sampling import batches, step_budget
 from ...training.stage import Stage
@@ -15,7 +16,7 @@ from ..hold_out import Batch
 from ..negatives import Contest, batch_contests, contest_losses
 from ..scorer import Training
 from .episodes import EvidenceEpisodes
-from .features import Evidence
+from .facts import FactEvidence
 
 STAGE = "Evidence weights"
 GATHERING_ENDS_AT, ENDS_AT = 0.9, 0.93  # of a time limit
@@ -50,7 +51,9 @@ class _Contests(NamedTuple):
         return float(((scores >= scores[:, :1]) * self.stands_for).sum(1).reciprocal().mean())
 
 
-def train_on_facts(weigher: Weigher, evidence_for: Callable[[int], Evidence], training: Training) -> None:
+def train_on_facts(
+    weigher: Weigher, evidence_for: Callable[[GraphView, int], FactEvidence], training: Training
+) -> None:
     """The rules were mined on the training facts, so only facts that those lack can tell their worth."""
     trainer, random = training.trainer, np.random.default_rng(training.trainer.seed)
     defaults = weigher.defaults.cpu().numpy()
@@ -58,7 +61,7 @@ def train_on_facts(weigher: Weigher, evidence_for: Callable[[int], Evidence], tr
     def gathered(task: str, asked: Sequence[Batch]) -> _Contests:
         found = []
         for batch in trainer.track(task, asked, GATHERING_ENDS_AT):
-            evidence = evidence_for(batch.query.directed_relation)
+            evidence = evidence_for(batch.reads or training.view, batch.query.directed_relation)
             own = batch_contests(batch, evidence.features(batch.query.entities), defaults, random)
             found += [(contest, evidence.context) for contest in own]
         return _Contests.of(found, trainer.device)

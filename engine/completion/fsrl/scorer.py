@@ -17,9 +17,8 @@ from ...predictor import Trace
 from ..evaluate import mean_reciprocal_rank
 from ..query import Query
 from ..scorer import Scorer, Setup, Training, Weights, load_network
-from .neighbours import NeighbourTable
 from .settings import FewShotSettings
-from .training import FsrlTraining, build_network, derive_missing_relations
+from .training import FsrlTraining, NeighbourTable, build_network, derive_missing_relations
 
 PAIRS_PER_BLOCK = 2048
 ENTITIES_PER_BLOCK = 512

@@ -1,4 +1,4 @@
-"""Training FSRL."""
+"""Building FSRL for a graph, and training it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,21 +8,41 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ...graph.edges import directed, num_directed_relations, undirected
+from ...graph.edges import NONE, directed, num_directed_relations, undirected
 from ...graph.graph import Graph, Part
+from ...graph.index import GraphIndex
 from ...nn.embeddings import ComplEx, complex_product
-from ...nn.fsrl import FSRL, Modules
+from ...nn.fsrl import FSRL, Modules, Neighbourhoods
 from ...training.pretraining import pretrain
 from ...training.sampling import step_budget
 from ...training.stage import Stage
 from ..scorer import Training
 from .episodes import Episode, Episodes
-from .neighbours import NeighbourTable
 from .settings import FewShotSettings
 
 MARGIN = 5.0
 RECONSTRUCTION_WEIGHT = 1e-4
 DEGREE_EVERY, DEGREE_SCALE = 16, 0.7  # one coordinate in 16 holds the degree
+
+
+class NeighbourTable:
+    """The neighbours that FSRL reads for each entity, as padded tables on its device."""
+
+    def __init__(self, index: GraphIndex, limit: int, device: torch.device) -> None:
+        self.edges = edges = index.edges.capped(limit)
+        places = edges.places()
+        table = np.zeros((3, index.size, places.max() + 1), np.int64)
+        table[2] = NONE
+        table[:, edges.centre, places] = edges.relations[:, 0], edges.neighbour, edges.facts[:, 0]
+        self.relations, self.neighbours, self.facts = torch.as_tensor(table, device=device)
+
+    def around(self, entities: Tensor, without: Tensor | None = None) -> Neighbourhoods:
+        """A removed fact leaves a gap: no other neighbour takes its place."""
+        facts = self.facts[entities]
+        present = facts != NONE
+        if without is not None:
+            present &= ~torch.isin(facts, without)
+        return Neighbourhoods(entities, self.relations[entities], self.neighbours[entities], present)
 
 
 def build_network(graph: Graph, settings: FewShotSettings) -> FSRL:

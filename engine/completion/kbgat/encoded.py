@@ -106,11 +106,8 @@ class EncodedGraph:
         )
         hidden = self.intact.hidden[outer.numbers]
         hidden[outer.places(stale)] = fresh[inner.places(stale)]
-        start, wiring, present = (
-            network.start_of(outer.numbers),
-            outer.graph.wiring,
-            outer.graph.present(without),
-        )
+        start, wiring = network.start_of(outer.numbers), outer.graph.wiring
+        present = outer.graph.present(without)
         vectors, second = network.second_layer(start, hidden, self.intact.relations, wiring, present)
         own = torch.as_tensor(np.isin(inner.edges.centre, entities), device=self.messages.device)
         attention = torch.stack([torch.stack(first, 1)[own], torch.stack(second, 1)], 1)

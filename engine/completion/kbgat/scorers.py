@@ -24,6 +24,8 @@ PANEL = 32  # entities are numbered at random, so the first ones are a sample
 FEW_ENTITIES = 17  # for more, it is quicker to encode the whole graph
 UNMET_SPREAD = 0.1  # about that of a starting vector
 
+Tails = Tensor | SortedTails
+
 
 class _DecoderScorer(Scorer):
     """A decoder's score, less its mean over a fixed panel of entities.
@@ -53,17 +55,13 @@ class _DecoderScorer(Scorer):
         kept = edges.avoid(graph.hidden)
         return Trace(score, edges.take(kept), attention.cpu().numpy()[kept])
 
-    def _against_panel(
-        self, encoded: EncodedGraph, query: Query, given: Tensor, tails: Tensor | SortedTails
-    ) -> Tensor:
+    def _against_panel(self, encoded: EncodedGraph, query: Query, given: Tensor, tails: Tails) -> Tensor:
         relation, panel = query.directed_relation, encoded.intact.entities[:PANEL]
         own, usual = (self._decode(encoded, given, relation, each) for each in (tails, panel))
         return own - usual.mean(1, keepdim=True)
 
     @abstractmethod
-    def _decode(
-        self, encoded: EncodedGraph, given: Tensor, relation: int, tails: Tensor | SortedTails
-    ) -> Tensor:
+    def _decode(self, encoded: EncodedGraph, given: Tensor, relation: int, tails: Tails) -> Tensor:
         """given: [given, dim]; tails: [tails, dim]. Returns [given, tails]."""
 
 
@@ -93,9 +91,7 @@ class KbgatScorer(_DecoderScorer):
 
         return cls(encoded, setup.device)
 
-    def _decode(
-        self, encoded: EncodedGraph, given: Tensor, relation: int, tails: Tensor | SortedTails
-    ) -> Tensor:
+    def _decode(self, encoded: EncodedGraph, given: Tensor, relation: int, tails: Tails) -> Tensor:
         decoder, link = encoded.network.decoder, encoded.intact.relations[relation].expand_as(given)
         if isinstance(tails, SortedTails):
             return score_tails(decoder, given, link, tails)
@@ -118,9 +114,7 @@ class ComplExScorer(_DecoderScorer):
         assert isinstance(kbgat, KbgatScorer)
         return cls(kbgat.encoded, setup.device)
 
-    def _decode(
-        self, encoded: EncodedGraph, given: Tensor, relation: int, tails: Tensor | SortedTails
-    ) -> Tensor:
+    def _decode(self, encoded: EncodedGraph, given: Tensor, relation: int, tails: Tails) -> Tensor:
         assert encoded.network.second_decoder
         asked = encoded.network.second_decoder(given, torch.full((1,), relation, device=self.device))
         return asked @ (tails.vectors if isinstance(tails, SortedTails) else tails).T

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from ...graph.edges import directed
 from ...graph.graph import Part
 from ...nn.convkb_fast import Span, at_knots
 from ...nn.embeddings import TransE
+from ...nn.kbgat import KBGAT, Encoding
 from ...nn.ops import dropout, rows
 from ...training.pretraining import pretrain
 from ...training.sampling import batches, step_budget
@@ -21,15 +23,45 @@ from ..known import KnownFacts
 from ..scorer import Training
 from .encoded import EncodedGraph, MessageGraph, build_network
 from .negatives import Negatives, NegativeSampler, softmax_loss
-from .neighbour_samples import NeighbourSamples
 from .settings import LinkSettings
 
 # A batch's own facts are hidden from the encoder, so a batch must be a small part of the graph.
 MIN_BATCHES = 32
 WARM_UP = 0.03
+SAMPLES = 4  # They take turns. Wiring a new one for each step would cost what sampling saves.
 ENCODER_NEGATIVES = 2
 DECODER_L2 = 1e-5
 NETWORK_ENDS_AT = 0.7  # of a time limit; the other scorers have the rest
+
+
+class NeighbourSamples:
+    """The edges that a training step encodes: all of them or, on a large graph, a few of each entity's."""
+
+    def __init__(self, whole: MessageGraph, num_facts: int, limit: int, seed: int) -> None:
+        """limit: on an entity's edges in one sample, unless its share of them is more; 0 for none."""
+        graphs = [whole]
+        if limit:
+            edges, random = whole.edges, np.random.default_rng(seed)
+            shuffled = np.argsort(edges.centre + random.random(len(edges)), kind="stable")
+            places, degree = edges.places(), np.bincount(edges.centre)[edges.centre]
+            # From only a few of its edges, a hub would get another vector than it has in answers.
+            share = np.maximum(limit, -(-degree // SAMPLES))
+            # Each sample goes on where the last left off, so together they cover every edge.
+            kept = (shuffled[(places - turn * share) % degree < share] for turn in range(SAMPLES))
+            graphs = [replace(whole, edges=edges.take(np.sort(which))) for which in kept]
+        self.num_facts, self.wirings = num_facts, [graph.wiring for graph in graphs]
+        # A one-hop edge's absent second fact, -1, becomes a spare last place that is never hidden.
+        self.facts = [
+            torch.as_tensor(graph.edges.facts.T % (num_facts + 1), device=whole.device).contiguous()
+            for graph in graphs
+        ]
+
+    def encode(self, network: KBGAT, step: int, hidden: Tensor) -> Encoding:
+        """hidden: facts. One that the encoder could read would teach it to copy, which is no use."""
+        turn = step % len(self.wirings)
+        visible = torch.ones(self.num_facts + 1, dtype=torch.bool, device=hidden.device)
+        first, second = rows(visible.index_fill_(0, hidden, False), self.facts[turn])
+        return network(self.wirings[turn], first & second)
 
 
 class _Group(NamedTuple):
@@ -63,43 +95,23 @@ class KbgatTraining:
         self.steps = step_budget(settings.steps, len(self.queries), self.batch_size, settings.epochs)
 
     def run(self) -> None:
-        self.start_from_transe()
-        if self.settings.recipe == "joint":
-            self.train_jointly()
-        else:
-            self.train_encoder()
-            self.train_decoder()
-
-    def start_from_transe(self) -> None:
         transe = TransE(*self.messages.sizes, self.settings.input_dim)
         pretrain(transe, directed(self.graph.part(Part.TRAIN)), self.trainer, 0.1)
         self.network.load_state_dict(transe.state_dict(), strict=False)
+        if self.settings.recipe == "joint":
+            self._train(
+                Stage("KBGAT", self.steps, self.joint_loss, NETWORK_ENDS_AT, self.validate, warm_up=WARM_UP)
+            )
+        else:
+            self._train(Stage("KBGAT encoder", self.settings.encoder_epochs, self._encoder_loss, 0.4))
+            self._train_decoder()
 
-    def train_jointly(self) -> None:
-        stage = Stage(
-            "KBGAT",
-            self.steps,
-            self.joint_loss,
-            NETWORK_ENDS_AT,
-            self.validate,
-            speeds=self._speeds(),
-            warm_up=WARM_UP,
-            divided=True,
-        )
-        self.trainer.run(self.network, stage)
+    def _train(self, stage: Stage) -> None:
+        vectors = ("entities", "relations", "second_decoder.relations")
+        speeds = dict.fromkeys(vectors, self.settings.vector_speed)
+        self.trainer.run(self.network, replace(stage, speeds=speeds, divided=True))
 
-    def train_encoder(self) -> None:
-        stage = Stage(
-            "KBGAT encoder",
-            self.settings.encoder_epochs,
-            self._encoder_loss,
-            0.4,
-            speeds=self._speeds(),
-            divided=True,
-        )
-        self.trainer.run(self.network, stage)
-
-    def train_decoder(self) -> None:
+    def _train_decoder(self) -> None:
         with torch.no_grad():
             entities, relations = self.messages.encode(self.network)[:2]
         decoder, span = self.network.decoder, Span.of(entities)
@@ -112,18 +124,7 @@ class KbgatTraining:
             wrong = (F.softplus(scores[:, 1:]) * counted).mean()
             return F.softplus(-scores[:, 0]).mean() + wrong + DECODER_L2 / 2 * decoder.output.square().sum()
 
-        self.trainer.run(
-            self.network,
-            Stage(
-                "ConvKB",
-                self.steps,
-                loss,
-                NETWORK_ENDS_AT,
-                self.validate,
-                decoder.parameters(),
-                divided=True,
-            ),
-        )
+        self._train(Stage("ConvKB", self.steps, loss, NETWORK_ENDS_AT, self.validate, decoder.parameters()))
 
     def joint_loss(self, step: int) -> Tensor:
         picked = next(self.batches)
@@ -158,20 +159,12 @@ class KbgatTraining:
                 scores.append(((asked[:, None] * own).sum(2), asked @ shared.T))
         return torch.stack([softmax_loss(*pair, negatives) for pair in scores]).sum()
 
-    def _speeds(self) -> dict[str, float]:
-        return dict.fromkeys(
-            ("entities", "relations", "second_decoder.relations"), self.settings.vector_speed
-        )
-
     def _encoder_loss(self, _: int) -> Tensor:
         entities, relations = self.messages.encode(self.network)[:2]
         given, relation, answer = self.queries[self.trainer.processes.rank :: self.trainer.processes.count].T
         answers, counted = self._with_corruptions(given, relation, answer, ENCODER_NEGATIVES)
-        distance = (
-            ((rows(entities, given) + rows(relations, relation))[:, None] - rows(entities, answers))
-            .abs()
-            .sum(2)
-        )
+        aimed_at = rows(entities, given) + rows(relations, relation)
+        distance = (aimed_at[:, None] - rows(entities, answers)).abs().sum(2)
         return ((distance[:, :1] - distance[:, 1:] + self.settings.margin).relu() * counted).mean()
 
     def _with_corruptions(
@@ -179,6 +172,5 @@ class KbgatTraining:
     ) -> tuple[Tensor, Tensor]:
         """The answer and `count` random entities; and which of those count, being no training answer."""
         drawn = torch.randint(len(self.graph.entities), (len(given), count), device=self.device)
-        return torch.cat([answer[:, None], drawn], 1), ~self.known.hold(
-            given[:, None], relation[:, None], drawn
-        )
+        is_known = self.known.hold(given[:, None], relation[:, None], drawn)
+        return torch.cat([answer[:, None], drawn], 1), ~is_known

@@ -30,7 +30,7 @@ RELEASED = FOLDER / "0.1.0" / "workspace" / "checkpoints" / "nmn.lens"
 def test_evidence_owes_nothing_to_nmn(tmp_path, monkeypatch):
     first, second = (train_pair(tmp_path, LEFT, RIGHT, LINKS[:140], rounds=1, steps=n) for n in (1, 9))
     assert engine.align(first).matches != engine.align(second).matches
-    assert list(engine.evaluate(first).open_setting.results) == ["combined", "evidence", "nmn", "baseline"]
+    assert list(engine.evaluate(first).open_setting.results) == ["combined", "nmn", "evidence", "baseline"]
     monkeypatch.delattr(NmnRanker, "_compare")
     source, target = LINKS[200]
     ours, theirs = (
@@ -109,7 +109,7 @@ def test_a_released_models_verdict_is_combineds_mrr_on_the_protocol_closest_to_u
     used = summary.evaluation.open_setting if kind == "nmn" else summary.evaluation
     verdict = summary.verdict
     assert verdict == (used.protocol, used.results)
-    assert (verdict.metric, replace(summary, evaluation=None)).verdict == ("mrr", None)
+    assert (verdict.metric, replace(summary, evaluation=None).verdict) == ("mrr", None)
 
 
 def test_the_paper_preset_follows_the_papers_equations(data, monkeypatch):

@@ -13,8 +13,9 @@ from linklens.engine.completion import ensemble_training
 from linklens.engine.completion.evaluate import Ranked
 from linklens.engine.completion.evidence import training as evidence_training
 from linklens.engine.completion.hold_out import HeldOutFacts, HeldOutRelations
+from linklens.engine.completion.kbgat.settings import PRESETS
 from linklens.engine.graph.graph import Graph, Part
-from linklens.engine.graph.splits import split_facts, split_relations
+from linklens.engine.graph.splits import seal_test_part, split_facts, split_relations
 from linklens.engine.graph.triples import Triples
 from linklens.engine.model import predictor_of
 
@@ -60,7 +61,7 @@ def test_a_split_that_the_data_brings_is_kept_and_its_mirrors_are_counted(tmp_pa
 
 def test_a_mirror_that_the_file_lacks_is_no_negative_in_validation():
     graph = split_facts(graph_of(noise("meets", "meets", 0.8)), seed=0)
-    known = HeldOutFacts(graph).known(Part.TRAIN, Part.VALID)
+    known = HeldOutFacts(seal_test_part(graph)[1]).validation(PRESETS["quick"], 0).stopping[0].known
     pairs = {tuple(pair) for pair in known.pairs(0).tolist()}
     assert pairs == {pair[::-1] for pair in pairs}
 
@@ -169,3 +170,18 @@ def test_a_constant_scorer_ranks_at_chance(models):
         right = graph.where(relation=relation // 2, **{"tail" if relation % 2 else "head": given})
         assert rank == (1 + count - (len(right) - 1)) / 2
     assert len(ranked.held_out) == 2 * len(graph.part(Part.TEST))
+
+
+@pytest.mark.parametrize("backwards", ["meets", "is met by"])
+def test_a_mirror_that_the_file_lacks_is_still_the_first_suggestion(tmp_path, backwards):
+    draw = random.Random(0)
+    pairs = sorted({tuple(sorted(f"person {n}" for n in draw.sample(range(96), 2))) for _ in range(600)})
+    lacking, facts = pairs[::60], club_facts() + [(a, "meets", b) for a, b in pairs]
+    facts += [(b, backwards, a) for a, b in pairs if (a, b) not in lacking]
+    model = engine.train(
+        "kbgat", write_rows(tmp_path / "club.tsv", facts), settings=TINY["kbgat"], device="cpu"
+    )
+    for _, head in lacking:
+        [best] = engine.complete(model, head=head, relation=backwards, new_only=True, top=1).completions
+        assert best.tail in [a for a, b in lacking if b == head]
+        assert best.confidence > 0.3

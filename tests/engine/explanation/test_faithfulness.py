@@ -9,7 +9,7 @@ from graphs import noisy_pair, train_pair
 
 from linklens import engine
 from linklens.engine.alignment.nmn.ranker import NmnRanker
-from linklens.engine.completion.fsrl.neighbours import NeighbourTable
+from linklens.engine.completion.fsrl.training import NeighbourTable
 from linklens.engine.completion.kbgat.encoded import MessageGraph
 from linklens.engine.graph.index import GraphIndex
 from linklens.engine.graph.view import GraphView
