@@ -198,8 +198,9 @@ def answer_of(wrong: types.Mistake) -> str:
     return wrong.head_label if wrong.for_heads else wrong.tail_label
 
 
-def ranks(by_ranker: Mapping[str, float]) -> str:
-    return " · ".join(f"{ranker(name)} #{rank:,.0f}" for name, rank in by_ranker.items())
+def ranks(by_ranker: Mapping[str, float], contributions: Mapping[str, float] | None = None) -> str:
+    added = {name: f" ({part:+.2f})" for name, part in (contributions or {}).items() if part}
+    return " · ".join(f"{ranker(name)} #{rank:,.0f}{added.get(name, '')}" for name, rank in by_ranker.items())
 
 
 def fact(stored: types.Fact) -> str:

@@ -37,7 +37,6 @@ FEW_EXAMPLES = Example(
         "ref_head": ["France", "Brazil", "Egypt"],
         "ref_tail": ["French", "Portuguese", "Arabic"],
         "given": "Peru",
-        "ranker": "fsrl",
     },
 )
 TWO_LANGUAGES = Example(
@@ -59,5 +58,5 @@ EXAMPLES = [MISSING_LINKS, FEW_EXAMPLES, TWO_LANGUAGES, A_FAILURE]
 # Who comes to Complete to work gets the best ranker, and known facts beside suggestions on the first screen.
 COMPLETE_OPENS_ON: list[Parameters] = [
     {"model": "demo:kbgat", "relation": "generates electricity from", "given": "Peru"},
-    {key: value for key, value in FEW_EXAMPLES.parameters.items() if key != "ranker"},
+    FEW_EXAMPLES.parameters,
 ]

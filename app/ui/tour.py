@@ -73,16 +73,16 @@ def _failure(result: Explanation) -> str:
     )
 
 
-_EXAMPLES = {name: FEW_EXAMPLES.parameters[name] for name in ("model", "ref_head", "ref_tail", "ranker")}
-_SPANISH = _EXAMPLES | {"head": "Peru", "tail": "Spanish"}
+_EXAMPLES = {name: FEW_EXAMPLES.parameters[name] for name in ("model", "ref_head", "ref_tail")}
+_SPANISH = _EXAMPLES | {"head": "Peru", "tail": "Spanish", "ranker": "fsrl"}
 _ZINC = A_FAILURE.parameters | {"relation": "has natural resource", "tail": "zinc"}
 _CHILE = A_FAILURE.parameters | {"tail": "Chile", "ranker": "combined"}
 _PERU = TWO_LANGUAGES.parameters | {"target": "Peru", "ranker": "nmn", "view": "pairs"}
 
 STOPS = [
     Stop("FSRL learns from three examples", _few_examples, _SPANISH),
-    Stop("Attention is not a reason", _test, _SPANISH | {"view": "test", "test": "1"}),
     Stop("KBGAT finds a missing link", _missing_link, _ZINC | {"view": "heads"}),
+    Stop("Attention is not a reason", _test, _ZINC | {"view": "test", "test": "1"}),
     Stop("What if a fact were not there?", _what_if, _CHILE | {"view": "test", "decisive": "1"}),
     Stop("NMN matches across languages", _two_languages, _PERU),
     Stop("A failure", _failure, A_FAILURE.parameters),

@@ -85,7 +85,8 @@ def _unfitted_weights(ensemble: Ensemble, training: Training) -> dict[str, float
     """A fit to a few answers would follow their noise. They only rule out what loses to the baseline."""
     mrr = {name: (1 / ranks).mean() for name, ranks in _validation_ranks(ensemble, training).items()}
     kept = [name for name in mrr if name == EVIDENCE or mrr[name] >= mrr[BASELINE]]
-    return {name: weight if name in kept else 0.0 for name, weight in ensemble.weights.items()}
+    weights = {name: weight if name in kept else 0.0 for name, weight in ensemble.weights.items()}
+    return weights | {BASELINE: 1.0}  # the evidence is untrained too, and then underrates frequent answers
 
 
 def _train_scorers(model: str, training: Training) -> dict[str, Weights]:

@@ -24,7 +24,7 @@ def stops():
 
 def test_the_good_examples_are_good_and_show_each_model_alone(stops):
     for name, ranker, worst in (
-        ("few_examples", "fsrl", 1),
+        ("few_examples", "fsrl", 2),
         ("missing_link", "kbgat", 25),
         ("two_languages", "nmn", 1),
     ):

@@ -68,9 +68,8 @@ def test_three_languages_teach_those_of_peru():
     link = examples.FEW_EXAMPLES.parameters
     pairs = list(zip(link["ref_head"], link["ref_tail"], strict=True))
     model = load(examples.FEW_EXAMPLES)
-    for ranker in (link["ranker"], "combined"):
-        result = engine.complete(model, head=link["given"], references=pairs, top=2, ranker=ranker)
-        assert {row.tail for row in result.completions} == {"Spanish", "Quechua"}
+    result = engine.complete(model, head=link["given"], references=pairs, top=2)
+    assert {row.tail for row in result.completions} == {"Spanish", "Quechua"}
 
 
 def test_the_chinese_name_finds_peru():

@@ -137,7 +137,10 @@ def test_the_charts_hold_the_engines_figures_and_the_test_gives_its_verdict(page
     own = [edge for edge in result.edges if edge.side == "head"]
     open_tab(page, "Attention against effect")
     expect(page.get_by_text("Each point is a fact")).to_be_visible()
-    assert chart(page)[0]["y"] == pytest.approx([edge.effect for edge in own], abs=1e-3)
+    bonus = [100 * ((edge.head, edge.relation, edge.tail) == ("Peru", "borders", "Chile")) for edge in own]
+    assert any(bonus)
+    effects = [edge.effect - left_out for edge, left_out in zip(own, bonus, strict=True)]
+    assert chart(page)[0]["y"] == pytest.approx(effects, abs=1e-3)
     open_tab(page, "Heads")
     expect(page.get_by_text("Each column adds up")).to_be_visible()
     assert chart(page)[0]["z"][0] == pytest.approx([w for layer in own[0].layers for w in layer], abs=1e-5)

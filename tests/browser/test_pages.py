@@ -75,9 +75,9 @@ def test_every_label_stands_on_its_edge_even_a_level_one(app, open_page):
 def test_inspect_a_model_beside_its_baseline(app, open_page, demo):
     page = open_page(f"{app}/models")
     choose(page, "Model", "demo:nmn · NMN on world-zh-en")
-    results = demo["nmn"].summary.evaluation.results
+    found = demo["nmn"].summary.evaluation.open_setting.matches
     expect(
-        page.get_by_text(f"MRR {results['nmn']['mrr']:.3f} against {results['baseline']['mrr']:.3f}")
+        page.get_by_text(f"F1 {found['combined']['f1']:.3f} against {found['baseline']['f1']:.3f}")
     ).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
     assert engine.load(downloaded(page, "Download")).summary == demo["nmn"].summary

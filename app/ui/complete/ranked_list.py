@@ -43,7 +43,10 @@ def show(
             ):
                 is_accepted = state.fact_of(row) in chosen
                 badges = _badges(state, row, is_accepted) | more_badges(row)
-                details = [row.reason, _standing(row)]
+                details = [
+                    row.reason,
+                    wording.ranks(row.ranks, row.contributions) if len(row.ranks) > 1 else "",
+                ]
                 text.ranked_row(row.rank, name(row), badges, fill, value, muted=row.known, details=details)
                 _buttons(state, row, is_accepted)
     with st.container(horizontal=True):
@@ -56,8 +59,10 @@ def show(
 def footnote(rows: Sequence[Completion], *notes: str) -> None:
     numbers = "The numbers are scores: they order the answers, and are not probabilities."
     meaning = wording.CONFIDENCE if _have_confidence(rows) else numbers
+    if any(row.contributions for row in rows):
+        meaning += " “Evidence #2 (+1.50)” means that Evidence alone ranks the answer second, and adds 1.50."
     if any(KNOWN in row.contributions for row in rows):
-        meaning += " Known facts come first, whatever the scorers make of them."
+        meaning += " Known facts come first, whatever their score."
     if any(row.held_out for row in rows):
         meaning += " A held-out fact is in the data, but the model never saw it."
     text.line(" ".join([*notes, meaning]), "note")
@@ -102,12 +107,6 @@ def _badges(state: CompleteState, row: Completion, is_accepted: bool) -> Badges:
         ("accepted", "good", is_accepted),
     ]
     return {badge: tone for badge, tone, applies in badges if applies}
-
-
-def _standing(row: Completion) -> str:
-    ranks = wording.ranks(row.ranks) if len(row.ranks) > 1 else ""
-    parts = [f"{part:+.2f} {wording.ranker(name)}" for name, part in row.contributions.items() if part]
-    return " · ".join(filter(None, [ranks, f"Score: {', '.join(parts)}" if parts else ""]))
 
 
 def _buttons(state: CompleteState, row: Completion, is_accepted: bool) -> None:

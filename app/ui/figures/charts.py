@@ -40,7 +40,7 @@ def side_by_side(evaluations: Mapping[str, Evaluation]) -> None:
 def _add_bars(figure: go.Figure, ranker: str, values: Mapping[str, float | None]) -> None:
     name, colour = wording.ranker(ranker), RANKER_COLOURS.get(ranker, SIDE_COLOURS[0])
     x, y = list(values), list(values.values())
-    figure.add_bar(name=name, x=x, y=y, marker_color=colour, texttemplate="%{y:.3f}", **ON_TOP)
+    figure.add_bar(name=name, x=x, y=y, marker_color=colour, texttemplate="%{y:.2f}", **ON_TOP)
 
 
 def degrees(bands: Sequence[DegreeBand]) -> None:

@@ -7,7 +7,7 @@ from graphs import question
 from linklens import engine
 from linklens.engine.explanation.counterfactual import find_decisive
 from linklens.engine.explanation.faithfulness import Removals, attention_test, falls_in_mrr
-from linklens.engine.explanation.prediction import Prediction, Ranking, Reading
+from linklens.engine.explanation.prediction import ForwardPass, Prediction, Ranking
 from linklens.engine.explanation.subgraph import Subgraph
 from linklens.engine.graph.edges import Edges
 from linklens.engine.graph.graph import Fact
@@ -29,7 +29,7 @@ class Planted(Prediction):
 
     def read(self, without):
         edges = Edges.of(self.facts, ~np.isin(np.arange(len(self.facts)), without)).around([HEAD, ANSWER])
-        return Reading(Trace(self.score(without), edges, self.attention[edges.facts[:, 0], None, None]))
+        return ForwardPass(Trace(self.score(without), edges, self.attention[edges.facts[:, 0], None, None]))
 
     def scores(self, among, without):
         own = np.delete(self.worth, np.array(without, int)).sum()
