@@ -59,17 +59,19 @@ def speed(_: Path, out: Path, __: str) -> None:
 def confidence(_: Path, out: Path, __: str) -> None:
     """The calibration's own protocol, on the test part: how often suggestions in each band are test facts."""
     predictor = _load(out)[1]
-    graph, random = predictor.graph, np.random.default_rng(0)
-    test, known = directed(graph.part(Part.TEST)), GraphView.of(graph, *Part)
-    questions, question_of = np.unique(test[:, :2], axis=0, return_inverse=True)
-    batches = fact_batches(test[random.permutation(len(questions))[question_of] < QUESTIONS_JUDGED], known)
+    graph = predictor.graph
     read, held_out = GraphView.of(graph, Part.TRAIN), GraphView.of(graph, Part.TEST)
-    found = judged_suggestions(predictor.ensemble, read, batches, held_out, random)["combined"]
-    chance = expit(log_odds(found.features, predictor.learned.confidence["combined"]))
-    click.echo("\nBand (suggestions): mean confidence, share that are test facts")
-    for low, high in pairwise(BANDS):
-        if (band := (chance > low) & (chance <= high)).any():
-            show_row(f"{low} to {high} ({band.sum():,})", (chance[band].mean(), found.right[band].mean()))
+    test = directed(graph.part(Part.TEST))
+    questions, question_of = np.unique(test[:, :2], axis=0, return_inverse=True)
+    asked = test[np.random.default_rng(0).permutation(len(questions))[question_of] < QUESTIONS_JUDGED]
+    for validation_facts, known in (("are misses", [Part.TRAIN, Part.TEST]), ("are not judged", list(Part))):
+        batches, random = fact_batches(asked, GraphView.of(graph, *known)), np.random.default_rng(0)
+        found = judged_suggestions(predictor.ensemble, read, batches, held_out, random)["combined"]
+        chance = expit(log_odds(found.features, predictor.learned.confidence["combined"]))
+        click.echo(f"\nValidation facts {validation_facts}. Band (suggestions): mean confidence, share right")
+        for low, high in pairwise(BANDS):
+            if (band := (chance > low) & (chance <= high)).any():
+                show_row(f"{low} to {high} ({band.sum():,})", (chance[band].mean(), found.right[band].mean()))
 
 
 def ablations(data: Path, out: Path, preset: str) -> None:

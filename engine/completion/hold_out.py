@@ -125,8 +125,9 @@ class HeldOutFacts(HoldOut):
 
     def validation(self, settings: Any, seed: int) -> ValidationSplit:
         random, known = np.random.default_rng(seed), GraphView.of(self.graph, Part.TRAIN, Part.VALID)
-        mirrors, parts = Mirrors(self.graph.facts), self.graph.parts
-        are_together = len(mirrors.pairs) and (parts[mirrors.pairs[:, 0]] == parts[mirrors.pairs[:, 1]]).all()
+        # Answers read the held-out facts only where the split is ours, and so holds mirrors together.
+        mirrors = Mirrors(self.graph.facts)
+        are_together = len(mirrors.pairs) and self.graph.readable.all()
         if are_together:
             # A mirror that the file lacks could only be a negative, and would teach that mirrors mislead.
             known = known.with_facts(mirrors.missing())
@@ -182,7 +183,7 @@ class HeldOutFacts(HoldOut):
             description.append(
                 f"Training has {given_away:,} of the test facts the other way round, which makes them easy."
             )
-        elif (own == Part.TEST).any():
+        elif (own == Part.TEST).any() and graph.readable.all():
             description.append("A fact that is also listed the other way round is held out in both forms.")
         return HeldOutTest(
             fact_batches(directed(facts), GraphView.of(graph, *Part)),

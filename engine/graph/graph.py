@@ -166,7 +166,7 @@ class GraphPair:
 
     @cached_property
     def joint_names(self) -> tuple[list[str], list[str]]:
-        """Ids and labels."""
+        """The ids of both graphs' entities, and their labels."""
         ours, theirs = self.source.entities, self.target.entities
         return [*ours.ids, *theirs.ids], [*ours.labels, *theirs.labels]
 

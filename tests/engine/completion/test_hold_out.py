@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -59,11 +60,14 @@ def test_a_split_that_the_data_brings_is_kept_and_its_mirrors_are_counted(tmp_pa
     )
 
 
-def test_a_mirror_that_the_file_lacks_is_no_negative_in_validation():
+@pytest.mark.parametrize("is_our_split", [True, False])
+def test_a_mirror_that_the_file_lacks_is_no_negative_unless_the_data_brings_its_split(is_our_split):
     graph = split_facts(graph_of(noise("meets", "meets", 0.8)), seed=0)
+    if not is_our_split:
+        graph = replace(graph, readable=graph.parts == Part.TRAIN)
     known = HeldOutFacts(seal_test_part(graph)[1]).validation(PRESETS["quick"], 0).stopping[0].known
     pairs = {tuple(pair) for pair in known.pairs(0).tolist()}
-    assert pairs == {pair[::-1] for pair in pairs}
+    assert (pairs == {pair[::-1] for pair in pairs}) == is_our_split
 
 
 def test_a_held_out_relation_leaves_training_whole_and_with_its_inverse():
