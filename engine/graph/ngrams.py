@@ -31,6 +31,11 @@ def _tf_idf(
     table.sort_indices()
     rarity = idf(len(names) / np.bincount(table.indices)).astype(np.float32)
     table.data = np.log1p(table.data) * rarity[table.indices]
+    return unit_rows(table)
+
+
+def unit_rows(table: sparse.csr_array) -> sparse.csr_array:
+    """Scale each row to unit length, in place."""
     table.data /= np.repeat(np.sqrt(table.power(2).sum(1)), np.diff(table.indptr))
     return table
 
