@@ -21,6 +21,7 @@ PARTS = {
     "base": "to start with",
     "known fact": "because the graph holds this fact",
     "names": "for the names",
+    "attributes": "for the attributes",
     "neighbours": "for matched neighbours",
     "rivals": "for rivals' claims",
 }
@@ -34,6 +35,7 @@ ROLES = {
 }
 COUNTS_NAMED = 12
 FEW_QUERIES = 100
+FIELD_WIDTH = 120
 SUITS = {"well": "suits it", "poorly": "suits it poorly", "no": "cannot train on it"}
 NO_COUNTERPART = "probably no counterpart"
 CONFIDENCE = (
@@ -42,6 +44,9 @@ CONFIDENCE = (
 )
 KNOWN_FACT = (
     "The graph holds this fact, so it ranks above every suggestion. The effects leave that bonus out."
+)
+SHARES = (
+    "A field adds to the score if it agrees as matches do, and takes from it if not. A missing one counts 0."
 )
 EFFECT = (
     "Effect is the score with a fact minus the score without it. "
@@ -60,7 +65,9 @@ def baseline(summary: types.Summary) -> str:
 
 
 def rankers(summary: types.Summary) -> str:
-    evidence = "names and matched neighbours" if summary.model == "nmn" else "paths and neighbourhoods"
+    evidence = (
+        "names, attributes and matched neighbours" if summary.model == "nmn" else "paths and neighbourhoods"
+    )
     second = " ComplEx is a second way of scoring KBGAT's vectors." if summary.model == "kbgat" else ""
     return (
         f"Combined is a weighted sum of the others. {ranker(summary.model)} is the paper's model.{second} "
@@ -215,9 +222,23 @@ def coverage(side: types.Side) -> str:
 
 
 def before_and_after(before: Explanation, after: Explanation) -> str:
-    if not after.removed:
+    if not (after.removed or after.removed_attributes):
         return f"rank {after.rank:,}, score {after.score:.3f}"
     return f"rank {before.rank:,} → {after.rank:,}, score {before.score:.3f} → {after.score:.3f}"
+
+
+def signed(value: float) -> str:
+    return f"{value:+.1f}".replace("-", "−") if abs(value) >= 0.05 else "0"
+
+
+def compared(field: types.ComparedField) -> list[str]:
+    values = (shortened("; ".join(own), FIELD_WIDTH) for own in (field.source, field.target))
+    return [field.name, *values, "" if field.share is None else signed(field.share)]
+
+
+def taken_away(result: Explanation) -> str:
+    counts = {"fact": len(result.removed), "attribute": len(result.removed_attributes)}
+    return " and ".join(count(number, noun) for noun, number in counts.items() if number)
 
 
 def figures(edge: types.Edge | types.TwoHopEdge) -> list[str]:

@@ -1,4 +1,4 @@
-"""Rebuild the demo: `make demo`, or `python -m linklens.assets.rebuild [world] [kbgat] [fsrl] [nmn]`.
+"""Rebuild the demo: `make demo`, or `python -m linklens.assets.rebuild [PART]...`.
 
 It needs Debian's unicode-cldr-core and the `rebuild-demo` extra, and downloads LaBSE once.
 """
@@ -16,8 +16,10 @@ from .sources.world import build_world
 
 ASSETS = Path(__file__).parent
 WORLD = ASSETS / "world"
-PARTS = ("world", "kbgat", "fsrl", "nmn")
+PARTS = ("world", "kbgat", "fsrl", "nmn", "records")
 NMN_SETTINGS = {"names": "multilingual", "dim": 192}  # narrow, to keep the package small
+RECORD_SETTINGS = {"dim": 64}
+RECORDS_NOTE = "The World Factbook's countries against those of Unicode CLDR, matched without any known pair."
 SEEDS = {"fsrl": 13}  # the first that trains on official and spoken languages, which the examples are about
 SAMPLING_NOTE = (
     "The names are CLDR's real Chinese and English ones. Both graphs come from the same facts: the "
@@ -25,13 +27,21 @@ SAMPLING_NOTE = (
 )
 
 
-def train(model: str) -> None:
-    out = ASSETS / "checkpoints" / f"{model}.lens"
-    data, dataset, note, settings = WORLD / "facts.tsv", "world", "", {}
-    if model == "nmn":
-        data, dataset, note, settings = WORLD / "zh-en", "world-zh-en", SAMPLING_NOTE, NMN_SETTINGS
-    plan = Plan(model, settings=settings, seed=SEEDS.get(model, 0), dataset=dataset, note=note)
-    trained(train_model(plan, Sources.of([data]), out, False, TerminalReporter()).summary, str(out))
+def train(part: str) -> None:
+    out = ASSETS / "checkpoints" / f"{part}.lens"
+    if part == "nmn":
+        plan = Plan("nmn", settings=NMN_SETTINGS, dataset="world-zh-en", note=SAMPLING_NOTE)
+        sources = Sources.of([WORLD / "zh-en"])
+    elif part == "records":
+        plan = Plan("nmn", settings=RECORD_SETTINGS, dataset="countries", note=RECORDS_NOTE)
+        tables = [WORLD / "countries" / name for name in ("factbook.csv", "cldr.csv")]
+        sources = Sources.of(tables, attribute=["currency", "pays in"], link=["languages", "speaks"])
+    else:
+        plan, sources = (
+            Plan(part, seed=SEEDS.get(part, 0), dataset="world"),
+            Sources.of([WORLD / "facts.tsv"]),
+        )
+    trained(train_model(plan, sources, out, False, TerminalReporter()).summary, str(out))
 
 
 @click.command()

@@ -26,8 +26,8 @@ INTERRUPTED = 130  # the shell's own status for Ctrl-C
 def commands() -> None:
     """Explore knowledge-graph predictions, and see what each one rests on.
 
-    With no command, opens the app. CKPT is a checkpoint file, or demo:fsrl, demo:kbgat or demo:nmn.
-    Name an entity or a relation by its id, or by a label that is unique.
+    With no command, opens the app. CKPT is a checkpoint file, or demo:fsrl, demo:kbgat, demo:nmn or
+    demo:records. Name an entity or a relation by its id, or by a label that is unique.
     """
 
 
@@ -93,6 +93,8 @@ def train(model: str, data: tuple[str, ...], changes: tuple[str, ...], as_json: 
 
 @commands.command()
 @common.checkpoint_argument
+@click.option("--test", metavar="GOLD", help="NMN: all the true pairs, for precision, recall and F1.")
+@common.encoding_option
 @click.option("--by-relation", is_flag=True, help="KBGAT: also each relation's MRR, and the worst mistakes.")
 @click.option("--shots", type=int, help="FSRL: references for each relation.  [default: 3]")
 @click.option("--max-candidates", type=int, help="FSRL: rank among a sample of this size.  [default: all]")
@@ -103,7 +105,8 @@ def train(model: str, data: tuple[str, ...], changes: tuple[str, ...], as_json: 
 def evaluate(checkpoint: str, device: str, by_relation: bool, as_json: bool, **options: Any) -> None:
     """Measure the model and its baseline on the test part."""
     result = engine.evaluate(engine.load(checkpoint, device=device), **options)
-    _show(result, as_json, output.evaluation_in_detail if by_relation else output.evaluation)
+    for_people = output.evaluation_in_detail if by_relation else output.evaluation
+    _show(result, as_json, output.against_gold if options["test"] else for_people)
 
 
 @commands.command()
@@ -150,6 +153,13 @@ def discover(**options: Any) -> None:
 @click.option(
     "--without", nargs=3, multiple=True, metavar="HEAD RELATION TAIL", help="Take a fact out. Repeats."
 )
+@click.option(
+    "--without-attribute",
+    "without_attributes",
+    multiple=True,
+    metavar="NAME",
+    help="NMN: take an attribute away from both entities. Repeats.",
+)
 @click.option("--around", multiple=True, metavar="ENTITY", help="Add a few of this entity's facts. Repeats.")
 @common.top_option(20, "Most attended facts for each of the two entities")
 @click.option("--decisive", is_flag=True, help="Find a few facts whose removal costs the answer its rank.")
@@ -167,18 +177,17 @@ def explain(checkpoint: str, device: str, as_json: bool, **options: Any) -> None
 @click.option("--target", help="One entity of the second graph, to rank the first graph's for.")
 @click.option("--reverse", is_flag=True, help="Match the second graph's entities to the first's.")
 @common.top_option(1, "Candidates for each entity")
-@click.option("--out", type=Path, metavar="FILE", help="Also write a table (.csv).")
+@click.option("--min-confidence", type=float, metavar="C", help="Leave out less confident matches: 0 to 1.")
+@click.option(
+    "--out",
+    type=Path,
+    metavar="FILE",
+    help="Also write a table (.csv) or, from a confidence of 0.5, SSSOM (.sssom.tsv), OAEI (.rdf) or .nt.",
+)
 @common.answer_options
-def align(checkpoint: str, device: str, out: Path | None, as_json: bool, **options: Any) -> None:
+def align(checkpoint: str, device: str, as_json: bool, **options: Any) -> None:
     """Match the first graph's entities to the second's."""
-    from linklens.engine.api import downloads  # here, so that --help waits for no torch
-
-    if out:
-        downloads.check_destination(out, can_be_triples=False)
-    result = engine.align(engine.load(checkpoint, device=device), **options)
-    if out:
-        downloads.write_matches(out, result, Path(checkpoint).name)
-    _show(result, as_json, output.matches)
+    _show(engine.align(engine.load(checkpoint, device=device), **options), as_json, output.matches)
 
 
 @commands.group()
@@ -242,7 +251,7 @@ def _list_facts(
 
     model = engine.load(checkpoint, device=device)
     if out:
-        downloads.check_destination(out, can_be_triples=True, is_named=is_named)
+        downloads.check_destination(out, is_named)
     result = ask(model, **options)
     if out:
         downloads.write_completions(out, model, result, Path(checkpoint).name)

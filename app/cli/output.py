@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 SKIPPED_LINES_SHOWN = 20
 NAMES_SHOWN = 8
 _FALLS = {"fall_by_attention": "By attention", "fall_by_effect": "By effect", "fall_at_random": "At random"}
+_GOLD = {"precision": "Precision", "recall": "Recall", "f1": "F1", "calibration_error": "Calibration error"}
 _COUNTS = ("Line", "Facts", "Entities", "Queries", "Rank")
-_MEASURES = ("Score", "Margin", "Confidence", "Attention", "Effect", "Weight")
+_MEASURES = ("Score", "Margin", "Confidence", "Attention", "Effect", "Weight", "Adds", *_GOLD.values())
 _NUMERIC = {*_COUNTS, *_MEASURES, *_FALLS.values(), *wording.METRICS.values()}
 
 
@@ -74,6 +75,10 @@ def evaluation(result: Evaluation) -> None:
     _say(wording.reliability(result), wording.unmeasured(result))
     if result.open_setting:
         evaluation(result.open_setting)
+    _explanations(result)
+
+
+def _explanations(result: Evaluation) -> None:
     if result.explanations:
         _say("The fall in MRR from removing five facts for each query.")
         falls = (
@@ -82,6 +87,13 @@ def evaluation(result: Evaluation) -> None:
         )
         _table(["Ranker", "Queries", "MRR", *_FALLS.values()], falls)
         _say(*(wording.attention_overall(*each) for each in result.explanations.items()))
+
+
+def against_gold(result: Evaluation) -> None:
+    _say(result.protocol.description)
+    rows = ([name, *(f"{own[key]:.3f}" for key in _GOLD)] for name, own in result.results.items())
+    _table(["Ranker", *_GOLD.values()], rows)
+    _explanations(result)
 
 
 def evaluation_in_detail(result: Evaluation) -> None:
@@ -143,7 +155,10 @@ def matches(result: Matches) -> None:
 
 def explanation(result: Explanation) -> None:
     _say(wording.standing(result), *(path.words for path in result.paths))
-    headings = {side.side: wording.coverage(side) for side in result.sides}
+    _table(["Field", "Source", "Target", "Adds"], map(wording.compared, result.fields))
+    headings = {
+        side.side: wording.coverage(side) for side in result.sides if side.facts_read or not result.fields
+    }
     if any(edge.side == "path" for edge in result.edges):
         headings["path"] = "Other facts on those paths."
     for side, heading in headings.items():
@@ -160,7 +175,7 @@ def explanation(result: Explanation) -> None:
         )
     if result.test:
         _say(wording.attention_test(result.test))
-    if result.rank is not None:
+    if result.rank is not None and (result.edges or not result.fields):
         _say(wording.EFFECT)
 
 

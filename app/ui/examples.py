@@ -46,6 +46,13 @@ TWO_LANGUAGES = Example(
     "align",
     {"model": "demo:nmn", "source": "秘鲁"},
 )
+TWO_TABLES = Example(
+    "Records",
+    "Match two tables",
+    "One list of countries has the Holy See, and another Vatican City. See which fields say they are one.",
+    "align",
+    {"model": "demo:records", "source": "Holy See"},
+)
 A_FAILURE = Example(
     "A failure",
     "See it be wrong",
@@ -53,7 +60,7 @@ A_FAILURE = Example(
     "explain",
     {"model": "demo:kbgat", "relation": "borders", "head": "Peru", "tail": "Mexico", "ranker": "kbgat"},
 )
-EXAMPLES = [MISSING_LINKS, FEW_EXAMPLES, TWO_LANGUAGES, A_FAILURE]
+EXAMPLES = [MISSING_LINKS, FEW_EXAMPLES, TWO_LANGUAGES, TWO_TABLES, A_FAILURE]
 
 # Who comes to Complete to work gets the best ranker, and known facts beside suggestions on the first screen.
 COMPLETE_OPENS_ON: list[Parameters] = [

@@ -1,16 +1,17 @@
-"""Builds the demo's world graph and its alignment task."""
+"""Builds the demo's world graph and its two alignment tasks."""
 
 from pathlib import Path
 
 from .bilingual import write_alignment
 from .cldr import Cldr
+from .countries import write_countries
 from .factbook import Factbook
 from .facts import Kind, entities_of, write_table
 from .naming import english_names
 
 
 def build_world(out: Path, cldr: Path = Path("/usr/share/unicode/cldr")) -> None:
-    """Write `facts.tsv` and `zh-en/` under `out`. The same sources give the same bytes."""
+    """Write `facts.tsv`, `zh-en/` and `countries/` under `out`. The same sources give the same bytes."""
     locale_data = Cldr(cldr)
     factbook_facts = Factbook(locale_data.territories).facts()
     cldr_facts = locale_data.facts(capitals={f.tail for f in factbook_facts if f.relation == "has capital"})
@@ -24,3 +25,4 @@ def build_world(out: Path, cldr: Path = Path("/usr/share/unicode/cldr")) -> None
 
     between_countries = {f for f in factbook_facts if f.head.kind is f.tail.kind is Kind.COUNTRY}
     write_alignment(out / "zh-en", cldr_facts | between_countries, locale_data.labels, locale_data.countries)
+    write_countries(out / "countries", cldr)

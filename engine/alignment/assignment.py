@@ -1,15 +1,17 @@
-"""One-to-one competition that lets an entity stay unmatched.
+"""Competition for partners that lets an entity stay unmatched.
 
 A pair's score is its log-odds against both of its entities having no partner. If two sources want one target,
 the one with no good second choice gets it: a candidate is worth less by the others' claims on it.
-That is belief propagation over the candidate pairs, so memory grows with their number.
+That is belief propagation over the candidate pairs, so memory grows with their number. Where an entity may
+have several partners, the claims on it do not compete.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from ..graph.graph import Numbers, Vectors
+from ..graph.graph import GraphPair, Numbers, Vectors
 from .pairs import paired, places_of
 
 ITERATIONS = 8  # more only make two entities that want the same two candidates surer than the scores are
@@ -18,22 +20,34 @@ MAX_SCORE = 300.0  # its exponential is finite
 
 
 class Competition:
-    def __init__(self, pairs: Numbers, scores: Vectors, seeds: Numbers, num_entities: int) -> None:
+    def __init__(
+        self,
+        pairs: Numbers,
+        scores: Vectors,
+        seeds: Numbers,
+        num_entities: int,
+        several: Sequence[bool] = (False, False),
+    ) -> None:
         """The pairs come from `distinct`. A seed among them has both of its entities for certain."""
+        self._exclusive = [side for side in (1, 0) if not several[side]]
         self.pairs, self.scores, self.num_entities = pairs, scores, num_entities
         odds = np.exp(scores.astype(np.float64).clip(max=MAX_SCORE))
         seed_odds, places = odds.max(initial=1) * np.exp(SEED_LEAD), places_of(seeds, pairs)
-        odds[np.isin(pairs, seeds).any(axis=1)] = 0
+        odds[np.isin(pairs[:, self._exclusive], seeds).any(axis=1)] = 0
         odds[places[places >= 0]] = seed_odds
 
         # claims[side] is on each pair's entity of that side; _competing[side] sums the other claims on it.
         claims, self._competing = np.zeros((2, len(pairs))), np.zeros((2, len(pairs)))
         for _ in range(ITERATIONS):
-            for side in (1, 0):
+            for side in self._exclusive:
                 claims[side] = odds / (1 + self._competing[1 - side])
                 self._competing[side] = _sums_of_the_others(claims[side], pairs[:, side])
         self._claimed = np.bincount(pairs.T.ravel(), claims.ravel(), num_entities)
         self._odds = odds
+
+    @classmethod
+    def within(cls, pair: GraphPair, pairs: Numbers, scores: Vectors, seeds: Numbers) -> "Competition":
+        return cls(pairs, scores, seeds, pair.num_entities, pair.several)
 
     def competing_claims(self, given: Numbers, candidates: Numbers) -> Vectors:
         """[given, candidates]: what the others' claims take off each candidate's score."""
@@ -52,7 +66,7 @@ class Competition:
         # The claims have not quite settled, so two pairs of one entity could both be just over a half.
         won = chances > 0.5
         wins = np.bincount(self.pairs[won].ravel(), minlength=self.num_entities)
-        won &= (wins[self.pairs] == 1).all(axis=1)
+        won &= (wins[self.pairs[:, self._exclusive]] == 1).all(axis=1)
         return self.pairs[won], chances[won]
 
     @cached_property

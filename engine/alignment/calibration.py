@@ -17,10 +17,14 @@ FIRMNESS = 2.0  # how hard weights are held to where they start: it decides wher
 
 
 class Calibration(NamedTuple):
-    """A softmax over the candidates and one more option, "none of these", which scores 0."""
+    """A softmax over the candidates and one more option, "none of these", which scores 0.
+
+    For an entity that may have several partners, each candidate stands against that option alone.
+    """
 
     sharpness: float = 1.0
     shift: float = 0.0
+    several: bool = False
 
     @classmethod
     def guessed(cls, scores: np.ndarray) -> "Calibration":
@@ -34,12 +38,15 @@ class Calibration(NamedTuple):
         (scale,), shift = fit_odds(self.odds(scores)[..., None], is_partner, [1.0], least=0.01)
         return Calibration(scale * self.sharpness, scale * self.shift + shift)
 
-    def shifted(self, shift: float) -> "Calibration":
-        return Calibration(self.sharpness, self.shift + shift)
+    def shifted(self, shift: float, several: bool = False) -> "Calibration":
+        return Calibration(self.sharpness, self.shift + shift, several)
 
     def chances(self, scores: np.ndarray) -> np.ndarray:
         """Each candidate's chance, as [entities, candidates + 1]. The last is that none is right."""
-        return np.exp(_log_chances(self.odds(scores)))
+        odds = self.odds(scores)
+        if self.several:
+            return np.column_stack([expit(odds), expit(-odds).prod(axis=1)])
+        return np.exp(_log_chances(odds))
 
     def shift_for(self, scores: np.ndarray, missed: float) -> float:
         """The shift for these entities, of which more or fewer may lack a partner than the fit assumed.
@@ -54,6 +61,12 @@ class Calibration(NamedTuple):
             none = expit(logit(share) - logit(assumed) - odds).sum() + 2 * assumed
             share = np.clip(none / (len(odds) + 2), *LIKELY_SHARES)
         return float(logit(assumed) - logit(share))
+
+    def shift_to_own_share(self, scores: np.ndarray) -> float:
+        """If these chances are right as they are: the shift for rankers that were fitted on known links."""
+        return float(
+            logit(UNPARTNERED_SHARE) - logit(self.chances(scores)[:, -1].mean().clip(*LIKELY_SHARES))
+        )
 
     def odds(self, scores: np.ndarray) -> np.ndarray:
         return self.sharpness * scores.astype(np.float64) + self.shift

@@ -19,16 +19,13 @@ def ranks_of_partners(candidates: Tensor, scores: Tensor, partners: Tensor, amon
     return torch.where(is_partner.any(1), ranks, (candidates.shape[1] + 1 + among) / 2)
 
 
-def precision_and_recall(confidence: np.ndarray, right: Flags) -> Metrics:
-    """Judge the best match of each test source, if its confidence is a half or more.
-
-    No known link shows a match of a source without a partner to be wrong, so precision cannot count those.
-    """
+def precision_and_recall(confidence: np.ndarray, right: Flags, true_pairs: int) -> Metrics:
+    """Judge the matches whose confidence is a half or more."""
     proposed, found = int((confidence >= PROPOSED).sum()), int(right[confidence >= PROPOSED].sum())
     return {
         "precision": found / max(proposed, 1),
-        "recall": found / len(right),
-        "f1": 2 * found / (proposed + len(right)),
+        "recall": found / true_pairs,
+        "f1": 2 * found / (proposed + true_pairs),
     }
 
 

@@ -12,6 +12,7 @@ from ..errors import LinkLensError
 from ..graph.graph import GraphPair, Numbers, Vectors
 from ..graph.ngrams import gram_table, script_of
 from ..graph.vocabulary import fold
+from ..graph.words import in_word_order
 from ..io.dataset import NameSources
 from ..io.reader import Reader
 from ..io.sources import Reading
@@ -29,6 +30,7 @@ class NameVectors(NamedTuple):
     vectors: Vectors  # [entities, dim], of unit length
     other_vectors: Vectors  # of their other names, in the order of `all_names`
     translations: list[str]  # of the source's labels; empty where none are read
+    sorts_words: bool = True  # 0.1.0 compared the spelling of names as they were written
 
 
 def resolved(settings: AlignmentSettings, sources: NameSources) -> AlignmentSettings:
@@ -77,7 +79,7 @@ def read_names(
         if sources.translations:
             translated = map(sources.translations.get, source.ids)
             translations = [new or old for new, old in zip(translated, source.labels, strict=True)]
-        grams = gram_table([*texts, *translations])
+        grams = gram_table(in_word_order([*texts, *translations]))
         # A random projection roughly keeps the cosines.
         random = np.random.default_rng(trainer.seed)
         projected = grams @ random.standard_normal((grams.shape[1], settings.dim), dtype=np.float32)

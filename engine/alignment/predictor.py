@@ -1,5 +1,6 @@
 """A trained NMN with its two graphs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -16,8 +17,11 @@ from ..metrics import Metrics, fixed_sample, require_numbers, summarise
 from ..predictor import BASELINE, COMBINED, EVIDENCE, Predictor, better_part, fallback_note
 from ..results import Match, Matches
 from .calibration import Calibration
-from .ensemble import PairEnsemble, PartWeights
-from .evaluate import precision_and_recall, ranks_of_partners, reliability_without_some_targets
+from .ensemble import PairEnsemble
+from .evaluate import PROPOSED, precision_and_recall, ranks_of_partners, reliability_without_some_targets
+from .evidence.attributes import AttributeEvidence
+from .evidence.fields import Field
+from .evidence.values import Values
 from .learned import LearnedMatching
 from .nmn.ranker import NmnRanker, build_network
 from .nmn.structure import Structure
@@ -52,9 +56,11 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         names = checkpoint.tensors["names"].float()
         network = build_network(names, settings)
         network.load_state_dict({"entities": names} | stored_weights(checkpoint))
-        pair = unpack_pair(checkpoint.text, stored_arrays(checkpoint))
+        pair = replace(
+            unpack_pair(checkpoint.text, stored_arrays(checkpoint)), cardinality=settings.cardinality
+        )
         structure = Structure(pair, device)
-        learned = LearnedMatching.restore(checkpoint, pair, structure)
+        learned = LearnedMatching.restore(checkpoint, pair, structure, settings.has_meanings)
         return cls(pair, NmnRanker(network, structure, settings), names, learned, settings)
 
     def contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
@@ -71,6 +77,17 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
     @property
     def notes(self) -> list[str]:
         return self.learned.notes
+
+    @cached_property
+    def values(self) -> Values:
+        evidence = self.learned.evidence
+        return evidence.comparisons.values if isinstance(evidence, AttributeEvidence) else Values(self.pair)
+
+    @property
+    def fields(self) -> Sequence[Field]:
+        """The columns that are compared with each other."""
+        evidence = self.learned.evidence
+        return evidence.comparisons.fields if isinstance(evidence, AttributeEvidence) else ()
 
     def calibration(self, ranker: str, reverse: bool = False) -> Calibration:
         return (self.learned.calibrations.get(ranker) or self._evidence_calibrations)[reverse]
@@ -89,9 +106,19 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         fits = {ranker: self._fitted(ranker, checks, stand_ins) for ranker in self.ranker_names}
         leader = fallback or COMBINED
         shifts, fits[COMBINED] = self._shifts(leader, *fits[leader]), fits[leader]
+        calibrations = {
+            ranker: list(
+                map(
+                    fit.shifted,
+                    [0.0, 0.0] if self._is_calibrated(leader if ranker == COMBINED else ranker) else shifts,
+                    self.pair.several,
+                )
+            )
+            for ranker, (fit, _) in fits.items()
+        }
         learned = replace(
             self.learned,
-            calibrations={ranker: list(map(fit.shifted, shifts)) for ranker, (fit, _) in fits.items()},
+            calibrations=calibrations,
             fallback=fallback,
             notes=[*self.notes, fallback_note(fallback)] if fallback else self.notes,
         )
@@ -106,22 +133,36 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
 
     def _fitted(self, ranker: str, checks: Numbers, stand_ins: Numbers) -> tuple[Calibration, float]:
         """A ranker's calibration, and the share of the links whose partner is not among its candidates."""
+        if self._is_calibrated(ranker):
+            return Calibration(), 0.0
         # An ensemble scores in log-odds already, and it chose the stand-ins, so they cannot judge it.
         is_ensemble = isinstance(self.rankers[ranker], PairEnsemble)
         links = (checks if is_ensemble else np.concatenate([checks, stand_ins]))[:MAX_CHECKS]
-        lists = [self.best(ranker, links[:, side], bool(side)) for side in (0, 1)]
+        sides = self.pair.exclusive_sides
+        lists = [self.best(ranker, links[:, side], bool(side)) for side in sides]
         size = min(candidates.shape[1] for candidates, _ in lists)
         candidates, scores = (
             np.concatenate([part[:, :size] for part in column]) for column in zip(*lists, strict=True)
         )
-        is_partner = candidates == links.T[::-1].reshape(-1, 1)
+        is_partner = candidates == links.T[::-1][sides].reshape(-1, 1)
         start = Calibration() if is_ensemble else Calibration.guessed(scores)
         return start.fitted(scores, is_partner), 1 - is_partner.any(axis=1).mean() if len(links) else 0.0
 
     def _shifts(self, ranker: str, fit: Calibration, missed: float) -> list[float]:
         """For each direction, the shift that allows for the share of entities that have no partner."""
-        scores = (self.best(ranker, self._unseeded(reverse), reverse)[1] for reverse in (False, True))
-        return [fit.shift_for(each, missed) for each in scores]
+        sides = map(bool, self.pair.exclusive_sides)
+        scores = (self.best(ranker, self._unseeded(reverse), reverse)[1] for reverse in sides)
+        is_calibrated = self._is_calibrated(ranker)
+        shifts = [
+            fit.shift_to_own_share(each) if is_calibrated else fit.shift_for(each, missed) for each in scores
+        ]
+        return [shifts[0], shifts[-1]]
+
+    def _is_calibrated(self, ranker: str) -> bool:
+        """Whether training has made its scores the log-odds for all entities, with a partner or without."""
+        return isinstance(self.rankers[ranker], PairEnsemble) and isinstance(
+            self.learned.evidence, AttributeEvidence
+        )
 
     def best(self, ranker: str, given: Numbers, reverse: bool, size: int = 0) -> tuple[Numbers, Vectors]:
         """Candidates and their scores for sources, or in reverse for targets, in the joint numbering."""
@@ -145,6 +186,7 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         """Match one entity, or all but the seeds.
 
         With `top` 0, one entity gets all of the other graph, and otherwise each gets all its candidates.
+        An entity that may have several partners also gets each further one that is likely.
         """
         given = self._unseeded(reverse) if entity is None else np.array([entity])
         size = top if entity is None else top or self.pair.num_entities
@@ -152,7 +194,10 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         chances = self.calibration(ranker, reverse).chances(scores)
         margins = scores - scores[:, :1]
         margins[:, 0] = -margins[:, :2].min(axis=1)
-        shown = candidates[:, : top or None]
+        is_shown = np.broadcast_to(np.arange(scores.shape[1]) < (top or np.inf), scores.shape)
+        if self.pair.several[reverse]:
+            is_shown = is_shown | (chances[:, :-1] >= PROPOSED)
+        shown = candidates[:, : is_shown.sum(axis=1).max(initial=1)]
         parts = self.rankers[ranker].parts(given, shown)
         ids, labels = self.pair.joint_names
         known = set(map(tuple, self.pair.joint(*Part).tolist()))
@@ -173,7 +218,7 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
                 score_parts={name: float(values[row, place]) for name, values in parts.items()},
             )
 
-        return Matches(ranker, reverse, [match(*cell) for cell in np.ndindex(shown.shape)], self.notes)
+        return Matches(ranker, reverse, [match(*cell) for cell in np.argwhere(is_shown).tolist()], self.notes)
 
     def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
         return self._evaluate(self.pair.joint(Part.TEST))
@@ -202,8 +247,9 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
             candidates, scores = self.best(ranker, test[:, 0], False)
             everyone.results[ranker] = summarise([self._open_ranks(test, candidates, scores)])
             calibration = self.calibration(ranker)
+            # No known link shows a match of a source without a partner to be wrong, so these miss those.
             everyone.matches[ranker] = precision_and_recall(
-                calibration.chances(scores)[:, 0], candidates[:, 0] == test[:, 1]
+                calibration.chances(scores)[:, 0], candidates[:, 0] == test[:, 1], len(test)
             )
             everyone.confidence[ranker] = reliability_without_some_targets(
                 candidates, scores, test, calibration
@@ -220,9 +266,9 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
     @cached_property
     def rankers(self) -> dict[str, AlignmentRanker]:
         learned, seeds = self.learned, self.pair.joint(Part.TRAIN)
-        weights = {COMBINED: learned.weights, EVIDENCE: PartWeights.without_nmn(learned.weights.centres)}
+        weights = {COMBINED: learned.weights, EVIDENCE: learned.weights.without_nmn()}
         rankers: dict[str, AlignmentRanker] = {
-            name: PairEnsemble.of(learned.evidence, self.nmn, each, learned.contenders, seeds)
+            name: PairEnsemble.of(self.pair, learned.evidence, self.nmn, each, learned.contenders, seeds)
             for name, each in weights.items()
         }
         rankers |= {self.name: self.nmn, BASELINE: NameRanker(self.names, self.settings.candidates)}
@@ -234,7 +280,9 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         return ranks_of_partners(*lists, len(self.pair.targets))
 
     def _unseeded(self, reverse: bool) -> Numbers:
-        return np.setdiff1d(self.pair.sides[reverse], self.pair.joint(Part.TRAIN))
+        """The entities that may still get a partner."""
+        side = self.pair.sides[reverse]
+        return side if self.pair.several[reverse] else np.setdiff1d(side, self.pair.joint(Part.TRAIN))
 
     def _tensor(self, values: np.ndarray) -> Tensor:
         return torch.as_tensor(np.ascontiguousarray(values), device=self.device)

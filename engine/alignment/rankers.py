@@ -38,8 +38,8 @@ class AlignmentRanker(ABC):
         """A ranker that works as if the graphs had only these entities to match."""
         return self
 
-    def without(self, facts: Sequence[int]) -> "AlignmentRanker":
-        """A ranker that does not read these facts."""
+    def without(self, facts: Sequence[int], values: Sequence[int] = ()) -> "AlignmentRanker":
+        """A ranker that reads neither these facts nor these rows of the attributes' values."""
         return self
 
     def best(self, given: Tensor, among: Tensor, at_least: int = 0) -> tuple[Tensor, Tensor]:

@@ -1,5 +1,6 @@
 """Growing the seeds into a whole matching: weigh the evidence, let the pairs compete, anchor the winners."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,16 +8,16 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..graph.graph import Flags, GraphPair, Numbers, Vectors
+from ..graph.graph import Flags, GraphPair, Numbers, Part, Vectors
 from ..training.sampling import batches, step_budget
 from ..training.stage import Stage
 from ..training.trainer import Trainer
 from .assignment import Competition
 from .calibration import UNPARTNERED_SHARE
-from .evidence.names import NameEvidence
+from .evidence.names import NameIndex
 from .evidence.neighbours import Anchors, NeighbourEvidence
 from .evidence.types import TypeEvidence
-from .evidence.weighing import SHORTLIST, PairEvidence, Weighers
+from .evidence.weighing import SHORTLIST, GraphEvidence, PairEvidence, Weighers
 from .nmn.structure import Structure
 from .pairs import are_among, distinct, paired, places_of
 
@@ -38,57 +39,84 @@ class RuledOut(NamedTuple):
         return are_among(pairs, self.pairs) | np.isin(pairs[:, 0], self.sources)
 
 
-class SelfTrained(NamedTuple):
+class Weighed(NamedTuple):
     evidence: PairEvidence
     pairs: Numbers  # the candidate pairs
-    parts: Vectors  # [pairs, 2]
-    teachers: Numbers  # the seeds; where they are few, also pairs that were found
+    parts: Vectors  # [pairs, evidence.PARTS]
+
+
+# Weighs the evidence anew, given the neighbours' evidence, the pairs matched so far and those that may teach.
+Round = Callable[[NeighbourEvidence, Anchors, Numbers], Weighed]
 
 
 def self_train(
+    weigh: Round,
     pair: GraphPair,
     structure: Structure,
-    names: NameEvidence | None,
-    seeds: Numbers,
     start: Numbers,
     auxiliary: Numbers,
     ruled_out: RuledOut,
     rounds: int,
     trainer: Trainer,
-) -> SelfTrained:
-    """start: the first anchors, which hold the seeds. auxiliary: fixed anchors, such as authors."""
-    anchors, teachers, types = Anchors.certain(start), seeds, TypeEvidence(pair)
+) -> tuple[Weighed, Numbers]:
+    """The last round's evidence; and the seeds or, where they are few, the pairs that were found.
+
+    start: the first anchors, which hold the seeds. auxiliary: fixed anchors, such as authors.
+    """
+    seeds = teachers = pair.joint(Part.TRAIN)
+    anchors = Anchors.certain(start)
     for done in range(rounds + 1):
-        neighbours = NeighbourEvidence(structure, anchors.and_certain(auxiliary))
-        evidence = PairEvidence(names, types, neighbours, Weighers().to(trainer.device), trainer.device)
-        pairs = evidence.candidate_pairs(pair.sides)
-        features = evidence.features(pairs)
-        # Pairs that names alone have chosen would teach that names are all that counts.
-        if done or len(start) == len(seeds):
-            examples = _examples(pair, pairs, evidence.weighed(features).sum(axis=1), teachers)
-            wrong = evidence.features(ruled_out.pairs) if len(ruled_out.pairs) else features[:0]
-            _teach(evidence.weighers, features, examples, wrong, f"Evidence, round {done + 1}", trainer)
-        parts = evidence.weighed(features)
+        neighbours = NeighbourEvidence(structure, anchors.one_to_one().and_certain(auxiliary))
+        _, pairs, parts = weighed = weigh(neighbours, anchors, teachers)
         scores = np.where(ruled_out.bar(pairs), -np.inf, parts.sum(axis=1))
-        found = Anchors(*Competition(pairs, scores, seeds, pair.num_entities).winners())
+        found = Anchors(*Competition.within(pair, pairs, scores, seeds).winners())
         trainer.tell(f"Pairs matched so far, seeds included: {len(found.pairs):,}.")
         if len(seeds) < ENOUGH_SEEDS and len(found.pairs):
             teachers = found.pairs
         changed = 2 * len(distinct(found.pairs, anchors.pairs)) - len(found.pairs) - len(anchors.pairs)
-        if changed <= SETTLED * len(found.pairs) or not len(found.pairs) or not trainer.has_time(ENDS_AT):
+        is_settled = done > 0 and changed <= SETTLED * len(found.pairs)
+        if is_settled or not len(found.pairs) or not trainer.has_time(ENDS_AT):
             break
         anchors = found
-    evidence.weighers.requires_grad_(False)
-    return SelfTrained(evidence, pairs, parts, teachers if len(teachers) else start)
+    return weighed, teachers if len(teachers) else start
+
+
+class GraphRounds:
+    """The rounds for entities that have only a label and facts. Each teaches two new networks."""
+
+    def __init__(
+        self, pair: GraphPair, names: NameIndex | None, ruled_out: RuledOut, trainer: Trainer
+    ) -> None:
+        self.pair, self.names, self.ruled_out, self.trainer = pair, names, ruled_out, trainer
+        self.types, self.done = TypeEvidence(pair), 0
+        self.clear_matches, self.crowding = np.empty((0, 2), np.int64), np.empty((0, 2), np.float32)
+        if names:
+            self.clear_matches, self.crowding = names.clear_matches(pair.sides, trainer.device)
+
+    def __call__(self, neighbours: NeighbourEvidence, matched: Anchors, teachers: Numbers) -> Weighed:
+        device, rejected = self.trainer.device, self.ruled_out.pairs
+        evidence = GraphEvidence(
+            self.names, self.types, neighbours, device, self.crowding, Weighers().to(device)
+        )
+        pairs = distinct(evidence.candidate_pairs(self.pair.sides), matched.pairs)
+        features = evidence.features(pairs)
+        self.done += 1
+        # Pairs that names alone have chosen would teach that names are all that counts.
+        if self.done > 1 or len(matched.pairs) == len(teachers):
+            examples = _examples(self.pair, pairs, evidence.weighed(pairs, features).sum(axis=1), teachers)
+            wrong = evidence.features(rejected) if len(rejected) else features[:0]
+            _teach(evidence.weighers, features, examples, wrong, f"Evidence, round {self.done}", self.trainer)
+        evidence.weighers.requires_grad_(False)
+        return Weighed(evidence, pairs, evidence.weighed(pairs, features))
 
 
 def _examples(pair: GraphPair, pairs: Numbers, scores: Vectors, teachers: Numbers) -> Numbers:
-    """[2 × teachers, 1 + negatives], places among the pairs: a teacher, then one of its entities' best."""
-    teachers = teachers[:: len(teachers) // MAX_TEACHERS + 1]
-    given, size = teachers.T.ravel(), min(SHORTLIST, *map(len, pair.sides))
-    leaders = Competition(pairs, scores, teachers[:0], pair.num_entities).leaders(given, size)
+    """[examples, 1 + negatives], places among the pairs: a teacher, then one of its entities' best."""
+    teachers, sides = teachers[:: len(teachers) // MAX_TEACHERS + 1], pair.exclusive_sides
+    given, size = teachers.T[sides].ravel(), min(SHORTLIST, *map(len, pair.sides))
+    leaders = Competition.within(pair, pairs, scores, teachers[:0]).leaders(given, size)
     negatives = places_of(paired(given, leaders), pairs).reshape(leaders.shape)
-    return np.column_stack([np.tile(places_of(teachers, pairs), 2), negatives])
+    return np.column_stack([np.tile(places_of(teachers, pairs), len(sides)), negatives])
 
 
 def _teach(

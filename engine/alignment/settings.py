@@ -3,11 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
+from ..graph.decision import Cardinality
 from ..io.dataset import Dataset
 from ..training.settings import Settings, bounded, growth
+from .evidence.values import is_described
 
 LABSE = "sentence-transformers/LaBSE"
 MANY_ENTITIES = 40_000  # in both graphs
+NARROW_DIM = 128
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class AlignmentSettings(Settings):
     encoder: str = LABSE  # for multilingual: a sentence-transformers model's name or folder
     dim: int = bounded(300, 2)  # given vectors keep their own width
     seeds: bool = True  # false: known links serve only as a test
+    attributes: bool = True  # false: only names and neighbours are compared, as for a bare graph
+    cardinality: Cardinality = "one-to-one"  # one-to-many: a source may have several targets
     rounds: int = bounded(6, 0)  # of self-training, at most
     unit_length: bool = True
     divided_channels: bool = True  # at the start, some hold the name and the others the neighbours
@@ -44,8 +49,17 @@ class AlignmentSettings(Settings):
     candidates: int = bounded(50, 1)
     shortlist: Literal["cosine", "l1"] = "cosine"  # how NMN finds candidates and negatives; l1 is slower
 
+    @property
+    def has_meanings(self) -> bool:
+        """Whether the names' vectors are an encoder's or the user's, and not made from the spelling."""
+        return self.names not in ("chars", "none")
+
     def suited_to(self, dataset: Dataset) -> Self:
-        by_entities = growth(dataset.pair_for("nmn").num_entities, MANY_ENTITIES)
+        pair = dataset.pair_for("nmn")
+        by_entities = growth(pair.num_entities, MANY_ENTITIES)
+        if by_entities > 1 and is_described(pair):
+            # The attributes decide such matches, so NMN's width would be paid for and not used.
+            return replace(self, dim=NARROW_DIM)
         return replace(self, pretraining_batch_size=round(self.pretraining_batch_size * by_entities))
 
 

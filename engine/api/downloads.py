@@ -8,8 +8,10 @@ from ..files import require_new, write_whole
 from ..graph.vocabulary import Vocabulary
 from ..io.dataset import Report
 from ..io.export import spreadsheet_text, table_text
-from ..model import Model
+from ..model import Model, aligner
 from ..results import Completion, Completions, Matches
+from ..review import writing
+from ..store.checkpoints import name_of
 from . import for_page
 from .completion import vocabularies
 
@@ -47,18 +49,30 @@ def triples_tsv(facts: Iterable[tuple[str, str, str]]) -> bytes:
     return table_text(facts, "\t").encode()
 
 
-def check_destination(path: Path, can_be_triples: bool, is_named: bool = True) -> None:
-    """`is_named` says that the facts have a relation, which triples need."""
-    if path.suffix.lower() not in ((".csv", ".tsv") if can_be_triples else (".csv",)):
-        endings = ".csv for a table, or .tsv for triples" if can_be_triples else ".csv"
-        raise LinkLensError(f"Cannot write {path}.", f"End its name in {endings}.")
+def check_destination(path: Path, is_named: bool) -> None:
+    """For completions. `is_named` says that the facts have a relation, which triples need."""
+    if path.suffix.lower() not in (".csv", ".tsv"):
+        raise LinkLensError(f"Cannot write {path}.", "End its name in .csv for a table, or .tsv for triples.")
     if path.suffix.lower() == ".tsv" and not is_named:
         raise UsageError("Triples need the relation's name. Give --relation or --saved, or write a .csv.")
     require_new(path)
 
 
-def write_matches(path: Path, result: Matches, checkpoint: str) -> None:
-    write_whole(path, matches_csv(result, checkpoint))
+def format_for_matches(path: Path) -> str:
+    """The format that a new file's ending asks for."""
+    for name, form in writing.FORMATS.items():
+        if path.name.lower().endswith(form.suffix):
+            require_new(path)
+            return name
+    remedy = "End its name in .csv for a table, .sssom.tsv for SSSOM, .rdf for OAEI or .nt for N-Triples."
+    raise LinkLensError(f"Cannot write {path}.", remedy)
+
+
+def matches_file(model: Model, result: Matches, form: str) -> bytes:
+    """A table holds every candidate with its figures. The other formats say that each pair is the same."""
+    if form == "csv":
+        return matches_csv(result, name_of(model.path) if model.path else "")
+    return writing.written_matches(aligner(model).pair, model.summary.dataset, result.matches, form)
 
 
 def write_completions(path: Path, model: Model, result: Completions, checkpoint: str) -> None:

@@ -7,6 +7,7 @@ from ..errors import UsageError, require_at_least
 from ..explanation.alignment import PredictedMatch
 from ..explanation.completion import PredictedFact
 from ..explanation.explain import explanation_of
+from ..explanation.fields import differences as differences
 from ..explanation.prediction import Prediction
 from ..explanation.result import Explanation
 from ..io.sources import listed
@@ -28,6 +29,7 @@ def explain(
     target: str | None = None,
     reverse: bool = False,
     without: Sequence[tuple[str, str, str]] = (),
+    without_attributes: str | Sequence[str] = (),
     around: str | Sequence[str] = (),
     top: int = 20,
     ranker: str | None = None,
@@ -40,6 +42,7 @@ def explain(
     Gives each entity's `top` most attended facts (0 for all), after taking the facts in `without` out of what
     the ranker reads. With `for_heads`, the head is explained as an answer for the tail, and with `reverse`
     the source as a match for the target. `around` adds a few more facts of each entity that it names.
+    A match is also compared field by field, without the two entities' `without_attributes`.
 
     `decisive` searches for a few facts whose removal costs the answer its rank. `test` compares removing the
     most attended facts with removing others. `attention_only` is quick: it measures no effect and no rank.
@@ -48,12 +51,15 @@ def explain(
     if attention_only and (decisive or test):
         raise UsageError("--attention-only measures nothing. Leave it out to use --decisive or --test.")
     ranker = predictor_of(model).ranker_name(ranker)
+    attributes = list(dict.fromkeys(listed(without_attributes)))
     prediction: Prediction
     if source is not None and target is not None and head is None and tail is None:
         pair = aligner(model).pair
         ends = pair.sources.find(source), pair.offset + pair.targets.find(target)
-        prediction = PredictedMatch(aligner(model), ranker, *ends, reverse)
+        prediction = PredictedMatch(aligner(model), ranker, *ends, reverse, attributes)
     elif head is not None and tail is not None and source is None and target is None:
+        if attributes:
+            raise UsageError("Only a match reads attributes. Leave --without-attribute out.")
         predictor = completer(model)
         given, answer = map(predictor.graph.entities.find, (tail, head) if for_heads else (head, tail))
         query = replace(
@@ -62,6 +68,7 @@ def explain(
         prediction = PredictedFact(predictor, ranker, query, answer)
     else:
         raise UsageError("Give --head and --tail for a completion, or --source and --target for a match.")
-    return explanation_of(
+    explanation = explanation_of(
         prediction, without, top, listed(around), attention_only=attention_only, decisive=decisive, test=test
     )
+    return replace(explanation, removed_attributes=attributes)

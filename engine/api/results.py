@@ -3,7 +3,17 @@
 from ..checkpoint.measurements import Mistake, Validation
 from ..checkpoint.summary import MODELS, Summary
 from ..completion.ensemble import KNOWN
-from ..explanation.result import AttentionTest, Decisive, Edge, NeighbourPair, Opened, Path, Side, TwoHopEdge
+from ..explanation.result import (
+    AttentionTest,
+    ComparedField,
+    Decisive,
+    Edge,
+    NeighbourPair,
+    Opened,
+    Path,
+    Side,
+    TwoHopEdge,
+)
 from ..graph.decision import Verdict
 from ..graph.graph import Fact
 from ..graph.vocabulary import Vocabulary

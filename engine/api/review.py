@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..errors import LinkLensError, require_at_least
 from ..explanation.alignment import PredictedMatch
-from ..explanation.result import NeighbourPair
+from ..explanation.result import ComparedField, NeighbourPair
 from ..files import require_new, write_whole
 from ..graph.decision import Decision, Verdict
 from ..graph.vocabulary import tidy
@@ -75,6 +75,7 @@ class Review:
         self._board = bench.under(self._state)
         self._dealer = Dealer() if is_read_only() else _dealer(self._log.dataset)
         self.sources, self.targets = self._pair.sources, self._pair.targets
+        self.several_targets = self._pair.several[0]
         self.steps = len(self._state.steps)
 
     @property
@@ -103,14 +104,17 @@ class Review:
         target = None if asked_for is None else self._pair.offset + self.targets.find(asked_for)
         return card_of(self._board, self.sources.find(source), target)
 
+    def fields(self, source: str, target: str) -> list[ComparedField]:
+        return self._match(self.ranker, source, target).fields(())
+
     def neighbours(
         self, source: str, target: str, limit: int
     ) -> tuple[list[NeighbourPair], list[Agreement], int]:
         """The pairs of neighbours that NMN sampled, a few that are matched, and how many are confirmed."""
-        predictor = self._board.bench.predictor
-        ends = self.sources.find(source), self._pair.offset + self.targets.find(target)
-        sampled = PredictedMatch(predictor, predictor.name, *ends).read(()).neighbour_pairs
-        return list(sampled), *agreements(self._board, *ends, limit)
+        match = self._match(self._board.bench.predictor.name, source, target)
+        return list(match.read(()).neighbour_pairs), *agreements(
+            self._board, match.given, match.answer, limit
+        )
 
     def decide(
         self, source: str, target: str | None, verdict: Verdict, note: str, seen: dict[str, int]
@@ -165,13 +169,28 @@ class Review:
     def import_file(self, path: Path, overrule: bool) -> Imported:
         return import_file(self._pair, self._to_write(), path, None, overrule, self.curator)
 
+    def _match(self, ranker: str, source: str, target: str) -> PredictedMatch:
+        ends = self.sources.find(source), self._pair.offset + self.targets.find(target)
+        return PredictedMatch(self._board.bench.predictor, ranker, *ends)
+
     def _to_write(self) -> DecisionLog:
         require_permission()
         return self._log
 
     def _signed(self, source: str, target: str | None, verdict: Verdict, note: str = "") -> Decision:
         model, day = self._board.bench.fingerprint, date.today()
-        return Decision(source, target, verdict, curator=self.curator, note=tidy(note), day=day, model=model)
+        return Decision(
+            source,
+            target,
+            verdict,
+            "manual",
+            None,
+            self.curator,
+            tidy(note),
+            day,
+            model,
+            self._pair.cardinality,
+        )
 
 
 def _log(model: Model) -> DecisionLog:

@@ -10,6 +10,7 @@ from typing import Any, Unpack
 
 from ..alignment import multilingual
 from ..alignment.fit import refit
+from ..alignment.gold import against_gold
 from ..checkpoint.measurements import Evaluation
 from ..checkpoint.packing import digest_of
 from ..checkpoint.summary import Summary, read_summary
@@ -19,7 +20,8 @@ from ..explanation.explain import measure_explanations
 from ..files import require_writable
 from ..io.dataset import Dataset, warnings_of
 from ..io.layouts import read_dataset
-from ..io.sources import Data, Location, ReadingOptions, Sources
+from ..io.links import read_gold
+from ..io.sources import Data, Location, Reading, ReadingOptions, Source, Sources
 from ..model import TASKS, Model, aligner, load_model, predictor_of, save_model
 from ..predictor import Predictor
 from ..review.rescoring import Decided
@@ -72,7 +74,7 @@ def retrain(model: Model, *, out: Location | None = None, progress: bool = False
 
 
 def load(checkpoint: Location, *, device: str = "auto") -> Model:
-    """Open a checkpoint file, or "demo:fsrl", "demo:kbgat" or "demo:nmn"."""
+    """Open a checkpoint file, or "demo:fsrl", "demo:kbgat", "demo:nmn" or "demo:records"."""
     return load_model(checkpoint_path(os.fspath(checkpoint)), device)
 
 
@@ -83,11 +85,14 @@ def evaluate(
     max_candidates: int | None = None,
     explanations: bool = False,
     queries: int | None = None,
+    test: Data | None = None,
+    encoding: str | None = None,
 ) -> Evaluation:
     """Every ranker's metrics on the test part. FSRL takes 3 shots and full candidate lists unless told.
 
     `explanations` adds, for a sample of 100 `queries`, the fall in MRR from removing five facts chosen by
-    attention, by effect and at random.
+    attention, by effect and at random. For NMN, `test` is a file of all the true pairs: the results are
+    then each ranker's precision, recall and F1 against it.
     """
     if queries is not None and not explanations:
         raise UsageError("--queries is the size of the sample for --explanations. Give both, or neither.")
@@ -96,7 +101,13 @@ def evaluate(
         raise UsageError("--shots and --max-candidates apply to FSRL alone. Leave them out.")
     require_at_least("shots", shots, 1)
     require_at_least("max-candidates", max_candidates, 2)
-    evaluation = predictor_of(model).evaluate(shots, max_candidates)
+    if test is None:
+        evaluation = predictor_of(model).evaluate(shots, max_candidates)
+    else:
+        predictor, file = aligner(model), Source.of(test, Reading(), "the table").path
+        evaluation = against_gold(
+            predictor, *read_gold(predictor.pair, file, encoding, model.summary.dataset)
+        )
     if evaluation is None:
         more = "with more known pairs" if model.summary.model == "nmn" else "on more facts"
         raise LinkLensError("This model's data was too small to hold a test part out.", f"Train {more}.")
@@ -156,7 +167,8 @@ def train_model(plan: Plan, sources: Sources, out: Path | None, resume: bool, re
     if not distributed.current().leads:
         out, resume, reporter = None, False, Reporter()
     _check_destination(out, resume, [*sources.paths, Path(str(plan.settings.get("names")))])
-    read = _read(plan, sources, reporter)
+    cardinality = getattr(preset.changed(plan.settings), "cardinality", sources.cardinality)
+    read = _read(plan, replace(sources, cardinality=cardinality), reporter)
     report, settings = read.report, preset.suited_to(read).changed(plan.settings)
     snapshots = _snapshots(out, resume, reporter, read.content, asdict(settings), plan.seed, read.accepted)
     trainer = Trainer(settings, device, plan.seed, plan.minutes, reporter, snapshots)

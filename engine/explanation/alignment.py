@@ -13,20 +13,31 @@ from ..alignment.predictor import AlignmentPredictor
 from ..alignment.rankers import AlignmentRanker
 from ..graph.graph import Fact, Graph, Vectors
 from ..predictor import Trace, TracedPath
+from .fields import compared_fields, hidden_with_attributes
 from .prediction import FactNames, ForwardPass, Prediction, Ranking, find_fact
-from .result import NeighbourPair
+from .result import ComparedField, NeighbourPair
 
 MATCHED_NEIGHBOURS_SHOWN = 3
 
 
 class PredictedMatch(Prediction):
     def __init__(
-        self, predictor: AlignmentPredictor, ranker_name: str, source: int, target: int, reverse: bool = False
+        self,
+        predictor: AlignmentPredictor,
+        ranker_name: str,
+        source: int,
+        target: int,
+        reverse: bool = False,
+        without_attributes: Sequence[str] = (),
     ) -> None:
         self.predictor, self.pair, self.ranker_name = predictor, predictor.pair, ranker_name
         self.centres, self.reverse = {"source": source, "target": target}, reverse
         self.given, self.answer = (target, source) if reverse else (source, target)
         (self.ids, self.labels), self.facts = self.pair.joint_names, self.pair.joint_facts
+        self._hidden = hidden_with_attributes(predictor, without_attributes, [source, target])
+
+    def fields(self, without: Sequence[int]) -> list[ComparedField]:
+        return compared_fields(self.predictor, self._ranker(without), *self.centres.values())
 
     def read(self, without: Sequence[int]) -> ForwardPass:
         (source, target), ranker = self.centres.values(), self._ranker(without)
@@ -93,7 +104,9 @@ class PredictedMatch(Prediction):
         return {side: graphs[side][1] + graphs[side][0].entities.find(name) for side in having or ["target"]}
 
     def _ranker(self, without: Sequence[int]) -> AlignmentRanker:
-        return self.predictor.rankers[self.ranker_name].without(self._both(without))
+        return self.predictor.rankers[self.ranker_name].without(
+            [*self._both(without), *self._hidden.facts], self._hidden.values
+        )
 
     def _both(self, facts: Sequence[int]) -> list[int]:
         """Names cannot tell apart a fact that both graphs hold, so it always leaves both."""

@@ -47,6 +47,7 @@ def explanation_of(
         contributions=shown.trace.contributions,
         removed=list(dict.fromkeys(map(prediction.fact, removed))),
         opened=[shown.opened(entity, graph) for graph, entity in opened],
+        fields=prediction.fields(removed),
     )
     if attention_only:
         return explanation

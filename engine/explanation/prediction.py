@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import LinkLensError
 from ..graph.graph import Fact, Graph, Numbers, Vectors
 from ..predictor import Trace
-from .result import Candidate, NeighbourPair, Reference
+from .result import Candidate, ComparedField, NeighbourPair, Reference
 
 FactNames = tuple[str, str, str]
 ROUNDING_ERROR = 2e-5
@@ -68,6 +68,10 @@ class Prediction(ABC):
     @abstractmethod
     def find_entities(self, name: str) -> dict[str | None, int]:
         """The entity of that name in each graph that has one. A single graph's key is None."""
+
+    def fields(self, without: Sequence[int]) -> list[ComparedField]:
+        """The two entities side by side, if the prediction is that they are the same."""
+        return []
 
     def score(self, without: Sequence[int]) -> float:
         return float(self.scores([self.answer], without)[0])

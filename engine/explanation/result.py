@@ -83,6 +83,17 @@ class NeighbourPair:
 
 
 @dataclass(frozen=True)
+class ComparedField:
+    """What a source and a target say in one respect, such as their names or their prices."""
+
+    name: str
+    source: list[str]
+    target: list[str]
+    share: float | None = None  # what it adds to the score; None if it is not weighed by itself
+    is_attribute: bool = False  # so that `without_attributes` takes its name
+
+
+@dataclass(frozen=True)
 class Candidate:
     entity: str
     label: str
@@ -131,6 +142,8 @@ class Explanation:
     decisive: Decisive | None = None  # if asked for
     test: AttentionTest | None = None  # if asked for; None for a ranker without attention
     contributions: dict[str, float] = field(default_factory=dict)  # to a `combined` completion, by scorer
+    fields: list[ComparedField] = field(default_factory=list)  # NMN, for entities with attributes or synonyms
+    removed_attributes: list[str] = field(default_factory=list)
 
     def to_frame(self) -> pd.DataFrame:
         return frame_of(Edge, self.edges)

@@ -7,6 +7,15 @@ from typing import Literal
 Verdict = Literal["accepted", "rejected", "no counterpart", "unsure"]
 Method = Literal["manual", "bulk", "unspecified"]  # the last: imported from a file that does not say
 
+Cardinality = Literal["one-to-one", "one-to-many", "many-to-one", "many-to-many"]
+# Whether a source may have several targets, and whether a target may have several sources.
+SEVERAL: dict[Cardinality, tuple[bool, bool]] = {
+    "one-to-one": (False, False),
+    "one-to-many": (True, False),
+    "many-to-one": (False, True),
+    "many-to-many": (True, True),
+}
+
 # As the exchange formats put it.
 SAME_AS = "http://www.w3.org/2002/07/owl#sameAs"
 NO_TERM = "sssom:NoTermFound"
@@ -28,3 +37,12 @@ class Decision:
     note: str = ""
     day: date | None = None
     model: str = ""  # the fingerprint of the one whose proposals were on screen
+    cardinality: Cardinality = "one-to-one"  # that model's, which says what an acceptance rules out
+
+    @property
+    def keeps_other_targets(self) -> bool:
+        return SEVERAL[self.cardinality][0]
+
+    @property
+    def shares_its_target(self) -> bool:
+        return SEVERAL[self.cardinality][1]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .attributes import Descriptions
+from .decision import SEVERAL, Cardinality
 from .triples import ENDS, MIDDLE, Triples
 from .vocabulary import Vocabulary
 
@@ -127,6 +128,17 @@ class GraphPair:
     target: Graph
     links: Numbers  # [links, 2]: a source entity and its partner among the target entities
     parts: Numbers  # [links]
+    cardinality: Cardinality = "one-to-one"
+
+    @property
+    def several(self) -> tuple[bool, bool]:
+        """For sources and for targets, whether one may have several partners."""
+        return SEVERAL[self.cardinality]
+
+    @property
+    def exclusive_sides(self) -> list[int]:
+        """The sides on which candidates rule each other out, so that learning can compare them; else both."""
+        return [side for side in (0, 1) if not self.several[side]] or [0, 1]
 
     def part(self, *parts: Part) -> Numbers:
         return self.links[np.isin(self.parts, parts)]

@@ -46,4 +46,11 @@ def _two_graphs(assembly: Assembly) -> tuple[str, GraphPair]:
     if not (links := assembly.sources.links):
         return layout, read_links(assembly.reader, source, target, {})
     with assembly.reading(links) as (reader, file):
-        return layout, read_links(reader, source, target, {Part.UNUSED: file}, assembly.name)
+        return layout, read_links(
+            reader,
+            source,
+            target,
+            {Part.UNUSED: file},
+            assembly.name,
+            cardinality=assembly.sources.cardinality,
+        )

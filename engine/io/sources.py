@@ -9,6 +9,7 @@ from typing import Any, Literal, Protocol, Self, TypedDict, get_args, runtime_ch
 import pandas as pd
 
 from ..errors import LinkLensError, UsageError, require_at_least
+from ..graph.decision import Cardinality
 from .inputs import InMemory
 
 Location = str | os.PathLike[str]
@@ -91,6 +92,7 @@ class Sources:
     links: Source | None = None
     labels: Sequence[Source | None] = ()  # one for each graph, or one for both
     nodes: Sequence[Source | None] = ()  # any number for one graph; for two, one each
+    cardinality: Cardinality = "one-to-one"  # of the links
 
     def __post_init__(self) -> None:
         if len(self.graphs) not in (1, 2) or (self.links and len(self.graphs) == 1):

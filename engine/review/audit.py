@@ -10,17 +10,24 @@ from scipy.special import betaincinv
 from ..graph.decision import Decision
 from ..graph.graph import Numbers
 from ..store.log_state import LogState
-from .rescoring import OPEN, Board
+from .rescoring import UNSURE, Board
 
 CERTAINTY = 0.95
 
 
 def eligible(board: Board, threshold: float) -> Numbers:
-    """The sources above the threshold that have no decision at all, and no rival for their target."""
-    wanted = (board.decided.status == OPEN) & (board.confidence >= threshold)
-    wanted[board.decided.rejected[:, 0]] = False
-    sources = np.flatnonzero(wanted)
-    return sources[np.bincount(board.best[sources])[board.best[sources]] == 1]
+    """The places among the bench's pairs of those above the threshold that nothing has been decided about.
+
+    A target that two of them want is left to a person, unless it may have both.
+    """
+    pairs, several, decided = board.bench.pairs, board.bench.pair.several, board.decided
+    wanted = (board.chances[:, :-1] >= threshold) & ~board.is_held & ~board.is_out
+    is_open = decided.seeking & (decided.status != UNSURE)
+    if not several[0]:
+        is_open[decided.rejected[:, 0]] = False
+        wanted &= board.bench.candidates == board.best[:, None]
+    places = np.flatnonzero(wanted & is_open[:, None])
+    return places[(np.bincount(pairs[places, 1])[pairs[places, 1]] == 1) | several[1]]
 
 
 def lower_bound(right: int, judged: int) -> float:
@@ -38,12 +45,19 @@ class Audit:
     @classmethod
     def drawn(cls, board: Board, threshold: float, size: int) -> Self:
         """The same board gives the same draw, so a reload loses nothing and cannot try its luck again."""
-        sources, ids = eligible(board, threshold), board.bench.pair.joint_names[0]
-        order = np.random.default_rng(zlib.crc32(sources.tobytes())).permutation(sources)
-        confidences = (round(float(board.confidence[source]), 4) for source in order)
+        places, pairs, pair = eligible(board, threshold), board.bench.pairs, board.bench.pair
+        order = np.random.default_rng(zlib.crc32(pairs[places, 0].tobytes())).permutation(places)
+        ids, confidences = pair.joint_names[0], board.chances[:, :-1].ravel()[order].tolist()
         matches = [
-            Decision(ids[source], ids[board.best[source]], "accepted", "bulk", confidence)
-            for source, confidence in zip(order, confidences, strict=True)
+            Decision(
+                ids[source],
+                ids[target],
+                "accepted",
+                "bulk",
+                round(confidence, 4),
+                cardinality=pair.cardinality,
+            )
+            for (source, target), confidence in zip(pairs[order].tolist(), confidences, strict=True)
         ]
         return cls(matches[:size], matches[size:])
 
@@ -52,7 +66,11 @@ class Audit:
 
     def right(self, state: LogState) -> int:
         """Anything but an acceptance counts against it, "unsure" too."""
-        return sum(state.standing(match.source).accepted == match.target for match in self.sample)
+        return sum(
+            each.target == match.target
+            for match in self.sample
+            for each in state.standing(match.source).outcomes
+        )
 
     def finding(self, state: LogState) -> str:
         right, size = self.right(state), len(self.sample)
@@ -71,9 +89,17 @@ class Audit:
         return [
             replace(match, note=note, **signed)
             for match in self.rest
-            if not state.standing(match.source).decisions and match.target not in state.holders
+            if not _bearing_on(match, state)
+            and (match.shares_its_target or match.target not in state.holders)
         ]
 
 
 def _is_judged(match: Decision, state: LogState) -> bool:
-    return any(decision.method == "manual" for decision in state.standing(match.source).decisions)
+    return any(decision.method == "manual" for decision in _bearing_on(match, state))
+
+
+def _bearing_on(match: Decision, state: LogState) -> list[Decision]:
+    decisions = state.standing(match.source).decisions
+    return [
+        each for each in decisions if not match.keeps_other_targets or each.target in (None, match.target)
+    ]

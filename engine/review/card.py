@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..alignment.pairs import paired
 from ..graph.edges import NONE
 from ..graph.graph import Numbers, Vectors
 from ..store.log_state import Standing
@@ -34,6 +35,7 @@ class CardCandidate:
     own_score: float  # before competition, so that two claims compare
     parts: dict[str, float]
     model_rank: int | None  # by NMN's part alone, among the source's candidates
+    is_held: bool  # accepted for this source, or its seed
     is_rejected: bool
     holder: CompetingClaim | None
     competitor: CompetingClaim | None
@@ -47,6 +49,7 @@ class Card:
     status: str
     standing: Standing
     partner: str | None  # accepted, or a seed
+    further: str | None  # the likely target that it does not have yet, if it may have several
     no_counterpart: float
     candidates: list[CardCandidate]  # the best of those still open
     others: list[CardCandidate]  # rejected; taken, though among the best; or asked for
@@ -68,11 +71,12 @@ def card_of(board: Board, source: int, asked_for: int | None = None) -> Card:
     bench, decided = board.bench, board.decided
     ids, labels = bench.pair.joint_names
     partner, rejected = decided.partner[source], decided.rejected[decided.rejected[:, 0] == source, 1]
-    named = np.setdiff1d([*rejected, partner, NONE if asked_for is None else asked_for], [NONE])
+    held, several = decided.held[decided.held[:, 0] == source, 1], bench.pair.several
+    named = np.setdiff1d([*rejected, *held, NONE if asked_for is None else asked_for], [NONE])
     listed = bench.candidates[source]
     targets = np.append(listed, np.setdiff1d(named, listed))
     own, parts = _scores(board, source, targets)
-    is_taken = ~np.isin(decided.partner[targets], (NONE, source))
+    is_taken = decided.is_taken(paired(np.array([source]), targets[None]))
     is_out = is_taken | np.isin(targets, rejected)
     scores = np.where(is_out, -np.inf, own + parts.get("rivals", 0))
     chances = bench.calibration.chances(scores[None])[0]
@@ -87,9 +91,12 @@ def card_of(board: Board, source: int, asked_for: int | None = None) -> Card:
             float(own[at]),
             {name: float(values[at]) for name, values in parts.items()},
             int((parts["model"] > parts["model"][at]).sum()) + 1 if "model" in parts else None,
+            bool(target in held),
             bool(target in rejected),
             _claim(board, decided.partner[target], target) if is_taken[at] else None,
-            _claim(board, wanting[board.confidence[wanting].argmax()], target) if len(wanting) else None,
+            _claim(board, wanting[board.confidence[wanting].argmax()], target)
+            if len(wanting) and not several[1]
+            else None,
         )
 
     best = [at for at in np.argsort(-scores, kind="stable")[:CANDIDATES].tolist() if not is_out[at]]
@@ -104,6 +111,7 @@ def card_of(board: Board, source: int, asked_for: int | None = None) -> Card:
         decided.status[source],
         board.log.standing(ids[source]),
         None if partner == NONE else ids[partner],
+        ids[board.proposals[source]] if several[0] and board.proposals[source] != NONE else None,
         float(chances[-1]),
         list(map(candidate, best)),
         [candidate(at) for at in others if at not in best],

@@ -43,6 +43,7 @@ def import_file(
     listed, passed_over = read_decisions(reader, path, (pair.sources, pair.targets), log.dataset)
     if not (listed or passed_over or reader.skipped):
         raise LinkLensError(f"Found no decisions in {path.name}.", "Each line needs a source and a target.")
+    listed = [(line, replace(decision, cardinality=pair.cardinality)) for line, decision in listed]
     for line, problem in _contradictions(pair, listed):
         reader.skip(path, line, problem)
 
@@ -94,10 +95,10 @@ def _gist(decision: Decision) -> tuple[object, ...]:
 def _clash(one: Decision, other: Decision) -> bool:
     verdicts, same_target = {one.verdict, other.verdict}, one.target == other.target
     if one.source != other.source:
-        return verdicts == {"accepted"} and same_target
+        return verdicts == {"accepted"} and same_target and not one.shares_its_target
     if "rejected" in verdicts:
         return "accepted" in verdicts and same_target
-    return _gist(one) != _gist(other)
+    return _gist(one) != _gist(other) and not (verdicts == {"accepted"} and one.keeps_other_targets)
 
 
 def _in_words(pair: GraphPair, decision: Decision) -> str:

@@ -11,7 +11,7 @@ from ..alignment.assignment import Competition
 from ..alignment.ensemble import PairEnsemble
 from ..alignment.evidence.neighbours import Anchors
 from ..alignment.nmn.structure import Structure
-from ..alignment.pairs import are_among, paired
+from ..alignment.pairs import are_among, distinct, paired
 from ..alignment.predictor import AlignmentPredictor
 from ..graph.edges import NONE, ranges
 from ..graph.graph import Flags, GraphPair, Numbers, Part, Vectors
@@ -34,7 +34,8 @@ class Decided:
     status: np.ndarray  # [sources], one of STATUSES
     accepted: Numbers  # [pairs, 2], in the joint numbering
     rejected: Numbers
-    partner: Numbers  # [entities]: by an acceptance, or by a seed that no decision overrules; else NONE
+    held: Numbers  # the accepted pairs, and the seeds that no decision overrules
+    pair: GraphPair
 
     @classmethod
     def of(cls, pair: GraphPair, state: LogState) -> Self:
@@ -43,7 +44,7 @@ class Decided:
         for name, standing in state.standings.items():
             if (source := sources.get(name)) is None:
                 continue
-            if outcome := standing.outcome:
+            for outcome in standing.outcomes:
                 status[source] = IN_BULK if outcome.target and outcome.method == "bulk" else outcome.verdict
                 if outcome.target in targets:
                     accepted.append((source, targets[outcome.target or ""]))
@@ -51,24 +52,39 @@ class Decided:
                 rejected += [(source, targets[target]) for target in standing.rejected if target in targets]
         shift = np.array([0, pair.offset])
         right, wrong = (np.array(pairs, np.int64).reshape(-1, 2) + shift for pairs in (accepted, rejected))
-        decided = cls(status, right, wrong, np.full(pair.num_entities, NONE))
-        decided.partner[right] = right[:, ::-1]
         seeds = pair.joint(Part.TRAIN)
-        seeds = seeds[~decided.rules_out(seeds)]
-        decided.partner[seeds] = seeds[:, ::-1]
+        seeds = seeds[~cls(status, right, wrong, right, pair).rules_out(seeds)]
         status[seeds[status[seeds[:, 0]] == OPEN, 0]] = SEED
-        return decided
+        return cls(status, right, wrong, distinct(right, seeds), pair)
+
+    @cached_property
+    def partner(self) -> Numbers:
+        """[entities]: each one's partner by a held pair, or one of its partners; else NONE."""
+        partner = np.full(self.pair.num_entities, NONE)
+        partner[self.held] = self.held[:, ::-1]
+        return partner
 
     @property
     def undecided(self) -> Flags:
         """[sources]: whether each one is still open, or unsure."""
         return (self.status == OPEN) | (self.status == UNSURE)
 
+    @property
+    def seeking(self) -> Flags:
+        """[sources]: whether each one can still get a partner."""
+        if self.pair.several[0]:
+            return self.status != NO_COUNTERPART
+        return self.undecided & (self.partner[: len(self.status)] == NONE)
+
+    def is_taken(self, pairs: Numbers, side: int = 1) -> Flags:
+        """Whether each pair's target, or on side 0 its source, can have only one partner and has another."""
+        taken = (self.partner[pairs[:, side]] != NONE) & (not self.pair.several[side])
+        taken[taken] = ~are_among(pairs[taken], self.held)
+        return taken
+
     def rules_out(self, pairs: Numbers) -> Flags:
-        partners = self.partner[pairs]
-        has_another = ((partners != NONE) & (partners != pairs[:, ::-1])).any(axis=1)
         has_none = np.isin(pairs[:, 0], np.flatnonzero(self.status == NO_COUNTERPART))
-        return has_another | are_among(pairs, self.rejected) | has_none
+        return self.is_taken(pairs, 0) | self.is_taken(pairs) | are_among(pairs, self.rejected) | has_none
 
 
 class Gains:
@@ -156,17 +172,15 @@ class Workbench:
 
     def _under(self, state: LogState) -> "Board":
         decided, sources = Decided.of(self.pair, state), self.sources
-        holders = decided.partner[self.candidates]
-        taken = (holders != NONE) & (holders != sources[:, None])
-        is_out = taken | are_among(self.pairs, decided.rejected).reshape(taken.shape)
+        is_out = decided.is_taken(self.pairs) | are_among(self.pairs, decided.rejected)
+        is_out = is_out.reshape(self.candidates.shape)
         gains, rivalry = np.zeros_like(self.own), np.zeros_like(self.own)
         competition = None
         if self.competes:
             gains = self._gains.under(decided)
-            is_free = decided.undecided & (decided.partner[sources] == NONE)
-            claims = np.where(is_out | ~is_free[:, None], -np.inf, self.own + gains).ravel()
+            claims = np.where(is_out | ~decided.seeking[:, None], -np.inf, self.own + gains).ravel()
             kept = np.union1d(np.flatnonzero(claims > HOPELESS), [0])  # it needs one pair, however hopeless
-            competition = Competition(self.pairs[kept], claims[kept], self.pairs[:0], self.pair.num_entities)
+            competition = Competition.within(self.pair, self.pairs[kept], claims[kept], self.pairs[:0])
             rivalry = competition.competing_claims(sources, self.candidates)
         return Board(self, state, decided, is_out, gains, rivalry, competition)
 
@@ -193,17 +207,38 @@ class Board:
         return self.bench.calibration.chances(self.scores)
 
     @cached_property
+    def is_held(self) -> Flags:
+        return are_among(self.bench.pairs, self.decided.held).reshape(self.is_out.shape)
+
+    @cached_property
     def best(self) -> Numbers:
-        return self.bench.candidates[self.bench.sources, self.scores.argmax(axis=1)]
+        """Each source's best target. If it may have several, its best among those that it does not have."""
+        return self.bench.candidates[self.bench.sources, self._best_places]
 
     @cached_property
     def confidence(self) -> np.ndarray:
-        return self.chances[:, :-1].max(axis=1)
+        return self.chances[self.bench.sources, self._best_places]
+
+    @cached_property
+    def is_open(self) -> Flags:
+        """[sources]: those with no decision yet, and those that probably have a further partner."""
+        return (self.decided.status == OPEN) | (self._has_room & (self.confidence > 0.5))
+
+    @cached_property
+    def _has_room(self) -> Flags:
+        """[sources]: those that have a partner and may have more."""
+        return (self.decided.partner[self.bench.sources] != NONE) & self.bench.pair.several[0]
+
+    @cached_property
+    def _best_places(self) -> Numbers:
+        return np.where(self.is_held & self._has_room[:, None], -np.inf, self.scores).argmax(axis=1)
 
     @cached_property
     def proposals(self) -> Numbers:
         """Each source's best target, or NONE if it probably has no counterpart."""
-        return np.where(self.chances[:, -1] > 0.5, NONE, self.best)
+        return np.where(
+            np.where(self._has_room, 1 - self.confidence, self.chances[:, -1]) > 0.5, NONE, self.best
+        )
 
     @cached_property
     def doubt(self) -> np.ndarray:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..alignment.pairs import distinct
+from ..alignment.pairs import are_among, distinct
 from ..alignment.self_training import RuledOut
 from ..graph.graph import GraphPair, Part
 from .rescoring import NO_COUNTERPART, Decided
@@ -18,10 +18,10 @@ def taught(pair: GraphPair, decided: Decided) -> tuple[GraphPair, RuledOut]:
     """
     shift = np.array([0, pair.offset])
     links, accepted = pair.links + shift, decided.accepted
-    kept = ~decided.rules_out(links) & (~np.isin(links[:, 0], accepted[:, 0]) | (pair.parts == Part.VALID))
-    seeds = accepted[~np.isin(accepted[:, 0], links[kept, 0])]
+    kept = ~decided.rules_out(links) & (~are_among(links, accepted) | (pair.parts == Part.VALID))
+    seeds = accepted[~are_among(accepted, links[kept])]
     links = np.concatenate([links[kept], seeds])
     parts = np.append(pair.parts[kept], [Part.TRAIN] * len(seeds))
-    order = links[:, 0].argsort()
+    order = np.lexsort(links.T[::-1])
     negatives = RuledOut(distinct(decided.rejected), np.flatnonzero(decided.status == NO_COUNTERPART))
     return replace(pair, links=links[order] - shift, parts=parts[order].astype(np.int64)), negatives

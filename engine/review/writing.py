@@ -1,4 +1,4 @@
-"""The decisions in force, as SSSOM, an OAEI alignment, N-Triples or a table."""
+"""The decisions in force or a model's matches, as SSSOM, an OAEI alignment, N-Triples or a table."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from ..graph.decision import JUSTIFICATIONS, NO_TERM, SAME_AS, Decision
 from ..graph.graph import GraphPair
 from ..io.export import spreadsheet_text, table_text
 from ..io.iris import Namespace, dataset_iri
+from ..results import Match
 from ..store.log_state import LogState
 
 _PREFIXES = {
@@ -26,8 +27,8 @@ _TABLE_COLUMNS = "source target source_label target_label verdict method confide
 
 
 class _Writer:
-    def __init__(self, pair: GraphPair, dataset: str, decisions: Sequence[Decision]) -> None:
-        self.dataset, self.decisions = dataset, decisions
+    def __init__(self, pair: GraphPair, dataset: str, decisions: Sequence[Decision], name: str) -> None:
+        self.dataset, self.decisions, self.name = dataset, decisions, name
         self.entities = pair.source.entities, pair.target.entities
         # A decision may be about an entity that this export of the graph lacks.
         ours, theirs = self.entities
@@ -44,7 +45,7 @@ class _Writer:
         header = {
             "curie_map": _PREFIXES | prefixes,
             "license": f"{_PREFIXES['sssom']}license/unspecified",
-            "mapping_set_id": f"{dataset_iri(self.dataset)}decisions",
+            "mapping_set_id": f"{dataset_iri(self.dataset)}{self.name}",
         }
         comments = "".join(f"#{line}\n" for line in yaml.safe_dump(header).splitlines())
         return comments + table_text([_SSSOM_COLUMNS.split(), *rows], "\t")
@@ -132,7 +133,14 @@ def exported(
 ) -> tuple[bytes, Exported]:
     verdicts, in_force = ("accepted",) if accepted_only else FORMATS[form].verdicts, state.decisions
     decisions = [decision for decision in in_force if decision.verdict in verdicts]
-    writer = _Writer(pair, dataset, decisions)
+    writer = _Writer(pair, dataset, decisions, "decisions")
     content = FORMATS[form].write(writer).encode()
     encoded = len(writer.sources.encoded) + len(writer.targets.encoded)
     return content, Exported(len(decisions), len(in_force) - len(decisions), encoded)
+
+
+def written_matches(pair: GraphPair, dataset: str, matches: Sequence[Match], form: str) -> bytes:
+    """No person has looked at them, so they are marked as chosen by a threshold, and signed by nobody."""
+    decisions = [Decision(m.source, m.target, "accepted", "bulk", round(m.confidence, 4)) for m in matches]
+    decisions.sort(key=lambda decision: (decision.source, decision.target))
+    return FORMATS[form].write(_Writer(pair, dataset, decisions, "matches")).encode()

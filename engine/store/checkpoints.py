@@ -10,7 +10,7 @@ from ..errors import LinkLensError
 from ..files import require_writable, writing
 from .workspace import checkpoints_folder, plain_name
 
-DEMOS = ("demo:kbgat", "demo:fsrl", "demo:nmn")
+DEMOS = ("demo:kbgat", "demo:fsrl", "demo:nmn", "demo:records")
 
 
 def checkpoint_path(name: str) -> Path:
@@ -20,6 +20,11 @@ def checkpoint_path(name: str) -> Path:
     if name not in DEMOS:
         raise LinkLensError(f"There is no demo called {name!r}.", f"Use {' or '.join(DEMOS)}.")
     return Path(str(files("linklens.assets"))) / "checkpoints" / f"{name.removeprefix('demo:')}.lens"
+
+
+def name_of(path: Path) -> str:
+    """A demo's name, or else the file's."""
+    return next((name for name in DEMOS if checkpoint_path(name) == path), path.name)
 
 
 def list_checkpoints() -> dict[str, Path]:

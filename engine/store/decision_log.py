@@ -29,6 +29,7 @@ _DECISIONS = log_table(
     sql.Column("target", sql.Text),
     sql.Column("confidence", sql.Double),
     sql.Column("day", sql.Date),
+    sql.Column("cardinality", sql.Text, nullable=False, server_default="one-to-one"),
     sql.Index("decisions_by_step", "dataset", "step"),
 )
 

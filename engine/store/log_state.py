@@ -28,29 +28,41 @@ class Standing:
     """The decisions in force about one source."""
 
     revision: int = 0  # the last step that touched it, an undo included
-    outcome: Decision | None = None  # any verdict but a rejection
+    outcomes: Sequence[Decision] = ()  # any verdict but a rejection. Only acceptances can be several.
     rejected: Mapping[str, Decision] = field(default_factory=dict)  # by target
 
     @classmethod
     def after(cls, decisions: Iterable[Decision], revision: int) -> "Standing":
-        outcome: Decision | None = None
+        outcomes: list[Decision] = []
         rejected: dict[str, Decision] = {}
         for decision in decisions:
-            if decision.verdict != "rejected":
-                outcome = decision
-                rejected.pop(decision.target or "", None)
-            else:
+            outcomes = [other for other in outcomes if other.target != decision.target]
+            if decision.verdict == "rejected":
                 rejected[decision.target or ""] = decision
-                outcome = None if outcome and outcome.target == decision.target else outcome
-        return cls(revision, outcome, rejected)
+            else:
+                adds = decision.target and decision.keeps_other_targets
+                outcomes = [*(other for other in outcomes if adds and other.target), decision]
+                rejected.pop(decision.target or "", None)
+        return cls(revision, outcomes, rejected)
+
+    @property
+    def outcome(self) -> Decision | None:
+        """The latest."""
+        return self.outcomes[-1] if self.outcomes else None
 
     @property
     def accepted(self) -> str | None:
         return self.outcome.target if self.outcome else None
 
     @property
+    def held(self) -> list[str]:
+        """The accepted targets that no other source can have."""
+        return [each.target for each in self.outcomes if each.target and not each.shares_its_target]
+
+    @property
     def decisions(self) -> list[Decision]:
-        return [*filter(None, [self.outcome]), *(self.rejected[target] for target in sorted(self.rejected))]
+        outcomes = sorted(self.outcomes, key=lambda decision: decision.target or "")
+        return [*outcomes, *(self.rejected[target] for target in sorted(self.rejected))]
 
 
 def is_own(curator: str, author: str) -> bool:
@@ -74,7 +86,7 @@ class LogState:
     steps: tuple[Step, ...] = ()
     undone: frozenset[int] = frozenset()
     standings: Mapping[str, Standing] = field(default_factory=dict)  # by source
-    holders: Mapping[str, str] = field(default_factory=dict)  # by accepted target: its source
+    holders: Mapping[str, str] = field(default_factory=dict)  # by held target: its source
     histories: Mapping[str, tuple[tuple[int, Decision], ...]] = field(default_factory=dict)  # with each step
 
     def standing(self, source: str) -> Standing:
@@ -106,10 +118,11 @@ class LogState:
             touched |= {decision.source: step.number for decision in concerned.decisions}
         standings, holders = dict(self.standings), dict(self.holders)
         for source, revision in touched.items():
-            holders.pop(self.standing(source).accepted or "", None)
+            for target in self.standing(source).held:
+                del holders[target]
             in_force = (decision for number, decision in histories[source] if number not in undone)
             standings[source] = Standing.after(in_force, revision)
         for source in touched:
-            if (target := standings[source].accepted) and holders.setdefault(target, source) != source:
+            if any(holders.setdefault(target, source) != source for target in standings[source].held):
                 raise Taken
         return LogState(steps, undone, standings, holders, histories)

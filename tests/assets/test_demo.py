@@ -72,6 +72,17 @@ def test_three_languages_teach_those_of_peru():
     assert {row.tail for row in result.completions} == {"Spanish", "Quechua"}
 
 
+def test_the_holy_see_is_vatican_city_by_its_attributes_and_against_its_name():
+    model, source = load(examples.TWO_TABLES), examples.TWO_TABLES.parameters["source"]
+    [match] = engine.align(model, source=source).matches
+    assert (match.target_label, match.confidence > 0.5) == ("Vatican City", True)
+    assert match.score_parts["names"] < 0 < match.score_parts["attributes"]
+    assert (
+        engine.evaluate(model, test=FOLDER / "world" / "countries" / "pairs.csv").results["combined"]["f1"]
+        > 0.98
+    )
+
+
 def test_the_chinese_name_finds_peru():
     example = examples.TWO_LANGUAGES
     [match] = engine.align(load(example), source=example.parameters["source"]).matches

@@ -272,3 +272,20 @@ def test_retraining_runs_as_a_job_and_opens_on_the_disagreements(app, workspace,
     page.get_by_role("button", name="Open in Align").click(timeout=180_000)
     expect(page.get_by_text("Retrained with decisions: 0 accepted, 0 rejected and 1 without")).to_be_visible()
     expect(page.get_by_role("radio", name="Model disagrees")).to_be_checked()
+
+
+def test_records_are_shown_field_by_field_and_an_attribute_can_be_taken_away(at):
+    page = at("/align?" + urlencode({"model": "demo:records", "source": "Holy See"}))
+    languages = page.locator(".ll-fields tr", has_text="languages / speaks")
+    assert "French" in languages.locator("mark").all_inner_texts()
+    assert "Italian" not in languages.locator("mark").all_inner_texts()
+    assert drawn(page, "edges")
+    page.get_by_text("What if?").click()
+    page.get_by_role("combobox", name="Remove an attribute").wait_for()
+    population = page.locator(".ll-fields tr", has_text="population / inhabitants")
+    assert population.locator(".ll-value").inner_text().startswith("+")
+    choose(page, "Remove an attribute", "population / inhabitants")
+    page.get_by_text("without 1 attribute").wait_for()
+    population.wait_for(state="detached")
+    press(page, "Put back")
+    population.wait_for()

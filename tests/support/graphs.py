@@ -2,6 +2,8 @@
 
 import random
 
+import pandas as pd
+
 from linklens import engine
 
 TINY = {
@@ -139,6 +141,46 @@ def noisy_pair(size=400, shared=300):
     ]
     present = {entity for side in sides for fact in side for entity in fact[::2]}
     return *sides, [link for link in zip(left[:shared], right, strict=False) if set(link) <= present]
+
+
+def two_shops(size=200, shared=140):
+    """Two tables of products, under other headings. The first `shared` rows of each are the same products.
+
+    Products come in fours that share a name, and only their details, prices and dates tell them apart.
+    """
+    draw = random.Random(0)
+    word = lambda: "".join(draw.choices("abcdefghijklmnopqrstuvwxyz", k=7))  # noqa: E731
+    names, products = [f"{word()} {word()}" for _ in range(size)], []
+    for n in range(2 * size - shared):
+        details = [word() for _ in range(4)]
+        day = pd.Timestamp("2001-01-01") + pd.Timedelta(days=draw.randrange(6000))
+        products.append((names[n % (size // 2)], details, draw.randrange(500, 90_000) / 100, day))
+    ours = [
+        (f"L{n}", name, " ".join(details), price, f"{day:%Y-%m-%d}")
+        for n, (name, details, price, day) in enumerate(products[:size])
+    ]
+    theirs = [
+        (
+            f"R{n}",
+            name.upper(),
+            f"{day:%d %b %Y}",
+            round(price * draw.uniform(0.95, 1.05), 2),
+            " ".join([word(), *details[:0:-1]]),
+        )
+        for n, (name, details, price, day) in enumerate(products[:shared] + products[size:])
+    ]
+    left = pd.DataFrame(ours, columns=["id", "name", "details", "price", "released"])
+    right = pd.DataFrame(theirs, columns=["id", "title", "since", "cost", "blurb"])
+    return left, right, pd.DataFrame({"source": left.id[:shared], "target": right.id[:shared]})
+
+
+def train_records(left, right, links=None, out=None, **settings):
+    settings = TINY["nmn"] | BRIEF | settings
+    return engine.train("nmn", left, right, links=links, out=out, settings=settings, device="cpu")
+
+
+def matched(model, **options):
+    return {(m.source, m.target) for m in engine.align(model, **options).matches if m.confidence > 0.5}
 
 
 def train_pair(folder, left, right, links=None, out=None, **settings):

@@ -51,7 +51,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   const paint = () => {
     card.setAttribute("aria-busy", isBusy());
-    const headings = ["", data.blind ? "" : "Choose a candidate, see below whether its neighbours agree, then decide", data.blind ? "" : "Confidence", ...data.columns];
+    const headings = ["", data.blind ? "" : "Choose a candidate, compare the two below, then decide", data.blind ? "" : "Confidence", ...data.columns];
     part("thead").replaceChildren(element("tr", "", ...headings.map((heading) => element("th", "", heading))));
     const rows = data.rows.map((row) => {
       const badges = row.badges.map(([words, tone]) => element("span", `badge ${tone}`, words));

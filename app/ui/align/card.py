@@ -18,12 +18,13 @@ from ..explain.subgraphs import draw_pairs
 from ..figures import network
 from ..figures.figure import Figure, Line, Node, Stroke
 from ..figures.palette import CONFIRMED, NEUTRAL, SIDE_COLOURS
-from ..widgets import actions, text, url
+from ..widgets import actions, fields, text, url
 from ..widgets.visitor import NAME_COOKIE
 
 AGREEMENTS_SHOWN = 4
 PARTS = {
     "names": "Names",
+    "attributes": "Attributes",
     "neighbours": "Neighbours",
     "model": "NMN",
     "decisions": "Decisions",
@@ -71,7 +72,7 @@ def show(review: Review, card: Card, target: str | None, after: After = None, bl
         blind=blind,
     )
     if target:
-        _neighbourhoods(review, card.source, target, blind)
+        _evidence(review, card.source, target, blind)
 
 
 def show_empty(review: Review, words: str, after: After = None) -> None:
@@ -115,7 +116,7 @@ def _store(review: Review, press: Press) -> Press:
 def _row(card: Card, candidate: CardCandidate, key: int | None) -> dict[str, object]:
     holder, competitor = candidate.holder, candidate.competitor
     badges = [["rejected", "bad"]] if candidate.is_rejected else []
-    if candidate.target == card.partner:
+    if candidate.is_held:
         badges.append([results.SEED if card.standing.accepted is None else card.status, "good"])
     if holder:
         badges.append([f"already taken by {holder.label}", "bad"])
@@ -123,8 +124,7 @@ def _row(card: Card, candidate: CardCandidate, key: int | None) -> dict[str, obj
         percent = wording.percent(competitor.confidence)
         badges.append([f"also the best match of {competitor.label}, at {percent}", "plain"])
     parts = {
-        name: f"{value:+.1f}".replace("-", "−") if abs(value) >= 0.05 else "·"
-        for name, value in candidate.parts.items()
+        name: wording.signed(value) if abs(value) >= 0.05 else "·" for name, value in candidate.parts.items()
     }
     if "model" in parts:
         parts["model"] += f" (#{candidate.model_rank})"
@@ -168,16 +168,19 @@ def _signature(standing: results.Standing) -> str:
     return f"{signature}: {made.note}" if made.note else signature
 
 
-def _neighbourhoods(review: Review, source: str, target: str, blind: bool) -> None:
-    figure = _figure(review, source, target)
+def _evidence(review: Review, source: str, target: str, blind: bool) -> None:
+    compared, figure = review.fields(source, target), _figure(review, source, target)
+    if compared:
+        fields.table(compared, with_shares=not blind)
     if figure.lines:
         network.show(figure, "neighbourhoods")
-    else:
+    elif not compared:
         text.line("These two have no neighbours that could be compared.", "note")
     if not blind:
         asked = {"model": review.saved.name, "source": source, "target": target, "ranker": review.ranker}
         back = {"queue": queue} if (queue := url.get("queue")) else {}
-        st.page_link("pages/explain.py", label="Why? See each fact's effect", query_params=asked | back)
+        label = "What if? See the score without an attribute" if compared else "Why? See each fact's effect"
+        st.page_link("pages/explain.py", label=label, query_params=asked | back)
 
 
 @cache

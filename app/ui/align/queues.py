@@ -13,7 +13,10 @@ from . import card
 TITLES = {
     "wrong": ("Most likely wrong", "Every source has a decision."),
     "conflicts": ("Conflicts", "No two sources want the same target."),
-    "names": ("Names and structure disagree", "Names and structure clearly disagree about no open source."),
+    "names": (
+        "Names and the rest disagree",
+        "No open source has one best candidate by its name and another by its attributes and neighbours.",
+    ),
     "unsure": ("Unsure", "Nothing is marked as unsure."),
     "disagreements": (
         "Model disagrees",
@@ -65,18 +68,23 @@ def tab(review: Review) -> None:
     shown = review.card(source, asked_for)
     best = next((candidate.target for candidate in shown.candidates), None)
 
+    def has_more(press: card.Press) -> bool:
+        others = (each for each in shown.candidates if not each.is_held and each.target != press["target"])
+        accepts = card.VERDICTS.get(press["action"]) == "accepted"
+        return accepts and review.several_targets and any(each.confidence > 0.5 for each in others)
+
     def move_on(press: card.Press) -> None:
         if press["action"] == "choose":
             url.update(source=press["source"], target=press["target"])
         elif press["action"] == "undo":
             _return_to(review, press, passed)
-        elif press["action"] == "reject":  # the source is still open, with its next candidate
+        elif press["action"] == "reject" or has_more(press):  # on to the source's next candidate
             url.update(source=press["source"], target=None)
         else:
             passed.add(press["source"])
             url.update(source=None, target=None)
 
-    card.show(review, shown, asked_for or shown.partner or best, move_on)
+    card.show(review, shown, asked_for or shown.further or shown.partner or best, move_on)
 
 
 def _return_to(review: Review, press: card.Press, passed: set[str]) -> None:

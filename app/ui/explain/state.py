@@ -36,6 +36,7 @@ class ExplainState:
     ranker: str
     top: int
     without: Sequence[tuple[str, str, str]]
+    without_attributes: Sequence[str]
     around: Sequence[str]
     attention_only: bool = False
     decisive: bool = False
@@ -51,6 +52,7 @@ class ExplainState:
             ranker=pickers.ranker_in_url(saved),
             top=url.one_of("top", FACTS_SHOWN, USUAL_FACTS_SHOWN),
             without=url.triples("without"),
+            without_attributes=url.get_all("without_attribute"),
             around=url.get_all("around"),
         )
 
@@ -70,7 +72,7 @@ class ExplainState:
         return _explain(self)
 
     def intact(self) -> Self:
-        return replace(self, without=[], around=[])
+        return replace(self, without=[], without_attributes=[], around=[])
 
     def anchor(self) -> engine.Explanation:
         """What the figure is laid out by: `combined` shows all that the paper's model does, and the paths."""

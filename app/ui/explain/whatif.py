@@ -1,7 +1,8 @@
-"""Taking facts out and opening neighbours: what a click does, and the rank and score before and after."""
+"""Taking facts or attributes away and opening neighbours, with the rank and score before and after."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -35,42 +36,64 @@ def remove(shown: Explanation, facts: Iterable[Fact]) -> None:
 
 def strip(state: ExplainState, shown: Explanation) -> None:
     """Show the rank and score. It is one row high, so the figure does not jump from under the pointer."""
-    before = state.intact().explain() if shown.removed else shown
+    taken_away = wording.taken_away(shown)
+    before = state.intact().explain() if taken_away else shown
     outcomes = {state.answer_in(shown).label: (before, shown)}
     if rival := url.get("rival"):
         brief = replace(state.for_rival(rival), top=1)
         label = state.answer_in(brief.explain()).label
         outcomes[f"Rival: {label}"] = (brief.intact().explain(), brief.explain())
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="what-if"):
+        hint = "Click a line to remove its fact, or a name to open its neighbours."
         text.outcomes(
             {name: wording.before_and_after(*pair) for name, pair in outcomes.items()},
-            f"without {wording.count(len(shown.removed), 'fact')}"
-            if shown.removed
-            else "Click a line to remove its fact, or a name to open its neighbours.",
+            f"without {taken_away}"
+            if taken_away
+            else "See what happens without an attribute."
+            if shown.fields
+            else hint,
         )
+        if attributes := [field.name for field in shown.fields if field.is_attribute]:
+            pickers.select(
+                "Remove an attribute",
+                attributes,
+                None,
+                str,
+                lambda name: url.update(without_attribute=[*shown.removed_attributes, name]),
+                placeholder="Remove an attribute…",
+                label_visibility="collapsed",
+                width=260,
+            )
         facts = {tuple(names_of(edge)): edge for edge in sorted(shown.edges, key=lambda e: -(e.effect or 0))}
-        pickers.select(
-            "Remove a fact",
-            list(facts),
-            None,
-            lambda names: wording.fact(facts[names]),
-            lambda names: act_on(shown, {"remove": list(names)}),
-            placeholder="Remove a fact…",
-            label_visibility="collapsed",
-            width=260,
-        )
-        untouched = not (shown.removed or shown.opened)
-        st.button("Reset", disabled=untouched, on_click=url.update, kwargs={"without": None, "around": None})
+        if facts or not shown.fields:
+            pickers.select(
+                "Remove a fact",
+                list(facts),
+                None,
+                lambda names: wording.fact(facts[names]),
+                lambda names: act_on(shown, {"remove": list(names)}),
+                placeholder="Remove a fact…",
+                label_visibility="collapsed",
+                width=260,
+            )
+        cleared = dict.fromkeys(["without", "without_attribute", "around"])
+        st.button("Reset", disabled=not (taken_away or shown.opened), on_click=url.update, kwargs=cleared)
 
 
-def removed_facts(shown: Explanation) -> None:
+def removed(shown: Explanation) -> None:
     with st.container(gap=None):
+        for name in shown.removed_attributes:
+            others = [other for other in shown.removed_attributes if other != name]
+            _removed_row(name, repr(name), partial(url.update, without_attribute=others))
         for fact in shown.removed:
             names = names_of(fact)
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"row-{names!r}"):
-                text.line(f"Removed: {wording.fact(fact)}")
-                arguments = [shown, {"restore": names}]
-                st.button("Put back", key=f"back-{names!r}", type="tertiary", on_click=act_on, args=arguments)
+            _removed_row(wording.fact(fact), repr(names), partial(act_on, shown, {"restore": names}))
+
+
+def _removed_row(words: str, key: str, put_back: Callable[[], None]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"row-{key}"):
+        text.line(f"Removed: {words}")
+        st.button("Put back", key=f"back-{key}", type="tertiary", on_click=put_back)
 
 
 def _put_removed_in_url(facts: Iterable[Sequence[str]]) -> None:

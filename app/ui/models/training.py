@@ -18,6 +18,12 @@ PRESETS = {
     "paper": "The paper's own recipe, for comparison. Slow without a GPU.",
 }
 NAMES = {"auto": "Spelling", "multilingual": "Meaning, in any language", "none": "Ignore names"}
+PARTNERS = {
+    "one-to-one": "Each entity has one partner at most",
+    "one-to-many": "An entity of the first graph may have several",
+    "many-to-one": "An entity of the second graph may have several",
+    "many-to-many": "Any entity may have several",
+}
 
 
 def tab() -> None:
@@ -70,6 +76,9 @@ def _form(graph: ImportedGraph) -> None:
         hint = "Meaning downloads an encoder of 2 GB, once. It needs the `names` extra."
         names = st.selectbox("Compare names by", offered, format_func=NAMES.__getitem__, help=hint)
         plan["settings"] = {"names": names if names in offered else "auto"}  # anything else would be a path
+        plan["settings"]["cardinality"] = st.selectbox(
+            "Partners", list(PARTNERS), format_func=PARTNERS.__getitem__
+        )
     elif accepted := logs.accepted_facts(graph.name):
         plan["accepted"] = st.checkbox(f"Add the {wording.count(len(accepted), 'accepted fact')}", True)
     with st.container(horizontal=True, wrap=False):

@@ -9,24 +9,26 @@ from linklens.app.ui import examples
 from linklens.app.ui.explain import closer_looks, guide, subgraphs, whatif
 from linklens.app.ui.explain.state import FACTS_SHOWN, ExplainState, layers_and_heads, seen_through
 from linklens.app.ui.figures import figure_files, network
-from linklens.app.ui.widgets import pickers, text, url
+from linklens.app.ui.widgets import fields, pickers, text, url
 from linklens.engine.api.results import KNOWN
 from linklens.engine.api.workspace import models
 
-FIGURE_PARAMETERS = ("without", "around", "top", "layer", "attention_head")
+FIGURE_PARAMETERS = ("without", "without_attribute", "around", "top", "layer", "attention_head")
 VIEW_PARAMETERS = (*FIGURE_PARAMETERS, "view", "rival", "test", "decisive", "tour")
+FIGURE_LEAD = (
+    "Width is attention: what each entity is built from. Colour is effect: what moved this prediction."
+)
+FIELDS_LEAD = "The two entities side by side, with what each field adds to the score of their match."
 
 url.default_to(examples.A_FAILURE.parameters)
 state = ExplainState.from_url(models.find(url.get("model") or ""))
-with st.container():
-    if not guide.banner(state):
-        text.title(
-            "Explain",
-            "Width is attention: what each entity is built from. Colour is effect: what moved this "
-            "prediction.",
-        )
+heading = st.container()
 anchor, result = state.anchor(), state.explain()
 first, second = result.sides
+has_figure = bool(anchor.edges) or not anchor.fields
+with heading:
+    if not guide.banner(state):
+        text.title("Explain", FIELDS_LEAD if anchor.fields else FIGURE_LEAD)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     text.headline(first.label, state.joiner, second.label)
@@ -41,14 +43,18 @@ with controls:
         head = pickers.switch(
             "Head", "attention_head", range(heads + 1), 0, lambda n: str(n or "Mean"), disabled=idle
         )
-    pickers.switch("Facts for each", "top", FACTS_SHOWN, state.top)
+    if has_figure:
+        pickers.switch("Facts for each", "top", FACTS_SHOWN, state.top)
 shown = seen_through(result, layer - 1, head - 1 if head else None)
 
 whatif.strip(state, shown)
+if shown.fields:
+    fields.table(shown.fields)
 figure = subgraphs.subgraph(anchor, shown, f"{first.label} {state.joiner} {second.label}")
 if layers * heads > 1 and shown.sides[0].attention_shown is not None:
     figure.caption[0] += f" Layer {layer}, {f'head {head}' if head else 'the mean of its heads'}."
-network.show(figure, "subgraph", partial(whatif.act_on, shown))
+if has_figure:
+    network.show(figure, "subgraph", partial(whatif.act_on, shown))
 
 with st.container(horizontal=True, vertical_alignment="center", wrap=False):
     back = {name: value for name, value in url.current().items() if name not in VIEW_PARAMETERS}
@@ -62,15 +68,19 @@ with st.container(horizontal=True, vertical_alignment="center", wrap=False):
     notes = [
         wording.standing(shown),
         *(f"Removed: {wording.fact(fact)}" for fact in shown.removed),
+        *(f"Removed: {name}" for name in shown.removed_attributes),
+        *(" | ".join(wording.compared(field)) for field in shown.fields),
         *(path.words for path in shown.paths),
         wording.EFFECT,
     ]
     page = partial(figure_files.as_html, figure, notes, wording.fact_table(shown))
     st.download_button("Export HTML", page, "explanation.html", on_click="ignore")
-    graph = partial(figure_files.as_graphml, figure)
-    st.download_button("Export GraphML", graph, "explanation.graphml", on_click="ignore")
+    if has_figure:
+        graph = partial(figure_files.as_graphml, figure)
+        st.download_button("Export GraphML", graph, "explanation.graphml", on_click="ignore")
 with st.container(gap="xsmall"):
     text.notices([wording.KNOWN_FACT] if KNOWN in shown.score_parts else [])
     text.notices(path.words for path in shown.paths)
-    whatif.removed_facts(shown)
-closer_looks.tabs(state, shown)
+    whatif.removed(shown)
+if has_figure:
+    closer_looks.tabs(state, shown)

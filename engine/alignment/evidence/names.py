@@ -4,7 +4,6 @@ An entity may have several names. Two entities are as alike as their two most al
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +14,7 @@ from scipy import sparse
 from ...graph.edges import NONE, ranges
 from ...graph.graph import GraphPair, Numbers, Vectors
 from ...graph.ngrams import gram_table
+from ...graph.words import in_word_order
 from ..candidates import nearest
 from ..names import NameVectors, all_names
 from ..pairs import dot_products
@@ -45,14 +45,26 @@ class NameIndex:
         )
         self._by_owner, self._counts = self.owners.argsort(kind="stable"), np.bincount(self.owners)
 
-    def likeness(self, table: Vectors | sparse.csr_array, pairs: Numbers) -> Vectors:
-        """For each pair, the cosine of its two most alike names. The table has a row for each name."""
+    def name_pairs(self, pairs: Numbers) -> tuple[Numbers, Numbers]:
+        """Each name of a pair's source with each of its target's, labels first; and where each run begins."""
         if not self.has_other_names:
-            return dot_products(table, pairs)
+            return pairs, np.arange(len(pairs))
         starts, (ours, theirs) = self._counts.cumsum() - self._counts, self._counts[pairs.T]
         pair, place = ranges(np.zeros_like(ours), ours * theirs)
         rows = starts[pairs[pair]] + np.column_stack(np.divmod(place, theirs[pair]))
-        return np.maximum.reduceat(dot_products(table, self._by_owner[rows]), np.flatnonzero(place == 0))
+        return self._by_owner[rows], np.flatnonzero(place == 0)
+
+    def likeness(self, table: Vectors | sparse.csr_array, pairs: Numbers) -> Vectors:
+        """For each pair, the cosine of its two most alike names. The table has a row for each name."""
+        names, starts = self.name_pairs(pairs)
+        return np.maximum.reduceat(dot_products(table, names), starts)
+
+    def features(self, pairs: Numbers, crowding: Vectors) -> Vectors:
+        """[pairs, NAME_WEIGHTS]"""
+        spelled = [self.likeness(table, pairs) for table in self.gram_tables]
+        return np.column_stack(
+            [self.likeness(self.vectors, pairs), spelled[0], spelled[-1], *crowding[pairs.T]]
+        )
 
     def most_alike(
         self, given: Numbers, among: Numbers, size: int, device: torch.device
@@ -76,7 +88,7 @@ class NameIndex:
         return np.where(entities == NONE, entities[:, :1], entities), likeness
 
     def clear_matches(self, sides: Sequence[Numbers], device: torch.device) -> tuple[Numbers, Vectors]:
-        """The pairs whose names are each other's most alike, by a clear lead; and `NameEvidence.crowding`."""
+        """The pairs whose names are each other's most alike, by a clear lead; and the names' crowding."""
         count = self.pair.num_entities
         best, cosines = np.full(count, NONE), np.zeros((count, CROWD), np.float32)
         for given, among in (sides, sides[::-1]) if all(map(len, sides)) else ():
@@ -92,19 +104,5 @@ class NameIndex:
         """The names' n-grams, and a second table with the source's labels translated, if they are."""
         translations = self.names.translations
         translated = [[*translations, *self.texts[len(translations) :]]] if translations else []
-        return list(map(gram_table, [self.texts, *translated]))
-
-
-@dataclass(frozen=True, eq=False)
-class NameEvidence:
-    index: NameIndex
-    crowding: Vectors  # [entities, 2]: the cosine to the most alike name opposite, and the mean to the next
-
-    @property
-    def names(self) -> NameVectors:
-        return self.index.names
-
-    def features(self, pairs: Numbers) -> Vectors:
-        spelled = [self.index.likeness(table, pairs) for table in self.index.gram_tables]
-        columns = [self.index.likeness(self.index.vectors, pairs), spelled[0], spelled[-1]]
-        return np.column_stack([*columns, *self.crowding[pairs.T]])
+        lists = [self.texts, *translated]
+        return [gram_table(in_word_order(texts) if self.names.sorts_words else texts) for texts in lists]

@@ -40,12 +40,19 @@ NEIGHBOUR_WEIGHTS = {
 
 
 class Anchors(NamedTuple):
-    pairs: Numbers  # one to one
+    pairs: Numbers
     weights: Vectors  # the chance that each is right
 
     @classmethod
     def certain(cls, pairs: Numbers) -> "Anchors":
         return cls(pairs, np.ones(len(pairs), np.float32))
+
+    def one_to_one(self) -> "Anchors":
+        """Where an entity has several partners, only its surest stays."""
+        kept = np.argsort(-self.weights, kind="stable")
+        for side in (0, 1):
+            kept = kept[np.sort(np.unique(self.pairs[kept, side], return_index=True)[1])]
+        return Anchors(self.pairs[np.sort(kept)], self.weights[np.sort(kept)])
 
     def and_certain(self, pairs: Numbers) -> "Anchors":
         return Anchors(
@@ -64,6 +71,7 @@ class _Matched(NamedTuple):
 
 class NeighbourEvidence:
     def __init__(self, structure: Structure, anchors: Anchors, label_dim: int = LABEL_DIM) -> None:
+        """The anchors are one to one."""
         self.anchors, self.edges = anchors, (edges := structure.edges)
         self.count = count = structure.num_entities
         self.relation = edges.relations[:, 0]

@@ -56,7 +56,7 @@ class NmnRanker(VectorRanker):
         super().__init__(settings.candidates, settings.shortlist)
         self.network, self.structure, self.settings = network, structure, settings
 
-    def without(self, facts: Sequence[int]) -> "NmnRanker":
+    def without(self, facts: Sequence[int], values: Sequence[int] = ()) -> "NmnRanker":
         return _Reduced(self, facts) if facts else self
 
     def score_pairs(self, pairs: Numbers) -> Vectors:

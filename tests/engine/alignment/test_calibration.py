@@ -26,7 +26,9 @@ def test_confidence_holds_however_many_lack_a_partner(unpartnered):
 
 
 def test_with_no_known_links_a_fit_stays_where_it_starts():
-    assert Calibration(2, -1).fitted(np.empty((0, 5)), np.empty((0, 5), bool)) == pytest.approx((2, -1))
+    assert Calibration(2, -1).fitted(np.empty((0, 5)), np.empty((0, 5), bool)) == pytest.approx(
+        (2, -1, False)
+    )
 
 
 def test_reliability_of_a_worked_example():

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
-from graphs import BRIEF, TINY
+from graphs import BRIEF, TINY, matched
 from reading import described, written
 
 from linklens import engine
@@ -21,10 +21,6 @@ SETTINGS = TINY["nmn"] | BRIEF
 def words(count, seed=0):
     draw = random.Random(seed)
     return ["".join(draw.choices("abcdefghijklmnopqrstuvwxyz", k=9)) for _ in range(count)]
-
-
-def matched(model, **options):
-    return {(m.source, m.target) for m in engine.align(model, **options).matches if m.confidence > 0.5}
 
 
 def test_records_without_facts_match_by_name_and_never_by_row_number():

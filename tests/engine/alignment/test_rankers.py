@@ -12,7 +12,7 @@ from linklens import engine
 from linklens.engine.alignment import fit
 from linklens.engine.alignment.calibration import Calibration
 from linklens.engine.alignment.ensemble import PartWeights
-from linklens.engine.alignment.evidence.weighing import PairEvidence
+from linklens.engine.alignment.evidence.weighing import GraphEvidence
 from linklens.engine.alignment.nmn import training
 from linklens.engine.alignment.nmn.ranker import NmnRanker
 from linklens.engine.checkpoint.summary import read_summary
@@ -58,7 +58,7 @@ def upside_down(monkeypatch):
 @pytest.mark.parametrize("parts", [{"evidence"}, {"nmn", "baseline"}], ids=["weights", "evidence too"])
 def test_a_spoilt_combination_answers_as_its_best_part(tmp_path, monkeypatch, upside_down, parts):
     if "evidence" not in parts:
-        monkeypatch.setattr(PairEvidence, "weighed", lambda _, features: 0 * features[:, :2])
+        monkeypatch.setattr(GraphEvidence, "weighed", lambda _, pairs, features: 0 * features[:, :2])
     train_pair(tmp_path, LEFT, RIGHT, LINKS, out=tmp_path / "m.lens", rounds=0)
     model = engine.load(tmp_path / "m.lens")
     part, matches = aligner(model).learned.fallback, engine.align(model)

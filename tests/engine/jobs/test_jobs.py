@@ -102,7 +102,9 @@ def test_renaming_overwrites_nothing_and_spares_the_demos(tmp_path):
         with pytest.raises(engine.LinkLensError, match="no model of its own"):
             checkpoints.delete(name)
     checkpoints.delete("two")
-    assert [path.read_text() for path in list(checkpoints.list_checkpoints().values())[3:]] == ["one"]
+    assert [
+        path.read_text() for path in list(checkpoints.list_checkpoints().values())[len(checkpoints.DEMOS) :]
+    ] == ["one"]
 
 
 @pytest.mark.parametrize("model", ["kbgat", "fsrl"])

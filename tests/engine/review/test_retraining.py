@@ -53,5 +53,5 @@ def test_rejected_pairs_teach_the_evidence_and_nmn(models, monkeypatch):
             new = refit(old, old.pair, negatives, trainer)
         evidence, seeds = new.learned.evidence, old.pair.joint(Part.TRAIN)
         lead = new.nmn.score_pairs(wrong).mean() - new.nmn.score_pairs(seeds).mean()
-        scores.append([evidence.weighed(evidence.features(wrong)).sum(axis=1).mean(), lead])
+        scores.append([evidence.scores(wrong).sum(axis=1).mean(), lead])
     assert (np.array(scores[1]) < scores[0]).all()
