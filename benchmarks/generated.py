@@ -61,6 +61,72 @@ def write_records(path: Path, count: int) -> Path:
     return _write(path, [header.split(",")], rows, between=",")
 
 
+def write_two_catalogues(folder: Path, count: int) -> tuple[Path, Path, Path]:
+    """Two shops' tables of products, and the true pairs. A fifth of each table has no partner.
+
+    Products come in families that differ in one word and in the model number. The second shop has other
+    headings, drops and misspells words, leaves cells empty and changes the prices.
+    """
+    random, total = np.random.default_rng(0), round(count * (2 - SHARE_IN_EACH_GRAPH))
+    family, vocabulary = np.arange(total) // 4, np.array([name.split()[1] for name in names(30_000)])
+    words = vocabulary[random.zipf(1.1, (total, 16)) % len(vocabulary)]
+    words[:, 1:] = words[4 * family, 1:]
+    makers = np.array(names(2000))[random.zipf(1.3, total) % 2000][4 * family]
+    models = [
+        f"{maker[:2].upper()}-{number:05}"
+        for maker, number in zip(makers, random.integers(10**5, size=total), strict=True)
+    ]
+    prices, days = (
+        random.lognormal(4, 1, total),
+        np.datetime64("2010-01-01") + random.integers(5000, size=total),
+    )
+
+    def ours(at: int) -> list[str]:
+        name = " ".join([*words[at, :4], models[at]])
+        return [f"A{at}", name, makers[at], " ".join(words[at, 4:]), f"{prices[at]:.2f}", str(days[at])]
+
+    def theirs(at: int) -> list[str]:
+        chances = random.random(20)
+        kept = [
+            word[:-1] if chance < 0.2 else word
+            for word, chance in zip(words[at, :4], chances, strict=False)
+            if chance < 0.85
+        ]
+        name = " ".join(
+            [makers[at], *kept[::-1], *([models[at].replace("-", "")] if chances[4] < 0.5 else [])]
+        )
+        cells = [
+            makers[at],
+            " ".join(words[at, 4:][chances[8:] < 0.6]),
+            f"{prices[at] * (0.9 + chances[5] / 5):.2f}",
+            str(days[at]),
+        ]
+        return [f"B{number[at]}", name, *(cell if random.random() < 0.8 else "" for cell in cells)]
+
+    order, number = random.permutation(total), random.permutation(total)
+    shared = order[total - count : count]
+    return (
+        _write(
+            folder / "ours.csv",
+            [["id", "name", "maker", "description", "price", "released"]],
+            map(ours, order[:count]),
+            between=",",
+        ),
+        _write(
+            folder / "theirs.csv",
+            [["id", "title", "brand", "details", "cost", "since"]],
+            map(theirs, order[-count:]),
+            between=",",
+        ),
+        _write(
+            folder / "gold.csv",
+            [["source", "target"]],
+            ([f"A{at}", f"B{number[at]}"] for at in shared),
+            between=",",
+        ),
+    )
+
+
 def write_tasks(folder: Path, count: int) -> Path:
     """In Wiki-One's layout, and as sparse as NELL-One. A task's pairs are those of a background relation."""
     random, rows = np.random.default_rng(0), facts(count, per_entity=3)
