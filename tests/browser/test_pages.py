@@ -9,7 +9,7 @@ from graphs import write_rows
 from playwright.sync_api import expect
 
 from linklens import engine
-from linklens.app.ui.examples import EXAMPLES
+from linklens.app.ui.examples import EXAMPLES, TWO_TABLES
 
 pytestmark = pytest.mark.browser
 
@@ -19,7 +19,9 @@ def test_start_opens_each_example(app, open_page):
         page = open_page(app)
         page.get_by_role("button", name="Open").nth(place).click()
         expect(page.get_by_role("heading", name=example.page.capitalize())).to_be_visible()
-        expect(page.locator(".ll-headline, .card")).to_contain_text("Peru")
+        expect(page.locator(".ll-headline, .card")).to_contain_text(
+            "Vatican" if example is TWO_TABLES else "Peru"
+        )
 
 
 def test_complete_a_known_relation_and_ask_why(app, open_page, demo):
