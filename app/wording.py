@@ -46,7 +46,8 @@ KNOWN_FACT = (
     "The graph holds this fact, so it ranks above every suggestion. The effects leave that bonus out."
 )
 SHARES = (
-    "A field adds to the score if it agrees as matches do, and takes from it if not. A missing one counts 0."
+    "A field raises the score if its values are as alike as those of other matches, and lowers it if not. "
+    "A field that is not given counts 0."
 )
 EFFECT = (
     "Effect is the score with a fact minus the score without it. "
