@@ -19,6 +19,11 @@ def distinct(*lists: Numbers) -> Numbers:
     return np.column_stack(np.divmod(np.unique(_keys(np.concatenate(lists))), 2**31))
 
 
+def without_repeats(pairs: Numbers) -> Numbers:
+    """Each pair once, in the order in which they first appear."""
+    return pairs[np.sort(np.unique(_keys(pairs), return_index=True)[1])]
+
+
 def places_of(pairs: Numbers, ordered: Numbers) -> Numbers:
     """Where each pair stands in a list from `distinct`; -1 if it is not there."""
     wanted, keys = _keys(pairs), _keys(ordered)

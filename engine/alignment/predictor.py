@@ -106,16 +106,11 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         fits = {ranker: self._fitted(ranker, checks, stand_ins) for ranker in self.ranker_names}
         leader = fallback or COMBINED
         shifts, fits[COMBINED] = self._shifts(leader, *fits[leader]), fits[leader]
-        calibrations = {
-            ranker: list(
-                map(
-                    fit.shifted,
-                    [0.0, 0.0] if self._is_calibrated(leader if ranker == COMBINED else ranker) else shifts,
-                    self.pair.several,
-                )
-            )
-            for ranker, (fit, _) in fits.items()
-        }
+        calibrations = {}
+        for ranker, (fit, _) in fits.items():
+            answering = leader if ranker == COMBINED else ranker
+            own_shifts = [0.0, 0.0] if self._is_calibrated(answering) else shifts
+            calibrations[ranker] = list(map(fit.shifted, own_shifts, self.pair.several))
         learned = replace(
             self.learned,
             calibrations=calibrations,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import date
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -179,18 +180,8 @@ class Review:
 
     def _signed(self, source: str, target: str | None, verdict: Verdict, note: str = "") -> Decision:
         model, day = self._board.bench.fingerprint, date.today()
-        return Decision(
-            source,
-            target,
-            verdict,
-            "manual",
-            None,
-            self.curator,
-            tidy(note),
-            day,
-            model,
-            self._pair.cardinality,
-        )
+        decision = Decision(source, target, verdict, curator=self.curator, note=tidy(note), day=day)
+        return replace(decision, model=model, cardinality=self._pair.cardinality)
 
 
 def _log(model: Model) -> DecisionLog:

@@ -44,15 +44,13 @@ def strip(state: ExplainState, shown: Explanation) -> None:
         label = state.answer_in(brief.explain()).label
         outcomes[f"Rival: {label}"] = (brief.intact().explain(), brief.explain())
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="what-if"):
-        hint = "Click a line to remove its fact, or a name to open its neighbours."
-        text.outcomes(
-            {name: wording.before_and_after(*pair) for name, pair in outcomes.items()},
-            f"without {taken_away}"
-            if taken_away
-            else "See what happens without an attribute."
-            if shown.fields
-            else hint,
-        )
+        if taken_away:
+            remark = f"without {taken_away}"
+        elif shown.fields:
+            remark = "See what happens without an attribute."
+        else:
+            remark = "Click a line to remove its fact, or a name to open its neighbours."
+        text.outcomes({name: wording.before_and_after(*pair) for name, pair in outcomes.items()}, remark)
         if attributes := [field.name for field in shown.fields if field.is_attribute]:
             pickers.select(
                 "Remove an attribute",

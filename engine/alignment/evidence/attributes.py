@@ -34,9 +34,8 @@ AGREEING = (
 
 
 class Weights(NamedTuple):
-    by_feature: Mapping[
-        str, Sequence[float]
-    ]  # a weight and a centre. A feature that is not here counts nothing.
+    # A weight and a centre for each. A feature that is not here counts nothing.
+    by_feature: Mapping[str, Sequence[float]]
     base: float  # the log-odds of a pair of which nothing is known
 
     @classmethod

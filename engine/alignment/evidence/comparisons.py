@@ -11,7 +11,7 @@ from scipy import sparse
 from ...graph.edges import NONE
 from ...graph.graph import GraphPair, Numbers, Vectors
 from ..inverted_index import sharing_terms
-from ..pairs import distinct, paired
+from ..pairs import distinct, paired, without_repeats
 from .fields import Field
 from .lexicon import Lexicon
 from .likeness import AllText, Comparison, Documents, NameLikeness
@@ -120,8 +120,7 @@ class Comparisons:
         fillers = among[(given[:, None] * size + np.arange(size)) % len(among)]
         found.append((np.column_stack([given.repeat(size), fillers.ravel()]), np.full(fillers.size, size)))
         pairs, places = map(np.concatenate, zip(*found, strict=True))
-        pairs = pairs[places.argsort(kind="stable")]
-        pairs = pairs[np.sort(np.unique(pairs[:, 0] * 2**31 + pairs[:, 1], return_index=True)[1])]
+        pairs = without_repeats(pairs[places.argsort(kind="stable")])
         pairs = pairs[pairs[:, 0].argsort(kind="stable")]
         return pairs[np.searchsorted(pairs[:, 0], given)[:, None] + np.arange(size), 1]
 

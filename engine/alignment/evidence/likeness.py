@@ -91,10 +91,8 @@ class NumberLikeness:
         self._table = np.column_stack([numbers, ranks])
 
     def features(self, pairs: Numbers, hidden: Hidden) -> Vectors:
-        table, shown = (
-            np.full((2, self.values.pair.num_entities), np.nan),
-            self.values.is_shown(hidden)[self._rows],
-        )
+        table = np.full((2, self.values.pair.num_entities), np.nan)
+        shown = self.values.is_shown(hidden)[self._rows]
         table[:, self.values.owners[self._rows[shown]]] = self._table[shown].T
         (ours, theirs), (our_rank, their_rank) = table[:, pairs.T]
         gap = np.abs(ours - theirs)
@@ -152,10 +150,8 @@ def _renumbered(pairs: Numbers) -> tuple[Numbers, Numbers]:
 
 
 def _products(table: sparse.csr_array, pairs: Numbers) -> Vectors:
-    products, are_filled = (
-        np.full(len(pairs), np.nan, np.float32),
-        (np.diff(table.indptr) > 0)[pairs].all(axis=1),
-    )
+    products = np.full(len(pairs), np.nan, np.float32)
+    are_filled = (np.diff(table.indptr) > 0)[pairs].all(axis=1)
     if are_filled.any():
         products[are_filled] = dot_products(table, pairs[are_filled])
     return products
