@@ -75,10 +75,6 @@ def evaluation(result: Evaluation) -> None:
     _say(wording.reliability(result), wording.unmeasured(result))
     if result.open_setting:
         evaluation(result.open_setting)
-    _explanations(result)
-
-
-def _explanations(result: Evaluation) -> None:
     if result.explanations:
         _say("The fall in MRR from removing five facts for each query.")
         falls = (
@@ -93,7 +89,6 @@ def against_gold(result: Evaluation) -> None:
     _say(result.protocol.description)
     rows = ([name, *(f"{own[key]:.3f}" for key in _GOLD)] for name, own in result.results.items())
     _table(["Ranker", *_GOLD.values()], rows)
-    _explanations(result)
 
 
 def evaluation_in_detail(result: Evaluation) -> None:

@@ -96,6 +96,8 @@ def evaluate(
     """
     if queries is not None and not explanations:
         raise UsageError("--queries is the size of the sample for --explanations. Give both, or neither.")
+    if explanations and test is not None:
+        raise UsageError("--explanations uses the model's own test part, and not --test. Give one of them.")
     require_at_least("queries", queries, 1)
     if model.summary.model != "fsrl" and (shots is not None or max_candidates is not None):
         raise UsageError("--shots and --max-candidates apply to FSRL alone. Leave them out.")

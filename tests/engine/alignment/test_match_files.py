@@ -42,6 +42,11 @@ def test_unusable_lines_are_named_and_a_useless_file_is_refused(shops, tmp_path,
             engine.evaluate(model, test=test)
 
 
+def test_a_file_of_true_pairs_does_not_go_with_explanations(shops):
+    with pytest.raises(engine.LinkLensError, match="Give one of them"):
+        engine.evaluate(shops, test=GOLD, explanations=True)
+
+
 @pytest.mark.parametrize("name", ["m.sssom.tsv", "m.RDF", "m.nt"])
 def test_a_mapping_file_holds_the_likely_matches_and_none_as_manual(shops, tmp_path, name):
     assert main(["align", str(shops.path), "--top", "3", "--out", str(tmp_path / name)]) == 0
