@@ -76,9 +76,10 @@ def confidence(_: Path, out: Path, __: str) -> None:
 
 def ablations(data: Path, out: Path, preset: str) -> None:
     for change in ("attention=true", *ABLATIONS):
-        # Only KBGAT's own figure is wanted, so the evidence is hardly trained.
+        # Only KBGAT's own figure is wanted, so the other scorers are left out or hardly trained.
         options = [
             f"--preset={preset}",
+            "--set=pathnet=false",
             "--set=rule_walks=1",
             "--set=evidence_questions=1",
             f"--set={change}",

@@ -1,7 +1,10 @@
 """Choosing the device that a model runs on, and suiting the work to it."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+import numpy as np
 import torch
 
 from .errors import LinkLensError, Message
@@ -43,6 +46,23 @@ def has_bfloat16(device: torch.device) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     able = torch.cpu.get_capabilities()
     return device.type == "cpu" and bool(able.get("avx512_bf16") or able.get("amx_bf16"))
+
+
+def upload(array: np.ndarray, device: torch.device) -> torch.Tensor:
+    """Without waiting for the device, where that is safe."""
+    # CUDA takes its copy of the array at once. MPS may read it later, when it is gone.
+    return torch.from_numpy(array).to(device, non_blocking=device.type != "mps")
+
+
+@contextmanager
+def core_spared() -> Iterator[None]:
+    """Leave a core to a thread of our own. Torch's threads would otherwise keep waiting for each other."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(max(1, threads - 1))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def block_size(device: torch.device, on_cpu: int, floats_each: int) -> int:

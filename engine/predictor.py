@@ -19,6 +19,7 @@ from .graph.graph import Graph, GraphPair, Vectors
 BASELINE = "baseline"
 COMBINED = "combined"
 EVIDENCE = "evidence"
+PATHNET = "pathnet"
 Ranker = TypeVar("Ranker")
 
 
@@ -41,6 +42,7 @@ def fallback_note(ranker: str) -> str:
 class TracedPath:
     words: str
     facts: list[int]
+    attention: float | None = None  # its share of the answer's, if it is the path network's
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,9 @@ class Trace:
     contributions: dict[str, float] = field(default_factory=dict)  # to a `combined` completion, by scorer
     stated: Sequence[int] = ()  # the fact that is asked about, if being known puts it first
     paths: list[TracedPath] = field(default_factory=list)  # from the given entity to the answer
+    # The attention runs along paths to this answer. It then also covers edges between the two entities,
+    # and its layers add up.
+    flows: bool = False
 
 
 class Predictor(ABC, Generic[Ranker]):
@@ -70,6 +75,11 @@ class Predictor(ABC, Generic[Ranker]):
     def ranker_names(self) -> tuple[str, ...]:
         """The rankers' names, with the default first."""
         return tuple(self.rankers)
+
+    @property
+    def attention_names(self) -> tuple[str, ...]:
+        """The rankers that have attention of their own."""
+        return tuple(name for name in (PATHNET, self.name) if name in self.rankers)
 
     @property
     @abstractmethod

@@ -23,7 +23,7 @@ class Completion:
     held_out: bool  # known, but neither trained on nor read by the model
     ranks: dict[str, int]  # under each ranker
     model_part: float | None  # how much of a `combined` score comes from the paper's network
-    reason: str  # the best plain evidence, whichever ranker is in use; empty far down a long list
+    reason: str  # the most attended path, or else the best plain evidence; empty far down a long list
     contributions: dict[str, float] = field(default_factory=dict)  # to a `combined` score, by scorer
 
 

@@ -165,6 +165,7 @@ def discover(**options: Any) -> None:
 @click.option("--decisive", is_flag=True, help="Find a few facts whose removal costs the answer its rank.")
 @click.option("--test", is_flag=True, help="Compare removing the most attended facts with removing others.")
 @click.option("--attention-only", is_flag=True, help="Be quick: measure no effect and no rank.")
+@click.option("--attention", metavar="NAME", help="Whose attention combined shows: pathnet or kbgat.")
 @common.answer_options
 def explain(checkpoint: str, device: str, as_json: bool, **options: Any) -> None:
     """Show the attention on, and the effect of, the facts behind a completion or a match."""

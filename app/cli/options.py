@@ -24,7 +24,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 answer_options = _together(
     click.option(
         "--ranker",
-        help="fsrl, kbgat, complex, nmn, evidence, baseline, or combined (the default).",
+        help="fsrl, kbgat, complex, pathnet, nmn, evidence, baseline, or combined (the default).",
     ),
     device_option,
     json_option,

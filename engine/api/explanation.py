@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..errors import UsageError, require_at_least
+from ..errors import LinkLensError, UsageError, require_at_least
 from ..explanation.alignment import PredictedMatch
 from ..explanation.completion import PredictedFact
 from ..explanation.explain import explanation_of
@@ -12,6 +12,7 @@ from ..explanation.prediction import Prediction
 from ..explanation.result import Explanation
 from ..io.sources import listed
 from ..model import Model, aligner, completer, predictor_of
+from ..predictor import COMBINED
 from .completion import query_of
 
 
@@ -36,6 +37,7 @@ def explain(
     decisive: bool = False,
     test: bool = False,
     attention_only: bool = False,
+    attention: str | None = None,
 ) -> Explanation:
     """What a completion (`head`, `tail`) or a match (`source`, `target`) rests on.
 
@@ -46,11 +48,14 @@ def explain(
 
     `decisive` searches for a few facts whose removal costs the answer its rank. `test` compares removing the
     most attended facts with removing others. `attention_only` is quick: it measures no effect and no rank.
+
+    `combined` shows the path network's attention, where a model has one. `attention="kbgat"` shows KBGAT's.
     """
     require_at_least("top", top, 0)
     if attention_only and (decisive or test):
         raise UsageError("--attention-only measures nothing. Leave it out to use --decisive or --test.")
     ranker = predictor_of(model).ranker_name(ranker)
+    _check_attention(attention, ranker, predictor_of(model).attention_names)
     attributes = list(dict.fromkeys(listed(without_attributes)))
     prediction: Prediction
     if source is not None and target is not None and head is None and tail is None:
@@ -65,10 +70,17 @@ def explain(
         query = replace(
             query_of(model, relation, references, wrong, saved), given=(given,), for_heads=for_heads
         )
-        prediction = PredictedFact(predictor, ranker, query, answer)
+        prediction = PredictedFact(predictor, ranker, query, answer, attention=attention)
     else:
         raise UsageError("Give --head and --tail for a completion, or --source and --target for a match.")
     explanation = explanation_of(
         prediction, without, top, listed(around), attention_only=attention_only, decisive=decisive, test=test
     )
     return replace(explanation, removed_attributes=attributes)
+
+
+def _check_attention(asked: str | None, ranker: str, names: Sequence[str]) -> None:
+    if asked is not None and asked not in names:
+        raise LinkLensError(f"This model has no attention called {asked!r}.", f"Use {' or '.join(names)}.")
+    if asked is not None and ranker not in (COMBINED, asked):
+        raise UsageError(f"--attention {asked} goes with the ranker combined or {asked}, and not {ranker}.")

@@ -14,6 +14,7 @@ from ..explanation.result import (
     Side,
     TwoHopEdge,
 )
+from ..explanation.subgraph import paths_shown
 from ..graph.decision import Verdict
 from ..graph.graph import Fact
 from ..graph.vocabulary import Vocabulary
@@ -25,7 +26,7 @@ from ..io.preview import Preview, Purpose
 from ..io.reader import ColumnRole
 from ..io.sources import Reading, RoleName, Source, Sources
 from ..jobs.job import Order
-from ..predictor import COMBINED
+from ..predictor import COMBINED, PATHNET
 from ..results import Completion, Match
 from ..review.audit import Audit
 from ..review.card import Agreement, Card, CardCandidate, CompetingClaim

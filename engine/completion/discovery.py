@@ -102,7 +102,7 @@ def _row(
 ) -> Completion:
     query, tail = Query(fact[1], (fact[0],)), fact[2]
     is_read = predictor.known_answers(query).get(tail)
-    [reason] = predictor.evidence.reasons(predictor.view, query, [tail]) if place < REASONS_GIVEN else [""]
+    [reason] = predictor.reasons(query, [tail], ranker) if place < REASONS_GIVEN else [""]
     standing = {"rank": ranks[ranker], "score": float(odds), "ranks": ranks, "model_part": None}
     confidence = expit(odds) if ranker in predictor.learned.confidence else None
     return predictor.row(query, tail, is_read, confidence, label=label, reason=reason, **standing)

@@ -23,6 +23,15 @@ class Ensemble:
     scorers: Mapping[str, Scorer]  # the paper's model first
     weights: Mapping[str, float]  # by scorer
     known_first: bool = True  # false for a checkpoint of format 1, which keeps its answers
+    traced: str | None = None  # a scorer whose attention and paths are wanted in place of the usual ones
+
+    @property
+    def explaining(self) -> list[Scorer]:
+        """The scorers, in the order in which they are asked for attention and for reasons."""
+        leading = [
+            name for name, own in self.scorers.items() if own.leads_explanations and self.weights[name]
+        ]
+        return [self.scorers[name] for name in dict.fromkeys([*leading, *self.scorers])]
 
     def predictions(self, graph: GraphView, query: Query, candidates: Which = EVERYONE) -> dict[str, Tensor]:
         """By ranker, [given, candidates]. Here `combined` leaves out what the user has stated."""
@@ -41,20 +50,24 @@ class Ensemble:
         return total(self.contributions(scores, graph, query, candidates))
 
     def trace(self, graph: GraphView, query: Query, answer: int) -> Trace:
-        """The attention is the paper's model's, and the paths are every scorer's."""
-        traces = {name: scorer.trace(graph, query, answer) for name, scorer in self.scorers.items()}
+        """The attention is the first explaining scorer's, and the paths are every scorer's."""
+        traces = {scorer.name: scorer.trace(graph, query, answer) for scorer in self.explaining}
+        shown = list(traces.values())
+        if self.traced and traces[self.traced] is not shown[0]:
+            shown = [traces[self.traced]]
         scores = {name: torch.tensor([[each.score]], device=self.device) for name, each in traces.items()}
         terms = self.contributions(scores, graph, query, np.array([answer]))
         parts = {name: float(term) for name, term in terms.items() if name in scores or term.any()}
         score, model, known = sum(parts.values()), self.model_part(parts), parts.get(KNOWN, 0)
-        coarse = {"evidence": score - model - known, "model": model}
+        coarse = {name: parts[name] for name, scorer in self.scorers.items() if scorer.leads_explanations}
+        coarse |= {"evidence": score - model - known - sum(coarse.values()), "model": model}
         return replace(
-            next(iter(traces.values())),
+            shown[0],
             score=score,
             score_parts=coarse | {KNOWN: known} if known else coarse,
             contributions=parts,
             stated=graph.graph.where(*query.fact_with(answer)).tolist() if known else (),
-            paths=[path for each in traces.values() for path in each.paths],
+            paths=[path for each in shown for path in each.paths],
         )
 
     def model_part(self, contributions: Mapping[str, float]) -> float:

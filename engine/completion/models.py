@@ -10,18 +10,19 @@ from .fsrl.settings import FewShotSettings
 from .hold_out import HeldOutFacts, HeldOutRelations, HoldOut
 from .kbgat.scorers import ComplExScorer, KbgatScorer
 from .kbgat.settings import LinkSettings
+from .pathnet.scorer import PathScorer
 from .scorer import Scorer
 
 
 class CompletionModel(NamedTuple):
     settings: type[Settings]
     hold_out: type[HoldOut]
-    scorers: list[type[Scorer]]  # the paper's model first, whose attention `combined` shows
+    scorers: list[type[Scorer]]  # the paper's model first
 
 
 COMPLETION_MODELS = {
     "kbgat": CompletionModel(
-        LinkSettings, HeldOutFacts, [KbgatScorer, ComplExScorer, FactScorer, FrequencyScorer]
+        LinkSettings, HeldOutFacts, [KbgatScorer, ComplExScorer, PathScorer, FactScorer, FrequencyScorer]
     ),
     "fsrl": CompletionModel(FewShotSettings, HeldOutRelations, [FsrlScorer, ExampleScorer, LikenessScorer]),
 }

@@ -164,6 +164,14 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
             **standing,
         )
 
+    def reasons(self, query: Query, answers: Sequence[int], ranker: str) -> list[str]:
+        """The ranker's own reason for each answer, or else that of the first scorer that has one."""
+        reasons = dict.fromkeys(answers, "")
+        for scorer in sorted(self.ensemble.explaining, key=lambda scorer: scorer.name != ranker):
+            if lacking := [answer for answer in answers if not reasons[answer]]:
+                reasons.update(zip(lacking, scorer.reasons(self.view, query, lacking), strict=True))
+        return list(reasons.values())
+
     def about_names(self, entities: Sequence[int], relation: int | None = None) -> list[str]:
         """Notes on those that the model knows little about."""
         notes = [
@@ -256,7 +264,7 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         answers, own_scores = order.tolist(), scores[ranker][0, order].tolist()
         ranks = by_answer({name: other.argsort() + 1 for name, other in orders.items()})
         parts = by_answer(terms) if ranker == COMBINED else [{}] * len(answers)
-        reasons = self.evidence.reasons(self.view, query, answers[:REASONS_GIVEN])
+        reasons = self.reasons(query, answers[:REASONS_GIVEN], ranker)
         return [
             self.row(
                 query,

@@ -51,7 +51,8 @@ class Scorer(ABC):
     name: ClassVar[str]
     start_weight: ClassVar[float] = 0.5  # in `combined`, until validation says otherwise
     is_papers_model: ClassVar[bool] = False  # its contribution counts as the model's part of a score
-    is_distributed: ClassVar[bool] = False  # all processes share its training; such scorers are listed first
+    is_distributed: ClassVar[bool] = False  # all processes share its training, which comes before the others'
+    leads_explanations: ClassVar[bool] = False  # `combined` shows its attention, and gives its reasons first
 
     def __init__(self, device: torch.device) -> None:
         self.device = device
@@ -82,6 +83,10 @@ class Scorer(ABC):
         """One answer's score for one given entity, and what was read for it."""
         score = float(self.score(graph, query, np.array([answer])))
         return Trace(score, graph.edges_around([*query.given, answer]))
+
+    def reasons(self, graph: GraphView, query: Query, answers: Sequence[int]) -> list[str]:
+        """For each answer to one given entity, what speaks most for it; or nothing."""
+        return [""] * len(answers)
 
 
 def load_network(network: nn.Module, weights: Weights, spread: float, device: torch.device) -> None:

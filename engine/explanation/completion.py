@@ -1,6 +1,7 @@
 """A completion by any ranker of FSRL or KBGAT, as a prediction to explain."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ..completion.query import Query
 from ..graph.graph import EVERYONE, Fact, Part, Vectors, Which
 from ..graph.view import GraphView
 from ..metrics import fixed_sample
-from ..predictor import Trace
+from ..predictor import COMBINED, Trace
 from .prediction import FactNames, ForwardPass, Prediction, Ranking, find_fact
 from .result import Reference
 
@@ -23,9 +24,12 @@ class PredictedFact(Prediction):
         answer: int,
         view: GraphView | None = None,
         ranked: Which = EVERYONE,
+        attention: str | None = None,
     ) -> None:
         """query: about one entity. A test reads a `view` of its own, and has only some entities `ranked`."""
         self.ranker, self.ranker_name = predictor.rankers[ranker_name], ranker_name
+        if ranker_name == COMBINED:
+            self.ranker = replace(predictor.ensemble, traced=attention)
         self.query, self.answer, self.view, self.ranked = query, answer, view or predictor.view, ranked
         self.graph = graph = predictor.graph
         self.ids, self.labels, self.facts = graph.entities.ids, graph.entities.labels, graph.facts

@@ -48,6 +48,7 @@ def explanation_of(
         removed=list(dict.fromkeys(map(prediction.fact, removed))),
         opened=[shown.opened(entity, graph) for graph, entity in opened],
         fields=prediction.fields(removed),
+        attention_flows=shown.trace.flows,
     )
     if attention_only:
         return explanation
@@ -66,8 +67,8 @@ def explanation_of(
 def measure_explanations(
     predictor: Predictor[Any], count: int, shots: int | None, max_candidates: int | None
 ) -> dict[str, Metrics]:
-    """By ranker, for `combined` and the paper's model, whose attention it shows."""
-    names = (COMBINED, predictor.name)
+    """By ranker, for `combined` and those that have attention of their own."""
+    names = [name for name in predictor.ranker_names if name in (COMBINED, *predictor.attention_names)]
     if isinstance(predictor, AlignmentPredictor):
         links = fixed_sample(predictor.pair.joint(Part.TEST), count).tolist()
         return {

@@ -28,6 +28,8 @@ class Removals:
         order = order[(edges.facts[order, 1] == NONE) & edges.avoid(shown.trace.stated)[order]]
         order = order[np.sort(np.unique(edges.facts[order, 0], return_index=True)[1])]
         facts, centres = edges.facts[order, 0], edges.centre[order]
+        # Attention that flows also has facts between the two entities, which form one more pool.
+        centres = np.where(np.isin(centres, list(shown.prediction.centres.values())), centres, NONE)
         self.by_attention: list[int] = facts[:FACTS_REMOVED].tolist()
         # Each entity's attention adds up to one, so the smaller entity has the heavier edges. Were draws not
         # shared out alike, attention would win merely by stripping that entity.
@@ -38,7 +40,8 @@ class Removals:
 
     @property
     def by_effect(self) -> list[int]:
-        facts = [fact for fact in self.shown.facts if fact not in self.shown.trace.stated]
+        measured = dict.fromkeys([*self.shown.facts, *self.by_attention])
+        facts = [fact for fact in measured if fact not in self.shown.trace.stated]
         return sorted(facts, key=self.shown.effect, reverse=True)[: len(self.by_attention)]
 
     @property

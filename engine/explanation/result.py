@@ -14,7 +14,8 @@ class Edge(Fact):
     """A stored fact that one of the two entities reads, or that lies on a path between them."""
 
     side: str  # head or tail; source or target; path, if only a path uses it; opened, around another entity
-    attention: float | None  # the last layer's, as the mean of its heads; None for a ranker without attention
+    # The last layer's, as the mean of its heads; or, where attention flows, the sum of all layers'.
+    attention: float | None  # None for a ranker without attention
     effect: float | None  # the score with the fact, minus the score without it; None with `attention_only`
     layers: list[list[float]]  # attention by layer, then by head
 
@@ -35,6 +36,7 @@ class TwoHopEdge:
 class Path:
     words: str
     facts: list[Fact]
+    attention: float | None = None  # its share of the answer's, if it is the path network's
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,7 @@ class Explanation:
     references: list[Reference] = field(default_factory=list)  # FSRL
     neighbour_pairs: list[NeighbourPair] = field(default_factory=list)  # NMN
     score_parts: dict[str, float] = field(default_factory=dict)  # that add up to the score
-    paths: list[Path] = field(default_factory=list)  # combined
+    paths: list[Path] = field(default_factory=list)  # combined, evidence and pathnet
     removed: list[Fact] = field(default_factory=list)
     opened: list[Opened] = field(default_factory=list)
     rivals: list[Candidate] = field(default_factory=list)  # the best answers, and those next to this one
@@ -144,6 +146,7 @@ class Explanation:
     contributions: dict[str, float] = field(default_factory=dict)  # to a `combined` completion, by scorer
     fields: list[ComparedField] = field(default_factory=list)  # NMN, for entities with attributes or synonyms
     removed_attributes: list[str] = field(default_factory=list)
+    attention_flows: bool = False  # it is the path network's, and so belongs to this question and this answer
 
     def to_frame(self) -> pd.DataFrame:
         return frame_of(Edge, self.edges)

@@ -89,6 +89,12 @@ class Edges:
     def __len__(self) -> int:
         return len(self.centre)
 
+    def __add__(self, other: "Edges") -> "Edges":
+        both = Edges(
+            *(np.concatenate([getattr(each, c.name) for each in (self, other)]) for c in fields(self))
+        )
+        return both.take(np.argsort(both.centre, kind="stable"))
+
     def take(self, which: Numbers | Flags) -> "Edges":
         return Edges(*(getattr(self, column.name)[which] for column in fields(self)))
 
@@ -138,13 +144,8 @@ class Edges:
         second = step(self.neighbour[first], 2 * draw + 1)
         walks = np.stack([first, second], 1)[self.neighbour[second] != origin]
         walks = np.unique(walks, axis=0)
-        both = Edges(
-            np.concatenate([self.centre, self.centre[walks[:, 0]]]),
-            np.concatenate([self.neighbour, self.neighbour[walks[:, 1]]]),
-            np.concatenate([self.relations, self.relations[walks, 0]]),
-            np.concatenate([self.facts, self.facts[walks, 0]]),
-        )
-        return both.take(np.argsort(both.centre, kind="stable"))
+        ends = self.centre[walks[:, 0]], self.neighbour[walks[:, 1]]
+        return self + Edges(*ends, self.relations[walks, 0], self.facts[walks, 0])
 
 
 def scramble(first: Numbers, second: Numbers) -> NDArray[np.uint64]:

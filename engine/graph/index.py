@@ -99,13 +99,16 @@ class GraphIndex:
 
     def along(self, entities: Numbers, relations: Numbers, max_fan_out: Vectors) -> tuple[Numbers, Numbers]:
         """As `around`, but only by each entity's own relation, and none where there would be too many."""
-        cell_numbers, first_of_cell = self._cell_places
-        cell = cell_numbers[entities, relations] - 1 if len(entities) else entities
+        cell = self._cell_numbers[entities, relations] - 1 if len(entities) else entities
         sizes = self.by_relation.sizes[cell]
-        return ranges(first_of_cell[cell], sizes * ((cell >= 0) & (sizes <= max_fan_out)))
+        return ranges(self.first_of_cell[cell], sizes * ((cell >= 0) & (sizes <= max_fan_out)))
 
     @cached_property
-    def _cell_places(self) -> tuple[sparse.csr_array, Numbers]:
-        """The number of each (entity, relation) cell, counted from 1, and each cell's first edge."""
-        sizes = self.by_relation.sizes
-        return self.by_relation.holding(np.arange(1, len(sizes) + 1)), sizes.cumsum() - sizes
+    def first_of_cell(self) -> Numbers:
+        """The first edge of each cell of `by_relation`."""
+        return self.by_relation.sizes.cumsum() - self.by_relation.sizes
+
+    @cached_property
+    def _cell_numbers(self) -> sparse.csr_array:
+        """The number of each (entity, relation) cell, counted from 1."""
+        return self.by_relation.holding(np.arange(1, len(self.by_relation.sizes) + 1))

@@ -106,6 +106,11 @@ class GraphView:
         """How many distinct neighbours each entity has."""
         return self.adjacency @ np.ones(self.index.size, np.float32)
 
+    @cached_property
+    def num_relations(self) -> Vectors:
+        """How many distinct relations each entity has."""
+        return self.has_relation @ np.ones(self.index.num_relations, np.float32)
+
     def reach(self, starts: Numbers, ends: Which = EVERYONE) -> list[Vectors]:
         """Where a random walk from each start is after one, two and three steps: [starts, ends] each."""
         degree = self.degree.clip(1)[:, None]

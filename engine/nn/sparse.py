@@ -1,16 +1,39 @@
-"""A sparse matrix whose cells are fixed and whose values are learned, times a dense one."""
+"""A sparse matrix times a dense one, with a quick gradient for the dense one."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 
 import torch
+from scipy import sparse
 from torch import Tensor
 
+from ..device import upload
 from .ops import rows, segment_starts, weighted_sums
 
 
+class Matrix:
+    """One whose values are given."""
+
+    def __init__(self, values: sparse.csr_array, device: torch.device) -> None:
+        self.values, self.device = values, device
+
+    def times(self, table: Tensor) -> Tensor:
+        """table: [columns, width]. Returns [rows, width]."""
+        product = self._product(self.values, table.detach())
+        return _TableGradient.apply(product, table, lambda later: self._product(self._by_column, later))
+
+    @cached_property
+    def _by_column(self) -> sparse.csr_array:
+        return self.values.T.tocsr()
+
+    def _product(self, matrix: sparse.csr_array, table: Tensor) -> Tensor:
+        parts = matrix.indices, matrix.data, matrix.indptr[:-1]
+        return weighted_sums(table, *(upload(part, self.device) for part in parts))
+
+
 class Pattern:
-    """Terms, each at a row and a column. Terms that share a cell are added before the product is taken."""
+    """One whose values are learned. Its terms each have a cell, and those that share one are added first."""
 
     def __init__(self, row: Tensor, column: Tensor, shape: tuple[int, int]) -> None:
         self.shape = shape
@@ -22,7 +45,11 @@ class Pattern:
         """Multiply by a table. values: [terms]; table: [columns, width]. Returns [rows, width]."""
         cells = values.new_zeros(len(self.row)).index_add(0, self.cell_of, values)
         product = weighted_sums(table.detach(), self.column, cells, self.starts)
-        return _TableGradient.apply(product, table, cells.detach(), self)
+        return _TableGradient.apply(product, table, partial(self._transposed_times, cells.detach()))
+
+    def _transposed_times(self, cells: Tensor, gradient: Tensor) -> Tensor:
+        order, row, starts = self.by_column
+        return weighted_sums(gradient, row, rows(cells, order), starts)
 
     @cached_property
     def by_column(self) -> tuple[Tensor, Tensor, Tensor]:
@@ -35,11 +62,11 @@ class _TableGradient(torch.autograd.Function):
     """Passes a product on, and gives its table a gradient. Torch's own sorts the cells anew at every step."""
 
     @staticmethod
-    def forward(context: Any, product: Tensor, table: Tensor, cells: Tensor, pattern: Pattern) -> Tensor:
-        context.cells, context.pattern = cells, pattern
+    def forward(context: Any, product: Tensor, table: Tensor, back: Callable[[Tensor], Tensor]) -> Tensor:
+        context.back = back
         return product
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None, None]:
-        (order, row, starts), gradient = context.pattern.by_column, gradient.contiguous()
-        return gradient, weighted_sums(gradient, row, rows(context.cells, order), starts), None, None
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
+        gradient = gradient.contiguous()
+        return gradient, context.back(gradient), None

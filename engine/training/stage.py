@@ -23,6 +23,7 @@ class Stage:
     parameters: Iterable[nn.Parameter] | None = None  # all of them, unless given
     learning_rate: float | None = None  # the settings' own, unless given
     schedule: Schedule | None = None  # likewise
+    validations: int | None = None  # likewise
     weight_decay: float = 0.0
     speeds: Mapping[str, float] = field(default_factory=dict)  # by parameter name: a multiple of the rate
     warm_up: float = 0.0  # the share of the stage over which the rate rises from nothing

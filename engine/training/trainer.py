@@ -125,6 +125,7 @@ class Trainer:
 
     def _optimise(self, optimisation: Optimisation, team: distributed.Processes) -> None:
         stage, status, losses = optimisation.stage, optimisation.status, []
+        validations = stage.validations or self.settings.validations
         allowed = max(self.limit * stage.ends_at - status.began, 1e-9)
         if self.reporter.wants_stop:
             self._wind_up()
@@ -135,8 +136,8 @@ class Trainer:
                 status.done = min(
                     1.0, max(status.steps / stage.steps, (self.seconds - status.began) / allowed)
                 )
-                if int(status.done * self.settings.validations) > status.validated:
-                    status.validated = int(status.done * self.settings.validations)
+                if int(status.done * validations) > status.validated:
+                    status.validated = int(status.done * validations)
                     self._check(optimisation, losses)
                 decided = status.done, status.misses, self.reporter.wants_stop
                 status.done, status.misses, stopping = team.as_the_leader_has_it(decided)

@@ -48,7 +48,7 @@ def test_train_then_evaluate(run, answer, data, kind, tmp_path):
     evaluation = answer("evaluate", out)
     assert (summary["dataset"], summary["settings"]["steps"]) == ("mine", BRIEF["steps"])
     assert evaluation["results"] == summary["evaluation"]["results"]
-    assert evaluation["results"].keys() - {"complex"} == {"combined", kind, "evidence", "baseline"}
+    assert evaluation["results"].keys() - {"complex", "pathnet"} == {"combined", kind, "evidence", "baseline"}
     assert evaluation["protocol"]["queries"] > 0
 
 
@@ -123,7 +123,16 @@ def test_names_print_as_typed(run, tmp_path):
     facts = write_rows(
         tmp_path / "odd.tsv", [("[bold]a[/bold]", "r", ":smile:"), ("\x1b[2J", "r", "[/oops]")]
     )
-    run("train", "kbgat", facts, "--out", tmp_path / "odd.lens", "--set=steps=1", "--set=pretraining_steps=1")
+    run(
+        "train",
+        "kbgat",
+        facts,
+        "--out",
+        tmp_path / "odd.lens",
+        "--set=steps=1",
+        "--set=path_steps=1",
+        "--set=pretraining_steps=1",
+    )
     _, output, _ = run("complete", tmp_path / "odd.lens", "--head", ":smile:", "--relation", "r")
     assert all(name in output for name in ("[bold]a[/bold]", ":smile:", "[/oops]", r"\x1b[2J"))
 

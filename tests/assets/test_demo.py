@@ -46,14 +46,13 @@ def test_complete_opens_on_known_facts_and_suggestions_together():
     assert not result.notes  # such as "nothing convincing here"
 
 
-def test_a_common_answer_is_a_better_reason_than_a_weak_path():
+def test_for_the_evidence_a_common_answer_is_a_better_reason_than_a_weak_path():
     model, relation = load(examples.MISSING_LINKS), "has natural resource"
     graph = predictor_of(model).graph
     heads, _, tails = graph.facts[graph.where(relation=graph.relations.find(relation))].T
     times = (tails == graph.entities.find("gold")).sum()
-    reasons = {
-        row.tail: row.reason for row in engine.complete(model, head="Peru", relation=relation).completions
-    }
+    rows = engine.complete(model, head="Peru", relation=relation, ranker="evidence", top=20).completions
+    reasons = {row.tail: row.reason for row in rows}
     assert reasons["gold"] == f"An answer for {times} of the {len(set(heads))} with this relation"
 
 

@@ -14,6 +14,11 @@ TINY = {
         "input_dim": 16,
         "num_filters": 4,
         "rule_walks": 30,
+        "path_steps": 6,
+        "path_dim": 16,
+        "path_layers": 2,
+        "path_edges": 150,
+        "path_answer_edges": 150,
         "validations": 2,
     },
     "fsrl": {

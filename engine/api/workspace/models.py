@@ -43,6 +43,10 @@ class SavedModel:
     def rankers(self) -> tuple[str, ...]:
         return predictor_of(self.load()).ranker_names
 
+    @property
+    def attentions(self) -> tuple[str, ...]:
+        return predictor_of(self.load()).attention_names
+
     def ranker(self, asked: str | None) -> str:
         """The ranker that was asked for, once it is checked, or else the default."""
         return predictor_of(self.load()).ranker_name(asked)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...graph.edges import NONE, is_backwards, undirected
 from ...graph.graph import EVERYONE, Graph, Numbers, Which
+from ...graph.index import GraphIndex
 from ...predictor import TracedPath
 from ...results import Rule
 from .examples import ExampleEvidence
@@ -43,24 +44,27 @@ def best_reasons(graph: Graph, evidence: Evidence, given: int, answers: Sequence
     def reason(answer: int) -> str:
         options = [evidence.reason_without_path(answer, graph.entities.labels)]
         if (walk := best_walk.get(answer)) is not None:
-            options.append((float(strengths[walks.rule[walk]]), _walk(graph, evidence, given, walks, walk)))
+            options.append((float(strengths[walks.rule[walk]]), _walk(evidence, walks, walk)))
         return max(options)[1]
 
     return list(map(reason, answers))
 
 
-def paths_to(
-    graph: Graph, evidence: Evidence, given: int, answer: int, without: Sequence[int]
-) -> list[TracedPath]:
+def paths_to(evidence: Evidence, given: int, answer: int, without: Sequence[int]) -> list[TracedPath]:
     """The best walk by each of the best rules that reach the answer."""
     walks, order = _walks_best_first(evidence, given, np.array([answer]))
     facts = np.where(walks.edges == NONE, NONE, evidence.view.index.fact[walks.edges])
     order = order[~np.isin(facts[order], without).any(1)]
     chosen = order[np.sort(np.unique(walks.rule[order], return_index=True)[1])][:PATHS_EXPLAINED]
     return [
-        TracedPath(_walk(graph, evidence, given, walks, walk), facts[walk][facts[walk] != NONE].tolist())
-        for walk in chosen
+        TracedPath(_walk(evidence, walks, walk), facts[walk][facts[walk] != NONE].tolist()) for walk in chosen
     ]
+
+
+def path_in_words(index: GraphIndex, edges: Numbers) -> str:
+    labels = index.graph.entities.labels
+    stops = [labels[entity] for entity in index.edges.neighbour[edges]]
+    return _path(index.graph, labels[index.edges.centre[edges[0]]], index.relation[edges], stops)
 
 
 def _walks_best_first(evidence: Evidence, given: int, answers: Which = EVERYONE) -> tuple[Walks, Numbers]:
@@ -68,11 +72,9 @@ def _walks_best_first(evidence: Evidence, given: int, answers: Which = EVERYONE)
     return walks, np.lexsort((-walks.chance, -evidence.strengths[walks.rule]))
 
 
-def _walk(graph: Graph, evidence: Evidence, given: int, walks: Walks, walk: int) -> str:
-    labels, edges, rule = graph.entities.labels, walks.edges[walk], walks.rule[walk]
-    stops = [labels[entity] for entity in evidence.view.index.edges.neighbour[edges[edges != NONE]]]
-    path = _path(graph, labels[given], evidence.stats.paths[rule], stops)
-    return f"{path}; {evidence.backing(rule)}"
+def _walk(evidence: Evidence, walks: Walks, walk: int) -> str:
+    edges = walks.edges[walk]
+    return f"{path_in_words(evidence.view.index, edges[edges != NONE])}; {evidence.backing(walks.rule[walk])}"
 
 
 def _path(graph: Graph, start: str, relations: Numbers, stops: Sequence[str]) -> str:

@@ -25,7 +25,7 @@ UNTRAINED = "This graph has too few relations to learn from, so the evidence has
 
 
 class EvidenceScorer(Scorer):
-    """It also gives the reasons and the rules, whichever ranker answers."""
+    """It also gives the rules, whichever ranker answers, and a reason where no other scorer has one."""
 
     name = EVIDENCE
     start_weight = 1.0
@@ -55,7 +55,7 @@ class EvidenceScorer(Scorer):
         return torch.stack(rows)
 
     def trace(self, graph: GraphView, query: Query, answer: int) -> Trace:
-        paths = paths_to(graph.graph, self.evidence(graph, query), query.given[0], answer, graph.hidden)
+        paths = paths_to(self.evidence(graph, query), query.given[0], answer, graph.hidden)
         return replace(super().trace(graph, query, answer), paths=paths)
 
     def reasons(self, graph: GraphView, query: Query, answers: Sequence[int]) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ...device import upload
 from ...graph.graph import Vectors
 from ...graph.view import GraphView
 from ...nn.weigher import Weigher
@@ -37,9 +38,7 @@ class _Contests(NamedTuple):
     @classmethod
     def of(cls, found: Sequence[tuple[Contest, Vectors]], device: torch.device) -> Self:
         columns = zip(*((each.features, context, each.stands_for) for each, context in found), strict=True)
-        # CUDA takes its copy of the array at once. MPS may read it later, when it is gone.
-        later = device.type != "mps"
-        return cls(*(torch.from_numpy(np.stack(column)).to(device, non_blocking=later) for column in columns))
+        return cls(*(upload(np.stack(column), device) for column in columns))
 
     def loss(self, weigher: Weigher, which: Tensor | slice = slice(None)) -> Tensor:
         return contest_losses(

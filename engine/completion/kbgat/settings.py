@@ -1,4 +1,4 @@
-"""KBGAT's settings and presets."""
+"""The settings and presets of a KBGAT model: for its own network, the path network and the evidence."""
 
 import math
 from dataclasses import dataclass, replace
@@ -14,12 +14,13 @@ from ...training.settings import MANY_FACTS, Settings, bounded, growth
 SPARSE_BELOW = 4  # facts for each entity
 FEW_ENTITIES, MANY_ENTITIES = 500, 80_000
 SAMPLED_PAST, SAMPLED_EDGES = 2, 8  # times the usual size; edges
+LONG_PATHS: dict[str, Any] = {"path_layers": 6, "path_edges": 600, "path_answer_edges": 4000}
 FOR_FEW_ENTITIES: dict[str, Any] = {"input_dim": 32, "dim": 128, "num_filters": 8, "knots": 12}
 
 
 @dataclass(frozen=True)
 class LinkSettings(Settings):
-    steps: int = bounded(1200, 1)
+    steps: int = bounded(650, 1)
     learning_rate: float = bounded(0.004, 0)
     validations: int = bounded(8, 1)
     validation_facts: int = bounded(1000, 1)  # at most
@@ -48,6 +49,16 @@ class LinkSettings(Settings):
     # two-stage only
     encoder_epochs: int = bounded(3000, 1)
     margin: float = bounded(1.0, 0)
+    # The path network
+    pathnet: bool = True  # false leaves it out
+    path_steps: int = bounded(5000, 1)
+    path_epochs: float = bounded(1.4, 0)  # ends a small graph's training before `path_steps` does
+    path_batch_size: int = bounded(32, 1)
+    path_learning_rate: float = bounded(0.008, 0)
+    path_dim: int = bounded(32, 2)
+    path_layers: int = bounded(3, 1, 12)  # the most facts on a path
+    path_edges: int = bounded(2000, 10)  # that each layer may take for a question, in training
+    path_answer_edges: int = bounded(6000, 10)  # likewise in answers, which can afford more
     # The evidence
     rule_walks: int = bounded(500, 1)  # for each training fact, in mining the rules
     evidence_questions: int = bounded(16000, 1)  # from the validation part, that the weights learn from
@@ -64,13 +75,21 @@ class LinkSettings(Settings):
         graph = dataset.graph_for("kbgat")
         facts = graph.facts[graph.parts != Part.TEST]
         entities = len(np.unique(facts[:, ::2]))
+        is_sparse = len(facts) < SPARSE_BELOW * entities
+        sized = self._with_paths_for(is_sparse, entities)
         if self.recipe == "two-stage":
-            return self
-        sized = self._for_size(growth(len(facts), MANY_FACTS), growth(entities, MANY_ENTITIES))
+            return sized
+        sized = sized._for_size(growth(len(facts), MANY_FACTS), growth(entities, MANY_ENTITIES))
         # Both cases keep the entities' own vectors from learning the facts by heart.
-        if len(facts) < SPARSE_BELOW * entities:
+        if is_sparse:
             return replace(sized, input_dropout=0.6)
         return replace(sized, **FOR_FEW_ENTITIES) if entities < FEW_ENTITIES else sized
+
+    def _with_paths_for(self, is_sparse: bool, entities: int) -> Self:
+        if is_sparse:  # Answers lie further away, and the way there is narrower and quicker.
+            return replace(self, **LONG_PATHS, path_steps=round(1.5 * self.path_steps))
+        # Among few entities, more edges reach nobody new. They only make sums that training never saw.
+        return replace(self, path_answer_edges=self.path_edges) if entities < FEW_ENTITIES else self
 
     def _for_size(self, by_facts: float, by_entities: float) -> Self:
         return replace(
@@ -92,7 +111,12 @@ class LinkSettings(Settings):
 
 PRESETS = {
     "quick": LinkSettings(
-        steps=250, pretraining_steps=50, validations=4, rule_walks=100, evidence_questions=2000
+        steps=250,
+        pretraining_steps=50,
+        validations=4,
+        path_steps=300,
+        rule_walks=100,
+        evidence_questions=2000,
     ),
     "default": LinkSettings(),
     "paper": LinkSettings(

@@ -31,7 +31,7 @@ WARM_UP = 0.03
 SAMPLES = 4  # They take turns. Wiring a new one for each step would cost what sampling saves.
 ENCODER_NEGATIVES = 2
 DECODER_L2 = 1e-5
-NETWORK_ENDS_AT = 0.7  # of a time limit; the other scorers have the rest
+ENDS_AT, ENDS_AT_BEFORE_PATHS = 0.7, 0.42  # of a time limit; the other scorers have the rest
 
 
 class NeighbourSamples:
@@ -92,18 +92,21 @@ class KbgatTraining:
         )
         self.batch_size = min(settings.batch_size, math.ceil(len(self.queries) / MIN_BATCHES))
         self.batches = batches(len(self.queries), trainer.processes.share(self.batch_size), device)
+        self.ends_at = ENDS_AT_BEFORE_PATHS if settings.pathnet else ENDS_AT
         self.steps = step_budget(settings.steps, len(self.queries), self.batch_size, settings.epochs)
 
     def run(self) -> None:
         transe = TransE(*self.messages.sizes, self.settings.input_dim)
-        pretrain(transe, directed(self.graph.part(Part.TRAIN)), self.trainer, 0.1)
+        pretrain(transe, directed(self.graph.part(Part.TRAIN)), self.trainer, self.ends_at / 7)
         self.network.load_state_dict(transe.state_dict(), strict=False)
         if self.settings.recipe == "joint":
             self._train(
-                Stage("KBGAT", self.steps, self.joint_loss, NETWORK_ENDS_AT, self.validate, warm_up=WARM_UP)
+                Stage("KBGAT", self.steps, self.joint_loss, self.ends_at, self.validate, warm_up=WARM_UP)
             )
         else:
-            self._train(Stage("KBGAT encoder", self.settings.encoder_epochs, self._encoder_loss, 0.4))
+            self._train(
+                Stage("KBGAT encoder", self.settings.encoder_epochs, self._encoder_loss, 0.6 * self.ends_at)
+            )
             self._train_decoder()
 
     def _train(self, stage: Stage) -> None:
@@ -124,7 +127,7 @@ class KbgatTraining:
             wrong = (F.softplus(scores[:, 1:]) * counted).mean()
             return F.softplus(-scores[:, 0]).mean() + wrong + DECODER_L2 / 2 * decoder.output.square().sum()
 
-        self._train(Stage("ConvKB", self.steps, loss, NETWORK_ENDS_AT, self.validate, decoder.parameters()))
+        self._train(Stage("ConvKB", self.steps, loss, self.ends_at, self.validate, decoder.parameters()))
 
     def joint_loss(self, step: int) -> Tensor:
         picked = next(self.batches)

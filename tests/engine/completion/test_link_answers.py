@@ -36,7 +36,7 @@ def test_a_missing_fact_comes_first_from_either_end_with_a_path_and_a_high_confi
         assert all(words in best.reason for words in ("person 3", "team 3", "such a path is right"))
 
 
-@pytest.mark.parametrize("ranker", ["combined", "kbgat", "complex", "evidence", "baseline"])
+@pytest.mark.parametrize("ranker", ["combined", "kbgat", "complex", "pathnet", "evidence", "baseline"])
 def test_confidence_keeps_the_rankers_order_and_a_fact_that_is_read_has_none(model, ranker):
     rows = engine.complete(model, head="person 9", relation="has team", ranker=ranker, top=0).to_frame()
     assert rows[rows.confidence.isna()]["tail"].tolist() == ["team 1"]

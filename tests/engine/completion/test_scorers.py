@@ -72,7 +72,8 @@ def test_one_line_has_a_new_scorer_trained_stored_weighed_measured_and_explained
 
 
 @pytest.mark.parametrize(
-    ("kind", "rankers"), [("kbgat", ["kbgat", "complex", "evidence"]), ("fsrl", ["fsrl", "evidence"])]
+    ("kind", "rankers"),
+    [("kbgat", ["kbgat", "complex", "pathnet", "evidence"]), ("fsrl", ["fsrl", "evidence"])],
 )
 def test_every_scorer_is_measured_alone_and_says_what_it_contributes(models, kind, rankers):
     model, asked = models[kind], {"head": "person 3", "relation": "has team"}
@@ -135,7 +136,10 @@ def test_on_a_small_graph_an_untrained_network_is_left_out(tmp_path):
     draw = random.Random(0)
     goods = draw.choices(range(40), [1 / (n + 1) ** 1.5 for n in range(40)], k=300)
     facts = sorted({(f"buyer {draw.randrange(120)}", "buys", f"good {good}") for good in goods})
-    data, settings = write_rows(tmp_path / "sales.tsv", facts), {"steps": 1, "pretraining_steps": 1}
+    data, settings = (
+        write_rows(tmp_path / "sales.tsv", facts),
+        {"steps": 1, "pretraining_steps": 1, "path_steps": 1},
+    )
     model = engine.train("kbgat", data, settings=settings, device="cpu")
     [row] = engine.complete(model, head=facts[0][0], relation="buys", new_only=True, top=1).completions
     assert row.model_part == 0

@@ -126,7 +126,7 @@ def test_explanations_are_measured_on_the_queries_and_facts_that_evaluate_uses(m
     monkeypatch.setattr(Subgraph, "effect", lambda shown, fact: 0)
     evaluation = engine.evaluate(models[kind], explanations=True, queries=10**6)
     usual = evaluation.open_setting or evaluation
-    assert list(evaluation.explanations) == ["combined", kind]
+    assert list(evaluation.explanations) == ["combined", kind, *(["pathnet"] if kind == "kbgat" else [])]
     for ranker, figures in evaluation.explanations.items():
         assert figures["queries"] == usual.protocol.queries
         assert figures["mrr"] == pytest.approx(usual.results[ranker]["mrr"], abs=0.005)
@@ -157,7 +157,7 @@ def test_an_opened_neighbour_brings_new_facts_with_their_true_effects(models, ki
 
 
 def test_a_two_hop_edge_names_its_middle_and_leaves_with_either_fact(models):
-    model, asked = models["kbgat"], question(models["kbgat"])
+    model, asked = models["kbgat"], question(models["kbgat"]) | {"attention": "kbgat"}
     explanation = engine.explain(model, **asked, top=0)
     assert explanation.two_hop_edges
     for edge in explanation.two_hop_edges:

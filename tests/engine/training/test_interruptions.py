@@ -100,6 +100,16 @@ def test_after_a_kill_the_earlier_checkpoint_is_whole_and_resume_goes_on(
     assert not snapshot_path(out).exists()
 
 
+def test_the_path_network_resumes_too_and_keeps_to_a_time_limit(data, tmp_path, always_saving):
+    out, stage, second = tmp_path / "model.lens", "Path network", Witness()
+    with pytest.raises(Killed):
+        train("kbgat", data, out, Witness(stage, 3, kill), **BRIEF)
+    train("kbgat", data, out, second, resume=True, **BRIEF)
+    assert next(iter(second.steps.items())) == (stage, [4, 5, 6])
+    hurried = engine.train("kbgat", data["kbgat"], settings=TINY["kbgat"] | {"path_steps": 300}, minutes=1e-6)
+    assert [point.step for point in hurried.summary.curve if point.stage == stage] == [1]
+
+
 def test_ctrl_c_keeps_the_best_so_far_beside_an_earlier_checkpoint(kind, data, models, tmp_path):
     out, stage = tmp_path / "model.lens", MAIN_STAGE[kind]
     out.write_bytes(earlier := models[kind].path.read_bytes())

@@ -1,0 +1,141 @@
+"""The `pathnet` scorer."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from ...device import block_size, upload
+from ...graph.edges import num_directed_relations
+from ...graph.graph import EVERYONE, Graph, Numbers, Which
+from ...graph.index import GraphIndex
+from ...graph.view import GraphView
+from ...nn.pathnet import PathNet, Scored
+from ...nn.sparse import Matrix
+from ...predictor import PATHNET, Trace, TracedPath
+from ..evaluate import mean_reciprocal_rank
+from ..evidence.reasons import path_in_words
+from ..kbgat.settings import LinkSettings
+from ..query import Query
+from ..scorer import Scorer, Setup, Training, Weights, load_network
+from .attention import Attention
+from .features import Traits, features_of, num_features, times_an_answer
+from .subgraphs import Cut, walk
+from .training import train
+
+QUESTIONS_PER_BLOCK = 16
+FEW_CANDIDATES = 1000  # for more, it is quicker to score every entity
+PATHS_TRACED = 10
+THINLY_SPREAD = 0.02  # of the attention. A path with less is only an example of what speaks for the answer.
+UNMET_SPREAD = 0.3
+
+
+class PathScorer(Scorer):
+    name = PATHNET
+    is_distributed = True
+    leads_explanations = True
+
+    def __init__(
+        self, network: PathNet, traits: Traits, layers: int, edges: int, device: torch.device
+    ) -> None:
+        super().__init__(device)
+        self.network, self.traits, self.layers, self.edges = network, traits, layers, edges
+        self._everyone = lru_cache(2)(self._describe_everyone)  # the graph that answers read, and one other
+
+    @classmethod
+    def train(cls, training: Training) -> Weights | None:
+        settings, device, graph = training.settings, training.trainer.device, training.view.graph
+        if not settings.pathnet:
+            return None
+        traits, stopping = Traits.learn(graph.entities), training.validation.stopping
+        network = _build_network(graph, traits, settings).to(device)
+
+        def validate() -> float:
+            scorer = cls(network, traits, settings.path_layers, settings.path_edges, device)
+            return mean_reciprocal_rank(scorer, training.view, stopping)
+
+        train(network, traits, training, validate if stopping else None)
+        return Weights(network.state_dict() | {"knots": torch.from_numpy(traits.knots)}, traits.names)
+
+    @classmethod
+    def restore(cls, weights: Weights, setup: Setup) -> Self:
+        settings = setup.settings
+        traits = Traits.of(setup.graph.entities, weights.features, weights.tensors["knots"].numpy())
+        network = _build_network(setup.graph, traits, settings)
+        load_network(network, weights, UNMET_SPREAD, setup.device)
+        return cls(network, traits, settings.path_layers, settings.path_answer_edges, setup.device)
+
+    def score(self, graph: GraphView, query: Query, candidates: Which = EVERYONE) -> Tensor:
+        size = block_size(self.device, QUESTIONS_PER_BLOCK, self.layers * self.edges * 256)
+        blocks = np.split(query.entities, range(size, len(query.given), size))
+        return torch.cat(
+            [self._scores(graph, given, query.directed_relation, candidates) for given in blocks]
+        )
+
+    def trace(self, graph: GraphView, query: Query, answer: int) -> Trace:
+        (score, attention), index = self._attend(graph, query, answer), graph.index
+        by_edge = attention.by_edge(answer)
+        used = attention.edge[by_edge > 0]
+        facts, first, fact_of = np.unique(index.fact[used], return_index=True, return_inverse=True)
+        by_fact = np.zeros((len(facts) + 1, self.layers), np.float32)  # the last row is for all other facts
+        np.add.at(by_fact, (fact_of, attention.layer[by_edge > 0]), by_edge[by_edge > 0])
+
+        ends = graph.edges_around([*query.given, answer])
+        edges = ends + index.edges.take(used[first][~np.isin(facts, ends.facts)])
+        rows = pd.Index(facts).get_indexer(pd.Index(edges.facts[:, 0]))
+        paths = [_traced(index, *path) for path in attention.paths(answer)[:PATHS_TRACED]]
+        return Trace(score, edges, by_fact[rows, :, None], paths=paths, flows=True)
+
+    def reasons(self, graph: GraphView, query: Query, answers: Sequence[int]) -> list[str]:
+        attention, index = self._attend(graph, query, query.given[0])[1], graph.index
+
+        def reason(answer: int) -> str:
+            for share, edges in attention.paths(answer):
+                # A known fact is no reason for itself.
+                if index.relation[edges].tolist() != [query.directed_relation]:
+                    return _traced(index, share, edges).words
+            return ""
+
+        return list(map(reason, answers))
+
+    def _scores(self, graph: GraphView, given: Numbers, relation: int, candidates: Which) -> Tensor:
+        if not isinstance(candidates, slice) and len(candidates) <= FEW_CANDIDATES:
+            cut, scored = self._forward(graph, given, relation, candidates)
+            return scored.scores[:, upload(cut.others, self.device)]
+        cut, scored = self._forward(graph, given, relation, given)
+        times = upload(times_an_answer(graph.relation_counts, np.array([relation])), self.device)
+        scores = self.network.prior(scored.question, self._everyone(graph), times)
+        return scores.index_copy_(1, upload(cut.entities, self.device), scored.scores)[:, candidates]
+
+    def _forward(
+        self, graph: GraphView, given: Numbers, relation: int, others: Numbers
+    ) -> tuple[Cut, Scored]:
+        asked = np.full(len(given), relation)
+        cut = Cut.of(graph, self.traits, walk(graph, given, asked, self.layers, self.edges), asked, others)
+        return cut, self.network(cut.on(self.device))
+
+    def _describe_everyone(self, graph: GraphView) -> Tensor:
+        return self.network.describe(
+            Matrix(features_of(graph.relation_counts, self.traits.table), self.device)
+        )
+
+    def _attend(self, graph: GraphView, query: Query, answer: int) -> tuple[float, Attention]:
+        cut, scored = self._forward(graph, query.entities, query.directed_relation, np.array([answer]))
+        weights = [each.cpu().numpy() for each in scored.weights()]
+        return float(scored.scores[0, cut.others[0]]), Attention(cut.walk, weights)
+
+
+def _traced(index: GraphIndex, share: float, edges: Numbers) -> TracedPath:
+    amount = f"{share:.0%}" if share >= 0.01 else "under 1%"
+    lead = "one of many paths, with " if share < THINLY_SPREAD else ""
+    words = f"{path_in_words(index, edges)}; {lead}{amount} of the attention"
+    return TracedPath(words, index.fact[edges].tolist(), share)
+
+
+def _build_network(graph: Graph, traits: Traits, settings: LinkSettings) -> PathNet:
+    relations = num_directed_relations(graph)
+    return PathNet(relations, num_features(traits, relations), settings.path_dim, settings.path_layers)
