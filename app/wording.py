@@ -17,9 +17,12 @@ BASELINES = {
     "kbgat": "the relation's most frequent answers, whoever is asked about",
     "nmn": "names alone",
 }
+RANKERS = {"complex": "ComplEx", "pathnet": "Path network"}
 PARTS = {
     "base": "to start with",
     "known fact": "because the graph holds this fact",
+    "pathnet": "for the path network",
+    "model": "for the paper's model",
     "names": "for the names",
     "attributes": "for the attributes",
     "neighbours": "for matched neighbours",
@@ -56,9 +59,7 @@ EFFECT = (
 
 
 def ranker(name: str) -> str:
-    if name == "complex":
-        return "ComplEx"
-    return name.upper() if name in BASELINES else name.capitalize()
+    return RANKERS.get(name) or (name.upper() if name in BASELINES else name.capitalize())
 
 
 def baseline(summary: types.Summary) -> str:
@@ -70,6 +71,8 @@ def rankers(summary: types.Summary) -> str:
         "names, attributes and matched neighbours" if summary.model == "nmn" else "paths and neighbourhoods"
     )
     second = " ComplEx is a second way of scoring KBGAT's vectors." if summary.model == "kbgat" else ""
+    if summary.settings.get("pathnet"):
+        second += " The path network follows chains of facts from the entity that you ask about."
     return (
         f"Combined is a weighted sum of the others. {ranker(summary.model)} is the paper's model.{second} "
         f"Evidence goes by {evidence}. The baseline is {baseline(summary)}."
@@ -220,6 +223,19 @@ def coverage(side: types.Side) -> str:
         return f"{side.label}: this ranker reads none of its facts."
     share = "" if side.attention_shown is None else f", {side.attention_shown:.0%} of its attention"
     return f"{side.label}: {side.facts_shown:,} of the {count(side.facts_read, 'fact')} read{share}."
+
+
+def flow(result: Explanation, for_heads: bool) -> str:
+    start, end = (side.label for side in result.sides[:: -1 if for_heads else 1])
+    shares = [path.attention for path in result.paths if path.attention is not None]
+    if not shares:
+        return (
+            f"The path network found no path that speaks for {end}. "
+            "It goes by what sort of entity that is, and by how often it is an answer."
+        )
+    carry = "The strongest path carries" if len(shares) == 1 else f"The {len(shares)} strongest paths carry"
+    others = " Any other path was found by Evidence." if len(shares) < len(result.paths) else ""
+    return f"Attention flows from {start} to {end}. {carry} {percent(sum(shares))} of it.{others}"
 
 
 def before_and_after(before: Explanation, after: Explanation) -> str:

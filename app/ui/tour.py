@@ -39,9 +39,26 @@ def _test(result: Explanation) -> str:
 
 def _missing_link(result: Explanation) -> str:
     return (
-        f"The data lacks zinc among Peru's resources. Of all entities, KBGAT ranks it #{result.rank}. It "
+        f"The data lacks Japan among Peru's customers. Of all entities, KBGAT ranks it #{result.rank}. It "
         "reads each one's facts, and some two hops away (dashed). Switch the layer and the head: the widths "
         "change, and the colours stay. Click a name to open its neighbours."
+    )
+
+
+def _flow(result: Explanation) -> str:
+    assert result.test is not None
+    return (
+        f"The path network ranks Brazil #{result.rank} among Peru's customers. Its attention flows from Peru "
+        "along facts to that answer, and here the widest line is also the bluest. Step through the layers to "
+        f"watch it travel. In the same test as before, it does {result.test.verdict}."
+    )
+
+
+def _contrast(result: Explanation) -> str:
+    return (
+        "Change the relation to “borders”, and the attention moves from trade to the Amazon basin and shared "
+        "neighbours. Then switch Attention to KBGAT, and change the relation again. Its lines keep their "
+        "widths, because KBGAT's attention never sees the question."
     )
 
 
@@ -49,9 +66,8 @@ def _what_if(result: Explanation) -> str:
     assert result.decisive is not None
     [fact] = result.decisive.facts
     return (
-        "Combined adds the evidence of paths, which are picked out in violet. Click the bright blue line, "
-        f"{wording.fact(fact)}. Without it Chile falls from rank {result.rank} to {result.decisive.rank}. "
-        "Reset puts it back."
+        f"Click the bright blue line, {wording.fact(fact)}. Without it Brazil falls from rank {result.rank} "
+        f"to {result.decisive.rank}, and the attention takes other paths. Reset puts it back."
     )
 
 
@@ -75,15 +91,17 @@ def _failure(result: Explanation) -> str:
 
 _EXAMPLES = {name: FEW_EXAMPLES.parameters[name] for name in ("model", "ref_head", "ref_tail")}
 _SPANISH = _EXAMPLES | {"head": "Peru", "tail": "Spanish", "ranker": "fsrl"}
-_ZINC = A_FAILURE.parameters | {"relation": "has natural resource", "tail": "zinc"}
-_CHILE = A_FAILURE.parameters | {"tail": "Chile", "ranker": "combined"}
+_JAPAN = A_FAILURE.parameters | {"relation": "exports to", "tail": "Japan"}
+_BRAZIL = _JAPAN | {"tail": "Brazil", "ranker": "pathnet"}
 _PERU = TWO_LANGUAGES.parameters | {"target": "Peru", "ranker": "nmn", "view": "pairs"}
 
 STOPS = [
     Stop("FSRL learns from three examples", _few_examples, _SPANISH),
-    Stop("KBGAT finds a missing link", _missing_link, _ZINC | {"view": "heads"}),
-    Stop("Attention is not a reason", _test, _ZINC | {"view": "test", "test": "1"}),
-    Stop("What if a fact were not there?", _what_if, _CHILE | {"view": "test", "decisive": "1"}),
+    Stop("KBGAT finds a missing link", _missing_link, _JAPAN | {"view": "heads"}),
+    Stop("KBGAT's attention is not a reason", _test, _JAPAN | {"view": "test", "test": "1"}),
+    Stop("The path network's attention is a reason", _flow, _BRAZIL | {"view": "test", "test": "1"}),
+    Stop("One attention moves, and the other stays still", _contrast, _BRAZIL),
+    Stop("What if a fact were not there?", _what_if, _BRAZIL | {"view": "test", "decisive": "1"}),
     Stop("NMN matches across languages", _two_languages, _PERU),
     Stop("A failure", _failure, A_FAILURE.parameters),
 ]

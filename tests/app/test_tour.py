@@ -25,7 +25,7 @@ def stops():
 def test_the_good_examples_are_good_and_show_each_model_alone(stops):
     for name, ranker, worst in (
         ("few_examples", "fsrl", 2),
-        ("missing_link", "kbgat", 25),
+        ("missing_link", "kbgat", 5),
         ("two_languages", "nmn", 1),
     ):
         stop, result = stops[name]
@@ -40,6 +40,22 @@ def test_attention_fails_where_the_tour_says_that_it_is_no_reason(stops):
     stop, result = stops["test"]
     assert "The largest effect is another's" in stop.story(result)
     assert result.test.verdict == "no better than random"
+
+
+def test_the_path_networks_attention_is_a_reason_and_moves_as_the_tour_says(stops):
+    stop, result = stops["flow"]
+    assert max(result.edges, key=lambda e: e.attention) == max(result.edges, key=lambda e: e.effect)
+    assert (result.rank <= 10, result.test.verdict) == (True, "better than random")
+    borders = engine.explain(
+        engine.load(stop.parameters["model"], device="cpu"),
+        **{name: stop.parameters[name] for name in ("head", "tail", "ranker")},
+        relation="borders",
+        top=USUAL_FACTS_SHOWN,
+        attention_only=True,
+    )
+    for name in ("Amazon basin", "← borders ← Bolivia"):
+        before, after = (any(name in path.words for path in each.paths) for each in (result, borders))
+        assert (before, after) == (False, True)
 
 
 def test_the_line_to_click_is_the_bluest_and_is_on_a_path(stops):

@@ -26,7 +26,8 @@ from linklens.app.ui import tour
 
 pytestmark = pytest.mark.browser
 
-CHILE = {"head": "Peru", "relation": "borders", "tail": "Chile"}
+CHILE = {"head": "Peru", "relation": "borders", "tail": "Chile", "attention": "kbgat"}
+BRAZIL = {"head": "Peru", "relation": "exports to", "tail": "Brazil"}
 BACKWARDS = ["Chile", "borders", "Peru"]
 MARKUP = [
     "<b>bold</b>",
@@ -114,22 +115,61 @@ def test_layer_head_and_ranker_change_the_lines_and_move_no_node(page, demo):
     assert [width for _, width in sorted(widths)][-3:] == sorted(width for _, width in widths)[-3:]
     assert max(widths)[1] == pytest.approx(7)
     assert places(page) == standing
-    for ranker in ("KBGAT", "Baseline"):
+    for ranker in ("KBGAT", "ComplEx"):
         switch(page, "Ranked by", ranker)
         expect(page.get_by_text(f"by {ranker}, with score")).to_be_visible()
         assert places(page) == standing
 
 
-def test_colour_is_effect_and_the_paths_are_picked_out(page, demo):
+def test_colour_is_effect_and_two_hop_edges_are_dashed(page, demo):
     result, found = engine.explain(demo["kbgat"], **CHILE, top=10), lines(page)
-    on_paths = {(fact.head, fact.relation, fact.tail) for path in result.paths for fact in path.facts}
-    assert {names for names, line in found.items() if line["background"]["enabled"]} == on_paths
     for edge in sorted(result.edges, key=lambda edge: -abs(edge.effect))[:8]:
         red, _, blue = bytes.fromhex(found[edge.head, edge.relation, edge.tail]["color"]["color"][1:])
         assert (blue > red) == (edge.effect > 0)
     dashed = {edge["title"].split("\n")[1] for edge in drawn(page, "edges") if edge["dashes"]}
     assert dashed == {wording.fact(edge.second) for edge in result.two_hop_edges} != set()
     expect(page.locator(".caption")).to_contain_text(wording.coverage(result.sides[0]))
+
+
+def test_the_path_networks_attention_flows_and_moves_and_kbgats_stays_still(app, open_page, demo):
+    def widths():
+        settle(page)
+        return {names: line["width"] for names, line in lines(page).items()}
+
+    def on_paths(result):
+        return {(fact.head, fact.relation, fact.tail) for path in result.paths for fact in path.facts}
+
+    result = engine.explain(demo["kbgat"], **BRAZIL, top=10, attention_only=True)
+    page = open_page(f"{app}/explain?{urlencode({'model': 'demo:kbgat', **BRAZIL})}")
+    expect(page.locator(".caption")).to_contain_text(wording.flow(result, False))
+    trade, standing = widths(), places(page)
+    assert (trade.keys(), max(trade, key=trade.get)) == (on_paths(result), ("Peru", "imports from", "Brazil"))
+    switch(page, "Layer", "2")
+    expect(page.locator(".caption")).to_contain_text("Layer 2 of 3")
+    second = {(e.head, e.relation, e.tail) for e in result.edges if e.layers[1][0]} & on_paths(result)
+    assert {names for names, width in widths().items() if width > 1} == second != set()
+    assert places(page) == standing
+    click_edge(page, {"remove": ["Peru", "imports from", "Brazil"]})
+    expect(page.locator(".legend")).to_contain_text("Removed")
+    press(page, "Reset")
+
+    choose(page, "Relation", "borders")
+    expect(page.locator(".ll-headline")).to_contain_text("borders")
+    assert ("Peru", "in drainage basin", "Amazon basin") in widths().keys() - trade.keys()
+    switch(page, "Attention", "KBGAT")
+    expect(page.locator(".caption")).to_contain_text("the mean of its heads")
+    still = widths()
+    choose(page, "Relation", "exports to")
+    expect(page.locator(".ll-headline")).to_contain_text("exports to")
+    assert widths() == still
+    choose(page, "Candidate", "Japan")
+    expect(page.locator(".caption")).to_contain_text("Japan")
+    switch(page, "Ranked by", "Evidence")
+    expect(page.locator(".legend")).to_contain_text("Connecting path")
+    rules = engine.explain(
+        demo["kbgat"], **BRAZIL | {"tail": "Japan"}, ranker="evidence", attention_only=True
+    )
+    assert {names for names, line in lines(page).items() if line["background"]["enabled"]} == on_paths(rules)
 
 
 def test_the_charts_hold_the_engines_figures_and_the_test_gives_its_verdict(page, demo):
@@ -214,7 +254,7 @@ def test_the_tour_goes_through_every_stop(app, open_page):
 def test_names_like_markup_show_as_typed_in_the_page_and_in_every_export(app, workspace, open_page, tmp_path):
     head, tail, *others = MARKUP
     rows = [(end, "<i>to</i>", name) for end in (head, tail) for name in others]
-    settings = {"steps": 2, "pretraining_steps": 2}
+    settings = {"steps": 2, "pretraining_steps": 2, "pathnet": False}
     engine.train(
         "kbgat",
         write_rows(tmp_path / "m.tsv", rows),

@@ -99,7 +99,7 @@ def test_load_a_model_whose_names_look_like_markup(app, open_page, tmp_path):
         "kbgat",
         facts,
         out=tmp_path / "odd.lens",
-        settings={"steps": 2, "pretraining_steps": 2},
+        settings={"steps": 2, "pretraining_steps": 2, "path_steps": 2},
         dataset="*odd*",
     )
 

@@ -20,7 +20,7 @@ def tabs(state: ExplainState, shown: Explanation) -> None:
     views: dict[str, tuple[str, Callable[[ExplainState, Explanation], None], object]] = {
         "facts": ("Fact by fact", _fact_by_fact, True),
         "against": ("Attention against effect", _attention_against_effect, heads),
-        "heads": ("Heads", _heads, layers * heads > 1),
+        "heads": ("Layers" if shown.attention_flows else "Heads", _heads, layers * heads > 1),
         "pairs": ("Neighbour by neighbour", _neighbour_by_neighbour, shown.neighbour_pairs),
         "test": ("Test it", _trials, True),
         "rival": ("Beside a rival", _beside_a_rival, shown.rivals),
@@ -42,16 +42,20 @@ def _fact_by_fact(state: ExplainState, shown: Explanation) -> None:
 def _attention_against_effect(state: ExplainState, shown: Explanation) -> None:
     text.line(wording.agreement(shown))
     fact_charts.attention_against_effect(shown)
-    text.line(
-        "Each point is a fact. An entity's attention over its neighbours is the same whatever it is asked, "
-        "so a heavily attended fact can have no effect here.",
-        "note",
-    )
+    if shown.attention_flows:
+        caveat = "Even a heavily attended one can have little effect, if another path can take its place."
+    else:
+        caveat = (
+            "An entity's attention over its neighbours is the same whatever it is asked, "
+            "so a heavily attended fact can have no effect here."
+        )
+    text.line(f"Each point is a fact. {caveat}", "note")
 
 
 def _heads(state: ExplainState, shown: Explanation) -> None:
     _for_each_entity(shown, "{}", fact_charts.heads)
-    text.line("Each column adds up to 100% over all the entity's edges, of which these are a few.", "note")
+    whole = "The layers together add" if shown.attention_flows else "Each column adds"
+    text.line(f"{whole} up to 100% over all the entity's edges, of which these are a few.", "note")
 
 
 def _neighbour_by_neighbour(state: ExplainState, shown: Explanation) -> None:

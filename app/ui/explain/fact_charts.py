@@ -85,7 +85,10 @@ def heads(explanation: Explanation, at: int) -> None:
     if not edges:
         return
     layers = range(1, len(edges[0].layers) + 1)
-    columns = [f"Layer {n}\nhead {h}" for n in layers for h in range(1, len(edges[0].layers[0]) + 1)]
+    names = (
+        [""] if explanation.attention_flows else [f"\nhead {h + 1}" for h in range(len(edges[0].layers[0]))]
+    )
+    columns = [f"Layer {n}{name}" for n in layers for name in names]
     weights = [[weight for layer in edge.layers for weight in layer] for edge in edges]
     rows = [_seen_from(side.entity, edge) for edge in edges]
     _heat_map(weights, rows, columns, SIDE_COLOURS[at], f"heads-{side.side}")

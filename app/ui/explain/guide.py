@@ -1,6 +1,7 @@
 """The tour's banner on the Explain page."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -8,7 +9,8 @@ from ..tour import STOPS, parameters_of
 from ..widgets import text, url
 from .state import USUAL_FACTS_SHOWN, ExplainState
 
-_QUESTION = ("model", "head", "relation", "tail", "source", "target", "ref_head", "ref_tail", "ask")
+# Some stops invite a change of the relation or the candidate, so those are not among these.
+_QUESTION = ("model", "head", "source", "target", "ref_head", "ref_tail", "ask")
 
 
 def banner(state: ExplainState) -> bool:
@@ -19,8 +21,9 @@ def banner(state: ExplainState) -> bool:
     prepared = {name: [value] if isinstance(value, str) else value for name, value in stop.parameters.items()}
     if any(url.get_all(name) != prepared.get(name, []) for name in _QUESTION):
         return False
-    asked = {"ranker": prepared["ranker"][0], "test": "test" in prepared, "decisive": "decisive" in prepared}
-    result = replace(state.intact(), top=USUAL_FACTS_SHOWN, wrong=[], **asked).explain()  # type: ignore[arg-type]
+    asked: dict[str, Any] = {name: stop.parameters.get(name) for name in ("relation", "tail", "ranker")}
+    asked |= {name: name in prepared for name in ("test", "decisive")}
+    result = replace(state.intact(), top=USUAL_FACTS_SHOWN, wrong=[], attention=None, **asked).explain()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="tour"):
         with st.container(gap="xxsmall"):
             text.line(f"{number} of {len(STOPS)} · {stop.title}", "heading")

@@ -1,6 +1,7 @@
-"""Where an explanation's entities stand: its two left and right, what ties them between, the rest outside."""
+"""Where an explanation's entities stand: its two left and right, and what ties them between."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from linklens.engine import Explanation
@@ -22,15 +23,17 @@ class ColumnOffsets(NamedTuple):
 
 
 ONE_GRAPH, TWO_GRAPHS = ColumnOffsets(0, 260, 545), ColumnOffsets(120, 385, 610)
+FLOW = ColumnOffsets(0, 545, 545)
+LANE, OPENED_PER_ROW = 1.3, 6
 
 
 class Placing:
     """`at` is 0 for the entity on the left and its graph, and 1 for that on the right."""
 
-    def __init__(self, figure: Figure, sides: Sequence[Side]) -> None:
+    def __init__(self, figure: Figure, sides: Sequence[Side], one_graph: ColumnOffsets = ONE_GRAPH) -> None:
         self.figure, self.sides = figure, sides
         self.two_graphs = sides[0].side == "source"
-        self.columns = TWO_GRAPHS if self.two_graphs else ONE_GRAPH
+        self.columns = TWO_GRAPHS if self.two_graphs else one_graph
         for at, side in enumerate(sides):
             self._add(
                 at, side.entity, Node(side.label, _on(at, self.columns.centre), SIDE_COLOURS[at], main=True)
@@ -64,6 +67,9 @@ class Placing:
                 self._add(at, entity, Node(label, 0, BRIDGE, above=self._has_room_above()))
             else:
                 self._add(at, entity, Node(label, _on(at, self.columns.outer), SIDE_COLOURS[at]))
+
+    def settle(self) -> None:
+        self.figure.settle()
 
     def _add_samples(self, pairs: Sequence[NeighbourPair]) -> None:
         # Strongest first, so that neighbours that match tend to face each other.
@@ -106,6 +112,42 @@ class Placing:
         if isinstance(edge, TwoHopEdge):
             return _other_end(edge.second, edge.middle)
         return _other_end(edge, self.sides[self.at(edge.side)].entity)
+
+
+class FlowPlacing(Placing):
+    """The two entities stand far apart. Each path has a lane of its own, for the entities that it brings."""
+
+    def __init__(self, figure: Figure, sides: Sequence[Side], start: int) -> None:
+        """start: the side that attention flows from."""
+        super().__init__(figure, sides, FLOW)
+        self.start, self._opened, self._row = sides[start], 0, 0.0
+        # The middle lane is kept for facts that join the two directly.
+        self._lanes: Iterator[float] = (sign * LANE * step for step in count(1) for sign in (-1, 1))
+
+    def add_all(self, explanation: Explanation) -> None:
+        for path in explanation.paths:
+            stops = [(self.start.entity, self.start.label)]
+            for fact in path.facts:
+                stops.append(_other_end(fact, stops[-1][0]))
+            placed = {at: node.x for at, (entity, _) in enumerate(stops) if (node := self.node(0, entity))}
+            lane = next(self._lanes) if len(placed) < len(stops) else 0
+            for (first, left), (last, right) in pairwise(placed.items()):
+                for at in range(first + 1, last):
+                    x = left + (right - left) * (at - first) // (last - first)
+                    self._add(0, stops[at][0], Node(stops[at][1], x, BRIDGE, row=lane))
+
+    def settle(self) -> None:
+        self.figure.fix_rows()
+        self._lanes = count(max(node.row for node in self.figure.nodes.values()) + LANE, LANE)
+
+    def add_beside(self, at: int, entity: str, fact: Fact) -> None:
+        """The fact's other end goes under the paths."""
+        far, label = _other_end(fact, entity)
+        if not self.node(at, far):
+            place, self._opened = self._opened % OPENED_PER_ROW, self._opened + 1
+            self._row = self._row if place else next(self._lanes)
+            x = FLOW.centre * (2 * place - OPENED_PER_ROW + 1) // OPENED_PER_ROW
+            self._add(at, far, Node(label, x, NEUTRAL, row=self._row))
 
 
 def _on(right: int, distance: int) -> int:

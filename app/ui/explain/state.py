@@ -38,6 +38,7 @@ class ExplainState:
     without: Sequence[tuple[str, str, str]]
     without_attributes: Sequence[str]
     around: Sequence[str]
+    attention: str | None = None
     attention_only: bool = False
     decisive: bool = False
     test: bool = False
@@ -45,15 +46,17 @@ class ExplainState:
     @classmethod
     def from_url(cls, saved: SavedModel) -> Self:
         head, relation, tail, source, target = map(url.get, ("head", "relation", "tail", "source", "target"))
+        ranker = pickers.ranker_in_url(saved)
         return cls(
             *(saved, head, relation, tail, source, target),
             *examples_in_url(),
             for_heads=url.get("ask") == "heads",
-            ranker=pickers.ranker_in_url(saved),
+            ranker=ranker,
             top=url.one_of("top", FACTS_SHOWN, USUAL_FACTS_SHOWN),
             without=url.triples("without"),
             without_attributes=url.get_all("without_attribute"),
             around=url.get_all("around"),
+            attention=url.get("attention") if ranker == COMBINED else None,
         )
 
     @property
@@ -75,17 +78,18 @@ class ExplainState:
         return replace(self, without=[], without_attributes=[], around=[])
 
     def anchor(self) -> engine.Explanation:
-        """What the figure is laid out by: `combined` shows all that the paper's model does, and the paths."""
-        return replace(self.intact(), ranker=COMBINED, attention_only=True).explain()
+        """What the figure is laid out by. Without a path network, `combined` shows all that the others do."""
+        ranker = self.ranker if len(self.saved.attentions) > 1 else COMBINED
+        return replace(self.intact(), ranker=ranker, attention_only=True).explain()
 
     def for_rival(self, entity: str) -> Self:
         return replace(self, around=[], **{self.answer_side: entity})  # type: ignore[arg-type]
 
 
 def seen_through(
-    explanation: engine.Explanation, layer: int = -1, head: int | None = None
+    explanation: engine.Explanation, layer: int | None = None, head: int | None = None
 ) -> engine.Explanation:
-    """The explanation with the attention of that layer and head, counted from 0. No head means their mean.
+    """The explanation with the attention of that layer and head, counted from 0, or else as it came.
 
     A known fact's own effect is shown without its bonus, beside which no other effect could be seen.
     """
@@ -94,7 +98,7 @@ def seen_through(
     def seen(edge: Attended) -> Attended:
         if edge.effect and edge.effect > bonus / 2:
             edge = replace(edge, effect=edge.effect - bonus)
-        if not edge.layers:
+        if not edge.layers or layer is None:
             return edge
         return replace(
             edge, attention=fmean(edge.layers[layer]) if head is None else edge.layers[layer][head]

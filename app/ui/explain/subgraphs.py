@@ -8,24 +8,28 @@ from linklens.engine.api.results import Edge, Fact, NeighbourPair, Opened, TwoHo
 from ... import wording
 from ..figures.figure import Figure, GraphmlData, Line, Stroke
 from ..figures.palette import BRIDGE, LOWERS, NEUTRAL, NO_EFFECT, RAISES, effect_colour
-from .placing import Placing
+from .placing import FlowPlacing, Placing
 
 WEAKEST_PAIR_DRAWN = 0.1
+FAINT = "50"  # as a colour's opacity
 REMOVED = Stroke(NEUTRAL, 2, "dotted")
 
 
-def subgraph(anchor: Explanation, shown: Explanation, title: str) -> Figure:
+def subgraph(anchor: Explanation, shown: Explanation, title: str, for_heads: bool = False) -> Figure:
     """`anchor` fixes where the nodes stand, so that they stay put whichever ranker or removal is `shown`."""
     figure = Figure(title)
-    placing = Placing(figure, shown.sides)
+    placing = (
+        FlowPlacing(figure, shown.sides, for_heads) if shown.attention_flows else Placing(figure, shown.sides)
+    )
     placing.add_all(anchor)
-    figure.settle()
+    placing.settle()
     placing.add_all(shown)
     opened = [each for each in shown.opened if _open(placing, each)]
     _draw_edges(placing, shown, opened)
     draw_pairs(figure, shown.neighbour_pairs, WEAKEST_PAIR_DRAWN)
     _draw_removed(placing, shown.removed)
-    figure.caption = [" ".join(map(wording.coverage, shown.sides))]
+    coverage = " ".join(map(wording.coverage, shown.sides))
+    figure.caption = [wording.flow(shown, for_heads) if shown.attention_flows else coverage]
     if opened:
         figure.caption.append(" ".join(map(wording.more_about, opened)))
     for node in figure.nodes.values():
@@ -50,30 +54,42 @@ def _open(placing: Placing, opened: Opened) -> bool:
 
 
 def _draw_edges(placing: Placing, shown: Explanation, opened: Sequence[Opened]) -> None:
-    placed = [(placing.at(edge.side), edge) for edge in shown.edges]
+    on_paths, flows = [names_of(fact) for path in shown.paths for fact in path.facts], shown.attention_flows
+    own = [edge for edge in shown.edges if not flows or names_of(edge) in on_paths]
+    placed = [(placing.at(edge.side), edge) for edge in own]
     placed += [(placing.at(each.graph), edge) for each in opened for edge in each.edges]
     # A fact that is read from both its ends is one line, as wide as the greater attention.
     by_attention = sorted(placed, key=lambda each: each[1].attention or 0)
     facts = {(placing.ends(at, edge), edge.relation): edge for at, edge in by_attention}
-    edges: list[Edge | TwoHopEdge] = [*shown.edges, *shown.two_hop_edges]
+    edges: list[Edge | TwoHopEdge] = [*own, *shown.two_hop_edges]
     strongest = max((edge.attention or 0 for edge in edges), default=0)
     effects = [0, *(edge.effect or 0 for edge in [*edges, *facts.values()])]
-    on_paths = [names_of(fact) for path in shown.paths for fact in path.facts]
 
     def stroke(edge: Edge | TwoHopEdge) -> Stroke:
         colour = effect_colour(edge.effect, max(map(abs, effects)))
         width = 1 + 6 * min(1, edge.attention / strongest) if edge.attention and strongest else 1
         if isinstance(edge, TwoHopEdge):
             return Stroke(colour, width, "dashed")
+        if flows:
+            return Stroke(colour if edge.attention else colour + FAINT, width)
         return Stroke(colour, width, halo=names_of(edge) in on_paths)
 
+    def prominence(edge: Edge) -> float:
+        return abs((edge.attention if flows else edge.effect) or 0)
+
     # Of parallel lines, the first is the one that is labelled.
-    for (ends, _), edge in sorted(facts.items(), key=lambda each: -abs(each[1].effect or 0)):
+    for (ends, _), edge in sorted(facts.items(), key=lambda each: -prominence(each[1])):
+        share = f"{wording.percent(edge.attention)} " if flows and edge.attention else ""
         tooltip = f"{wording.fact(edge)}\n{wording.measures(edge)}\nClick to remove it."
-        data = {"kind": "fact", "relation": edge.relation, "on_path": stroke(edge).halo, **_measures(edge)}
+        data = {
+            "kind": "fact",
+            "relation": edge.relation,
+            "on_path": names_of(edge) in on_paths,
+            **_measures(edge),
+        }
         click = {"remove": names_of(edge)}
         placing.figure.lines.append(
-            Line(*ends, stroke(edge), tooltip, edge.relation_label, True, click, data)
+            Line(*ends, stroke(edge), tooltip, share + edge.relation_label, True, click, data)
         )
     for hops in shown.two_hop_edges:
         ends, click = placing.ends(placing.at(hops.side), hops), {"remove": names_of(hops.second)}
@@ -91,7 +107,7 @@ def _draw_edges(placing: Placing, shown: Explanation, opened: Sequence[Opened]) 
         (min(effects), f"Lowers it, by up to {-min(effects):.3g}", Stroke(LOWERS, 3)),
         (facts, "Little or no effect", Stroke(NO_EFFECT, 3)),
         (shown.two_hop_edges, "Two hops", Stroke(NEUTRAL, 2, "dashed")),
-        (on_paths, path, Stroke(NEUTRAL, halo=True)),
+        (on_paths and not flows, path, Stroke(NEUTRAL, halo=True)),
     ]
     placing.figure.legend |= {label: sample for is_drawn, label, sample in keys if is_drawn}
 

@@ -11,12 +11,13 @@ from linklens.engine import Evaluation
 from linklens.engine.api.results import MODELS, DegreeBand, Validation
 
 from ... import wording
-from .palette import BRIDGE, NEUTRAL, RAISES, SIDE_COLOURS, WRONG
+from .palette import BRIDGE, NEUTRAL, PATHS, RAISES, SIDE_COLOURS, WRONG
 
 Point = tuple[str, float, float]
 LABEL_ROOM = (0.18, 0.07)  # as shares of the map's width and height
 ON_TOP = {"textposition": "outside", "hoverinfo": "skip"}  # a bar's value stands there
 RANKER_COLOURS = {"baseline": NEUTRAL, "combined": BRIDGE, "evidence": SIDE_COLOURS[1], "complex": RAISES}
+RANKER_COLOURS |= dict.fromkeys(["pathnet", "path network"], PATHS)  # as a ranker, and as a stage
 
 
 def metrics(evaluation: Evaluation, key: str, height: int = 280) -> None:

@@ -87,7 +87,7 @@ class Figure:
 
     def add(self, key: str, node: Node, near: str | None = None) -> None:
         if key not in self.nodes:
-            if self._top is not None:
+            if self._top is not None and not node.row:
                 node.row = self._free_row(node.column, self.nodes[near].row if near else 0, self._top)
             self.nodes[key] = node
 
@@ -109,6 +109,10 @@ class Figure:
             half = [node for node in self.nodes.values() if node.column == 0 and node.above == above]
             for place, node in enumerate(half):
                 node.row = sign * (1.4 + 1.25 * place)
+        self.fix_rows(compact)
+
+    def fix_rows(self, compact: bool = False) -> None:
+        """In place of `settle`, where each node came with its row."""
         self._top = -max(1.5, *(abs(node.row) for node in self.nodes.values()))
         spread = min(max(USUAL_HEIGHT // (2 - 2 * self._top), ROW_HEIGHTS[0]), ROW_HEIGHTS[1])
         self._row_height = COMPACT_ROW_HEIGHT if compact else spread

@@ -5,6 +5,7 @@ import numpy as np
 SIDE_COLOURS = ("#14a394", "#e08a1e")
 NEUTRAL = "#8a9a97"
 BRIDGE = "#8b6fe8"
+PATHS = "#d6569b"
 CONFIRMED = "#2f9e44"
 WRONG = "#d9534f"
 RAISES, LOWERS, NO_EFFECT = "#1f78e0", "#e0403b", "#97a19f"

@@ -6,17 +6,20 @@ import streamlit as st
 
 from linklens.app import wording
 from linklens.app.ui import examples
-from linklens.app.ui.explain import closer_looks, guide, subgraphs, whatif
-from linklens.app.ui.explain.state import FACTS_SHOWN, ExplainState, layers_and_heads, seen_through
+from linklens.app.ui.explain import closer_looks, controls, guide, subgraphs, whatif
+from linklens.app.ui.explain.state import ExplainState, seen_through
 from linklens.app.ui.figures import figure_files, network
-from linklens.app.ui.widgets import fields, pickers, text, url
+from linklens.app.ui.widgets import fields, text, url
 from linklens.engine.api.results import KNOWN
 from linklens.engine.api.workspace import models
 
-FIGURE_PARAMETERS = ("without", "without_attribute", "around", "top", "layer", "attention_head")
+FIGURE_PARAMETERS = ("without", "without_attribute", "around", "top", "attention", "layer", "attention_head")
 VIEW_PARAMETERS = (*FIGURE_PARAMETERS, "view", "rival", "test", "decisive", "tour")
 FIGURE_LEAD = (
     "Width is attention: what each entity is built from. Colour is effect: what moved this prediction."
+)
+FLOW_LEAD = (
+    "Width is attention, as it flows along paths to this answer. Colour is effect: what moved its score."
 )
 FIELDS_LEAD = "The two entities side by side, with what each field adds to the score of their match."
 
@@ -24,35 +27,21 @@ url.default_to(examples.A_FAILURE.parameters)
 state = ExplainState.from_url(models.find(url.get("model") or ""))
 heading = st.container()
 anchor, result = state.anchor(), state.explain()
-first, second = result.sides
 has_figure = bool(anchor.edges) or not anchor.fields
 with heading:
     if not guide.banner(state):
-        text.title("Explain", FIELDS_LEAD if anchor.fields else FIGURE_LEAD)
+        figure_lead = FLOW_LEAD if result.attention_flows else FIGURE_LEAD
+        text.title("Explain", FIELDS_LEAD if anchor.fields else figure_lead)
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    text.headline(first.label, state.joiner, second.label)
-    controls = st.container(horizontal=True, width="content")
-with controls:
-    pickers.ranker(state.saved)
-    layers, heads = layers_and_heads(anchor)
-    layer, head = max(layers, 1), 0
-    if layers * heads > 1:
-        idle = not layers_and_heads(result)[1]
-        layer = pickers.switch("Layer", "layer", range(1, layers + 1), layers, disabled=idle)
-        head = pickers.switch(
-            "Head", "attention_head", range(heads + 1), 0, lambda n: str(n or "Mean"), disabled=idle
-        )
-    if has_figure:
-        pickers.switch("Facts for each", "top", FACTS_SHOWN, state.top)
-shown = seen_through(result, layer - 1, head - 1 if head else None)
+lens = controls.show(state, anchor, result, has_figure)
+shown = seen_through(result, lens.layer, lens.head)
 
 whatif.strip(state, shown)
 if shown.fields:
     fields.table(shown.fields)
-figure = subgraphs.subgraph(anchor, shown, f"{first.label} {state.joiner} {second.label}")
-if layers * heads > 1 and shown.sides[0].attention_shown is not None:
-    figure.caption[0] += f" Layer {layer}, {f'head {head}' if head else 'the mean of its heads'}."
+title = f"{shown.sides[0].label} {state.joiner} {shown.sides[1].label}"
+figure = subgraphs.subgraph(anchor, shown, title, state.for_heads)
+figure.caption[0] = f"{figure.caption[0]} {lens.caption}".strip()
 if has_figure:
     network.show(figure, "subgraph", partial(whatif.act_on, shown))
 

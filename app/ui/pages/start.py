@@ -36,7 +36,8 @@ with reading:
     st.subheader("How to read the answers", anchor=False)
     st.markdown(
         "- **Every model has a baseline** that is one click away. Trust a model where it does better.\n"
-        "- **Attention** shows which facts an entity is built from. It is not, by itself, a reason.\n"
+        "- **Attention** is a reason only for the path network, where it flows along facts to the answer. "
+        "For the other models it shows which facts an entity is built from.\n"
         "- **Effect** is measured: a fact is taken out, and the prediction is scored again."
     )
 with own_data:

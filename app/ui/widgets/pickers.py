@@ -69,17 +69,19 @@ def segments(
     chosen: Any,
     describe: Describe,
     resets: Sequence[str] = (),
+    key: str = "",
     **appearance: Any,
 ) -> None:
     """A new choice goes into the URL's parameter `name`, and drops the parameters in `resets`."""
-    st.session_state[name] = chosen
+    key = key or name
+    st.session_state[key] = chosen
     st.segmented_control(
         label,
         options,
         format_func=describe,
-        key=name,
+        key=key,
         required=True,
-        on_change=lambda: url.update(**{name: str(st.session_state[name])}, **dict.fromkeys(resets)),
+        on_change=lambda: url.update(**{name: str(st.session_state[key])}, **dict.fromkeys(resets)),
         **appearance,
     )
 
