@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING
 from unicodedata import east_asian_width
 
 if TYPE_CHECKING:
-    from linklens.engine import Evaluation, Explanation, Report
+    from linklens.engine import EntityProfile, Evaluation, Explanation, Report
     from linklens.engine.api import results as types
 
 METRICS = {"mrr": "MRR", "hits@1": "Hits@1", "hits@3": "Hits@3", "hits@10": "Hits@10"}
@@ -44,6 +44,14 @@ NO_COUNTERPART = "probably no counterpart"
 CONFIDENCE = (
     "Confidence is how often such a suggestion was a fact held out of training, when half the questions had "
     "one to find. If your graph is nearly complete it is too high, and if much is missing it is too low."
+)
+FACT_CONFIDENCE = (
+    "Confidence is the chance that a fact is true, judged by the rest of the graph. It assumes that about "
+    "one fact in a hundred is wrong."
+)
+CLAIM_CONFIDENCE = (
+    "Confidence is the chance that a claim is true, judged by the rest of the graph. It assumes that about "
+    "half of the claims are wrong."
 )
 KNOWN_FACT = (
     "The graph holds this fact, so it ranks above every suggestion. The effects leave that bonus out."
@@ -99,9 +107,28 @@ def time_left(seconds: float) -> str:
 
 
 def unmeasured(evaluation: Evaluation) -> str:
-    named, more = evaluation.unmeasured[:COUNTS_NAMED], len(evaluation.unmeasured) - COUNTS_NAMED
-    listed = ", ".join(named) + (f" and {more:,} more" if more > 0 else "")
-    return f"Not measured, because no test fact has them: {listed}." if named else ""
+    listed = some_of(evaluation.unmeasured, COUNTS_NAMED)
+    return f"Not measured, because no test fact has them: {listed}." if listed else ""
+
+
+def some_of(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def description(entity: EntityProfile) -> dict[str, list[str]]:
+    own = {"Type": entity.types, "Also called": entity.names}
+    return {name: values for name, values in own.items() if values} | entity.attributes
+
+
+def by_relation(entity: EntityProfile) -> dict[str, list[tuple[str, str]]]:
+    """The id and the label at the other end of each fact. The heading's dots stand for them."""
+    groups: dict[str, list[tuple[str, str]]] = {}
+    for own in entity.facts:
+        if own.head == entity.id:
+            groups.setdefault(f"{own.relation_label} → …", []).append((own.tail, own.tail_label))
+        else:
+            groups.setdefault(f"… → {own.relation_label}", []).append((own.head, own.head_label))
+    return groups
 
 
 def standing(result: Explanation) -> str:

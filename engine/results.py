@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from .graph.graph import Fact
+
 
 def frame_of(row_type: Any, rows: list[Any]) -> pd.DataFrame:
     return pd.DataFrame([vars(row) for row in rows], columns=[column.name for column in fields(row_type)])
@@ -76,3 +78,48 @@ class Matches:
 
     def to_frame(self) -> pd.DataFrame:
         return frame_of(Match, self.matches)
+
+
+@dataclass(frozen=True)
+class CheckedFact(Fact):
+    confidence: float  # the chance that it is true
+    known: bool  # the user's data holds it
+    reason: str  # empty far down a long list
+    instead: str | None = None  # the tail that the model would give, with this fact hidden
+    instead_label: str | None = None
+
+
+@dataclass(frozen=True)
+class Checks:
+    facts: list[CheckedFact]  # the least likely first
+    checked: int  # how many facts were judged, of which those are the first
+    notes: list[str]
+    unjudged: list[tuple[str, str, str]] = field(default_factory=list)  # claims with an unknown name
+
+    def to_frame(self) -> pd.DataFrame:
+        return frame_of(CheckedFact, self.facts)
+
+
+@dataclass(frozen=True)
+class Similar:
+    id: str
+    label: str
+    likeness: float  # from 0 to 1. For NMN, it is a candidate in the other graph, and this is its confidence.
+
+
+@dataclass(frozen=True)
+class EntityProfile:
+    id: str
+    label: str
+    names: list[str]  # other than the label
+    types: list[str]
+    attributes: dict[str, list[str]]
+    facts: list[Fact]  # by relation
+    similar: list[Similar]
+    suggestions: list[CheckedFact] = field(default_factory=list)  # KBGAT: what it probably lacks
+    doubtful: list[CheckedFact] = field(default_factory=list)  # KBGAT
+    notes: list[str] = field(default_factory=list)
+    graph: str | None = None  # NMN: source or target
+
+    def to_frame(self) -> pd.DataFrame:
+        return frame_of(Fact, self.facts)

@@ -76,7 +76,7 @@ def inspect(data: tuple[str, ...], as_json: bool, **options: Any) -> None:
 @click.option("--minutes", type=float, help="Fit the training steps into this time.")
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change one setting. Repeats.")
 @click.option("--dataset", metavar="NAME", help="The name that decisions are kept under.  [default: DATA's]")
-@click.option("--accepted", is_flag=True, help="Add the facts accepted in the app for the dataset.")
+@click.option("--accepted", is_flag=True, help="Add the facts accepted in the app, and drop the rejected.")
 @click.option("--resume", is_flag=True, help="Go on from the last step saved beside --out.")
 @common.reading_options
 @common.json_option
@@ -93,7 +93,7 @@ def train(model: str, data: tuple[str, ...], changes: tuple[str, ...], as_json: 
 
 @commands.command()
 @common.checkpoint_argument
-@click.option("--test", metavar="GOLD", help="NMN: all the true pairs, for precision, recall and F1.")
+@click.option("--test", metavar="FILE", help="NMN: all the true pairs. KBGAT: facts to ask for.")
 @common.encoding_option
 @click.option("--by-relation", is_flag=True, help="KBGAT: also each relation's MRR, and the worst mistakes.")
 @click.option("--shots", type=int, help="FSRL: references for each relation.  [default: 3]")
@@ -104,9 +104,14 @@ def train(model: str, data: tuple[str, ...], changes: tuple[str, ...], as_json: 
 @common.json_option
 def evaluate(checkpoint: str, device: str, by_relation: bool, as_json: bool, **options: Any) -> None:
     """Measure the model and its baseline on the test part."""
-    result = engine.evaluate(engine.load(checkpoint, device=device), **options)
+    model = engine.load(checkpoint, device=device)
+    result = engine.evaluate(model, **options)
     for_people = output.evaluation_in_detail if by_relation else output.evaluation
-    _show(result, as_json, output.against_gold if options["test"] else for_people)
+    _show(
+        result,
+        as_json,
+        output.against_gold if options["test"] and model.summary.model == "nmn" else for_people,
+    )
 
 
 @commands.command()
@@ -118,6 +123,8 @@ def evaluate(checkpoint: str, device: str, by_relation: bool, as_json: bool, **o
 )
 @common.relation_options
 @click.option("--new-only", is_flag=True, help="Leave out the facts that the data holds.")
+@common.type_option
+@common.with_option
 @common.top_option(10, "Answers for each entity")
 @common.out_option
 @common.answer_options
@@ -134,6 +141,7 @@ def complete(**options: Any) -> None:
 @common.checkpoint_argument
 @click.option("--relation", required=True, help="A relation of the graph.")
 @click.option("--top", default=20, show_default=True, help="Facts to list; 0 for ten of each head.")
+@common.type_option
 @common.out_option
 @common.answer_options
 def discover(**options: Any) -> None:
@@ -153,6 +161,7 @@ def discover(**options: Any) -> None:
 @click.option(
     "--without", nargs=3, multiple=True, metavar="HEAD RELATION TAIL", help="Take a fact out. Repeats."
 )
+@common.with_option
 @click.option(
     "--without-attribute",
     "without_attributes",
@@ -177,6 +186,7 @@ def explain(checkpoint: str, device: str, as_json: bool, **options: Any) -> None
 @click.option("--source", help="One entity of the first graph.  [default: all but the training seeds]")
 @click.option("--target", help="One entity of the second graph, to rank the first graph's for.")
 @click.option("--reverse", is_flag=True, help="Match the second graph's entities to the first's.")
+@click.option("--type", metavar="TYPE", help="Keep the candidates to one type.")
 @common.top_option(1, "Candidates for each entity")
 @click.option("--min-confidence", type=float, metavar="C", help="Leave out less confident matches: 0 to 1.")
 @click.option(
@@ -191,9 +201,68 @@ def align(checkpoint: str, device: str, as_json: bool, **options: Any) -> None:
     _show(engine.align(engine.load(checkpoint, device=device), **options), as_json, output.matches)
 
 
+@commands.command()
+@common.checkpoint_argument
+@click.argument("data", nargs=-1)
+@click.option("--add", is_flag=True, help="DATA adds to the model's graph, and does not replace it.")
+@click.option("--accepted", is_flag=True, help="Add the facts accepted in the app, and drop the rejected.")
+@click.option("--out", required=True, metavar="FILE", help="A new checkpoint to write.")
+@common.reading_options
+@common.device_option
+@common.json_option
+def update(checkpoint: str, data: tuple[str, ...], device: str, as_json: bool, **options: Any) -> None:
+    """Make a model read a newer export, or more facts or records, without training.
+
+    For NMN, DATA is the first table, or both.
+    """
+    model = engine.update(engine.load(checkpoint, device=device), *data, progress=True, **options)
+    _show(model.summary, as_json, lambda summary: output.updated(summary, options["out"]))
+
+
+@commands.command()
+@common.checkpoint_argument
+@click.argument("claims", required=False)
+@click.option("--relation", help="Only this relation's facts.")
+@click.option("--top", type=int, help="Facts to list; 0 for all.  [default: 20, or every claim]")
+@click.option("--out", type=Path, metavar="FILE", help="Also write them to a new table (.csv).")
+@common.table_options
+@common.device_option
+@common.json_option
+def check(
+    checkpoint: str, claims: str | None, device: str, out: Path | None, as_json: bool, **options: Any
+) -> None:
+    """List the graph's most doubtful facts, or judge each fact in the file CLAIMS. For KBGAT."""
+    from linklens.engine.api import downloads  # here, so that --help waits for no torch
+
+    model = engine.load(checkpoint, device=device)
+    if out:
+        downloads.check_table_destination(out)
+    result = engine.check(model, claims, progress=True, **options)
+    if out:
+        downloads.write_checks(out, result)
+    _show(result, as_json, lambda checks: output.checks(checks, claims is not None))
+
+
+@commands.command()
+@common.checkpoint_argument
+@click.argument("entity")
+@click.option("--graph", metavar="source|target", help="NMN: which graph has the entity, if both do.")
+@click.option(
+    "--top", default=10, show_default=True, help="Suggestions, doubtful facts and similar entities."
+)
+@common.device_option
+@common.json_option
+def show(checkpoint: str, entity: str, device: str, as_json: bool, **options: Any) -> None:
+    """Describe one entity: its facts, what it probably lacks, what is doubtful, and what is like it."""
+    _show(engine.show(engine.load(checkpoint, device=device), entity, **options), as_json, output.entity)
+
+
 @commands.group()
 def decisions() -> None:
-    """Import, export, list and learn from the workspace's decisions on an NMN model's matches."""
+    """Import, export, list and learn from the workspace's decisions on an NMN model's matches.
+
+    `export` and `history` also take a KBGAT or an FSRL model, for the verdicts on its facts.
+    """
 
 
 @decisions.command("import")
@@ -210,14 +279,25 @@ def import_decisions(checkpoint: str, file: str, as_json: bool, **options: Any) 
 
 @decisions.command("export")
 @common.checkpoint_argument
-@click.option("--format", default="sssom", metavar="sssom|oaei|ntriples|csv", help="[default: sssom]")
+@click.option(
+    "--format",
+    default="sssom",
+    metavar="NAME",
+    help="For matches sssom (the default), oaei, ntriples or csv. For facts graph or csv.",
+)
 @click.option("--out", required=True, metavar="FILE", help="A new file.")
 @click.option("--accepted-only", is_flag=True, help="For a reader that would take a rejection for a match.")
 @common.json_option
 def export_decisions(checkpoint: str, out: str, as_json: bool, **options: Any) -> None:
     """Write the decisions in force."""
     result = engine.export_decisions(engine.load(checkpoint, device="cpu"), out, **options)
-    _show(result, as_json, lambda exported: output.exported(exported, out))
+    _show(
+        result,
+        as_json,
+        lambda exported: output.exported(
+            exported, out, "fact" if options["format"] == "graph" else "decision"
+        ),
+    )
 
 
 @decisions.command()

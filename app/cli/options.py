@@ -39,6 +39,31 @@ out_option = click.option(
     "--out", type=Path, metavar="FILE", help="Also write a table (.csv), or the new facts as triples (.tsv)."
 )
 encoding_option = click.option("--encoding", help="The files' text encoding.  [default: UTF-8]")
+table_options = _together(
+    encoding_option,
+    click.option("--separator", help="tab, comma, semicolon, bar, space or a character.  [default: guessed]"),
+    click.option(
+        "--header", type=int, metavar="LINE", help="The header's line; 0 for none.  [default: guessed]"
+    ),
+    click.option(
+        "--columns",
+        nargs=3,
+        metavar="HEAD RELATION TAIL",
+        help="By heading, or by number from 1. The relation may be - for none.",
+    ),
+    click.option("--sheet", help="A workbook's sheet.  [default: the first with a table]"),
+)
+type_option = click.option(
+    "--type", metavar="TYPE", help="Keep answers to one type, or any.  [default: the relation's usual types]"
+)
+with_option = click.option(
+    "--with",
+    "with_facts",
+    nargs=3,
+    multiple=True,
+    metavar="HEAD RELATION TAIL",
+    help="Add a fact, for this question alone. Repeats.",
+)
 
 _ROLES = {
     "id": "The records' column of ids",
@@ -57,18 +82,7 @@ reading_options = _together(
     click.option(
         "--labels", multiple=True, metavar="FILE", help="A table of id and label. Repeats for two graphs."
     ),
-    encoding_option,
-    click.option("--separator", help="tab, comma, semicolon, bar, space or a character.  [default: guessed]"),
-    click.option(
-        "--header", type=int, metavar="LINE", help="The header's line; 0 for none.  [default: guessed]"
-    ),
-    click.option(
-        "--columns",
-        nargs=3,
-        metavar="HEAD RELATION TAIL",
-        help="By heading, or by number from 1. The relation may be - for none.",
-    ),
-    click.option("--sheet", help="A workbook's sheet.  [default: the first with a table]"),
+    table_options,
     click.option("--language", multiple=True, help="Of RDF labels. Repeats for two graphs.  [default: en]"),
     click.option(
         "--records", is_flag=True, help="Each row is an entity, and not a fact.  [default: guessed]"

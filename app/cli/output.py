@@ -14,15 +14,34 @@ from rich.text import Text
 from .. import wording
 
 if TYPE_CHECKING:
-    from linklens.engine import Completions, Evaluation, Explanation, Matches, Report
-    from linklens.engine.api.results import Edge, Exported, History, Imported, Match, Moved, Summary
+    from linklens.engine import Checks, Completions, EntityProfile, Evaluation, Explanation, Matches, Report
+    from linklens.engine.api.results import (
+        CheckedFact,
+        Edge,
+        Exported,
+        History,
+        Imported,
+        Match,
+        Moved,
+        Summary,
+    )
 
 SKIPPED_LINES_SHOWN = 20
 NAMES_SHOWN = 8
 _FALLS = {"fall_by_attention": "By attention", "fall_by_effect": "By effect", "fall_at_random": "At random"}
 _GOLD = {"precision": "Precision", "recall": "Recall", "f1": "F1", "calibration_error": "Calibration error"}
 _COUNTS = ("Line", "Facts", "Entities", "Queries", "Rank")
-_MEASURES = ("Score", "Margin", "Confidence", "Attention", "Effect", "Weight", "Adds", *_GOLD.values())
+_MEASURES = (
+    "Score",
+    "Margin",
+    "Confidence",
+    "Attention",
+    "Effect",
+    "Weight",
+    "Adds",
+    "Likeness",
+    *_GOLD.values(),
+)
 _NUMERIC = {*_COUNTS, *_MEASURES, *_FALLS.values(), *wording.METRICS.values()}
 
 
@@ -63,6 +82,39 @@ def trained(summary: Summary, out: str) -> None:
     _say(f"Wrote {out}. To explore it, run `linklens` and load it on the Models page.")
     if summary.stopped_early:
         _say("The same command with --resume goes on from where it stopped.")
+
+
+def updated(summary: Summary, out: str) -> None:
+    _say(summary.note, f"Wrote {out}, with {wording.size(summary)}.")
+
+
+def checks(result: Checks, are_claims: bool) -> None:
+    judged = wording.count(result.checked, "claim" if are_claims else "fact")
+    _say(f"Judged {judged}. The least likely come first.")
+    _checked(result.facts)
+    _say(*result.notes, wording.CLAIM_CONFIDENCE if are_claims else wording.FACT_CONFIDENCE)
+
+
+def entity(result: EntityProfile) -> None:
+    _say(result.label if result.label == result.id else f"{result.label} [{result.id}]", *result.notes)
+    _say(*(f"{name}: {', '.join(values)}" for name, values in wording.description(result).items()))
+    rows = (
+        [relation, len(own), wording.some_of([label for _, label in own], NAMES_SHOWN)]
+        for relation, own in wording.by_relation(result).items()
+    )
+    _table(["Relation", "Facts", "With"], rows)
+    _checked(result.suggestions, "Probably missing")
+    _checked(result.doubtful, "Doubtful")
+    _table(["Similar", "Likeness"], ([each.label, wording.percent(each.likeness)] for each in result.similar))
+
+
+def _checked(facts: Sequence[CheckedFact], heading: str = "Fact") -> None:
+    columns = [heading, "Confidence", "Reason", "Instead"][: 4 if any(row.instead for row in facts) else 3]
+    rows = (
+        [wording.fact(row), wording.percent(row.confidence), row.reason, row.instead_label or ""]
+        for row in facts
+    )
+    _table(columns, (row[: len(columns)] for row in rows))
 
 
 def evaluation(result: Evaluation) -> None:
@@ -178,8 +230,8 @@ def imported(result: Imported) -> None:
     _say(wording.imported(result))
 
 
-def exported(result: Exported, out: str) -> None:
-    _say(f"Wrote {wording.count(result.rows, 'decision')} to {out}.{wording.left_out(result)}")
+def exported(result: Exported, out: str, row: str) -> None:
+    _say(f"Wrote {wording.count(result.rows, row)} to {out}.{wording.left_out(result)}")
     if result.encoded:
         _say(wording.encoded(result.encoded))
 

@@ -177,22 +177,32 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
     def others(self, reverse: bool) -> Tensor:
         return self._tensor(self.pair.sides[not reverse])
 
-    def align(self, entity: int | None, reverse: bool, top: int, ranker: str) -> Matches:
+    def align(
+        self, entity: int | None, reverse: bool, top: int, ranker: str, type: str | None = None
+    ) -> Matches:
         """Match one entity, or all but the seeds.
 
         With `top` 0, one entity gets all of the other graph, and otherwise each gets all its candidates.
         An entity that may have several partners also gets each further one that is likely.
         """
         given = self._unseeded(reverse) if entity is None else np.array([entity])
-        size = top if entity is None else top or self.pair.num_entities
+        size, fits = (
+            top if entity is None else top or self.pair.num_entities,
+            np.ones(self.pair.num_entities, bool),
+        )
+        if type is not None:
+            fits[self.pair.sides[not reverse]] = (
+                self.pair.sources if reverse else self.pair.targets
+            ).of_type(type)
         candidates, scores = self.best(ranker, given, reverse, size)
         chances = self.calibration(ranker, reverse).chances(scores)
         margins = scores - scores[:, :1]
         margins[:, 0] = -margins[:, :2].min(axis=1)
-        is_shown = np.broadcast_to(np.arange(scores.shape[1]) < (top or np.inf), scores.shape)
+        is_shown = fits[candidates].cumsum(axis=1) <= (top or np.inf)
         if self.pair.several[reverse]:
             is_shown = is_shown | (chances[:, :-1] >= PROPOSED)
-        shown = candidates[:, : is_shown.sum(axis=1).max(initial=1)]
+        is_shown &= fits[candidates]
+        shown = candidates[:, : np.flatnonzero(is_shown.any(axis=0)).max(initial=0) + 1]
         parts = self.rankers[ranker].parts(given, shown)
         ids, labels = self.pair.joint_names
         known = set(map(tuple, self.pair.joint(*Part).tolist()))

@@ -22,12 +22,14 @@ def align(
     ranker: str | None = None,
     min_confidence: float | None = None,
     out: Location | None = None,
+    type: str | None = None,
 ) -> Matches:
     """The best targets for `source`, or the best sources for `target`.
 
     Given neither, it answers for each source that is no training seed, or in `reverse` for each such target.
     `out` is a new file to write them to, by its ending: .csv, .sssom.tsv, .rdf (OAEI) or .nt. The last three
-    state that two entities are the same, so for them `min_confidence` is 0.5 unless it is given.
+    state that two entities are the same, so for them `min_confidence` is 0.5 unless it is given. `type` keeps
+    the answers to one type.
     """
     predictor = aligner(model)
     require_at_least("top", top, 0)
@@ -48,7 +50,7 @@ def align(
         entity = pair.sources.find(source)
     elif target is not None:
         entity, reverse = pair.offset + pair.targets.find(target), True
-    result = predictor.align(entity, reverse, top, predictor.ranker_name(ranker))
+    result = predictor.align(entity, reverse, top, predictor.ranker_name(ranker), type)
     if min_confidence:
         result = replace(
             result, matches=[match for match in result.matches if match.confidence >= min_confidence]

@@ -10,12 +10,15 @@ from ..completion.evidence.scorers import ExampleScorer
 from ..completion.fsrl import references as analysis
 from ..completion.query import NamedPairs, Query
 from ..errors import UsageError, require_at_least
+from ..graph.decision import FactIds
 from ..graph.vocabulary import Vocabulary, tidy
 from ..io.sources import listed
 from ..model import Model, completer, linker
 from ..results import Completions
+from ..review.facts import labels_of
 from ..store.database import workspace_database
-from ..store.fact_log import RelationLog, SavedRelation
+from ..store.relation_log import RelationLog, SavedRelation
+from .updating import supposing
 
 
 def complete(
@@ -31,22 +34,30 @@ def complete(
     new_only: bool = False,
     top: int = 10,
     ranker: str | None = None,
+    type: str | None = None,
+    with_facts: Sequence[tuple[str, str, str]] = (),
 ) -> Completions:
     """Rank all entities as tails for each `head`, or as heads for each `tail`. `top=0` keeps them all.
 
     `new_only` leaves out the facts that the data holds. Given one `head`, one `tail` and no `relation`, KBGAT
     ranks the relations between them.
 
+    Answers keep to the types that the relation has been seen with, unless `type` names one or is "any".
+    `with_facts` adds facts for this question alone. An entity that is asked about may then be a new one.
+
     FSRL also takes `wrong` examples; a relation `saved` in the app, to which other examples add; and, in
     place of `head`, up to `likely_heads` entities (0 for all) that are like the references' heads.
     """
+    heads, tails = listed(head), listed(tail)
+    model = supposing(model, with_facts, heads + tails)
     predictor = completer(model)
     require_at_least("top", top, 0)
     require_at_least("likely-heads", likely_heads, 0)
     ranker = predictor.ranker_name(ranker)
-    heads, tails = listed(head), listed(tail)
     given = [predictor.graph.entities.find(name) for name in heads + tails]
     if len(heads) == len(tails) == 1 and not (relation or references or wrong or saved or likely_heads):
+        if type is not None:
+            raise UsageError("A relation has no type. Leave --type out.")
         able = linker(model, "Asking for the relation between two entities")
         return discovery.relations_between(able, given[0], given[1], top, ranker, new_only)
     if bool(heads) + bool(tails) + (likely_heads is not None) != 1:
@@ -61,21 +72,28 @@ def complete(
                 "--likely-heads goes by reference pairs, so it needs an FSRL model. Give --head."
             )
         given = predictor.evidence.likely_given(predictor.view, query)[: likely_heads or None]
-    return predictor.complete(replace(query, given=tuple(given), for_heads=bool(tail)), top, ranker, new_only)
+    query = replace(query, given=tuple(given), for_heads=bool(tail))
+    return predictor.complete(query, top, ranker, new_only, type)
 
 
-def discover(model: Model, *, relation: str, top: int = 20, ranker: str | None = None) -> Completions:
+def discover(
+    model: Model, *, relation: str, top: int = 20, ranker: str | None = None, type: str | None = None
+) -> Completions:
     """KBGAT's likeliest missing facts of a relation, over the whole graph. `top=0` keeps ten a head."""
     predictor = linker(model, "Discovering missing facts")
     require_at_least("top", top, 0)
     return discovery.discover(
-        predictor, predictor.graph.relations.find(relation), top, predictor.ranker_name(ranker)
+        predictor, predictor.graph.relations.find(relation), top, predictor.ranker_name(ranker), type
     )
 
 
 def vocabularies(model: Model) -> tuple[Vocabulary, Vocabulary]:
     """The names of the model's entities, and those of its relations."""
     return completer(model).graph.entities, completer(model).graph.relations
+
+
+def in_words(model: Model, fact: FactIds) -> str:
+    return " → ".join(labels_of(completer(model).graph, fact))
 
 
 def fact_counts(model: Model) -> dict[str, int]:
@@ -89,7 +107,8 @@ def sample_pair(model: Model, taught: SavedRelation | None) -> tuple[str, str]:
     """The head and the tail of some fact, which is of that relation if the graph has it."""
     graph = completer(model).graph
     relation = _taught(model, taught).relation if taught else None
-    fact = graph.fact(graph.where(relation=relation)[-1])
+    own = graph.where(relation=relation)  # An update may have left a relation without facts.
+    fact = graph.fact(own[-1] if len(own) else 0)
     return fact.head, fact.tail
 
 

@@ -9,7 +9,7 @@ from ..graph.vocabulary import Vocabulary
 from ..io.dataset import Report
 from ..io.export import spreadsheet_text, table_text
 from ..model import Model, aligner
-from ..results import Completion, Completions, Matches
+from ..results import Checks, Completion, Completions, Matches
 from ..review import writing
 from ..store.checkpoints import name_of
 from . import for_page
@@ -56,6 +56,21 @@ def check_destination(path: Path, is_named: bool) -> None:
     if path.suffix.lower() == ".tsv" and not is_named:
         raise UsageError("Triples need the relation's name. Give --relation or --saved, or write a .csv.")
     require_new(path)
+
+
+def check_table_destination(path: Path) -> None:
+    if path.suffix.lower() != ".csv":
+        raise LinkLensError(f"Cannot write {path}.", "End its name in .csv.")
+    require_new(path)
+
+
+def checks_csv(result: Checks) -> bytes:
+    table = result.to_frame().round(4).fillna("")
+    return spreadsheet_text([list(table), *table.to_numpy().tolist()]).encode()
+
+
+def write_checks(path: Path, result: Checks) -> None:
+    write_whole(path, checks_csv(result))
 
 
 def format_for_matches(path: Path) -> str:

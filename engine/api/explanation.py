@@ -14,6 +14,7 @@ from ..io.sources import listed
 from ..model import Model, aligner, completer, predictor_of
 from ..predictor import COMBINED
 from .completion import query_of
+from .updating import supposing
 
 
 def explain(
@@ -38,13 +39,15 @@ def explain(
     test: bool = False,
     attention_only: bool = False,
     attention: str | None = None,
+    with_facts: Sequence[tuple[str, str, str]] = (),
 ) -> Explanation:
     """What a completion (`head`, `tail`) or a match (`source`, `target`) rests on.
 
     Gives each entity's `top` most attended facts (0 for all), after taking the facts in `without` out of what
     the ranker reads. With `for_heads`, the head is explained as an answer for the tail, and with `reverse`
     the source as a match for the target. `around` adds a few more facts of each entity that it names.
-    A match is also compared field by field, without the two entities' `without_attributes`.
+    A match is also compared field by field, without the two entities' `without_attributes`. A completion
+    can also be explained `with_facts` that the graph lacks, which may make its head or its tail a new entity.
 
     `decisive` searches for a few facts whose removal costs the answer its rank. `test` compares removing the
     most attended facts with removing others. `attention_only` is quick: it measures no effect and no rank.
@@ -59,12 +62,15 @@ def explain(
     attributes = list(dict.fromkeys(listed(without_attributes)))
     prediction: Prediction
     if source is not None and target is not None and head is None and tail is None:
+        if with_facts:
+            raise UsageError("--with adds facts for a completion. For a match, use `linklens update`.")
         pair = aligner(model).pair
         ends = pair.sources.find(source), pair.offset + pair.targets.find(target)
         prediction = PredictedMatch(aligner(model), ranker, *ends, reverse, attributes)
     elif head is not None and tail is not None and source is None and target is None:
         if attributes:
             raise UsageError("Only a match reads attributes. Leave --without-attribute out.")
+        model = supposing(model, with_facts, [head, tail])
         predictor = completer(model)
         given, answer = map(predictor.graph.entities.find, (tail, head) if for_heads else (head, tail))
         query = replace(

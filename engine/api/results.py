@@ -1,8 +1,9 @@
 """The plain types and constants that the API's calls take and give, beside those in `engine.__all__`."""
 
 from ..checkpoint.measurements import Mistake, Validation
-from ..checkpoint.summary import MODELS, Summary
+from ..checkpoint.summary import MODELS, Changes, Summary
 from ..completion.ensemble import KNOWN
+from ..completion.predictor import ANY_TYPE
 from ..explanation.result import (
     AttentionTest,
     ComparedField,
@@ -15,7 +16,7 @@ from ..explanation.result import (
     TwoHopEdge,
 )
 from ..explanation.subgraph import paths_shown
-from ..graph.decision import Verdict
+from ..graph.decision import FactIds, FactVerdicts, Verdict
 from ..graph.graph import Fact
 from ..graph.vocabulary import Vocabulary
 from ..io.dataset import DegreeBand, Entity, Suitability
@@ -27,15 +28,16 @@ from ..io.reader import ColumnRole
 from ..io.sources import Reading, RoleName, Source, Sources
 from ..jobs.job import Order
 from ..predictor import COMBINED, PATHNET
-from ..results import Completion, Match
+from ..results import CheckedFact, Completion, Match, Similar
 from ..review.audit import Audit
 from ..review.card import Agreement, Card, CardCandidate, CompetingClaim
+from ..review.facts import FactCard
 from ..review.history import History
 from ..review.importing import Imported, Refused
 from ..review.rescoring import ACCEPTED, IN_BULK, NO_COUNTERPART, OPEN, SEED, STATUSES, UNSURE
 from ..review.writing import FORMATS, Exported
 from ..store.copy_to_postgres import Moved
-from ..store.fact_log import FactIds, SavedRelation
 from ..store.graphs import ImportedGraph
 from ..store.log_state import Standing
+from ..store.relation_log import SavedRelation
 from ..store.workspace import NAME_LENGTH, Upload

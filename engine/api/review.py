@@ -1,10 +1,10 @@
-"""Reviewing an NMN model's matches, and exchanging the decisions that the workspace holds for its dataset."""
+"""Reviewing an NMN model's matches, and exchanging the decisions that the workspace holds for a dataset."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
@@ -16,17 +16,18 @@ from ..files import require_new, write_whole
 from ..graph.decision import Decision, Verdict
 from ..graph.vocabulary import tidy
 from ..io.sources import Data, Location, Reading, Source
-from ..model import Model, aligner
-from ..review import queues, writing
+from ..model import Model, aligner, completer
+from ..review import facts, queues, writing
 from ..review.audit import Audit, eligible, lower_bound
 from ..review.card import Agreement, Card, agreements, card_of
-from ..review.history import History, history_of, summary_of
+from ..review.history import Describe, History, history_of, match_in_words, summary_of
 from ..review.importing import Imported, import_file
 from ..review.locks import Dealer
 from ..review.rescoring import Workbench
 from ..review.writing import Exported
-from ..store.database import Database, workspace_database
-from ..store.decision_log import DecisionLog
+from ..store.database import workspace_database
+from ..store.decision_log import DecisionLog, shared_log
+from ..store.fact_log import FactLog
 from ..store.log_state import Step, is_own
 from .workspace import is_read_only, require_permission
 from .workspace.models import SavedModel, Waiting, built_once
@@ -43,7 +44,15 @@ def import_decisions(
 def export_decisions(
     model: Model, out: Location, *, format: str = "sssom", accepted_only: bool = False
 ) -> Exported:
-    """Write the decisions in force to a new file: "sssom", "oaei", "ntriples" or "csv"."""
+    """Write the decisions in force to a new file: "sssom", "oaei", "ntriples" or "csv".
+
+    For a KBGAT or an FSRL model, "graph" is the corrected graph, and "csv" the list of changes.
+    """
+    if model.summary.model != "nmn":
+        content, rows = facts.exported(completer(model).graph, _log(model).state(), format, accepted_only)
+        require_new(Path(out))
+        write_whole(Path(out), content)
+        return Exported(rows, 0, 0)
     if format not in writing.FORMATS:
         raise LinkLensError(f"There is no format called {format!r}.", f"Use {' or '.join(writing.FORMATS)}.")
     pair, state = aligner(model).pair, _log(model).state()
@@ -56,32 +65,60 @@ def export_decisions(
 def decision_history(model: Model, *, top: int = 20) -> History:
     """The latest steps, undone ones included. `top=0` keeps them all."""
     require_at_least("top", top, 0)
-    return history_of(aligner(model).pair, _log(model).state(), top)
+    return history_of(_describer(model), _log(model).state(), top)
 
 
-class Review:
-    """A model's matches under the decisions stored so far, and what one curator can do with them.
+class Reviewer:
+    """What one curator can do with a model's log, be it of matches or of facts.
 
-    Sources and targets go by id. `curator` is asked for a name at each decision, since the name may change.
+    `curator` is asked for a name at each decision, since the name may change.
     """
 
-    def __init__(
-        self, saved: SavedModel, ranker: str, curator: Callable[[], str], waiting: Waiting = None
-    ) -> None:
-        self.saved, self.ranker, self._curator, self._log = saved, ranker, curator, _log(saved.load())
-        bench = built_once(
-            saved, f"workbench by {ranker}", lambda: Workbench(aligner(saved.load()), ranker), waiting
-        )
-        self._state, self._pair = self._log.state(), bench.pair
-        self._board = bench.under(self._state)
+    def __init__(self, saved: SavedModel, curator: Callable[[], str]) -> None:
+        self.saved, self._curator, self._log = saved, curator, _log(saved.load())
+        self._state, self._describe = self._log.state(), _describer(saved.load())
         self._dealer = Dealer() if is_read_only() else _dealer(self._log.dataset)
-        self.sources, self.targets = self._pair.sources, self._pair.targets
-        self.several_targets = self._pair.several[0]
         self.steps = len(self._state.steps)
 
     @property
     def curator(self) -> str:
         return tidy(self._curator())
+
+    def history(self, top: int) -> History:
+        return history_of(self._describe, self._state, top)
+
+    def last_step(self) -> tuple[int, str] | None:
+        """The number and the summary of the curator's latest step that can be undone."""
+        step = self._state.last_step_of(self.curator)
+        return (step.number, summary_of(self._describe, self._state, step)) if step else None
+
+    def can_undo(self, number: int) -> bool:
+        step = self._state.steps[number - 1]
+        return self._state.can_undo(step) and is_own(self.curator, step.curator) and not is_read_only()
+
+    def undo(self, number: int) -> Step:
+        """Undo a step of the curator's, and return it."""
+        self._to_write().undo(self.curator, number)
+        return self._log.state().steps[number - 1]
+
+    def _to_write(self) -> DecisionLog:
+        require_permission()
+        return self._log
+
+
+class Review(Reviewer):
+    """A model's matches under the decisions stored so far. Sources and targets go by id."""
+
+    def __init__(
+        self, saved: SavedModel, ranker: str, curator: Callable[[], str], waiting: Waiting = None
+    ) -> None:
+        super().__init__(saved, curator)
+        bench = built_once(
+            saved, f"workbench by {ranker}", lambda: Workbench(aligner(saved.load()), ranker), waiting
+        )
+        self.ranker, self._pair, self._board = ranker, bench.pair, bench.under(self._state)
+        self.sources, self.targets = self._pair.sources, self._pair.targets
+        self.several_targets = self._pair.several[0]
 
     def counts(self) -> tuple[Counter[str], int]:
         """How many sources have each status, and how many pairs are rejected."""
@@ -130,23 +167,6 @@ class Review:
         freed = [self._signed(holder, target, "rejected") for holder in seen if holder != source]
         self._to_write().review(self.curator, [*freed, self._signed(source, target, verdict, note)], seen)
 
-    def history(self, top: int) -> History:
-        return history_of(self._pair, self._state, top)
-
-    def last_step(self) -> tuple[int, str] | None:
-        """The number and the summary of the curator's latest step that can be undone."""
-        step = self._state.last_step_of(self.curator)
-        return (step.number, summary_of(self._pair, self._state, step)) if step else None
-
-    def can_undo(self, number: int) -> bool:
-        step = self._state.steps[number - 1]
-        return self._state.can_undo(step) and is_own(self.curator, step.curator) and not is_read_only()
-
-    def undo(self, number: int) -> Step:
-        """Undo a step of the curator's, and return it."""
-        self._to_write().undo(self.curator, number)
-        return self._log.state().steps[number - 1]
-
     def audit_prospects(self, threshold: float, size: int) -> tuple[int, float]:
         """How many matches an audit would cover, and the precision that a faultless sample would prove."""
         return len(eligible(self._board, threshold)), lower_bound(size, size)
@@ -174,10 +194,6 @@ class Review:
         ends = self.sources.find(source), self._pair.offset + self.targets.find(target)
         return PredictedMatch(self._board.bench.predictor, ranker, *ends)
 
-    def _to_write(self) -> DecisionLog:
-        require_permission()
-        return self._log
-
     def _signed(self, source: str, target: str | None, verdict: Verdict, note: str = "") -> Decision:
         model, day = self._board.bench.fingerprint, date.today()
         decision = Decision(source, target, verdict, curator=self.curator, note=tidy(note), day=day)
@@ -185,13 +201,15 @@ class Review:
 
 
 def _log(model: Model) -> DecisionLog:
-    return _shared_log(workspace_database(), model.summary.dataset)
+    if model.summary.model == "nmn":
+        return shared_log(workspace_database(), model.summary.dataset)
+    return FactLog(workspace_database(), model.summary.dataset).steps
 
 
-@lru_cache(16)
-def _shared_log(database: Database, dataset: str) -> DecisionLog:
-    """A log is kept because it remembers what it has read."""
-    return DecisionLog(database, dataset)
+def _describer(model: Model) -> Describe:
+    if model.summary.model == "nmn":
+        return partial(match_in_words, aligner(model).pair)
+    return partial(facts.fact_in_words, completer(model).graph)
 
 
 @cache

@@ -14,22 +14,24 @@ from ..alignment.gold import against_gold
 from ..checkpoint.measurements import Evaluation
 from ..checkpoint.packing import digest_of
 from ..checkpoint.summary import Summary, read_summary
+from ..completion.updating import against_facts
 from ..device import available_devices, choose_device, describe
 from ..errors import LinkLensError, Message, UsageError, flagged, memory_reported, require_at_least
 from ..explanation.explain import measure_explanations
 from ..files import require_writable
+from ..graph.decision import FactVerdicts
 from ..io.dataset import Dataset, warnings_of
-from ..io.layouts import read_dataset
+from ..io.layouts import read_dataset, read_facts
 from ..io.links import read_gold
 from ..io.sources import Data, Location, Reading, ReadingOptions, Source, Sources
-from ..model import TASKS, Model, aligner, load_model, predictor_of, save_model
+from ..model import TASKS, Model, aligner, linker, load_model, predictor_of, save_model
 from ..predictor import Predictor
 from ..review.rescoring import Decided
 from ..review.retraining import taught
 from ..store.checkpoints import checkpoint_path
 from ..store.database import workspace_database
 from ..store.decision_log import DecisionLog
-from ..store.fact_log import RelationLog
+from ..store.fact_log import FactLog
 from ..training import distributed
 from ..training.progress import Reporter, reporter_for
 from ..training.resume import Snapshots
@@ -59,9 +61,9 @@ def train(
 ) -> Model:
     """Train "fsrl", "kbgat" or "nmn", measure it on held-out data, and write it to `out` if that is given.
 
-    The data is read as by `inspect`. `accepted` adds the facts accepted in the app for the dataset. `resume`
-    goes on from the last step saved beside `out`. After Ctrl-C, the best model so far is returned and
-    written.
+    The data is read as by `inspect`. `accepted` adds the facts accepted in the app for the dataset, and
+    takes the rejected ones out. `resume` goes on from the last step saved beside `out`. After Ctrl-C, the
+    best model so far is returned and written.
     """
     plan = Plan(model, preset, settings or {}, seed, device, minutes, dataset, accepted)
     destination = None if out is None else Path(out)
@@ -92,7 +94,8 @@ def evaluate(
 
     `explanations` adds, for a sample of 100 `queries`, the fall in MRR from removing five facts chosen by
     attention, by effect and at random. For NMN, `test` is a file of all the true pairs: the results are
-    then each ranker's precision, recall and F1 against it.
+    then each ranker's precision, recall and F1 against it. For KBGAT, it is a file of facts to ask for in
+    place of the test part.
     """
     if queries is not None and not explanations:
         raise UsageError("--queries is the size of the sample for --explanations. Give both, or neither.")
@@ -105,6 +108,11 @@ def evaluate(
     require_at_least("max-candidates", max_candidates, 2)
     if test is None:
         evaluation = predictor_of(model).evaluate(shots, max_candidates)
+    elif model.summary.model != "nmn":
+        evaluation = against_facts(
+            linker(model, "A test against your own facts"),
+            read_facts(Sources.of([test], encoding=encoding)),
+        )
     else:
         predictor, file = aligner(model), Source.of(test, Reading(), "the table").path
         evaluation = against_gold(
@@ -172,11 +180,14 @@ def train_model(plan: Plan, sources: Sources, out: Path | None, resume: bool, re
     cardinality = getattr(preset.changed(plan.settings), "cardinality", sources.cardinality)
     read = _read(plan, replace(sources, cardinality=cardinality), reporter)
     report, settings = read.report, preset.suited_to(read).changed(plan.settings)
-    snapshots = _snapshots(out, resume, reporter, read.content, asdict(settings), plan.seed, read.accepted)
+    snapshots = _snapshots(
+        out, resume, reporter, read.content, asdict(settings), plan.seed, asdict(read.verdicts)
+    )
     trainer = Trainer(settings, device, plan.seed, plan.minutes, reporter, snapshots)
 
     def summarise(predictor: Predictor[Any], record: dict[str, Any]) -> Summary:
-        folded = [f"Trained with accepted facts: {len(read.accepted):,}."] if plan.accepted else []
+        counts = {"accepted": len(read.verdicts.accepted), "rejected": len(read.verdicts.rejected)}
+        folded = [f"Trained with {verdict} facts: {count:,}." for verdict, count in counts.items() if count]
         return Summary(
             model=plan.model,
             dataset=plan.dataset or report.name,
@@ -213,6 +224,15 @@ def retrain_model(model: Model, out: Path | None, resume: bool, reporter: Report
     return _run(trainer, fit, lambda _, record: replace(summary, note=note, **record), out)
 
 
+def stored_verdicts(dataset: str) -> FactVerdicts:
+    if not (verdicts := FactLog(workspace_database(), dataset).verdicts()):
+        remedy = Message(
+            "Accept some in the app, or check --dataset.", page="Accept some on the Complete page."
+        )
+        raise LinkLensError(f"The dataset {dataset!r} has no accepted facts.", remedy)
+    return FactVerdicts(tuple(sorted(verdicts.accepted)), tuple(sorted(verdicts.rejected)))
+
+
 def snapshot_path(out: Path) -> Path:
     return out.with_name(f"{out.name}.resume")
 
@@ -233,15 +253,9 @@ def _read(plan: Plan, sources: Sources, reporter: Reporter) -> Dataset:
         for last in read.report.skipped[-1:]:
             cause += f" Line {last.line}: " + last.reason + "."
         raise LinkLensError(cause, Message("Mend it, or leave --links out.", page="Mend it, or remove it."))
-    if not plan.accepted:
-        return read
-    name = plan.dataset or read.report.name
-    if not (accepted := RelationLog(workspace_database()).accepted(name)):
-        remedy = Message(
-            "Accept some in the app, or check --dataset.", page="Accept some on the Complete page."
-        )
-        raise LinkLensError(f"The dataset {name!r} has no accepted facts.", remedy)
-    return replace(read, accepted=sorted(accepted))
+    return (
+        replace(read, verdicts=stored_verdicts(plan.dataset or read.report.name)) if plan.accepted else read
+    )
 
 
 def _snapshots(out: Path | None, resume: bool, reporter: Reporter, *run: Any) -> Snapshots:

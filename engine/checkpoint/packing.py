@@ -45,6 +45,8 @@ def pack(content: Graph | GraphPair) -> tuple[dict[str, Any], Arrays]:
         arrays[f"{name}.parts"] = graph.parts.astype(np.int8)
         arrays[f"{name}.readable"] = graph.readable
         arrays[f"{name}.candidates"] = graph.candidates.astype(np.int32)
+        if len(graph.rejected):
+            arrays[f"{name}.rejected"] = graph.rejected.astype(np.int32)
     if isinstance(content, GraphPair):
         arrays["links.pairs"] = content.links.astype(np.int32)
         arrays["links.parts"] = content.parts.astype(np.int8)
@@ -67,7 +69,8 @@ def unpack_graph(text: Mapping[str, Any], arrays: Arrays, name: str = "graph") -
     facts, parts, candidates = (
         arrays[f"{name}.{key}"].astype(np.int64) for key in ("facts", "parts", "candidates")
     )
-    return Graph(entities, relations, facts, parts, arrays[f"{name}.readable"], candidates)
+    rejected = arrays.get(f"{name}.rejected", facts[:0]).astype(np.int64)
+    return Graph(entities, relations, facts, parts, arrays[f"{name}.readable"], candidates, rejected)
 
 
 def unpack_pair(text: Mapping[str, Any], arrays: Arrays) -> GraphPair:

@@ -1,6 +1,6 @@
 """What a checkpoint says about itself, which is read without its weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,6 +31,20 @@ class TrainingVerdict(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Changes:
+    """What updates have changed since the model was trained."""
+
+    trained_entities: int
+    trained_facts: int
+    new_entities: int = 0
+    new_facts: int = 0
+    dropped_entities: int = 0
+    dropped_facts: int = 0
+    new_relations: list[str] = field(default_factory=list)  # by label
+    training_would_pay: bool = False
+
+
+@dataclass(frozen=True)
 class Summary:
     model: str
     dataset: str
@@ -46,6 +60,7 @@ class Summary:
     stopped_early: bool  # by Ctrl-C, or from the app
     curve: list[Validation]
     evaluation: Evaluation | None  # None if the data was too small to hold a test part out
+    changes: Changes | None = None  # None unless it has been updated
 
     @property
     def verdict(self) -> TrainingVerdict | None:

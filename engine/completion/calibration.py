@@ -18,7 +18,7 @@ from torch.nn import functional as F
 
 from ..graph.graph import Flags, Numbers, Vectors
 from ..graph.view import GraphView
-from .ensemble import Ensemble
+from .ensemble import FOR_NEW, Ensemble
 from .evidence.paths import follow
 from .evidence.roles import Role
 from .evidence.scorers import evidence_scorer
@@ -67,9 +67,11 @@ class ConfidenceFeatures:
             for ranker, own in answers.items()
         }
 
-    def best_new(self, scores: Tensor, given: Numbers) -> tuple[Tensor, Flags]:
+    def best_new(
+        self, scores: Tensor, given: Numbers, offered: Flags | np.bool_ = np.True_
+    ) -> tuple[Tensor, Flags]:
         """[given, suggestions]: the best answers that are not known; and false where they ran out."""
-        known = torch.as_tensor(self.known(given), device=scores.device)
+        known = torch.as_tensor(self.known(given) | ~offered, device=scores.device)
         best = scores.masked_fill(known, -torch.inf).topk(min(SUGGESTIONS_JUDGED, scores.shape[1])).indices
         return best, ~known.gather(1, best).cpu().numpy()
 
@@ -120,6 +122,8 @@ def judged_suggestions(
         others = _unanswered(features.role.is_usual, answered, len(batch.query.given), random)
         for query in queries_along(relation, np.append(batch.query.entities, others), graph.index.size):
             given, scores = query.entities, ensemble.predictions(graph, query)
+            if ensemble.weights_for_new:
+                scores[FOR_NEW] = ensemble.as_if_new(scores)
             known, right = batch.known.answers(given, relation), held_out.answers(given, relation)
             best = {ranker: features.best_new(table, given)[0] for ranker, table in scores.items()}
             for ranker, table in features.of(scores, given, best).items():

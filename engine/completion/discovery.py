@@ -1,4 +1,4 @@
-"""Answers that span questions: the relation between two entities, and a relation's likeliest missing facts.
+"""Answers that span questions: the relation between two entities, and what a relation or an entity lacks.
 
 Scores compare only within a question, so these are ordered by confidence, and their score is its log odds.
 """
@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from ..graph.edges import directed_relation
 from ..graph.graph import Numbers
+from ..graph.view import GraphView
 from ..predictor import COMBINED
 from ..results import Completion, Completions
 from .ensemble import STATED
@@ -17,6 +18,7 @@ from .predictor import CompletionPredictor, nothing_convincing
 from .query import Query
 
 REASONS_GIVEN = 200
+RELATIONS_ASKED, ANSWERS_OF_EACH = 8, 4  # for what an entity lacks
 MIN_HEADS_RESCORED = 300  # by the evidence, which costs ten times what KBGAT does
 
 
@@ -36,12 +38,13 @@ def relations_between(
         odds[COMBINED][graph.facts[known[graph.readable[known]], 1]] += STATED
 
     ranks = {name: np.argsort(-found, kind="stable").argsort() + 1 for name, found in odds.items()}
-    order = ranks[ranker].argsort()
+    order, rejected = ranks[ranker].argsort(), graph.rejected
+    order = order[~np.isin(order, rejected[(rejected[:, ::2] == (head, tail)).all(axis=1), 1])]
     if new_only:
         order = order[~np.isin(order, graph.facts[known, 1])]
     rows = []
     for place, relation in enumerate(order[: top or None].tolist()):
-        fact, label = (head, relation, tail), graph.relations.labels[relation]
+        fact, label = (head, directed_relation(relation), tail), graph.relations.labels[relation]
         own_ranks = {name: int(found[relation]) for name, found in ranks.items()}
         rows.append(_row(predictor, fact, label, odds[ranker][relation], own_ranks, ranker, place))
     notes = [*predictor.notes, *predictor.about_names([head, tail])]
@@ -50,45 +53,85 @@ def relations_between(
     return Completions(ranker, None, None, [], rows, [], notes)
 
 
-def discover(predictor: CompletionPredictor, relation: int, top: int, ranker: str) -> Completions:
-    """Asks for the tails of every entity that is like the relation's heads."""
-    graph, notes = predictor.graph, [*predictor.notes, *predictor.about_names([], relation)]
-    usual = heads = np.flatnonzero(predictor.confidence_features(directed_relation(relation)).role.is_usual)
+def discover(
+    predictor: CompletionPredictor, relation: int, top: int, ranker: str, type: str | None = None
+) -> Completions:
+    facts, odds, screened = likeliest(predictor, relation, top, ranker, type)
+    notes = [*predictor.notes, *predictor.about_names([], relation), *screened]
+    if ranker in predictor.learned.confidence:
+        notes += nothing_convincing("missing fact", expit(odds))
+    name = predictor.graph.relations.ids[relation]
+    return Completions(ranker, name, name, [], _rows(predictor, facts, odds, ranker), [], notes)
+
+
+def likeliest(
+    predictor: CompletionPredictor, relation: int, top: int, ranker: str, type: str | None
+) -> tuple[Numbers, np.ndarray, list[str]]:
+    """Missing facts, their log odds and a note. It asks about every entity that is like the heads."""
+    forwards, notes = directed_relation(relation), []
+    usual = heads = np.flatnonzero(predictor.confidence_features(forwards).role.is_usual)
     rescored = max(MIN_HEADS_RESCORED, 2 * top) if top else len(heads)
     if ranker == COMBINED and len(heads) > rescored:
-        promising = _suggest(predictor, relation, heads, predictor.name)[0][:, 0]
+        promising = _suggest(predictor, forwards, heads, predictor.name, type)[0][:, 0]
         heads = promising[np.sort(np.unique(promising, return_index=True)[1])][:rescored]
+        heads = np.union1d(heads, usual[predictor.ensemble.is_new(usual)][:rescored])  # KBGAT cannot tell
         notes.append(
             f"KBGAT screened {len(usual):,} heads, and the evidence weighed the best {len(heads):,}."
         )
-    facts, odds = _suggest(predictor, relation, heads, ranker)
-    rows = [
-        _row(predictor, fact, graph.entities.labels[fact[2]], odds[at], {ranker: at + 1}, ranker, at)
-        for at, fact in enumerate(facts[: top or None].tolist())
-    ]
-    if ranker in predictor.learned.confidence:
-        notes += nothing_convincing("missing fact", expit(odds))
-    name = graph.relations.ids[relation]
-    return Completions(ranker, name, name, [], rows, [], notes)
+    facts, odds = _suggest(predictor, forwards, heads, ranker, type)
+    return facts[: top or None], odds[: top or None], notes
+
+
+def lacking(predictor: CompletionPredictor, entity: int, top: int) -> list[Completion]:
+    """The entity's likeliest missing facts, at either end of the relations that it most probably lacks."""
+    asked = _likely_relations(predictor.view, entity)[:RELATIONS_ASKED].tolist()
+    found = [_suggest(predictor, relation, np.array([entity]), COMBINED, None) for relation in asked]
+    if not found:
+        return []
+    facts, odds = (
+        np.concatenate([own[:ANSWERS_OF_EACH] for own in part]) for part in zip(*found, strict=True)
+    )
+    order = np.argsort(-odds, kind="stable")[: top or None]
+    return _rows(predictor, facts[order], odds[order], COMBINED)
+
+
+def _likely_relations(view: GraphView, entity: int) -> Numbers:
+    """Directed ones, by how often the entities with its relations have more such facts than it has."""
+    counts = view.relation_counts
+    own = counts[[entity]].toarray()[0]
+    have_more = counts.copy()
+    have_more.data = (counts.data > own[counts.indices]).astype(np.float32)
+    likeness = (view.relation_profiles @ view.relation_profiles[[entity]].toarray()[0]) ** 4
+    # A first fact of a relation is more often missed, and found, than a further one.
+    worth = (have_more.T @ likeness) / np.where(own > 0, 2, 1)
+    return np.argsort(-worth, kind="stable")[: np.count_nonzero(worth)]
 
 
 def _suggest(
-    predictor: CompletionPredictor, relation: int, heads: Numbers, ranker: str
+    predictor: CompletionPredictor, relation: int, given: Numbers, ranker: str, type: str | None
 ) -> tuple[Numbers, np.ndarray]:
-    """Each head's best new facts and their log odds, the best of all first."""
-    features = predictor.confidence_features(directed_relation(relation))
+    """Each entity's best new facts of a directed relation and their log odds, the best of all first."""
+    features = predictor.confidence_features(relation)
     facts, odds = [np.empty((0, 3), np.int64)], [np.empty(0, np.float32)]
-    for query in queries_along(directed_relation(relation), heads, len(predictor.graph.entities)):
+    for query in queries_along(relation, given, len(predictor.graph.entities)):
         if ranker == COMBINED:
             scores = predictor.ensemble.predictions(predictor.view, query)[COMBINED]
         else:
             scores = predictor.rankers[ranker].score(predictor.view, query)
-        best, is_new = features.best_new(scores, query.entities)
+        best, is_new = features.best_new(scores, query.entities, predictor.offered(query, type))
         columns = np.broadcast_arrays(query.entities[:, None], relation, best.cpu().numpy())
         facts.append(np.stack(columns, 2)[is_new])
         odds.append(predictor.odds(query, {ranker: scores}, best)[ranker][is_new])
     order = np.argsort(-np.concatenate(odds), kind="stable")
     return np.concatenate(facts)[order], np.concatenate(odds)[order]
+
+
+def _rows(predictor: CompletionPredictor, facts: Numbers, odds: np.ndarray, ranker: str) -> list[Completion]:
+    labels = predictor.graph.entities.labels
+    return [
+        _row(predictor, fact, labels[fact[2]], odds[at], {ranker: at + 1}, ranker, at)
+        for at, fact in enumerate(facts.tolist())
+    ]
 
 
 def _row(
@@ -100,9 +143,10 @@ def _row(
     ranker: str,
     place: int,
 ) -> Completion:
-    query, tail = Query(fact[1], (fact[0],)), fact[2]
-    is_read = predictor.known_answers(query).get(tail)
-    [reason] = predictor.reasons(query, [tail], ranker) if place < REASONS_GIVEN else [""]
+    """fact: the given entity, the directed relation and the answer."""
+    query, answer = Query.along(fact[1]).about(fact[0]), fact[2]
+    is_read = predictor.known_answers(query).get(answer)
+    [reason] = predictor.reasons(query, [answer], ranker) if place < REASONS_GIVEN else [""]
     standing = {"rank": ranks[ranker], "score": float(odds), "ranks": ranks, "model_part": None}
     confidence = expit(odds) if ranker in predictor.learned.confidence else None
-    return predictor.row(query, tail, is_read, confidence, label=label, reason=reason, **standing)
+    return predictor.row(query, answer, is_read, confidence, label=label, reason=reason, **standing)

@@ -1,21 +1,22 @@
 """`combined`: the weighted sum of a model's scorers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..graph.graph import EVERYONE, Which
+from ..graph.graph import EVERYONE, Flags, Numbers, Which
 from ..graph.view import GraphView
-from ..predictor import COMBINED, Trace
+from ..predictor import COMBINED, EVIDENCE, Trace
 from .query import Query
 from .scorer import Scorer
 
 # What the user has stated is not up for prediction. This outweighs any scorer.
 STATED = 100.0
 KNOWN, WRONG = "known fact", "wrong example"
+FOR_NEW = "combined, for a new entity"  # it has weights and a confidence of its own
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,15 @@ class Ensemble:
     scorers: Mapping[str, Scorer]  # the paper's model first
     weights: Mapping[str, float]  # by scorer
     known_first: bool = True  # false for a checkpoint of format 1, which keeps its answers
+    # The paper's model abstains about an entity that training never saw, so the others weigh differently.
+    weights_for_new: Mapping[str, float] = field(default_factory=dict)
+    first_new: int | None = None  # the number of the first such entity, once an update has been made
     traced: str | None = None  # a scorer whose attention and paths are wanted in place of the usual ones
+
+    @property
+    def without_memory(self) -> "Ensemble":
+        """The ensemble of the scorers that cannot have learned a fact by heart."""
+        return replace(self, weights=self.weights_for_new or _without_papers_model(self))
 
     @property
     def explaining(self) -> list[Scorer]:
@@ -36,16 +45,24 @@ class Ensemble:
     def predictions(self, graph: GraphView, query: Query, candidates: Which = EVERYONE) -> dict[str, Tensor]:
         """By ranker, [given, candidates]. Here `combined` leaves out what the user has stated."""
         scores = {name: scorer.score(graph, query, candidates) for name, scorer in self.scorers.items()}
-        return {COMBINED: total(self._weighted(scores))} | scores
+        return {COMBINED: total(self._weighted(scores, self.is_new(query.entities)))} | scores
+
+    def is_new(self, entities: Numbers | int) -> Flags:
+        return np.asarray(entities) >= (np.inf if self.first_new is None else self.first_new)
+
+    def as_if_new(self, scores: Mapping[str, Tensor]) -> Tensor:
+        """`combined`, had training never seen the given entities."""
+        return total(self._weighted(scores, np.ones(1, bool)))
 
     def contributions(
         self, scores: Mapping[str, Tensor], graph: GraphView, query: Query, candidates: Which = EVERYONE
     ) -> dict[str, Tensor]:
         """The terms that add up to `combined`, given the scorers' scores."""
-        return self._weighted(scores) | self._stated(graph, query, candidates)
+        return self._weighted(scores, self.is_new(query.entities)) | self._stated(graph, query, candidates)
 
     def score(self, graph: GraphView, query: Query, candidates: Which = EVERYONE) -> Tensor:
-        counted = [name for name, weight in self.weights.items() if weight]
+        for_new = self.weights_for_new if self.is_new(query.entities).any() else {}
+        counted = [name for name, weight in self.weights.items() if weight or for_new.get(name)]
         scores = {name: self.scorers[name].score(graph, query, candidates) for name in counted}
         return total(self.contributions(scores, graph, query, candidates))
 
@@ -75,7 +92,7 @@ class Ensemble:
 
     def as_logits(self, scores: Mapping[str, Tensor]) -> dict[str, Tensor]:
         return {
-            name: own if name == COMBINED else self.scorers[name].as_logits(own)
+            name: self.scorers[name].as_logits(own) if name in self.scorers else own
             for name, own in scores.items()
         }
 
@@ -83,9 +100,15 @@ class Ensemble:
     def device(self) -> torch.device:
         return next(iter(self.scorers.values())).device
 
-    def _weighted(self, scores: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    def _weighted(self, scores: Mapping[str, Tensor], are_new: Flags) -> dict[str, Tensor]:
+        def weight(name: str) -> Tensor | float:
+            if not are_new.any():
+                return self.weights[name]
+            by_row = np.where(are_new[:, None], self.weights_for_new[name], self.weights[name])
+            return torch.as_tensor(by_row.astype(np.float32), device=self.device)
+
         logits = self.as_logits(scores)
-        return {name: self.weights[name] * logits[name] for name in self.scorers if name in logits}
+        return {name: weight(name) * logits[name] for name in self.scorers if name in logits}
 
     def _stated(self, graph: GraphView, query: Query, candidates: Which) -> dict[str, Tensor]:
         """A fact that the graph holds comes before every suggestion, and a wrong example after them all."""
@@ -99,6 +122,13 @@ class Ensemble:
         return {
             name: torch.as_tensor(term.astype(np.float32), device=self.device) for name, term in terms.items()
         }
+
+
+def _without_papers_model(ensemble: Ensemble) -> dict[str, float]:
+    """The weights for new entities, where none could be fitted."""
+    scorers = ensemble.scorers
+    own = {name: 0.0 if scorers[name].is_papers_model else value for name, value in ensemble.weights.items()}
+    return own if any(own.values()) else own | {EVIDENCE: 1.0}
 
 
 def total(contributions: Mapping[str, Tensor]) -> Tensor:

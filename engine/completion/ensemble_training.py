@@ -1,6 +1,7 @@
 """Training a completion model: each scorer alone, then their weights, a check, and the confidence."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,12 @@ from ..predictor import BASELINE, COMBINED, EVIDENCE, better_part
 from ..training.settings import Settings
 from ..training.trainer import Trainer
 from .calibration import fit_confidence, judged_suggestions
+from .checking.training import train_checker
 from .ensemble import Ensemble
 from .evaluate import Ranked
+from .evidence.scorers import rulebook_of
 from .hold_out import Batch
+from .kbgat.settings import LinkSettings
 from .models import COMPLETION_MODELS
 from .negatives import Contest, batch_contests, contest_losses
 from .predictor import CompletionPredictor, Learned, restore_scorers
@@ -42,21 +46,31 @@ def fit(model: str, dataset: Dataset, settings: Settings, trainer: Trainer) -> C
     fallback, confidence = None, {}
     if validation.weighing:
         weigh = fit_weights if validation.checking else _unfitted_weights
-        ensemble = Ensemble(scorers, weigh(ensemble, training))
+        ensemble = weigh(ensemble, training)
         ranks = _validation_ranks(ensemble, training)
         if len(ranks[COMBINED]) >= MIN_CASES and (fallback := better_part(ranks)):
-            ensemble = Ensemble(scorers, {name: float(name == fallback) for name in scorers})
+            ensemble = replace(ensemble, weights={name: float(name == fallback) for name in scorers})
     if validation.checking and not hold_out.takes_examples:
         batches = _in_time("Confidence", validation.checking, trainer, 1.0)
         held_out, random = GraphView.of(graph, Part.VALID), np.random.default_rng(trainer.seed)
         judged = judged_suggestions(ensemble, training.view, batches, held_out, random)
         confidence = {ranker: fit_confidence(found.features, found.right) for ranker, found in judged.items()}
-    learned = Learned(trained, dict(ensemble.weights), fallback, confidence)
+    checker = None
+    if isinstance(settings, LinkSettings):
+        checker = train_checker(training.view, rulebook_of(scorers), settings.planted_errors, trainer)
+    learned = Learned(
+        trained,
+        ensemble.weights,
+        fallback,
+        confidence,
+        weights_for_new=ensemble.weights_for_new,
+        checker=checker,
+    )
     return CompletionPredictor(model, whole, learned, settings, trainer.device)
 
 
-def fit_weights(ensemble: Ensemble, training: Training) -> dict[str, float]:
-    """The weights, none below zero, under which the validation answers are likeliest."""
+def fit_weights(ensemble: Ensemble, training: Training) -> Ensemble:
+    """The ensemble with the weights, none below zero, under which the validation answers are likeliest."""
     random, start = np.random.default_rng(training.trainer.seed), np.array(list(ensemble.weights.values()))
     found: list[Contest] = []
     relations = set()
@@ -76,17 +90,25 @@ def fit_weights(ensemble: Ensemble, training: Training) -> dict[str, float]:
         loss += PRIOR * (weights - torch.from_numpy(start)).square().sum()
         return loss.item(), torch.autograd.grad(loss, weights)[0].numpy()
 
-    best = minimize(loss_and_gradient, start, jac=True, bounds=[(0, None)] * len(start)).x
-    # With nothing to learn from, as in pure noise, all can come to zero. The scores would then all tie.
-    return dict(zip(ensemble.weights, (best if best.any() else start).tolist(), strict=True))
+    def fitted(counts: np.ndarray) -> dict[str, float]:
+        bounds = [(0, None if counted else 0) for counted in counts]
+        best = minimize(loss_and_gradient, start * counts, jac=True, bounds=bounds).x
+        # With nothing to learn from, as in pure noise, all can come to zero. The scores would then all tie.
+        return dict(zip(ensemble.weights, (best if best.any() else start * counts).tolist(), strict=True))
+
+    needs_no_vectors = np.array([not scorer.is_papers_model for scorer in ensemble.scorers.values()])
+    return replace(
+        ensemble, weights=fitted(np.ones(len(start), bool)), weights_for_new=fitted(needs_no_vectors)
+    )
 
 
-def _unfitted_weights(ensemble: Ensemble, training: Training) -> dict[str, float]:
+def _unfitted_weights(ensemble: Ensemble, training: Training) -> Ensemble:
     """A fit to a few answers would follow their noise. They only rule out what loses to the baseline."""
     mrr = {name: (1 / ranks).mean() for name, ranks in _validation_ranks(ensemble, training).items()}
     kept = [name for name in mrr if name == EVIDENCE or mrr[name] >= mrr[BASELINE]]
     weights = {name: weight if name in kept else 0.0 for name, weight in ensemble.weights.items()}
-    return weights | {BASELINE: 1.0}  # the evidence is untrained too, and then underrates frequent answers
+    # The evidence is untrained too, and then underrates frequent answers.
+    return replace(ensemble, weights=weights | {BASELINE: 1.0})
 
 
 def _train_scorers(model: str, training: Training) -> dict[str, Weights]:

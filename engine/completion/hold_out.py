@@ -16,10 +16,11 @@ import numpy as np
 
 from ..checkpoint.measurements import Protocol
 from ..errors import LinkLensError
+from ..graph.changes import with_verdicts
 from ..graph.edges import directed, directed_relation, rows_among
 from ..graph.graph import EVERYONE, Flags, Graph, Numbers, Part, Which
 from ..graph.mirrors import Mirrors
-from ..graph.splits import split_facts, split_relations, with_accepted
+from ..graph.splits import split_facts, split_relations
 from ..graph.view import GraphView
 from ..io.dataset import Dataset
 from ..metrics import fixed_sample
@@ -121,7 +122,7 @@ class HeldOutFacts(HoldOut):
 
     @staticmethod
     def split(dataset: Dataset, seed: int) -> Graph:
-        return with_accepted(split_facts(dataset.graph_for("kbgat"), seed), dataset.accepted)
+        return with_verdicts(split_facts(dataset.graph_for("kbgat"), seed), dataset.verdicts)
 
     def validation(self, settings: Any, seed: int) -> ValidationSplit:
         random, known = np.random.default_rng(seed), GraphView.of(self.graph, Part.TRAIN, Part.VALID)
@@ -201,7 +202,7 @@ class HeldOutRelations(HoldOut):
     @staticmethod
     def split(dataset: Dataset, seed: int) -> Graph:
         graph = split_relations(dataset.graph_for("fsrl"), seed)
-        return with_accepted(graph, dataset.accepted, whole_relations=True)
+        return with_verdicts(graph, dataset.verdicts, whole_relations=True)
 
     def validation(self, settings: Any, seed: int) -> ValidationSplit:
         random, episodes = np.random.default_rng(seed), min(self.EPISODES, settings.evidence_episodes)

@@ -1,8 +1,8 @@
 """A trained completion model with its graph: it answers queries, and is evaluated."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -13,15 +13,20 @@ from torch import Tensor
 from ..checkpoint.file import Checkpoint, stored_arrays, stored_weights
 from ..checkpoint.measurements import Evaluation
 from ..checkpoint.packing import unpack_graph
-from ..graph.graph import Graph, Part, Vectors
+from ..graph.edges import directed
+from ..graph.graph import Flags, Graph, Part, Vectors
 from ..graph.view import GraphView
 from ..metrics import require_numbers
 from ..predictor import COMBINED, Predictor, fallback_note
 from ..results import Completion, Completions
+from ..training.trainer import Trainer
 from .calibration import ConfidenceFeatures, log_odds
-from .ensemble import Ensemble, total
+from .checking.checker import Checker
+from .checking.features import Witnesses
+from .checking.training import train_checker
+from .ensemble import FOR_NEW, Ensemble, total
 from .evaluate import Ranked
-from .evidence.scorers import evidence_scorer
+from .evidence.scorers import evidence_scorer, rulebook_of
 from .hold_out import HeldOutTest, HoldOut
 from .models import COMPLETION_MODELS
 from .query import NamedPairs, Query, query_by_examples, query_by_relation
@@ -29,6 +34,7 @@ from .scorer import Scorer, Setup, Weights
 
 REASONS_GIVEN = 1000  # for each given entity
 CONVINCING = 0.1
+ANY_TYPE = "any"
 RELATIONS_KEPT = 4
 UNCALIBRATED = "This graph is too small to weigh the evidence on, or to calibrate a confidence."
 
@@ -42,6 +48,10 @@ class Learned:
     falls_back_to: str | None  # the scorer that validated better than the weighted sum
     confidence: Mapping[str, Mapping[str, float]]  # by ranker and feature; empty if none was calibrated
     known_first: bool = True
+    weights_for_new: Mapping[str, float] = field(default_factory=dict)  # see `Ensemble`, for both
+    first_new: int | None = None
+    trained_relations: int | None = None  # likewise, the number of the first relation that training never saw
+    checker: Weights | None = None
 
 
 def restore_scorers(
@@ -67,15 +77,23 @@ def nothing_convincing(what: str, confidences: np.ndarray) -> list[str]:
 
 class CompletionPredictor(Predictor[Scorer | Ensemble]):
     def __init__(
-        self, name: str, graph: Graph, learned: Learned, settings: Any, device: torch.device
+        self,
+        name: str,
+        graph: Graph,
+        learned: Learned,
+        settings: Any,
+        device: torch.device,
     ) -> None:
         super().__init__(graph, device)
         self.name, self.graph, self.learned, self.settings = name, graph, learned, settings
         self.hold_out = COMPLETION_MODELS[name].hold_out
         self.takes_examples = self.hold_out.takes_examples
         scorers = restore_scorers(name, learned.scorers, graph, settings, device)
-        self.ensemble = Ensemble(scorers, learned.weights, learned.known_first)
+        self.ensemble = Ensemble(
+            scorers, learned.weights, learned.known_first, learned.weights_for_new, learned.first_new
+        )
         self.evidence = evidence_scorer(scorers)
+        self.checker_weights = cache(lambda: learned.checker or self._train_checker())
         self.confidence_features = lru_cache(RELATIONS_KEPT)(
             lambda relation: ConfidenceFeatures(self.ensemble, self.view, relation)
         )
@@ -87,6 +105,8 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
             scorer: Weights(stored_weights(checkpoint, f"scorers.{scorer}"), features)
             for scorer, features in stored.pop("scorers").items()
         }
+        if features := stored.get("checker"):
+            stored["checker"] = Weights(stored_weights(checkpoint, "checker"), features)
         graph = unpack_graph(checkpoint.text, stored_arrays(checkpoint))
         settings = COMPLETION_MODELS[name].settings(**checkpoint.manifest["settings"])
         return cls(name, graph, Learned(scorers, **stored), settings, device)
@@ -96,12 +116,28 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         for name, weights in scorers.items():
             tensors |= {f"scorers.{name}.{key}": tensor for key, tensor in weights.tensors.items()}
         features = {name: list(weights.features) for name, weights in scorers.items()}
-        return text | {"ensemble": vars(self.learned) | {"scorers": features}}, tensors
+        stored = vars(self.learned) | {"scorers": features}
+        if checker := self.learned.checker:
+            tensors |= {f"checker.{key}": tensor for key, tensor in checker.tensors.items()}
+            stored["checker"] = list(checker.features)
+        return text | {"ensemble": stored}, tensors
 
     @cached_property
     def view(self) -> GraphView:
         """The facts that answers read."""
         return GraphView.of(self.graph)
+
+    @cached_property
+    def checker(self) -> Checker | None:
+        if (weights := self.checker_weights()) is None:
+            return None
+        return Checker(weights, Witnesses(self.view, rulebook_of(self.ensemble.scorers)), self.device)
+
+    def _train_checker(self) -> Weights | None:
+        """A checkpoint of 0.1.0 has none, but it holds all that one is trained on."""
+        rulebook, trainer = rulebook_of(self.ensemble.scorers), Trainer(self.settings, self.device, 0)
+        with trainer.seeded():
+            return train_checker(self.view, rulebook, self.settings.planted_errors, trainer)
 
     @property
     def rankers(self) -> dict[str, Scorer | Ensemble]:
@@ -121,15 +157,20 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         look_up = query_by_examples if self.takes_examples else query_by_relation
         return look_up(self.graph, relation, right, wrong)
 
-    def complete(self, query: Query, top: int, ranker: str, new_only: bool) -> Completions:
+    def complete(
+        self, query: Query, top: int, ranker: str, new_only: bool, type: str | None = None
+    ) -> Completions:
         ids, named = self.graph.entities.ids, [*query.given, *query.right_pairs.ravel().tolist()]
         notes, rows = [*self.notes, *query.notes, *self.about_names(named, query.relation)], []
         if query.wrong and ranker != COMBINED:
             notes.append("Only the combined ranker rules the wrong examples out.")
         for one in map(query.about, query.given):
             predictions = self.ensemble.predictions(self.view, one)
-            confidence, doubts = self._confidence(one, ranker, predictions[ranker])
-            rows += self._answers(one, predictions, confidence, top, ranker, new_only)
+            offered = self.offered(one, type)[0]
+            confidence, doubts = self._confidence(one, ranker, predictions[ranker], offered)
+            if new_only:
+                offered[list(self.known_answers(one))] = False
+            rows += self._answers(one, predictions, confidence, top, ranker, offered)
             notes += doubts
         return Completions(
             ranker,
@@ -140,6 +181,34 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
             self.evidence.rules(self.view, query),
             notes,
         )
+
+    def rows_for(self, query: Query, answers: Sequence[int]) -> list[Completion]:
+        """Those answers for the one given entity, in that order, as `combined` sees them."""
+        predictions = self.ensemble.predictions(self.view, query)
+        wanted = np.zeros(len(self.graph.entities), bool)
+        wanted[list(answers)] = True
+        confidence = self._confidence(query, COMBINED, predictions[COMBINED], wanted)[0]
+        rows = self._answers(query, predictions, confidence, 0, COMBINED, wanted)
+        ids = [self.graph.entities.ids[answer] for answer in answers]
+        return sorted(rows, key=lambda row: ids.index(row.head if query.for_heads else row.tail))
+
+    def offered(self, query: Query, type: str | None) -> Flags:
+        """[given, entities]: those that may be answers. They have the type, and no curator has rejected them.
+
+        Given no type, it is any that the relation's answers or the examples' have.
+        """
+        entities, is_named = self.graph.entities, query.is_named and query.relation is not None
+        if type is None:
+            seen = self.view.pairs(query.directed_relation) if is_named else query.right_pairs
+            fits = entities.typed_like(np.append(seen[:, 1], query.right_pairs[:, 1]))
+        elif type == ANY_TYPE and type not in entities.type_names:
+            fits = np.ones(len(entities), bool)
+        else:
+            fits = entities.of_type(type)
+        offered, rejected = np.tile(fits, (len(query.given), 1)), directed(self.graph.rejected)
+        for given, _, answer in rejected[rejected[:, 1] == query.directed_relation] if is_named else ():
+            offered[query.entities == given, answer] = False
+        return offered
 
     def known_answers(self, query: Query) -> dict[int, bool]:
         """The one given entity's answers in the data, and whether the model can read each one's fact."""
@@ -179,7 +248,16 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
             for entity in dict.fromkeys(entities)
             if not self.view.degree[entity]
         ]
-        if relation in self._unmeasured:
+        notes += [
+            f"Training never saw {self.graph.entities.labels[entity]}, so only its facts speak for an answer."
+            for entity in dict.fromkeys(entities)
+            if self.ensemble.is_new(entity) and self.view.degree[entity]
+        ]
+        if relation is not None and relation >= (self.learned.trained_relations or np.inf):
+            label = self.graph.relations.labels[relation]
+            if not self.takes_examples:
+                notes.append(f"Training never saw “{label}”, so these answers are guesses. Train again.")
+        elif relation in self._unmeasured:
             label = self.graph.relations.labels[relation]
             notes.append(f"No test fact has “{label}”, so the quality of these answers was not measured.")
         return notes
@@ -188,9 +266,11 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         """By ranker, [given, answers]: the confidence as log odds, which compare between questions."""
         features = self.confidence_features(query.directed_relation)
         tables = features.of(scores, query.entities, dict.fromkeys(scores, answers))
-        return {
-            ranker: log_odds(table, self.learned.confidence.get(ranker)) for ranker, table in tables.items()
-        }
+        fits, are_new = self.learned.confidence, self.ensemble.is_new(query.entities)
+        odds = {ranker: log_odds(table, fits.get(ranker)) for ranker, table in tables.items()}
+        if COMBINED in odds and FOR_NEW in fits:
+            odds[COMBINED][are_new] = log_odds(tables[COMBINED][are_new], fits[FOR_NEW])
+        return odds
 
     def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
         return self._evaluate(lambda held_out: held_out.test(shots, max_candidates))
@@ -220,7 +300,9 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
             return set()
         return set(range(len(self.graph.relations))) - set(tested.tolist())
 
-    def _confidence(self, query: Query, ranker: str, scores: Tensor) -> tuple[Vectors | None, list[str]]:
+    def _confidence(
+        self, query: Query, ranker: str, scores: Tensor, offered: Flags
+    ) -> tuple[Vectors | None, list[str]]:
         """Each entity's, as an answer for the one given entity; and the reasons to doubt them all."""
         if self.takes_examples:
             return None, []
@@ -236,7 +318,7 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
             return None, notes
         everyone = torch.arange(len(self.graph.entities), device=self.device)[None]
         confidence = expit(self.odds(query, {ranker: scores}, everyone)[ranker][0])
-        is_new = ~features.known(query.entities)[0]
+        is_new = offered & ~features.known(query.entities)[0]
         return confidence, notes + nothing_convincing(f"new answer for {label}", confidence[is_new])
 
     def _answers(
@@ -246,16 +328,14 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         confidence: Vectors | None,
         top: int,
         ranker: str,
-        new_only: bool,
+        offered: Flags,
     ) -> list[Completion]:
         labels, readable = self.graph.entities.labels, self.known_answers(query)
         terms = self.ensemble.contributions(predictions, self.view, query)
         scores = predictions | {COMBINED: total(terms)}
         orders = {name: best_first(table[0]) for name, table in scores.items()}
         order = orders[ranker]
-        if new_only:
-            order = order[~torch.isin(order, order.new_tensor(list(readable)))]
-        order = order[: top or None]
+        order = order[torch.as_tensor(offered, device=self.device)[order]][: top or None]
 
         def by_answer(tables: Mapping[str, Tensor]) -> list[dict[str, Any]]:
             values = torch.stack([table.flatten()[order] for table in tables.values()], 1).tolist()

@@ -51,6 +51,7 @@ class Scorer(ABC):
     name: ClassVar[str]
     start_weight: ClassVar[float] = 0.5  # in `combined`, until validation says otherwise
     is_papers_model: ClassVar[bool] = False  # its contribution counts as the model's part of a score
+    entity_table: ClassVar[str] = ""  # its tensor that has a vector for each entity, if it has one
     is_distributed: ClassVar[bool] = False  # all processes share its training, which comes before the others'
     leads_explanations: ClassVar[bool] = False  # `combined` shows its attention, and gives its reasons first
 

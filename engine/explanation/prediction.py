@@ -87,7 +87,7 @@ def fall(before: float, after: float) -> float:
 
 def find_fact(graph: Graph, names: FactNames) -> int:
     head, relation, tail = names
-    found = graph.where(graph.entities.find(head), graph.relations.find(relation), graph.entities.find(tail))
+    found = graph.where(*graph.find(names))
     if not len(found):
         raise LinkLensError(
             f"The graph has no fact {head!r} {relation!r} {tail!r} to remove. Check its direction."

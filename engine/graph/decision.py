@@ -1,10 +1,11 @@
-"""What a person or a file says about a pair of entities from two graphs."""
+"""What a person or a file says about a pair of entities from two graphs, or about a fact."""
 
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-Verdict = Literal["accepted", "rejected", "no counterpart", "unsure"]
+FactIds = tuple[str, str, str]
+Verdict = Literal["accepted", "rejected", "no counterpart", "unsure", "withdrawn"]
 Method = Literal["manual", "bulk", "unspecified"]  # the last: imported from a file that does not say
 
 Cardinality = Literal["one-to-one", "one-to-many", "many-to-one", "many-to-many"]
@@ -46,3 +47,14 @@ class Decision:
     @property
     def shares_its_target(self) -> bool:
         return SEVERAL[self.cardinality][1]
+
+
+@dataclass(frozen=True)
+class FactVerdicts:
+    """The facts that curators have called right, and those that they have called wrong."""
+
+    accepted: tuple[FactIds, ...] = ()
+    rejected: tuple[FactIds, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.accepted or self.rejected)

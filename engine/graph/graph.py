@@ -1,6 +1,6 @@
 """A graph, and a pair of graphs to align, each with its split."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .attributes import Descriptions
-from .decision import SEVERAL, Cardinality
+from .decision import SEVERAL, Cardinality, FactIds
 from .triples import ENDS, MIDDLE, Triples
 from .vocabulary import Vocabulary
 
@@ -48,6 +48,8 @@ class Graph:
     parts: Numbers  # [facts]
     readable: Flags  # [facts]: what answers may read. Evaluation reads Part.TRAIN alone.
     candidates: Numbers = field(default_factory=lambda: np.empty((0, 2), np.int64))  # relation, entity
+    # [facts, 3] that a curator has called wrong. They are never offered, and are negatives in training.
+    rejected: Numbers = field(default_factory=lambda: np.empty((0, 3), np.int64))
 
     @classmethod
     def from_rows(
@@ -92,6 +94,14 @@ class Graph:
         kinds = list(zip((self.entities, self.relations, self.entities), fact, strict=True))
         return Fact(*(names.ids[at] for names, at in kinds), *(names.labels[at] for names, at in kinds))
 
+    def ids_of(self, head: int, relation: int, tail: int) -> FactIds:
+        return self.entities.ids[head], self.relations.ids[relation], self.entities.ids[tail]
+
+    def find(self, fact: Sequence[str]) -> tuple[int, int, int]:
+        """The numbers of a head, a relation and a tail, each given by its id or its label."""
+        head, relation, tail = fact
+        return self.entities.find(head), self.relations.find(relation), self.entities.find(tail)
+
     def with_facts(self, facts: Numbers, parts: Numbers | Part) -> "Graph":
         """The graph with more facts, numbered after its own, which answers may read."""
         return replace(
@@ -99,6 +109,23 @@ class Graph:
             facts=np.concatenate([self.facts, facts]),
             parts=np.append(self.parts, np.broadcast_to(parts, len(facts))),
             readable=np.append(self.readable, np.ones(len(facts), bool)),
+        )
+
+    def keeping(self, which: Numbers | Flags) -> "Graph":
+        """The graph with only those of its facts."""
+        return replace(self, facts=self.facts[which], parts=self.parts[which], readable=self.readable[which])
+
+    def taking(self, entities: Numbers, relations: Numbers | None = None) -> "Graph":
+        """The graph of those entities and relations alone, numbered in that order."""
+        relations = np.arange(len(self.relations)) if relations is None else relations
+        entity, relation = np.full(len(self.entities), -1), np.full(len(self.relations), -1)
+        entity[entities], relation[relations] = np.arange(len(entities)), np.arange(len(relations))
+        facts, rejected = (renumbered(each, entity, relation) for each in (self.facts, self.rejected))
+        listed = np.column_stack([relation[self.candidates[:, 0]], entity[self.candidates[:, 1]]])
+        names = self.entities.take(entities), self.relations.take(relations)
+        listed, rejected = (each[(each >= 0).all(axis=1)] for each in (listed, rejected))
+        return Graph(*names, facts, self.parts, self.readable, listed, rejected).keeping(
+            facts.min(axis=1) >= 0
         )
 
     def part(self, *parts: Part) -> Numbers:
@@ -120,6 +147,15 @@ class Graph:
         """The benchmark's list of possible tails, or every entity where it has none."""
         listed = self.candidates[self.candidates[:, 0] == relation, 1]
         return listed if len(listed) else np.arange(len(self.entities))
+
+
+def graphs_of(content: "Graph | GraphPair") -> list[Graph]:
+    return [content] if isinstance(content, Graph) else [content.source, content.target]
+
+
+def renumbered(facts: Numbers, entity: Numbers, relation: Numbers) -> Numbers:
+    """entity, relation: the new number for each old one."""
+    return np.column_stack([entity[facts[:, 0]], relation[facts[:, 1]], entity[facts[:, 2]]])
 
 
 @dataclass(frozen=True, eq=False)

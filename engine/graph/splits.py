@@ -1,16 +1,13 @@
 """Making the validation and test parts of data that comes without them, and keeping them from training."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
 from ..errors import LinkLensError
-from .edges import rows_among
-from .graph import Graph, GraphPair, Numbers, Part
+from .graph import Graph, GraphPair, Part
 from .mirrors import Mirrors
-from .vocabulary import Vocabulary
 
 HELD_OUT_FACTS = 0.05
 HELD_OUT_RELATIONS = 0.12
@@ -106,48 +103,13 @@ def split_links(pair: GraphPair, seed: int) -> GraphPair:
     return replace(pair, parts=parts)
 
 
-def with_accepted(graph: Graph, accepted: Sequence[Sequence[str]], whole_relations: bool = False) -> Graph:
-    """Fold the facts that users have accepted into a graph that is split already.
-
-    A model suggested them, so they would flatter it as test facts. Added after the split, they also leave
-    the test as it was, and the new model's figures compare with the old one's. If `whole_relations` are held
-    out, only answers read the accepted facts of such a relation.
-    """
-    if not accepted:
-        return graph
-    entities = graph.entities.extended(name for fact in accepted for name in fact[::2])
-    relations = graph.relations.extended(fact[1] for fact in accepted)  # a taught one is new to the graph
-    entity, relation = entities.number_of, relations.number_of
-    facts = np.array(
-        [(entity[head], relation[link], entity[tail]) for head, link, tail in accepted], np.int64
-    )
-    facts = facts[~rows_among(facts, graph.facts)]
-    is_held_out = whole_relations & np.isin(facts[:, 1], graph.part(Part.VALID, Part.TEST)[:, 1])
-    larger = replace(graph, entities=entities, relations=relations)
-    return larger.with_facts(facts, np.where(is_held_out, Part.UNUSED, Part.TRAIN))
-
-
 def seal_test_part(graph: Graph) -> tuple[Graph, Graph]:
     """Keep the test part from training altogether: its facts, and even the names that it alone has.
 
     Returns the graph with those names numbered last, and the rest of it, in the same numbers, to train on.
     """
     is_open = np.isin(graph.parts, (Part.TRAIN, Part.TASK, Part.VALID))
-    entities, open_entities, entity_number = _used_first(graph.entities, graph.facts[is_open, ::2])
-    relations, open_relations, relation_number = _used_first(graph.relations, graph.facts[is_open, 1])
-    head, relation, tail = graph.facts.T
-    facts = np.stack([entity_number[head], relation_number[relation], entity_number[tail]], 1)
-    listed = np.stack([relation_number[graph.candidates[:, 0]], entity_number[graph.candidates[:, 1]]], 1)
-    open_listed = listed[(listed < [len(open_relations), len(open_entities)]).all(axis=1)]
-    parts, readable = graph.parts[is_open], graph.readable[is_open]
-    return (
-        replace(graph, entities=entities, relations=relations, facts=facts, candidates=listed),
-        Graph(open_entities, open_relations, facts[is_open], parts, readable, open_listed),
-    )
-
-
-def _used_first(names: Vocabulary, used: Numbers) -> tuple[Vocabulary, Vocabulary, Numbers]:
-    """All the names with the used ones first, the used ones alone, and each old number's new one."""
-    is_unused = ~np.isin(np.arange(len(names)), used)
-    order, count = is_unused.argsort(kind="stable"), int((~is_unused).sum())
-    return names.take(order), names.take(order[:count]), order.argsort()
+    used = (graph.entities, graph.facts[is_open, ::2]), (graph.relations, graph.facts[is_open, 1])
+    is_unused = [~np.isin(np.arange(len(names)), numbers) for names, numbers in used]
+    whole = graph.taking(*(each.argsort(kind="stable") for each in is_unused))
+    return whole, whole.keeping(is_open).taking(*(np.arange((~each).sum()) for each in is_unused))

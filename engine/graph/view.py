@@ -34,6 +34,12 @@ class GraphView:
         hidden = tuple(sorted({*self.hidden, *map(int, facts)}))
         return self if hidden == self.hidden else replace(self, hidden=hidden)
 
+    def dropping(self, facts: Numbers) -> Self:
+        """As `without`, but with an index of its own, in whose samples and counts they leave no trace."""
+        read = self.index.read.copy()
+        read[facts] = False
+        return replace(self, index=GraphIndex(self.graph, read))
+
     def with_facts(self, facts: Numbers) -> Self:
         """facts: [facts, 3], new to the view. They are numbered after the graph's own."""
         read = np.append(self.index.read, np.ones(len(facts), bool))

@@ -15,6 +15,7 @@ from rapidfuzz import fuzz, process
 from ..errors import LinkLensError
 from .attributes import AUXILIARY, NAMELESS, Descriptions
 
+TYPES_NAMED = 8
 _STROKED = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
 
 
@@ -79,6 +80,8 @@ class Vocabulary:
     def extended(self, ids: Iterable[str]) -> "Vocabulary":
         """The vocabulary with those of the ids that it lacks added, and numbered last."""
         new = sorted(set(ids).difference(self.number_of))
+        if not new:
+            return self
         return replace(self, ids=[*self.ids, *new], labels=[*self.labels, *map(default_label, new)])
 
     def __len__(self) -> int:
@@ -102,6 +105,31 @@ class Vocabulary:
         for number in self.descriptions.marked(NAMELESS):
             labels[number] = stand_ins.get(number, "")
         return labels
+
+    @cached_property
+    def type_names(self) -> list[str]:
+        return sorted(self.descriptions.types.unique(), key=fold)
+
+    def of_type(self, name: str) -> NDArray[np.bool_]:
+        """Which items have the type, whatever the letter case in which it is given."""
+        names = self.type_names
+        wanted = [name] if name in names else [own for own in names if fold(own) == fold(name)]
+        if not wanted:
+            hint = f"Use {' or '.join(names[:TYPES_NAMED])}." if names else "Its entities have no types."
+            raise LinkLensError(f"The graph has no type called {name!r}.", did_you_mean(name, names, hint))
+        return self._having(wanted)
+
+    def typed_like(self, seen: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """Which items share a type with one of these. An item without a type may be of any."""
+        types = self.descriptions.types
+        if not (len(types) and len(seen)):
+            return np.ones(len(self), bool)
+        return self._having(types[types.index.isin(seen)].unique()) | ~self._having(self.type_names)
+
+    def _having(self, wanted: Iterable[str]) -> NDArray[np.bool_]:
+        types, having = self.descriptions.types, np.zeros(len(self), bool)
+        having[types.index[types.isin(wanted).to_numpy(bool)].to_numpy(np.int64)] = True
+        return having
 
     def matches(self, name: str) -> list[int]:
         """The one item with this identifier, else all with this label, else all with this other name."""

@@ -1,6 +1,6 @@
 """What reading a user's data gives: the graph or graphs, and a report on the reading."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -8,6 +8,7 @@ from typing import Literal
 import pandas as pd
 
 from ..errors import LinkLensError, Message, flagged
+from ..graph.decision import FactVerdicts
 from ..graph.graph import Fact, Graph, GraphPair
 from .reader import ColumnRole, SkippedLine
 
@@ -90,7 +91,7 @@ class Dataset:
     content: Graph | GraphPair
     report: Report
     names: NameSources = field(default_factory=NameSources)
-    accepted: Sequence[Sequence[str]] = ()  # facts from the app, which join the training part after the split
+    verdicts: FactVerdicts = field(default_factory=FactVerdicts)  # from the app; they apply after the split
     columns: Mapping[object, list[ColumnRole]] = field(default_factory=dict)  # by each source's path
 
     def graph_for(self, model: str) -> Graph:
@@ -98,7 +99,7 @@ class Dataset:
             raise LinkLensError(
                 f"{model} trains on one graph, and this is two.", "Give one file, or train nmn."
             )
-        if not (len(self.content.facts) or self.accepted):
+        if not (len(self.content.facts) or self.verdicts.accepted):
             raise LinkLensError(
                 f"{model} learns from facts, and this data has none.",
                 flagged("Make a column of categories or lists a link", "--link")

@@ -1,12 +1,14 @@
 """Reading a dataset: one graph or two in files of their own, or a benchmark's folder."""
 
 from contextlib import ExitStack
+from typing import NamedTuple
 
 from ..errors import LinkLensError
+from ..graph.decision import FactIds
 from ..graph.graph import Graph, GraphPair, Part
 from .assembly import Assembly
 from .benchmark_folders import Benchmark
-from .dataset import Dataset, NameSources
+from .dataset import Dataset, NameSources, warnings_of
 from .graph_files import read_graph
 from .inputs import entered, folder_of
 from .links import read_links
@@ -26,6 +28,21 @@ def read_dataset(sources: Sources) -> Dataset:
             return assembly.dataset(layout, content, benchmark.names)
         layout, content = _one_graph(assembly, first, 0) if is_one else _two_graphs(assembly)
         return assembly.dataset(layout, content, NameSources(encoding=first.reading.encoding))
+
+
+class NamedFacts(NamedTuple):
+    facts: list[FactIds]  # as the file names them: by id or by label
+    notes: list[str]
+
+
+def read_facts(sources: Sources) -> NamedFacts:
+    """A file of facts about a graph that is read already, such as claims to check."""
+    read = read_dataset(sources)
+    if not isinstance(graph := read.content, Graph) or not len(graph.facts):
+        raise LinkLensError(
+            f"{read.report.name} holds no list of facts.", "Give a table with a head, a relation and a tail."
+        )
+    return NamedFacts([graph.ids_of(*fact) for fact in graph.facts.tolist()], warnings_of(read.report))
 
 
 def _one_graph(assembly: Assembly, source: Source, side: int) -> tuple[str, Graph]:

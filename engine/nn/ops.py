@@ -7,6 +7,16 @@ from torch.nn import functional as F
 from ..device import CPU
 
 
+def answer_loss(scores: Tensor, answer: Tensor, is_right: Tensor) -> Tensor:
+    """The mean of −log p for right answers and of −log(1 − p) for rejected ones, under a softmax.
+
+    scores: [queries, candidates]; answer, is_right: [queries].
+    """
+    others = scores.scatter(1, answer[:, None], torch.finfo(scores.dtype).min).logsumexp(1)
+    lead = scores.gather(1, answer[:, None])[:, 0] - others
+    return F.softplus(torch.where(is_right, -lead, lead)).mean()
+
+
 def rows(table: Tensor, index: Tensor) -> Tensor:
     """`table[index]`, with a backward pass that is quick and repeatable."""
     return table.index_select(0, index.flatten()).view(*index.shape, *table.shape[1:])

@@ -1,4 +1,4 @@
-"""The log of decisions about matches.
+"""The log of decisions about matches, or about facts.
 
 Steps are numbered without gaps, and a number is unique. So a writer that gets its step in has seen all the
 earlier ones, and what it checked against them holds, however many processes write.
@@ -7,6 +7,7 @@ earlier ones, and what it checked against them holds, however many processes wri
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
+from functools import lru_cache
 
 import sqlalchemy as sql
 
@@ -106,3 +107,9 @@ class DecisionLog:
                 raise LinkLensError(
                     "Not saved: that target has since been accepted for another source.", "Look again."
                 ) from taken
+
+
+@lru_cache(16)
+def shared_log(database: Database, dataset: str) -> DecisionLog:
+    """A log is kept because it remembers what it has read."""
+    return DecisionLog(database, dataset)

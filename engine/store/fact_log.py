@@ -1,92 +1,67 @@
-"""The relations that users have taught and saved, and the facts that they have accepted."""
+"""Verdicts on facts. They are steps in a decision log, so they have its history and its undo.
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+A decision's source is the fact's head and relation, as JSON, and its target is the tail.
+"""
 
-import sqlalchemy as sql
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+from functools import lru_cache
 
-from ..errors import LinkLensError
-from ..graph.graph import Graph
-from ..graph.vocabulary import did_you_mean, tidy
-from .database import Database, log_table, text_columns
-from .log_state import require_own
+from ..graph.decision import Decision, FactIds, FactVerdicts, Verdict
+from ..graph.vocabulary import tidy
+from .database import Database
+from .decision_log import shared_log
+from .log_state import LogState, require_own
 
-FactIds = tuple[str, str, str]
-
-# A definition of null deletes the name.
-_RELATIONS = log_table(
-    "saved_relations", *text_columns("name", "curator"), sql.Column("definition", sql.JSON)
-)
-_FACTS = log_table("fact_decisions", *text_columns("head", "relation", "tail", "verdict", "curator"))
+SUFFIX = "\x1ffacts"  # keeps these steps apart from the matches of a dataset with the same name
 
 
-@dataclass(frozen=True)
-class SavedRelation:
-    """A relation as its examples define it. They go by id, so that it outlives retraining."""
+class FactLog:
+    def __init__(self, database: Database, dataset: str) -> None:
+        self.steps = shared_log(database, dataset + SUFFIX)
 
-    relation: str | None  # the graph's own relation that it started from
-    references: list[tuple[str, str]]
-    wrong: list[tuple[str, str]]
+    def verdicts(self) -> FactVerdicts:
+        return verdicts_in(self.steps.state())
 
-    def within(self, graph: Graph) -> tuple["SavedRelation", list[str]]:
-        """The relation without what a newer export of the graph has dropped, and a note on that."""
-        gone = {name for pair in self.references + self.wrong for name in pair} - set(graph.entities.ids)
-        right = [pair for pair in self.references if gone.isdisjoint(pair)]
-        wrong = [pair for pair in self.wrong if gone.isdisjoint(pair)]
-        relation = self.relation if self.relation in graph.relations.ids else None
-        note = f"Left out the saved pairs with {', '.join(sorted(gone))}, which this model's graph lacks."
-        return SavedRelation(relation, right, wrong), [note] if gone else []
+    def decide(self, curator: str, verdicts: Mapping[FactIds, Verdict], note: str = "") -> None:
+        """Store them as one step. A verdict that stands already stays its first curator's."""
+
+        def changes(state: LogState) -> list[Decision]:
+            found, standing = [], in_force(state)
+            for (head, relation, tail), verdict in verdicts.items():
+                earlier = standing.get((head, relation, tail))
+                if verdict == (earlier.verdict if earlier else "withdrawn"):
+                    continue
+                if earlier:
+                    require_own(curator, earlier.curator, f"{earlier.verdict} that fact")
+                source = json.dumps([head, relation], ensure_ascii=False)
+                decision = Decision(source, tail, verdict, curator=curator, note=tidy(note), day=date.today())
+                found.append(replace(decision, cardinality="many-to-many"))
+            return found
+
+        self.steps.record("review", curator, changes)
 
 
-class RelationLog:
-    def __init__(self, database: Database, curator: str = "") -> None:
-        self.database, self.curator = database, curator
+def fact_of(decision: Decision) -> FactIds:
+    head, relation = json.loads(decision.source)
+    return head, relation, decision.target or ""
 
-    def save(self, dataset: str, name: str, relation: SavedRelation) -> None:
-        if not tidy(name) or not relation.references:
-            raise LinkLensError("A saved relation needs a name and at least one reference pair.")
-        self._define(dataset, tidy(name), asdict(relation))
 
-    def delete(self, dataset: str, name: str) -> None:
-        """Delete a saved relation. Its accepted facts stay."""
-        self._define(dataset, name, None)
+@lru_cache(8)
+def in_force(state: LogState) -> Mapping[FactIds, Decision]:
+    """Each fact's standing verdict, in the order in which the facts were first judged."""
+    steps = (step for step in state.steps if step.number not in state.undone)
+    latest = {fact_of(decision): decision for step in steps for decision in step.decisions}
+    return {fact: decision for fact, decision in latest.items() if decision.verdict != "withdrawn"}
 
-    def saved(self, dataset: str) -> dict[str, SavedRelation]:
-        latest = {entry.name: entry.definition for entry in self.database.entries(_RELATIONS, dataset)}
-        return {
-            name: SavedRelation(
-                kept["relation"], *([(h, t) for h, t in kept[sort]] for sort in ("references", "wrong"))
-            )
-            for name, kept in sorted(latest.items())
-            if kept
-        }
 
-    def find(self, dataset: str, name: str) -> SavedRelation:
-        saved = self.saved(dataset)
-        if tidy(name) not in saved:
-            hint = did_you_mean(name, saved, otherwise="Save it on the app's Complete page first.")
-            raise LinkLensError(f"The dataset {dataset!r} has no saved relation called {name!r}.", hint)
-        return saved[tidy(name)]
-
-    def decide(self, dataset: str, facts: Sequence[FactIds], accepted: bool) -> None:
-        standing = self._acceptors(dataset)
-        for fact in () if accepted else facts:
-            require_own(self.curator, standing.get(fact, ""), "accepted that fact")
-        signed = {"verdict": "accepted" if accepted else "withdrawn", "curator": self.curator}
-        changed = (fact for fact in facts if (fact in standing) != accepted)
-        rows = [{"head": h, "relation": r, "tail": t} | signed for h, r, t in changed]
-        self.database.append(dataset, {_FACTS: rows})
-
-    def accepted(self, dataset: str) -> list[FactIds]:
-        return list(self._acceptors(dataset))
-
-    def _acceptors(self, dataset: str) -> dict[FactIds, str]:
-        entries = self.database.entries(_FACTS, dataset)
-        latest = {(entry.head, entry.relation, entry.tail): entry for entry in entries}
-        return {fact: entry.curator for fact, entry in latest.items() if entry.verdict == "accepted"}
-
-    def _define(self, dataset: str, name: str, definition: dict[str, object] | None) -> None:
-        for last in self.database.entries(_RELATIONS, dataset, _RELATIONS.c.name == name)[-1:]:
-            require_own(self.curator, last.curator if last.definition else "", "saved that relation")
-        row = {"name": name, "definition": definition, "curator": self.curator}
-        self.database.append(dataset, {_RELATIONS: [row]})
+def verdicts_in(state: LogState) -> FactVerdicts:
+    standing = in_force(state).items()
+    return FactVerdicts(
+        *(
+            tuple(fact for fact, own in standing if own.verdict == verdict)
+            for verdict in ("accepted", "rejected")
+        )
+    )

@@ -34,6 +34,16 @@ class Reporter:
         yield lambda done, loss, best: None
 
 
+class Notes(Reporter):
+    """Keeps what it is told, for a page to show afterwards."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+
+    def tell(self, line: str) -> None:
+        self.lines.append(line)
+
+
 class TerminalReporter(Reporter):
     def tell(self, line: str) -> None:
         print(line, file=sys.stderr)

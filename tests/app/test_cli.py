@@ -212,7 +212,7 @@ def test_explain_tests_attention_and_looks_for_decisive_facts(run, answer, model
 
 def test_evaluate_measures_explanations(answer, models, checkpoints, kind):
     figures = answer("evaluate", checkpoints[kind], "--explanations", "--queries=2")["explanations"]
-    assert figures.keys() == {kind, "combined"}
+    assert figures.keys() == {kind, "combined", *(["pathnet"] if kind == "kbgat" else [])}
     assert figures[kind]["queries"] == 2
     assert figures[kind].keys() >= {"mrr", "fall_by_attention", "fall_by_effect", "fall_at_random"}
 
@@ -238,7 +238,7 @@ def test_decisions_go_in_and_out_and_teach_a_new_model(run, answer, models, chec
         "3 accepted"
         in json.loads(run("decisions", "retrain", model, "--out", tmp_path / "n.lens", "--json")[1])["note"]
     )
-    assert "NMN model" in run("decisions", "history", checkpoints["kbgat"])[2]
+    assert "NMN model" in run("decisions", "import", checkpoints["kbgat"], checkpoints["kbgat"])[2]
 
 
 def test_the_verdict_judges_the_ranker_that_answers_by_default():

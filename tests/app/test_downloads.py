@@ -11,7 +11,7 @@ from linklens.engine.api.downloads import triples_tsv
 from linklens.engine.io.layouts import read_dataset
 from linklens.engine.io.sources import Sources
 from linklens.engine.store.database import Database
-from linklens.engine.store.fact_log import RelationLog, SavedRelation
+from linklens.engine.store.relation_log import RelationLog, SavedRelation
 from linklens.engine.store.workspace import database_path
 
 

@@ -15,9 +15,16 @@ from linklens.app.ui.explain.state import seen_through
 from linklens.app.ui.figures import figure_files
 
 
+def explained(model, **options):
+    """With the paper's own attention, which is laid out around the two entities."""
+    attention = model.summary.model if options.get("ranker") != "baseline" else None
+    return engine.explain(model, **question(model), attention=attention, **options)
+
+
 def figure_of(model, **changes):
-    anchor = engine.explain(model, **question(model), top=5, attention_only=True)
-    return subgraphs.subgraph(anchor, engine.explain(model, **question(model), top=5, **changes), "A title")
+    return subgraphs.subgraph(
+        explained(model, top=5, attention_only=True), explained(model, top=5, **changes), "A title"
+    )
 
 
 def test_no_node_moves_or_is_covered_whatever_is_shown(models, kind):
@@ -34,14 +41,14 @@ def test_no_node_moves_or_is_covered_whatever_is_shown(models, kind):
 
 
 def test_each_heads_attention_adds_up_to_one_in_the_caption(models):
-    everything = engine.explain(models["kbgat"], **question(models["kbgat"]), top=0, attention_only=True)
+    everything = explained(models["kbgat"], top=0, attention_only=True)
     first = seen_through(everything, 0, 1)
     assert first.edges[0].attention == everything.edges[0].layers[0][1] != everything.edges[0].attention
     assert [side.attention_shown for side in first.sides] == pytest.approx([1, 1])
 
 
 def test_graphml_holds_each_fact_with_its_effect(models, kind):
-    result = engine.explain(models[kind], **question(models[kind]), top=5)
+    result = explained(models[kind], top=5)
     graph = nx.read_graphml(
         io.BytesIO(figure_files.as_graphml(figure_of(models[kind]))), force_multigraph=True
     )

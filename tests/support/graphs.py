@@ -19,6 +19,7 @@ TINY = {
         "path_layers": 2,
         "path_edges": 150,
         "path_answer_edges": 150,
+        "planted_errors": 60,
         "validations": 2,
     },
     "fsrl": {

@@ -27,7 +27,8 @@ from linklens.engine.store import graphs
 from linklens.engine.store.checkpoints import list_checkpoints
 from linklens.engine.store.database import workspace_database
 from linklens.engine.store.decision_log import DecisionLog
-from linklens.engine.store.fact_log import RelationLog, SavedRelation
+from linklens.engine.store.fact_log import FactLog
+from linklens.engine.store.relation_log import RelationLog, SavedRelation
 
 FOLDER = Path(__file__).parents[1] / "releases"
 
@@ -87,8 +88,9 @@ def store_a_workspace(scratch):
     relations.save("club", "deleted", SavedRelation("has team", pairs, []))
     relations.delete("club", "deleted")
     facts = [("person 1", "knows", f"person {number}") for number in (2, 3)]
-    relations.decide("club", facts, accepted=True)
-    relations.decide("club", facts[:1], accepted=False)
+    verdicts = FactLog(workspace_database(), "club")
+    verdicts.decide("first curator", dict.fromkeys(facts, "accepted"))
+    verdicts.decide("first curator", {facts[0]: "withdrawn"})
 
     log, links = DecisionLog(workspace_database(), "twins"), twin_graphs()[2]
     signed = {
@@ -115,7 +117,7 @@ def read_the_workspace():
         "saved": {
             name: asdict(each) for name, each in RelationLog(workspace_database()).saved("club").items()
         },
-        "accepted": RelationLog(workspace_database()).accepted("club"),
+        "accepted": FactLog(workspace_database(), "club").verdicts().accepted,
         "decisions": list(map(asdict, DecisionLog(workspace_database(), "twins").state().decisions)),
         "history": asdict(engine.decision_history(models["nmn"], top=0)),
         "taught": asdict(engine.complete(models["fsrl"], head="person 5", saved="plays für", top=1)),

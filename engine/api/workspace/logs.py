@@ -1,22 +1,24 @@
-"""A dataset's accepted facts and saved relations, and the database that holds them."""
+"""A dataset's verdicts on facts and its saved relations, and the database that holds them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
+from ...graph.decision import FactIds, FactVerdicts, Verdict
 from ...graph.vocabulary import tidy
 from ...store.copy_to_postgres import move_database as move_database  # for the command, so it is unguarded
 from ...store.database import workspace_database
 from ...store.decision_log import DecisionLog
-from ...store.fact_log import FactIds, RelationLog, SavedRelation
+from ...store.fact_log import FactLog
+from ...store.relation_log import RelationLog, SavedRelation
 from . import require_permission
 
 
-def accepted_facts(dataset: str) -> list[FactIds]:
-    return RelationLog(workspace_database()).accepted(dataset)
+def fact_verdicts(dataset: str) -> FactVerdicts:
+    return FactLog(workspace_database(), dataset).verdicts()
 
 
-def decide_facts(dataset: str, curator: str, facts: Sequence[FactIds], accept: bool) -> None:
-    """Accept the facts, or withdraw them."""
-    _to_write(curator).decide(dataset, facts, accept)
+def decide_facts(dataset: str, curator: str, verdicts: Mapping[FactIds, Verdict], note: str = "") -> None:
+    require_permission()
+    FactLog(workspace_database(), dataset).decide(tidy(curator), verdicts, note)
 
 
 def saved_relations(dataset: str) -> dict[str, SavedRelation]:
@@ -32,7 +34,7 @@ def delete_relation(dataset: str, curator: str, name: str) -> None:
 
 
 def has_decisions(dataset: str) -> bool:
-    return bool(accepted_facts(dataset) or DecisionLog(workspace_database(), dataset).state().steps)
+    return bool(fact_verdicts(dataset) or DecisionLog(workspace_database(), dataset).state().steps)
 
 
 def check_database_url() -> None:

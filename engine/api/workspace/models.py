@@ -1,9 +1,9 @@
 """The models that the app offers: the demos, and those in the workspace. Each loads once for all users."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,12 +11,19 @@ from typing import Any, TypeVar
 from ...checkpoint.summary import Summary, read_summary
 from ...device import describe
 from ...errors import LinkLensError
+from ...files import temporary_beside
+from ...graph.decision import FactIds, FactVerdicts
+from ...io.sources import Sources
 from ...model import Model, add_to_workspace, load_model, predictor_of
 from ...store import checkpoints
-from ...store.workspace import Upload
+from ...store.workspace import NAME_LENGTH, Upload, checkpoints_folder
+from ...training.progress import Notes
+from ..updating import supposing, under, update_model
 from . import require_permission
+from .logs import fact_verdicts
 
-LOADED_AT_ONCE = 5
+LOADED_AT_ONCE, CHANGED_AT_ONCE = 5, 4
+UPDATED = "-updated"
 Built = TypeVar("Built")
 Waiting = AbstractContextManager[object] | None  # such as a spinner; it is entered only if there is a wait
 
@@ -26,6 +33,21 @@ class SavedModel:
     name: str
     path: Path
     modified: int  # part of the caches' keys, so that a retrained file is read again
+    verdicts: FactVerdicts = field(default_factory=FactVerdicts)  # that it answers under
+    supposed: tuple[FactIds, ...] = ()  # the facts of a what-if
+    new_entities: tuple[str, ...] = ()  # that only those facts have
+
+    @property
+    def stored(self) -> "SavedModel":
+        """The model as its file has it."""
+        return SavedModel(self.name, self.path, self.modified)
+
+    def current(self, supposed: Sequence[FactIds] = (), new_entities: Sequence[str] = ()) -> "SavedModel":
+        """The model under the verdicts on facts that stand now."""
+        if self.summary.model == "nmn":
+            return self
+        verdicts = fact_verdicts(self.summary.dataset)
+        return replace(self, verdicts=verdicts, supposed=tuple(supposed), new_entities=tuple(new_entities))
 
     @property
     def is_demo(self) -> bool:
@@ -33,7 +55,7 @@ class SavedModel:
 
     @property
     def summary(self) -> Summary:
-        return _summary(self)
+        return _summary(self.stored)
 
     @property
     def device(self) -> str:
@@ -52,7 +74,8 @@ class SavedModel:
         return predictor_of(self.load()).ranker_name(asked)
 
     def load(self, waiting: Waiting = None) -> Model:
-        return built_once(self, "model", lambda: load_model(self.path, "auto"), waiting)
+        model = built_once(self, "model", lambda: load_model(self.path, "auto"), waiting)
+        return _changed(self) if self.verdicts or self.supposed else model
 
 
 def listed() -> tuple[dict[str, SavedModel], list[LinkLensError]]:
@@ -81,6 +104,15 @@ def add(file_name: str, content: bytes) -> str:
     return add_to_workspace(Upload(file_name, content))
 
 
+def update(saved: SavedModel, sources: Sources, add: bool) -> tuple[str, list[str]]:
+    """Keep the updated model beside the old one. Returns its name, and the notes on the reading."""
+    require_permission()
+    out, notes = temporary_beside(checkpoints_folder() / "updated"), Notes()
+    update_model(saved.stored.load(), sources, add, False, out, notes)
+    stem = saved.name.removesuffix(UPDATED)[: NAME_LENGTH - len(UPDATED)]
+    return checkpoints.move_in(out, stem + UPDATED), notes.lines
+
+
 def rename(old: str, new: str) -> str:
     require_permission()
     return checkpoints.rename(old, new)
@@ -93,7 +125,7 @@ def delete(name: str) -> None:
 
 def built_once(saved: SavedModel, name: str, build: Callable[[], Built], waiting: Waiting) -> Built:
     """What is built from a model leaves the cache with it, or it would keep the model in memory."""
-    built, lock = _cache_of(saved)
+    built, lock = _cache_of(saved.stored)
     if name not in built:
         with waiting or nullcontext(), lock:
             if name not in built:
@@ -104,6 +136,14 @@ def built_once(saved: SavedModel, name: str, build: Callable[[], Built], waiting
 @lru_cache(LOADED_AT_ONCE)
 def _cache_of(saved: SavedModel) -> tuple[dict[str, Any], AbstractContextManager[object]]:
     return {}, threading.RLock()
+
+
+@lru_cache(CHANGED_AT_ONCE)
+def _changed(saved: SavedModel) -> Model:
+    if saved.supposed:
+        current = replace(saved, supposed=(), new_entities=()).load()
+        return supposing(current, saved.supposed, saved.new_entities, saved.verdicts.rejected)
+    return under(saved.stored.load(), saved.verdicts)
 
 
 @lru_cache(200)

@@ -24,7 +24,7 @@ def rules_in_words(graph: Graph, evidence: Evidence, for_heads: bool) -> list[Ru
     start, end = ("tail", "head") if for_heads else ("head", "tail")
     return [
         Rule(
-            _path(graph, start, stats.paths[at], [*"•" * (stats.steps[at] - 1), end]),
+            rule_in_words(graph, stats.paths[at], start, end),
             int(stats.support[at]),
             stats.examples,
             int(stats.wrong_hits[at]),
@@ -32,6 +32,10 @@ def rules_in_words(graph: Graph, evidence: Evidence, for_heads: bool) -> list[Ru
         )
         for at in np.argsort(-evidence.strengths, kind="stable")
     ]
+
+
+def rule_in_words(graph: Graph, relations: Numbers, start: str, end: str) -> str:
+    return _path(graph, start, relations, [*"•" * (np.count_nonzero(relations != NONE) - 1), end])
 
 
 def best_reasons(graph: Graph, evidence: Evidence, given: int, answers: Sequence[int]) -> list[str]:

@@ -19,18 +19,30 @@ class Role:
         self.counts = view.relation_counts @ np.eye(1, view.index.num_relations, relation, np.float32)[0]
         # For each other relation, the share of the entities with it that have this one too.
         holders = view.has_relation.T
-        self.shares = (holders @ self.counts.clip(max=1)) / (holders @ np.ones_like(self.counts) + 1)
-        self.shares[relation] = 0
+        self._holders = holders @ np.ones_like(self.counts) + 1
+        self.shares = (holders @ self.counts.clip(max=1)) / self._holders
 
     def fit(self, view: GraphView) -> Vectors:
         """[entities]: the mean of those shares over each entity's other relations in that view."""
-        others = np.ones_like(self.shares)
-        others[self.relation] = 0
-        return (view.has_relation @ self.shares) / (view.has_relation @ others).clip(1)
+        return self._mean(view, self.shares)
+
+    @cached_property
+    def own_part(self) -> Vectors:
+        """[entities]: how much of its fit an entity that has the relation owes to itself."""
+        return self._mean(self.view, 1 / self._holders)
+
+    @cached_property
+    def least_usual_fit(self) -> float:
+        fit = self.fit(self.view)
+        seen = fit[(self.counts > 0) & (fit > 0)]
+        return LIKE_ENOUGH * float(np.quantile(seen, RARE_HEADS)) if len(seen) else np.inf
 
     @cached_property
     def is_usual(self) -> Flags:
         """[entities]: has the relation, or fits it about as well as some that do."""
-        fit, holds = self.fit(self.view), self.counts > 0
-        seen = fit[holds & (fit > 0)]
-        return holds | (fit >= LIKE_ENOUGH * np.quantile(seen, RARE_HEADS)) if len(seen) else holds
+        return (self.counts > 0) | (self.fit(self.view) >= self.least_usual_fit)
+
+    def _mean(self, view: GraphView, by_relation: Vectors) -> Vectors:
+        others = np.ones_like(by_relation)
+        others[self.relation] = 0
+        return (view.has_relation @ (by_relation * others)) / (view.has_relation @ others).clip(1)

@@ -44,13 +44,18 @@ class Rulebook:
             np.stack(contexts),
         )
 
-    def evidence(self, view: GraphView, relation: int, names: Sequence[str]) -> FactEvidence:
-        # A relation that the test part alone has is numbered past the end, and has no entry.
-        has_entry, own = relation < len(self.contexts), self.owner == relation
+    def rules(self, relation: int) -> RuleStats:
+        own = self.owner == relation
         support, examples = self.support[own], int(self.examples[relation]) if own.any() else 0
         worth = support, self.confidence[own], self.walk_precision[own], np.zeros_like(support)
-        context = self.contexts[relation] if has_entry else np.zeros_like(self.contexts[0])
-        return FactEvidence.of(view, relation, RuleStats(self.paths[own], *worth, examples), context, names)
+        return RuleStats(self.paths[own], *worth, examples)
+
+    def evidence(self, view: GraphView, relation: int, names: Sequence[str]) -> FactEvidence:
+        # A relation that training never met is numbered past the end, and has no entry.
+        context = (
+            self.contexts[relation] if relation < len(self.contexts) else np.zeros_like(self.contexts[0])
+        )
+        return FactEvidence.of(view, relation, self.rules(relation), context, names)
 
 
 def mine_rulebook(view: GraphView, walks_per_fact: int, trainer: Trainer) -> Rulebook:

@@ -122,3 +122,9 @@ def evidence_scorer(scorers: Mapping[str, Scorer]) -> EvidenceScorer:
     scorer = scorers[EVIDENCE]
     assert isinstance(scorer, EvidenceScorer)
     return scorer
+
+
+def rulebook_of(scorers: Mapping[str, Scorer]) -> Rulebook:
+    scorer = scorers[EVIDENCE]
+    assert isinstance(scorer, FactScorer)
+    return scorer.rulebook

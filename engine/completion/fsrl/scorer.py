@@ -27,6 +27,7 @@ ENTITIES_PER_BLOCK = 512
 class FsrlScorer(Scorer):
     name = "fsrl"
     start_weight = 0.1
+    entity_table = "neighbours.entity_vectors"
     is_papers_model = is_distributed = True
 
     def __init__(self, network: FSRL, settings: FewShotSettings, device: torch.device) -> None:

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ...nn.kbgat import Wiring
-from ...nn.ops import segment_starts
+from ...nn.ops import answer_loss, segment_starts
 from ..known import KnownFacts
 
 QUERIES_PER_SAMPLE = 4096
@@ -68,10 +68,10 @@ class NegativeSampler:
         return self.neighbour[start + ((self.turns + shift) / len(self.turns) * degree).long() % degree]
 
 
-def softmax_loss(own: Tensor, shared: Tensor, negatives: Negatives) -> Tensor:
+def softmax_loss(own: Tensor, shared: Tensor, negatives: Negatives, is_right: Tensor) -> Tensor:
     """own, shared: the scores of those two groups of negatives. This overwrites `shared`."""
     columns, left_out = negatives.shared_left_out
     shared = shared.to(own.dtype).scatter_add_(1, columns, left_out.to(own.dtype) * LEFT_OUT)
     sampled = shared.logsumexp(1, keepdim=True) + math.log(negatives.shared_stands_for)
     scores = torch.cat([own.masked_fill(negatives.own_left_out, LEFT_OUT), sampled], 1)
-    return -scores.log_softmax(1)[:, 0].mean()
+    return answer_loss(scores, torch.zeros_like(negatives.own[:, 0]), is_right)

@@ -68,6 +68,7 @@ class _DecoderScorer(Scorer):
 class KbgatScorer(_DecoderScorer):
     name = "kbgat"
     start_weight = 0.2
+    entity_table = "entities"
     is_distributed = True
 
     @classmethod

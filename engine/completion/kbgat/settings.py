@@ -62,6 +62,7 @@ class LinkSettings(Settings):
     # The evidence
     rule_walks: int = bounded(500, 1)  # for each training fact, in mining the rules
     evidence_questions: int = bounded(16000, 1)  # from the validation part, that the weights learn from
+    planted_errors: int = bounded(8000, 0)  # that the checker learns from; 0 leaves it out
 
     def __post_init__(self) -> None:
         if self.dim % self.num_heads:
@@ -87,7 +88,7 @@ class LinkSettings(Settings):
 
     def _with_paths_for(self, is_sparse: bool, entities: int) -> Self:
         if is_sparse:  # Answers lie further away, and the way there is narrower and quicker.
-            return replace(self, **LONG_PATHS, path_steps=round(1.5 * self.path_steps))
+            return replace(self, **LONG_PATHS, path_steps=round(1.2 * self.path_steps))
         # Among few entities, more edges reach nobody new. They only make sums that training never saw.
         return replace(self, path_answer_edges=self.path_edges) if entities < FEW_ENTITIES else self
 
@@ -117,6 +118,7 @@ PRESETS = {
         path_steps=300,
         rule_walks=100,
         evidence_questions=2000,
+        planted_errors=3000,
     ),
     "default": LinkSettings(),
     "paper": LinkSettings(

@@ -60,7 +60,8 @@ class NeighbourSamples:
         """hidden: facts. One that the encoder could read would teach it to copy, which is no use."""
         turn = step % len(self.wirings)
         visible = torch.ones(self.num_facts + 1, dtype=torch.bool, device=hidden.device)
-        first, second = rows(visible.index_fill_(0, hidden, False), self.facts[turn])
+        visible.index_fill_(0, hidden, False)[-1:].fill_(True)
+        first, second = rows(visible, self.facts[turn])
         return network(self.wirings[turn], first & second)
 
 
@@ -73,6 +74,7 @@ class _Group(NamedTuple):
     head: Tensor
     link: Tensor
     relation: Tensor  # as numbers
+    is_right: Tensor  # false for a rejected fact
 
 
 class KbgatTraining:
@@ -84,8 +86,11 @@ class KbgatTraining:
         self.messages = MessageGraph.of(training.view.index, settings, device)
         self.validate = (lambda: validate(EncodedGraph(self.network, self.messages))) if validate else None
         self.samples = NeighbourSamples(self.messages, len(graph.facts), settings.sampled_edges, trainer.seed)
-        self.fact_numbers = torch.as_tensor(np.flatnonzero(read), device=device)
-        self.queries = torch.as_tensor(directed(graph.facts[read]), device=device)
+        rejected = directed(graph.rejected if settings.recipe == "joint" else graph.rejected[:0])
+        self.queries = torch.as_tensor(np.concatenate([directed(graph.facts[read]), rejected]), device=device)
+        # The fact that each query asks for. A rejected one is not in the graph, so it takes the spare place.
+        own_facts = np.append(np.tile(np.flatnonzero(read), 2), np.full(len(rejected), len(graph.facts)))
+        self.own_facts = torch.as_tensor(own_facts, device=device)
         self.known = KnownFacts(graph, graph.facts[read], device)
         self.negatives = NegativeSampler(
             self.messages.wiring, self.known, settings.negatives, settings.near_negatives
@@ -134,7 +139,7 @@ class KbgatTraining:
         given, relation, _ = (queries := self.queries[picked]).T
         drawn = self.negatives.draw_in_groups(queries, self.trainer.processes.turn(step))
         with self.trainer.quick_products(even_on_cpu=True):
-            own_facts = self.fact_numbers[picked % len(self.fact_numbers)]
+            own_facts = self.own_facts[picked]
             entities, relations, *_ = self.samples.encode(self.network, step, own_facts)
         # One lookup for all groups, because each makes a gradient the size of the whole table.
         own = rows(entities, torch.cat([negatives.own for negatives in drawn]))
@@ -148,19 +153,19 @@ class KbgatTraining:
             _Group,
             drawn,
             shared.split([len(negatives.shared) for negatives in drawn]),
-            *(each.split(sizes) for each in (own, head, link, relation)),
+            *(each.split(sizes) for each in (own, head, link, relation, own_facts < len(self.graph.facts))),
         )
         return torch.stack([self._group_loss(group, span) for group in groups]).mean()
 
     def _group_loss(self, group: _Group, span: Span) -> Tensor:
-        network, (negatives, shared, own, head, link, relation) = self.network, group
+        network, (negatives, shared, own, head, link, relation, is_right) = self.network, group
         with self.trainer.quick_products(even_on_cpu=True):
             knots = at_knots(network.decoder, head, link, span, self.settings.knots)
             scores = [(knots.score_own(own), knots.score_shared(shared))]
             if network.second_decoder:
                 asked = network.second_decoder(head, relation)
                 scores.append(((asked[:, None] * own).sum(2), asked @ shared.T))
-        return torch.stack([softmax_loss(*pair, negatives) for pair in scores]).sum()
+        return torch.stack([softmax_loss(*pair, negatives, is_right) for pair in scores]).sum()
 
     def _encoder_loss(self, _: int) -> Tensor:
         entities, relations = self.messages.encode(self.network)[:2]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ...graph.attributes import TEXT, Attribute
+from ...graph.attributes import Attribute
 from ...graph.edges import inverse
 from ...graph.graph import Numbers, Vectors
 from ...graph.vocabulary import Vocabulary
@@ -41,7 +41,8 @@ class Traits:
     @classmethod
     def of(cls, entities: Vocabulary, names: Sequence[str], knots: Vectors) -> Self:
         described, num_types = entities.descriptions, len(names) - len(knots)
-        column = pd.Index(list(names), TEXT).get_indexer(pd.Index(TYPE + described.types))
+        place_of = {name: at for at, name in enumerate(names)}
+        column = (TYPE + described.types).map(place_of).fillna(-1).to_numpy(np.int64)
         cells = [(np.ones((column >= 0).sum()), described.types.index[column >= 0], column[column >= 0])]
         for at, (name, own) in enumerate(zip(names[num_types:], knots, strict=True)):
             values = _numbers(described.attributes[name.removeprefix(NUMBER)])
@@ -85,6 +86,8 @@ def _shortened(table: sparse.csr_array) -> sparse.csr_array:
 
 def _numbers(attribute: Attribute) -> pd.Series:
     """By entity, the mean of its values. A date counts in days."""
+    if attribute.kind == "text":  # as a column of numbers may have become since training
+        return attribute.values[:0].astype(float)
     if attribute.kind == "date":
         days = attribute.values.str[:10].to_numpy("datetime64[D]").astype(float)
         return pd.Series(days, attribute.values.index).groupby(level=0).mean()

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
 from ...device import core_spared, upload
 from ...graph.edges import directed
-from ...graph.graph import Graph, Numbers, Part, Vectors
+from ...graph.graph import Flags, Graph, Numbers, Part, Vectors
 from ...graph.mirrors import Mirrors
+from ...nn.ops import answer_loss
 from ...nn.pathnet import PathNet
 from ...training.stage import Stage
 from ..kbgat.settings import LinkSettings
@@ -28,6 +28,7 @@ from .subgraphs import Cut, walk
 HIDDEN_SHARE, MAX_HIDDEN = 1 / 16, 2000  # of the facts, at one time
 HIDDEN_ALONE = 1 / 8  # of mirrored facts, since a file may lack one of the two
 EASY = 1 / 4  # as often is a fact asked for if its mirror stays in sight, and gives it away
+MAX_REJECTED = 1 / 8  # of the questions
 MIN_EXPECTED = 5  # validation facts, from which it can be told how they were held out
 SAMPLED = 512  # entities, which stand for those that no walk of a batch reached
 MIN_STEPS, VALIDATIONS = 300, 3  # it has no entity's vector to overfit, so it needs few checks
@@ -41,6 +42,7 @@ class Example(NamedTuple):
 
     cut: Cut
     answer: Numbers  # as a place among the cut's entities
+    is_right: Flags  # false for a rejected fact
     stands_for: Vectors  # [questions, entities], logged: for how many negatives each entity counts
 
 
@@ -65,14 +67,18 @@ class Examples:
             asked = random.choice(self.facts, count, replace=False, p=self.chances)
             together = np.isin(self.group, self.group[asked[random.random(count) >= self.alone]])
             graph = self.view.without(np.append(asked, np.flatnonzero(together)))
-            questions = random.permutation(directed(graph.graph.facts[asked]))
+            rejected = random.permutation(graph.graph.rejected)[: math.ceil(MAX_REJECTED * count)]
+            questions = np.concatenate([directed(graph.graph.facts[asked]), directed(rejected)])
+            questions = random.permutation(
+                np.column_stack([questions, np.arange(len(questions)) < 2 * count])
+            )
             for batch in np.array_split(questions, math.ceil(len(questions) / self.batch_size)):
-                given, relation, answer = batch.T.copy()
+                given, relation, answer, is_right = batch.T.copy()
                 walked = walk(graph, given, relation, self.settings.path_layers, self.settings.path_edges)
                 others = np.append(answer, random.integers(graph.index.size, size=SAMPLED))
-                yield self._example(Cut.of(graph, self.traits, walked, relation, others), given)
+                yield self._example(Cut.of(graph, self.traits, walked, relation, others), given, is_right > 0)
 
-    def _example(self, cut: Cut, given: Numbers) -> Example:
+    def _example(self, cut: Cut, given: Numbers, is_right: Flags) -> Example:
         answer, sampled = np.split(cut.others, [len(given)])
         stands_for = np.zeros((len(given), len(cut.entities)), np.float32)
         stands_for[:, sampled] = np.log1p((self.known.size - len(cut.entities)) / SAMPLED)
@@ -81,7 +87,7 @@ class Examples:
         right = pd.Index(cut.entities).get_indexer(pd.Index(self.known.edges.neighbour[edge]))
         stands_for[question[right >= 0], right[right >= 0]] = -np.inf
         stands_for[np.arange(len(given)), answer] = 0
-        return Example(cut, answer, stands_for)
+        return Example(cut, answer, is_right, stands_for)
 
 
 def held_out_together(graph: Graph) -> Numbers:
@@ -115,9 +121,11 @@ def train(network: PathNet, traits: Traits, training: Training, validate: Callab
         nonlocal drawn
         if step == 0:  # torch's seed differs between processes, and after resuming
             drawn = ahead(np.random.default_rng(int(torch.randint(2**62, ()))))
-        cut, answer, stands_for = next(drawn)
+        cut, answer, is_right, stands_for = next(drawn)
         scores = network(cut.on(device)).scores
-        return F.cross_entropy(scores + upload(stands_for, device), upload(answer, device))
+        return answer_loss(
+            scores + upload(stands_for, device), upload(answer, device), upload(is_right, device)
+        )
 
     wanted = math.ceil(settings.path_epochs * 2 * len(examples.facts) / settings.path_batch_size)
     stage = Stage(

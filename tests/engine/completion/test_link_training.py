@@ -61,7 +61,8 @@ def test_the_default_preset_suits_the_graph(tmp_path, entities, relations, dim, 
     dataset = read_dataset(Sources.of([write_rows(tmp_path / "rings.tsv", rings)]))
     suited = PRESETS["default"].suited_to(dataset)
     assert (suited.dim, suited.input_dropout) == (dim, input_dropout)
-    assert PRESETS["paper"].suited_to(dataset) == PRESETS["paper"]
+    changed = vars(PRESETS["paper"].suited_to(dataset)).items() - vars(PRESETS["paper"]).items()
+    assert all(name.startswith("path_") for name, _ in changed)
 
 
 class LargestTensor(TorchDispatchMode):
@@ -122,7 +123,7 @@ def test_a_spent_time_limit_still_gives_a_model_with_a_confidence(data):
 def test_the_encoder_cannot_read_a_hidden_fact(models):
     training = training_on(predictor_of(models["kbgat"]).graph)
     training.network.eval()
-    hidden = training.fact_numbers[:40]
+    hidden = training.own_facts[:40]
     torch.testing.assert_close(
         training.samples.encode(training.network, 0, hidden).entities,
         training.messages.encode(training.network, hidden.tolist()).entities,
@@ -158,9 +159,9 @@ def test_each_group_of_a_large_batch_meets_other_negatives(models):
 def test_each_process_meets_other_negatives(models, monkeypatch):
     training, met = training_on(predictor_of(models["kbgat"]).graph, negatives=36), []
 
-    def noting_the_sample(own, shared, negatives):
+    def noting_the_sample(own, shared, negatives, is_right):
         met.append(negatives.shared)
-        return softmax_loss(own, shared, negatives)
+        return softmax_loss(own, shared, negatives, is_right)
 
     monkeypatch.setattr("linklens.engine.completion.kbgat.training.softmax_loss", noting_the_sample)
     for step, rank in product((0, 1), (0, 1)):
@@ -193,6 +194,6 @@ def test_the_loss_is_a_softmax_over_each_wrong_entity_once(models, count):
     own = scores.gather(1, answer[:, None])[:, 0]
     plain = ((own.exp() + (weights * scores.exp()).sum(1)).log() - own).mean()
 
-    fast = softmax_loss(scores.gather(1, negatives.own), scores[:, negatives.shared], negatives)
+    fast = softmax_loss(scores.gather(1, negatives.own), scores[:, negatives.shared], negatives, answer >= 0)
     torch.testing.assert_close(fast, plain)
     torch.testing.assert_close(*(torch.autograd.grad(loss, scores)[0] for loss in (fast, plain)))

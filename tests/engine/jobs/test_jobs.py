@@ -13,7 +13,7 @@ from linklens.engine.jobs import job as jobs
 from linklens.engine.model import predictor_of
 from linklens.engine.store import checkpoints, graphs
 from linklens.engine.store.database import workspace_database
-from linklens.engine.store.fact_log import RelationLog
+from linklens.engine.store.fact_log import FactLog
 
 ENDLESS = {"steps": 10**6, "epochs": 10**6}
 
@@ -114,7 +114,7 @@ def test_accepted_facts_are_trained_on_and_leave_the_test_as_it_was(model, tmp_p
     with pytest.raises(engine.LinkLensError, match="no accepted facts"):
         engine.train(model, path, accepted=True, **options)
     accepted = [("person 1", "mentors", "person 2"), ("person 1", "knows", "person 50"), club_facts()[0]]
-    RelationLog(workspace_database()).decide("club", accepted, True)
+    FactLog(workspace_database(), "club").decide("", dict.fromkeys(accepted, "accepted"))
     before, after = (engine.train(model, path, accepted=flag, **options) for flag in (False, True))
 
     def named(trained, *parts):

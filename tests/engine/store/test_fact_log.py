@@ -1,64 +1,52 @@
+from datetime import UTC, datetime
+
 import pytest
+import sqlalchemy as sql
+from alembic import command, config
 
 from linklens.engine import LinkLensError
-from linklens.engine.graph.graph import Graph, Part
-from linklens.engine.graph.triples import Triples
-from linklens.engine.store.fact_log import RelationLog, SavedRelation
+from linklens.engine.graph.decision import FactVerdicts
+from linklens.engine.store.decision_log import DecisionLog
+from linklens.engine.store.fact_log import FactLog
 
-SPEAKS = SavedRelation(None, [("秘鲁'; --", "Spanish"), ("Japan", "Japanese")], [("Japan", "English")])
-
-
-@pytest.fixture
-def log(database):
-    return RelationLog(database)
+SPANISH, DUTCH = ('秘鲁", "', "speaks", "Spanish"), ('秘鲁", "', "speaks", "Dutch")
 
 
-def test_the_last_saved_version_stands_within_its_dataset(log):
-    log.save("world", "speaks", SavedRelation("language", [("a", "b")], []))
-    log.save("world", " speaks ", SPEAKS)
-    assert RelationLog(log.database).saved("world") == {"speaks": SPEAKS}
-    assert log.saved("other") == {}
-    with pytest.raises(LinkLensError, match="Did you mean 'speaks'"):
-        log.find("world", "speak")
+def test_the_latest_verdict_stands_and_an_undo_brings_back_the_one_before(database):
+    log = FactLog(database, "world")
+    log.decide("first", dict.fromkeys([SPANISH, DUTCH], "accepted"))
+    log.decide("first", {DUTCH: "rejected"})
+    assert log.verdicts() == FactVerdicts((SPANISH,), (DUTCH,))
+    log.steps.undo("first", 2)
+    log.decide("first", {SPANISH: "withdrawn"})
+    assert log.verdicts() == FactVerdicts((DUTCH,), ())
+    assert not FactLog(database, "other").verdicts()
+    assert not DecisionLog(database, "world").state().steps
 
 
-def test_deleting_a_relation_keeps_its_accepted_facts(log):
-    facts = [("Peru", "speaks", "Spanish"), ("Peru", "speaks", "Dutch")]
-    log.save("world", "speaks", SPEAKS)
-    log.decide("world", facts + facts, True)
-    log.decide("world", facts[1:], False)
-    log.delete("world", "speaks")
-    assert (log.saved("world"), log.accepted("world")) == ({}, facts[:1])
+def test_only_its_curator_changes_a_verdict(database):
+    log = FactLog(database, "world")
+    log.decide("first", {SPANISH: "accepted"})
+    log.decide("second", {SPANISH: "accepted"})  # which does not make it theirs
+    for verdict in ("withdrawn", "rejected"):
+        with pytest.raises(LinkLensError, match=r"^first accepted that fact"):
+            log.decide("second", {DUTCH: "accepted", SPANISH: verdict})
+    assert log.verdicts() == FactVerdicts((SPANISH,), ())
 
 
-@pytest.mark.parametrize(("name", "relation"), [(" ", SPEAKS), ("speaks", SavedRelation(None, [], []))])
-def test_a_relation_needs_a_name_and_a_pair(log, name, relation):
-    with pytest.raises(LinkLensError, match="needs a name and at least one reference"):
-        log.save("world", name, relation)
-
-
-def test_pairs_that_a_newer_graph_lacks_are_left_out_and_named():
-    graph = Graph.from_rows(
-        {Part.TRAIN: Triples([("Japan", "r", "Japanese"), ("Spanish", "r", "English")])}, {}, {}
-    )
-    usable, [note] = SPEAKS.within(graph)
-    assert usable == SavedRelation(None, [("Japan", "Japanese")], [("Japan", "English")])
-    assert "秘鲁'; --" in note
-
-
-def test_only_its_curator_takes_back_a_fact_or_a_relation(database):
-    first, second, fact = RelationLog(database, "first"), RelationLog(database, "second"), ("a", "r", "b")
-    first.save("world", "speaks", SPEAKS)
-    first.decide("world", [fact], True)
-    second.decide("world", [fact], True)  # which does not make it theirs
-    for change in (
-        lambda: second.decide("world", [fact], False),
-        lambda: second.delete("world", "speaks"),
-        lambda: second.save("world", "speaks", SPEAKS),
-    ):
-        with pytest.raises(LinkLensError, match=r"^first "):
-            change()
-    first.decide("world", [fact], False)
-    first.delete("world", "speaks")
-    second.save("world", "speaks", SPEAKS)
-    assert (list(first.saved("world")), first.accepted("world")) == (["speaks"], [])
+def test_the_facts_of_the_first_revision_become_steps(database):
+    then = datetime(2026, 1, 31, 12, tzinfo=UTC)
+    with database._transaction(to_write=True) as connection:
+        settings = config.Config(attributes={"connection": connection})
+        settings.set_main_option("script_location", "linklens.engine.store:migrations")
+        command.upgrade(settings, "1")
+        table = sql.Table("fact_decisions", sql.MetaData(), autoload_with=connection)
+        for fact, verdict in ((SPANISH, "accepted"), (DUTCH, "accepted"), (DUTCH, "withdrawn")):
+            row = dict(zip(("head", "relation", "tail"), fact, strict=True))
+            signed = {"dataset": "world", "verdict": verdict, "curator": "first", "recorded_at": then}
+            connection.execute(table.insert(), row | signed)
+    log = FactLog(database, "world")
+    assert log.verdicts() == FactVerdicts((SPANISH,), ())
+    assert {(step.curator, step.recorded_at) for step in log.steps.state().steps} == {("first", then)}
+    log.steps.undo("first", 3)
+    assert log.verdicts().accepted == (SPANISH, DUTCH)

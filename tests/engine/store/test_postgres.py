@@ -7,7 +7,8 @@ from linklens.engine.graph.decision import Decision
 from linklens.engine.store.copy_to_postgres import Moved, move_database
 from linklens.engine.store.database import Database, workspace_database
 from linklens.engine.store.decision_log import DecisionLog
-from linklens.engine.store.fact_log import RelationLog, SavedRelation
+from linklens.engine.store.fact_log import FactLog
+from linklens.engine.store.relation_log import RelationLog, SavedRelation
 
 
 def accept(database, source, dataset="world"):
@@ -18,7 +19,7 @@ def accept(database, source, dataset="world"):
 def held(database):
     relations = RelationLog(database)
     ledgers = [DecisionLog(database, dataset).state().steps for dataset in ("world", "other")]
-    return ledgers, relations.saved("world"), relations.accepted("world")
+    return ledgers, relations.saved("world"), FactLog(database, "world").verdicts()
 
 
 @pytest.fixture
@@ -29,7 +30,7 @@ def both(postgres, monkeypatch):
     RelationLog(old).save("world", "speaks", SavedRelation(None, [("秘鲁", "x")], []))
     RelationLog(old).save("world", "gone", SavedRelation(None, [("y", "x")], []))
     RelationLog(old).delete("world", "gone")
-    RelationLog(old).decide("world", [("a", "r", "b")], True)
+    FactLog(old, "world").decide("", {("a", "r", "b"): "accepted"})
     monkeypatch.setenv("DATABASE_URL", postgres.new_database())
     yield old, workspace_database()
     workspace_database().close()
@@ -37,12 +38,12 @@ def both(postgres, monkeypatch):
 
 def test_moving_brings_everything_and_again_only_what_is_new(both, capsys):
     old, new = both
-    assert (main(["move-database"]), "Entries copied: 11." in capsys.readouterr().out) == (0, True)
+    assert (main(["move-database"]), "Entries copied: 12." in capsys.readouterr().out) == (0, True)
     assert held(new) == held(old)
     accept(old, "c")
-    assert move_database() == Moved(2, 11)
+    assert move_database() == Moved(2, 12)
     accept(new, "d")
-    assert (move_database(), len(DecisionLog(new, "world").state().decisions)) == (Moved(0, 13), 3)
+    assert (move_database(), len(DecisionLog(new, "world").state().decisions)) == (Moved(0, 14), 3)
 
 
 def test_moving_onto_other_decisions_moves_nothing(both):

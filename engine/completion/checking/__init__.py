@@ -1,0 +1,1 @@
+"""Telling true facts from false ones."""

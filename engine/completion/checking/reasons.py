@@ -1,0 +1,110 @@
+"""The strongest thing that speaks against a fact, or for it, in words."""
+
+import math
+
+import numpy as np
+
+from ...graph.edges import NONE, is_backwards, undirected
+from ..evidence.reasons import path_in_words, rule_in_words
+from .features import End, Testimony
+
+Reason = tuple[float, str]  # how much it tells, in log odds, and the words
+TELLING = 0.5
+USUAL_SHARE = 0.5  # of a relation's facts, from which the lack of a rule's path is worth a word
+MIN_EXAMPLES = 10
+
+
+def reason_for(testimony: Testimony, at: int, is_doubted: bool) -> str:
+    ends = testimony.head, testimony.tail
+    if is_doubted:
+        reasons = [_missing_path(testimony.head, at)] if all(end.other_facts[at] for end in ends) else []
+        reasons += [tell(end, at) for end in ends for tell in (_one_too_many, _stranger, _peers_disagree)]
+    else:
+        reasons = [_path(testimony.head, at), *(_peers_agree(end, at) for end in ends)]
+    weight, words = max(reasons)
+    if weight >= TELLING:
+        return words
+    return "Little speaks for it." if is_doubted else "Little speaks against it."
+
+
+def _missing_path(end: End, at: int) -> Reason:
+    rules, walks = end.rules, end.walks
+    share = rules.support / max(rules.examples, 1)
+    share[walks.rule[walks.start == at]] = 0
+    if rules.examples < MIN_EXAMPLES or share.max(initial=0) < USUAL_SHARE:
+        return 0, ""
+    # Of those that are about as usual, the shortest is the one that a reader can check.
+    rule = (share - 0.1 * rules.steps).argmax()
+    usual, path = min(share[rule], 0.99), rules.paths[rule]
+    if rules.steps[rule] == 1:
+        lacking = _fact(end, end.given[at], path[0], end.answer[at])
+    else:
+        ends = _label(end, end.given[at]), _label(end, end.answer[at])
+        lacking = f"any path {rule_in_words(end.evidence.view.graph, path, *ends)}"
+    words = f"The graph lacks {lacking}, though {usual:.0%} of this relation's facts come with one like it."
+    return -math.log(1 - usual) / rules.steps[rule], words
+
+
+def _one_too_many(end: End, at: int) -> Reason:
+    if end.other_answers[at] != 1 or (single := (end.counts == 1).sum() / np.count_nonzero(end.counts)) < 0.8:
+        return 0, ""
+    [other] = np.setdiff1d(end.pairs[[end.given[at]]].indices, end.answer[at])
+    words = f"The graph also has {_fact(end, end.given[at], end.relation, other)}, and "
+    return -math.log(
+        1.01 - single
+    ), words + f"{min(single, 0.99):.0%} of those with this relation have only one."
+
+
+def _stranger(end: End, at: int) -> Reason:
+    if (
+        end.other_answers[at]
+        or not end.other_facts[at]
+        or not end.fit[at] < end.role.least_usual_fit < np.inf
+    ):
+        return 0, ""
+    side = "tail" if is_backwards(end.relation) else "head"
+    return 3, f"{_label(end, end.given[at])} is unlike every other {side} of this relation."
+
+
+def _peers_disagree(end: End, at: int) -> Reason:
+    return _by_peers(end, at, -1)
+
+
+def _peers_agree(end: End, at: int) -> Reason:
+    return _by_peers(end, at, 1)
+
+
+def _by_peers(end: End, at: int, sign: int) -> Reason:
+    votes, index = end.votes, end.evidence.view.index
+    if not len(own := np.flatnonzero(votes.fact == at)):
+        return 0, ""
+    best = own[(sign * votes.surprise[own]).argmax()]
+    edge, agreeing = votes.edge[best], int(votes.agreeing[best])
+    clue = _fact(end, None, index.relation[edge], index.edges.neighbour[edge])
+    verb, claim = "have" if agreeing > 1 else "has", _fact(end, None, end.relation, end.answer[at])
+    usual = f"{end.base_rate[at]:.0%}" if end.base_rate[at] >= 0.01 else "under 1%"
+    return float(sign * votes.surprise[best]), (
+        f"{_label(end, end.given[at])} shares “{clue}” with {int(votes.peers[best]):,} more. "
+        f"Of those, {agreeing or 'none'} {verb} “{claim}”, against {usual} overall."
+    )
+
+
+def _path(end: End, at: int) -> Reason:
+    walks = end.walks
+    if not len(own := np.flatnonzero(walks.start == at)):
+        return 0, ""
+    best = own[end.rules.confidence[walks.rule[own]].argmax()]
+    edges, confidence = walks.edges[best], end.rules.confidence[walks.rule[best]]
+    words = f"The graph has the path {path_in_words(end.evidence.view.index, edges[edges != NONE])}."
+    return math.log(confidence / end.base_rate[at]), words
+
+
+def _label(end: End, entity: int) -> str:
+    return end.evidence.view.graph.entities.labels[entity]
+
+
+def _fact(end: End, given: int | None, relation: int, answer: int) -> str:
+    """With no given entity, it is half a fact, such as "in country → Norway"."""
+    link = end.evidence.view.graph.relations.labels[undirected(relation)]
+    parts = [*([] if given is None else [_label(end, given)]), link, _label(end, answer)]
+    return " → ".join(parts[::-1] if is_backwards(relation) else parts)
