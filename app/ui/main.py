@@ -9,7 +9,7 @@ from linklens.engine import LinkLensError
 from .widgets import actions, url, visitor
 
 STATIC = Path(__file__).parent / "static"
-PAGES = ("Start", "Complete", "Explain", "Align", "Models")
+PAGES = ("Start", "Complete", "Explain", "Entity", "Review", "Align", "Models")
 
 
 def show() -> None:

@@ -64,10 +64,10 @@ def _contrast(result: Explanation) -> str:
 
 def _what_if(result: Explanation) -> str:
     assert result.decisive is not None
-    [fact] = result.decisive.facts
+    lines = ", and then ".join(map(wording.fact, result.decisive.facts))
     return (
-        f"Click the bright blue line, {wording.fact(fact)}. Without it Brazil falls from rank {result.rank} "
-        f"to {result.decisive.rank}, and the attention takes other paths. Reset puts it back."
+        f"A click takes a fact out. Click {lines}. Brazil falls from rank {result.rank} to "
+        f"{result.decisive.rank}, and the attention takes other paths. Reset undoes that."
     )
 
 
@@ -98,7 +98,7 @@ _PERU = TWO_LANGUAGES.parameters | {"target": "Peru", "ranker": "nmn", "view": "
 STOPS = [
     Stop("FSRL learns from three examples", _few_examples, _SPANISH),
     Stop("KBGAT finds a missing link", _missing_link, _JAPAN | {"view": "heads"}),
-    Stop("KBGAT's attention is not a reason", _test, _JAPAN | {"view": "test", "test": "1"}),
+    Stop("KBGAT's attention is only a rough guide", _test, _JAPAN | {"view": "test", "test": "1"}),
     Stop("The path network's attention is a reason", _flow, _BRAZIL | {"view": "test", "test": "1"}),
     Stop("One attention moves, and the other stays still", _contrast, _BRAZIL),
     Stop("What if a fact were not there?", _what_if, _BRAZIL | {"view": "test", "decisive": "1"}),

@@ -11,6 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 from serving import running_app
 
 from linklens import engine
+from linklens.engine.store.database import Database
+from linklens.engine.store.fact_log import FactLog, in_force
 
 OUTSIDE = re.compile(r"^(?!http://127\.0\.0\.1:\d+/|file:///|blob:|data:)")
 
@@ -55,6 +57,15 @@ def app(browser, workspace):
 @pytest.fixture(scope="session")
 def demo():
     return {kind: engine.load(f"demo:{kind}", device="cpu") for kind in ("kbgat", "fsrl", "nmn")}
+
+
+@pytest.fixture(autouse=True)
+def _no_verdicts_left(workspace):
+    """A verdict on a fact changes the demo's answers, so no test leaves one for the next."""
+    yield
+    log = FactLog(Database(workspace / "linklens.sqlite"), "world")
+    for fact, decision in in_force(log.steps.state()).items():
+        log.decide(decision.curator, {fact: "withdrawn"})
 
 
 @pytest.fixture

@@ -113,7 +113,7 @@ def test_layer_head_and_ranker_change_the_lines_and_move_no_node(page, demo):
     expect(page.locator(".caption")).to_contain_text("Layer 1, head 2")
     widths = {(e.layers[0][1], lines(page)[e.head, e.relation, e.tail]["width"]) for e in edges[2:]}
     assert [width for _, width in sorted(widths)][-3:] == sorted(width for _, width in widths)[-3:]
-    assert max(widths)[1] == pytest.approx(7)
+    assert max(line["width"] for line in drawn(page, "edges")) == pytest.approx(7)
     assert places(page) == standing
     for ranker in ("KBGAT", "ComplEx"):
         switch(page, "Ranked by", ranker)
@@ -206,7 +206,7 @@ def test_a_pinned_rival_follows_removals_and_the_link_restores_it_all(page, open
     switch(page, "Head", "1")
     expect(page.locator(".caption")).to_contain_text("head 1")
     switch(page, "Facts for each", "5")
-    expect(page.locator(".caption")).to_contain_text("Peru: 6 of")
+    expect(page.locator(".caption")).to_contain_text("Peru: 5 of")
     settle(page)
 
     copy = open_page(page.url)

@@ -36,7 +36,7 @@ def test_ask_for_the_relation_and_accept_one_then_discover_and_accept_a_fact(app
     between = engine.complete(demo["kbgat"], head="Peru", tail="Mexico", new_only=True)
     expect(page.locator(".ll-name")).to_have_text(labels(between))
     press(page, "Accept")
-    expect(page.locator(".ll-row").first).to_contain_text("accepted")
+    expect(page.get_by_text(f"Accepted: Peru → {labels(between)[0]} → Mexico")).to_be_visible()
 
     page.get_by_role("radio", name="Heads").click()
     expect(page.locator(".ll-headline")).to_have_text("? → borders → Peru")
@@ -54,10 +54,7 @@ def test_ask_for_the_relation_and_accept_one_then_discover_and_accept_a_fact(app
 
     open_tab(page, "Discover")
     page.get_by_role("link", name="Why?").first.click()
-    explained = engine.explain(
-        demo["kbgat"], head=found[0].head, relation="borders", tail=found[0].tail, top=1
-    )
-    expect(page.get_by_text(wording.standing(explained))).to_be_visible()
+    expect(page.get_by_text(wording.KNOWN_FACT)).to_be_visible()
 
 
 def test_a_worst_mistake_opens_in_explain_with_its_fact_hidden(app, open_page, demo):

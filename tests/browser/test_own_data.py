@@ -73,6 +73,9 @@ def test_an_export_is_corrected_imported_trained_on_and_explained(app, workspace
     choose(page, "Head", "<b>Zoë</b> 3")
     expect(page.locator(".ll-name").first).to_have_text("team 3")
     page.get_by_role("link", name="Why?").first.click()
+    settle(page)
+    page.get_by_role("radiogroup", name="Attention").get_by_text("KBGAT").click()
+    expect(page.locator(".caption")).to_contain_text("facts read")
     assert "town 3" in {node["title"].partition("\n")[0] for node in drawn(page, "nodes")}
 
 

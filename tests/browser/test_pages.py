@@ -38,10 +38,11 @@ def test_complete_a_known_relation_and_ask_why(app, open_page, demo):
 
     page.get_by_role("link", name="Why?").nth(2).click()
     expect(page.get_by_text("Rank 3 by Combined")).to_be_visible()
-    edges = engine.explain(
-        demo["kbgat"], head="Kenya", relation="borders", tail=labels(expected)[2], top=10
-    ).edges
-    expect(page.locator(".caption")).to_contain_text("Kenya")
+    asked = {"head": "Kenya", "relation": "borders", "tail": labels(expected)[2], "attention": "kbgat"}
+    edges = engine.explain(demo["kbgat"], **asked, top=10).edges
+    settle(page)
+    page.get_by_role("radiogroup", name="Attention").get_by_text("KBGAT").click()
+    expect(page.locator(".caption")).to_contain_text("facts read")
     widths = {
         edge["title"].split("\n")[0]: edge["width"] for edge in drawn(page, "edges") if not edge["dashes"]
     }
@@ -99,7 +100,7 @@ def test_load_a_model_whose_names_look_like_markup(app, open_page, tmp_path):
         "kbgat",
         facts,
         out=tmp_path / "odd.lens",
-        settings={"steps": 2, "pretraining_steps": 2, "path_steps": 2},
+        settings={"steps": 2, "pretraining_steps": 2, "pathnet": False},
         dataset="*odd*",
     )
 
@@ -114,7 +115,7 @@ def test_load_a_model_whose_names_look_like_markup(app, open_page, tmp_path):
     assert sorted(page.locator(".ll-name").all_inner_texts()) == sorted(names)
     expect(page.locator(".ll-headline")).to_have_text(f"{names[0]} → **to** <b> → ?")
 
-    page.locator("[class*=st-key-row-]", has_text=names[2]).get_by_role("link").click()
+    page.locator("[class*=st-key-row-]", has_text=names[2]).get_by_role("link", name="Why?").click()
     assert {node["title"].partition("\n")[0] for node in drawn(page, "nodes")} == set(names)
     expect(page.locator(".ytick", has_text=f"**to** <b> → {names[4]}")).to_be_visible()
     expect(page.locator(".ytick", has_text=f"**to** <b> → {names[2]}")).to_be_visible()

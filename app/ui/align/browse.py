@@ -8,7 +8,7 @@ from linklens.engine.api.results import SEED, STATUSES
 from linklens.engine.api.review import Review
 
 from ..figures import charts
-from ..widgets import text, url
+from ..widgets import pickers, text, url
 
 ORDERS = {
     "Most confident first": (["confidence"], [False]),
@@ -29,6 +29,12 @@ def tab(review: Review) -> None:
         conflicts_only = st.toggle("Conflicts only")
         order = st.selectbox("Order", list(ORDERS), label_visibility="collapsed")
         table = review.matches(typed)
+        if kind := pickers.entity_type(review.targets, "Type of the match", "Any type"):
+            table = table[
+                table.target.isin(
+                    [review.targets.ids[at] for at in review.targets.of_type(kind).nonzero()[0].tolist()]
+                )
+            ]
         if statuses:
             table = table[table.status.isin(statuses)]
         elif not typed:  # seeds are given, not proposed, so they show only when asked for

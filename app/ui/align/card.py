@@ -1,25 +1,20 @@
-"""A review card, and what its keys do. It is drawn in the browser, so that a key means what is on screen."""
+"""A match's review card, and what its keys do."""
 
-from collections.abc import Callable, Mapping
-from functools import cache
-from importlib.resources import files
-from typing import Any
+from functools import partial
 
 import streamlit as st
 
-from linklens.engine import LinkLensError
-from linklens.engine.api import for_page, results
+from linklens.engine.api import results
 from linklens.engine.api.results import Agreement, Card, CardCandidate, CompetingClaim, NeighbourPair
 from linklens.engine.api.review import Review
-from linklens.engine.api.workspace import is_read_only
 
 from ... import wording
 from ..explain.subgraphs import draw_pairs
 from ..figures import network
 from ..figures.figure import Figure, Line, Node, Stroke
 from ..figures.palette import CONFIRMED, NEUTRAL, SIDE_COLOURS
-from ..widgets import actions, fields, text, url
-from ..widgets.visitor import NAME_COOKIE
+from ..widgets import fields, links, text, url
+from ..widgets.card import After, Press, mount, mount_empty
 
 AGREEMENTS_SHOWN = 4
 PARTS = {
@@ -37,9 +32,14 @@ VERDICTS: dict[str, results.Verdict] = {
     "none": "no counterpart",
     "unsure": "unsure",
 }
+BUTTONS = {
+    "accept": "Accept",
+    "reject": "Reject",
+    "none": "No counterpart",
+    "unsure": "Unsure",
+    "skip": "Skip",
+}
 
-Press = Mapping[str, Any]
-After = Callable[[Press], None] | None  # moves on, once a press is stored
 CENTRES, NEIGHBOURS = (-510, 510), (-160, 160)
 WEAKEST_PAIR_DRAWN = 0.25  # fainter ones would hide the matched pairs
 CONFIRMED_PAIR = "confirmed", "Confirmed pair: a seed, or accepted", Stroke(CONFIRMED, 3)
@@ -57,9 +57,15 @@ def show(review: Review, card: Card, target: str | None, after: After = None, bl
         hidden: dict[str, object] = {"key": None, "confidence": None, "parts": [], "badges": []}
         rows, columns = [row | hidden for row in rows if row["target"] == target], []
     none = {"confidence": card.no_counterpart, "percent": wording.percent(card.no_counterpart)}
-    _mount(
+    for row in rows:
+        row["address"] = links.entity(review.saved, str(row["target"]), "", "target").address
+    mount(
         review,
+        partial(_store, review),
         after,
+        buttons=BUTTONS,
+        prompt="" if blind else "Choose a candidate, compare the two below, then decide",
+        address=links.entity(review.saved, card.source, "", "source").address,
         source=card.source,
         revision=card.standing.revision,
         label=card.label,
@@ -76,30 +82,7 @@ def show(review: Review, card: Card, target: str | None, after: After = None, bl
 
 
 def show_empty(review: Review, words: str, after: After = None) -> None:
-    """Show words in place of a card, so that the last decision can still be undone."""
-    _mount(review, after, label="", translation=words, columns=[], rows=[], blind=True)
-
-
-def _mount(review: Review, after: After, **data: object) -> None:
-    last, presses = review.last_step(), st.session_state.get("presses", 0)
-    undo = last and {"step": last[0], "summary": last[1]}
-    cookie = [NAME_COOKIE, review.curator]
-    data |= {"presses": presses, "undo": undo, "readOnly": is_read_only(), "cookie": cookie}
-
-    def on_press() -> None:
-        press = st.session_state["card"]["pressed"]
-        # The card waits for this count to move, which a refusal does too.
-        st.session_state["presses"] = st.session_state.get("presses", 0) + (press["action"] != "choose")
-        try:
-            press = _store(review, press)
-        except LinkLensError as error:
-            raise LinkLensError(f"Not saved: {for_page(error).removeprefix('Not saved: ')}") from error
-        if after:
-            after(press)
-
-    _component()(data=data, key="card", on_pressed_change=actions.reporting_at("decision", on_press))
-    with st.container():
-        actions.show_refusal("decision")
+    mount_empty(review, partial(_store, review), after, words)
 
 
 def _store(review: Review, press: Press) -> Press:
@@ -181,12 +164,6 @@ def _evidence(review: Review, source: str, target: str, blind: bool) -> None:
         back = {"queue": queue} if (queue := url.get("queue")) else {}
         label = "What if? See the score without an attribute" if compared else "Why? See each fact's effect"
         st.page_link("pages/explain.py", label=label, query_params=asked | back)
-
-
-@cache
-def _component() -> Any:
-    html, css, js = ((files(__package__) / f"card.{end}").read_text("utf-8") for end in ("html", "css", "js"))
-    return st.components.v2.component("card", html=html, css=css, js=js)
 
 
 def _figure(review: Review, source: str, target: str) -> Figure:

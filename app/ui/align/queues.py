@@ -7,6 +7,7 @@ import streamlit as st
 from linklens.engine.api.review import Review
 
 from ..widgets import pickers, text, url
+from ..widgets.card import Press
 from . import card
 
 # Each queue's title, and what to say when it is empty.
@@ -68,12 +69,12 @@ def tab(review: Review) -> None:
     shown = review.card(source, asked_for)
     best = next((candidate.target for candidate in shown.candidates), None)
 
-    def has_more(press: card.Press) -> bool:
+    def has_more(press: Press) -> bool:
         others = (each for each in shown.candidates if not each.is_held and each.target != press["target"])
         accepts = card.VERDICTS.get(press["action"]) == "accepted"
         return accepts and review.several_targets and any(each.confidence > 0.5 for each in others)
 
-    def move_on(press: card.Press) -> None:
+    def move_on(press: Press) -> None:
         if press["action"] == "choose":
             url.update(source=press["source"], target=press["target"])
         elif press["action"] == "undo":
@@ -87,7 +88,7 @@ def tab(review: Review) -> None:
     card.show(review, shown, asked_for or shown.further or shown.partner or best, move_on)
 
 
-def _return_to(review: Review, press: card.Press, passed: set[str]) -> None:
+def _return_to(review: Review, press: Press, passed: set[str]) -> None:
     step = press["undone"]
     undone = step.decisions[-1]
     passed.difference_update(decision.source for decision in step.decisions)

@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from linklens.engine import LinkLensError
-from linklens.engine.api import downloads
-from linklens.engine.api.results import Completion, FactIds
+from linklens.engine.api import completion, downloads
+from linklens.engine.api.results import Completion, FactIds, Verdict
 from linklens.engine.api.workspace import is_read_only, logs
 
 from ... import wording
@@ -16,20 +16,47 @@ from .state import CompleteState
 
 
 def facts(state: CompleteState) -> list[FactIds]:
-    return logs.accepted_facts(state.dataset)
+    return list(state.saved.verdicts.accepted)
 
 
-def decide(state: CompleteState, rows: Sequence[Completion], accept: bool) -> None:
+def decide(state: CompleteState, rows: Sequence[Completion], verdict: Verdict) -> None:
     named = [(head, relation, tail) for head, relation, tail in map(state.fact_of, rows) if relation]
     if len(named) < len(rows):
         raise LinkLensError("A fact needs a relation.", "Give yours a name, on the left, then accept it.")
-    logs.decide_facts(state.dataset, visitor.name(), named, accept)
+    logs.decide_facts(state.dataset, visitor.name(), dict.fromkeys(named, verdict))
+    st.session_state["just-decided"] = (state.dataset, named[0], verdict) if len(named) == 1 else None
+
+
+def last_verdict(state: CompleteState) -> None:
+    """A fact moves or leaves the list once it is judged, so a line says where it went."""
+    dataset, fact, verdict = st.session_state.get("just-decided") or (None, ("", "", ""), "")
+    if dataset != state.dataset or fact not in getattr(state.saved.verdicts, verdict, ()):
+        return
+    words = completion.in_words(state.model, fact)
+    outcome = (
+        "The model now reads it as a fact." if verdict == "accepted" else "It will not be offered again."
+    )
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        text.line(f"{verdict.capitalize()}: {words}. {outcome}", "notice")
+        st.button(
+            "Undo",
+            f"undo-{fact!r}",
+            on_click=actions.reporting_at("answers", _withdraw),
+            args=[state, [fact]],
+        )
+
+
+def _withdraw(state: CompleteState, chosen: Sequence[FactIds]) -> None:
+    logs.decide_facts(state.dataset, visitor.name(), dict.fromkeys(chosen, "withdrawn"))
 
 
 def listing(state: CompleteState) -> None:
     kept = facts(state)
     if not kept:
-        text.line("Facts that you accept are kept here, ready to download and train on.", "lead")
+        text.line(
+            "Facts that you accept are kept here. The model reads them at once, and you can download them.",
+            "lead",
+        )
         return
     entities, relations = state.entities, state.relations
     table = pd.DataFrame(
@@ -47,9 +74,7 @@ def listing(state: CompleteState) -> None:
         st.button(
             "Withdraw selected",
             disabled=not chosen or is_read_only(),
-            on_click=actions.reporting_at(
-                "accepted", lambda: logs.decide_facts(state.dataset, visitor.name(), chosen, False)
-            ),
+            on_click=actions.reporting_at("accepted", lambda: _withdraw(state, chosen)),
         )
         text.line(f"{wording.count(len(kept), 'fact')} accepted for {state.dataset}.", "note")
     actions.show_refusal("accepted")

@@ -27,13 +27,19 @@ def ranked(state: CompleteState, given: str, top: int = TRACKED) -> engine.Compl
 
 
 def listing(state: CompleteState, given: str) -> None:
-    view = (state.saved, state.relation, state.for_heads, given)
+    view = (state.saved.stored, state.relation, state.for_heads, given)
     shown = ranked_list.length(view)
     result = ranked(state, given, TRACKED * (1 + shown // TRACKED))
     rows = result.completions[:shown]
     before = _ranks_before(state, view, result)
     text.notices([*result.notes, _what_moved(state, before, rows)] if before else result.notes)
-    ranked_list.show(state, result, view, lambda row: row.label, lambda row: _movement(state, row, before))
+    ranked_list.show(
+        state,
+        result,
+        view,
+        lambda row: state.link(state.answer_of(row)),
+        lambda row: _movement(state, row, before),
+    )
     among, device = len(state.entities), state.saved.device
     notes = [f"Ranked by {wording.ranker(state.ranker)} among {among:,} entities, on the {device}."]
     if result.relation and not state.relation:
@@ -43,7 +49,7 @@ def listing(state: CompleteState, given: str) -> None:
 
 
 def relations(state: CompleteState, head: str, tail: str) -> None:
-    result, view = _relations(state, head, tail), (state.saved, head, tail)
+    result, view = _relations(state, head, tail), (state.saved.stored, head, tail)
     text.notices(result.notes)
     ranked_list.show(state, result, view, lambda row: row.label)
     among = wording.count(len(state.relations), "relation")
@@ -55,11 +61,18 @@ def relations(state: CompleteState, head: str, tail: str) -> None:
 
 def discoveries(state: CompleteState) -> None:
     assert state.relation
-    result, view = _discover(state.saved, state.relation, state.ranker), (state.saved, state.relation)
+    # Asking again after each verdict would take seconds, so the list is the stored model's where it can be.
+    is_stored = state.relation in completion.vocabularies(state.saved.stored.load())[1].number_of
+    asked = state.saved.stored if is_stored else state.saved
+    result, view = _discover(asked, state.relation, state.ranker, state.type), (asked, state.relation)
+    rejected = set(state.saved.verdicts.rejected)
+    result = replace(
+        result, completions=[row for row in result.completions if state.fact_of(row) not in rejected]
+    )
     text.line(f"The likeliest missing “{state.relation_label}” facts of the whole graph.", "note")
     text.notices(result.notes)
     state = replace(state, for_heads=False)
-    ranked_list.show(state, result, view, lambda row: state.in_words((row.head, row.tail)))
+    ranked_list.show(state, result, view, lambda row: state.linked((row.head, row.tail)))
     ranked_list.footnote(
         result.completions[: ranked_list.length(view)], f"Ranked by {wording.ranker(state.ranker)}."
     )
@@ -73,8 +86,8 @@ def _relations(state: CompleteState, head: str, tail: str) -> engine.Completions
 
 
 @st.cache_resource(max_entries=32, show_spinner="Asking about every likely head…")
-def _discover(saved: SavedModel, relation: str, ranker: str) -> engine.Completions:
-    return engine.discover(saved.load(), relation=relation, top=DISCOVERED, ranker=ranker)
+def _discover(saved: SavedModel, relation: str, ranker: str, type: str | None) -> engine.Completions:
+    return engine.discover(saved.load(), relation=relation, top=DISCOVERED, ranker=ranker, type=type)
 
 
 def _ranks_before(state: CompleteState, view: object, result: engine.Completions) -> dict[str, int]:

@@ -1,5 +1,7 @@
 """Running a relation for many entities at once, then accepting or downloading the answers."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
@@ -39,8 +41,13 @@ def runner(state: CompleteState) -> None:
         except LinkLensError as error:
             text.problem(error)
     asked, rows, wanted = st.session_state.get("last-run", (None, [], 0))
-    if asked == state and rows:
+    if asked == _question(state) and rows:
         _results(state, rows, wanted)
+
+
+def _question(state: CompleteState) -> CompleteState:
+    """A run stays on screen while its answers are accepted."""
+    return replace(state, saved=state.saved.stored)
 
 
 def _run(state: CompleteState, given: list[str], top: int) -> None:
@@ -48,7 +55,7 @@ def _run(state: CompleteState, given: list[str], top: int) -> None:
     if not given:
         raise LinkLensError("There is nothing to run.", "Name an entity on each line.")
     rows: list[Completion] = []
-    st.session_state["last-run"] = (state, rows, len(given))
+    st.session_state["last-run"] = (_question(state), rows, len(given))
     place = st.empty()
     with place.container(horizontal=True, vertical_alignment="center", wrap=False):
         bar = st.progress(0.0)
@@ -90,7 +97,7 @@ def _results(state: CompleteState, rows: list[Completion], wanted: int) -> None:
             "Accept selected",
             disabled=not selected or is_read_only(),
             on_click=actions.reporting_at("run", accepted.decide),
-            args=[state, [row for row in selected if state.is_new(row)], True],
+            args=[state, [row for row in selected if state.is_new(row)], "accepted"],
         )
         ranked_list.download_buttons(state, rows)
         done = len({row.tail if state.for_heads else row.head for row in rows})

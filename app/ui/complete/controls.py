@@ -123,9 +123,9 @@ def question_bar(state: CompleteState) -> tuple[str, str | None]:
         pickers.ranker(state.saved)
 
     if other is not None:
-        text.headline(entities.label_of(given), "→ ? →", entities.label_of(other))
+        text.headline(state.link(given), "→ ? →", state.link(other))
     else:
-        ends = (entities.label_of(given), "?")
+        ends: list[text.Name] = [state.link(given), "?"]
         text.headline(ends[state.for_heads], f"→ {state.relation_label} →", ends[not state.for_heads])
     return given, other
 

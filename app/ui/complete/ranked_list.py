@@ -27,12 +27,14 @@ def show(
     state: CompleteState,
     result: Completions,
     view: Hashable,
-    name: Callable[[Completion], str],
+    name: Callable[[Completion], text.Name],
     more_badges: Callable[[Completion], Badges] = lambda _: {},
 ) -> None:
     shown = length(view)
     rows, chosen = result.completions[:shown], set(accepted.facts(state))
     actions.show_refusal("answers")
+    if not state.few_shot:
+        accepted.last_verdict(state)
     if not rows:
         text.line("There is nothing new to suggest.", "lead")
         return
@@ -101,7 +103,7 @@ def _bars(rows: Sequence[Completion]) -> list[tuple[float, str]]:
 def _badges(state: CompleteState, row: Completion, is_accepted: bool) -> Badges:
     pair = row.head, row.tail
     badges: list[tuple[str, text.Tone, bool]] = [
-        (wording.status(row), "good" if row.held_out else "plain", row.known),
+        (wording.status(row), "good" if row.held_out else "plain", row.known and not is_accepted),
         ("reference", "plain", pair in state.references),
         ("wrong", "bad", pair in state.wrong),
         ("accepted", "good", is_accepted),
@@ -113,7 +115,7 @@ def _buttons(state: CompleteState, row: Completion, is_accepted: bool) -> None:
     pair = (row.head, row.tail)
     teach = actions.reporting_at("answers", state.teach)
     # Each key names its pair, so that a late or repeated press cannot judge the row that took its place.
-    with st.container(width=230 if state.few_shot else 130, gap=None):
+    with st.container(width=230 if state.few_shot else 190, gap=None):
         if state.few_shot:
             with st.container(horizontal=True, horizontal_alignment="right", wrap=False):
                 for label, examples, change in (
@@ -133,8 +135,17 @@ def _buttons(state: CompleteState, row: Completion, is_accepted: bool) -> None:
                 type="tertiary",
                 disabled=is_read_only() or not (state.is_new(row) or is_accepted),
                 on_click=actions.reporting_at("answers", accepted.decide),
-                args=[state, [row], not is_accepted],
+                args=[state, [row], "withdrawn" if is_accepted else "accepted"],
             )
+            if not state.few_shot:
+                st.button(
+                    "Reject",
+                    key=f"reject-{state.fact_of(row)!r}",
+                    type="tertiary",
+                    disabled=is_read_only() or row.known or is_accepted,
+                    on_click=actions.reporting_at("answers", accepted.decide),
+                    args=[state, [row], "rejected"],
+                )
             why = {**url.current(), "model": state.saved.name, "head": row.head, "tail": row.tail}
             del why["given"]
             if state.for_relations:

@@ -26,12 +26,12 @@ def editor(state: CompleteState) -> Callable[[], None]:
         if state.wrong:
             st.markdown("**Wrong examples**")
             for pair in state.wrong:
-                _row(state, pair).html(text.example(state.in_words(pair), "", wrong=True))
+                _row(state, pair).html(text.example(state.linked(pair), "", wrong=True))
         _adding(state)
         actions.show_refusal("references")
     weights = completion.example_weights(state.model, state.taught, state.for_heads) if places else []
     for place, pair, weight in zip(places, state.references, weights, strict=True):
-        place.html(text.example(state.in_words(pair), f"β {weight:.0%}"))
+        place.html(text.example(state.linked(pair), f"β {weight:.0%}"))
 
     def fill_in_ranks() -> None:
         if len(places) < 2:
@@ -40,7 +40,7 @@ def editor(state: CompleteState) -> Callable[[], None]:
         limit = max(ODD_RANK, ODD_RATIO * sorted(ranks)[(len(ranks) - 1) // 2])
         for place, pair, weight, rank in zip(places, state.references, weights, ranks, strict=True):
             fit = f"β {weight:.0%} · rank {rank:,} when held out"
-            place.html(text.example(state.in_words(pair), fit, odd=rank > limit))
+            place.html(text.example(state.linked(pair), fit, odd=rank > limit))
 
     return fill_in_ranks
 

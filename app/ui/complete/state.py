@@ -9,7 +9,7 @@ from linklens.engine.api import completion
 from linklens.engine.api.results import COMBINED, Completion, SavedRelation, Vocabulary
 from linklens.engine.api.workspace.models import SavedModel
 
-from ..widgets import pickers, url
+from ..widgets import links, pickers, text, url
 
 PairIds = tuple[str, str]
 
@@ -36,6 +36,7 @@ class CompleteState:
     ranker: str
     new_only: bool
     for_relations: bool
+    type: str | None
 
     @classmethod
     def from_url(cls, saved: SavedModel) -> Self:
@@ -47,7 +48,17 @@ class CompleteState:
             for pairs in examples_in_url()
         )
         relation = relations.identify(named) if (named := url.get("relation")) and not for_relations else None
-        return cls(saved, relation, references, wrong, ask == "heads", ranker, new_only, for_relations)
+        return cls(
+            saved,
+            relation,
+            references,
+            wrong,
+            ask == "heads",
+            ranker,
+            new_only,
+            for_relations,
+            url.get("type"),
+        )
 
     @property
     def model(self) -> engine.Model:
@@ -96,6 +107,12 @@ class CompleteState:
     def in_words(self, pair: PairIds) -> str:
         return " → ".join(map(self.entities.label_of, pair))
 
+    def link(self, entity: str) -> text.Link:
+        return links.entity(self.saved, entity, self.entities.label_of(entity))
+
+    def linked(self, pair: PairIds) -> list[str | text.Link]:
+        return [self.link(pair[0]), " → ", self.link(pair[1])]
+
     def complete(self, given: Sequence[str], top: int) -> engine.Completions:
         return engine.complete(
             self.model,
@@ -107,6 +124,7 @@ class CompleteState:
             new_only=self.new_only,
             top=top,
             ranker=self.ranker,
+            type=self.type,
         )
 
     def teach(

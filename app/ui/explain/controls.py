@@ -10,7 +10,7 @@ from linklens.engine.api import completion
 from linklens.engine.api.results import COMBINED, PATHNET, paths_shown
 
 from ... import wording
-from ..widgets import pickers, text, url
+from ..widgets import links, pickers, text, url
 from .state import FACTS_SHOWN, ExplainState, layers_and_heads
 
 WHOSE_ATTENTION = (
@@ -30,7 +30,11 @@ class Lens(NamedTuple):
 def show(state: ExplainState, anchor: Explanation, result: Explanation, has_figure: bool) -> Lens:
     first, second = result.sides
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        text.headline(first.label, state.joiner, second.label)
+        ends = [
+            links.entity(state.saved, end.entity, end.label, state.target and end.side)
+            for end in (first, second)
+        ]
+        text.headline(ends[0], state.joiner, ends[1])
         row = st.container(horizontal=True, width="content")
     with row:
         pickers.ranker(state.saved)

@@ -23,7 +23,9 @@ def banner(state: ExplainState) -> bool:
         return False
     asked: dict[str, Any] = {name: stop.parameters.get(name) for name in ("relation", "tail", "ranker")}
     asked |= {name: name in prepared for name in ("test", "decisive")}
-    result = replace(state.intact(), top=USUAL_FACTS_SHOWN, wrong=[], attention=None, **asked).explain()
+    result = replace(
+        state.intact(), saved=state.saved.stored, top=USUAL_FACTS_SHOWN, wrong=[], attention=None, **asked
+    ).explain()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="tour"):
         with st.container(gap="xxsmall"):
             text.line(f"{number} of {len(STOPS)} · {stop.title}", "heading")

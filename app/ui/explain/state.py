@@ -74,6 +74,12 @@ class ExplainState:
     def explain(self) -> engine.Explanation:
         return _explain(self)
 
+    def unsupposed(self) -> Self:
+        """Without the facts that a what-if adds, unless one of the two entities exists only through them."""
+        if {self.head, self.tail} & set(self.saved.new_entities):
+            return self
+        return replace(self, saved=replace(self.saved, supposed=(), new_entities=()))
+
     def intact(self) -> Self:
         return replace(self, without=[], without_attributes=[], around=[])
 

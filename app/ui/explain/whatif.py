@@ -11,7 +11,7 @@ from linklens.engine.api.results import Fact
 
 from ... import wording
 from ..figures.figure import Click
-from ..widgets import pickers, text, url
+from ..widgets import pickers, supposing, text, url
 from .state import ExplainState
 from .subgraphs import names_of
 
@@ -37,15 +37,20 @@ def remove(shown: Explanation, facts: Iterable[Fact]) -> None:
 def strip(state: ExplainState, shown: Explanation) -> None:
     """Show the rank and score. It is one row high, so the figure does not jump from under the pointer."""
     taken_away = wording.taken_away(shown)
-    before = state.intact().explain() if taken_away else shown
+    added = len(state.saved.supposed) - len(state.unsupposed().saved.supposed)
+    before = state.unsupposed().intact().explain() if taken_away or added else shown
     outcomes = {state.answer_in(shown).label: (before, shown)}
     if rival := url.get("rival"):
         brief = replace(state.for_rival(rival), top=1)
         label = state.answer_in(brief.explain()).label
-        outcomes[f"Rival: {label}"] = (brief.intact().explain(), brief.explain())
+        outcomes[f"Rival: {label}"] = (brief.unsupposed().intact().explain(), brief.explain())
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="what-if"):
-        if taken_away:
-            remark = f"without {taken_away}"
+        if taken_away or added:
+            changes = [
+                added and f"with {wording.count(added, 'added fact')}",
+                taken_away and f"without {taken_away}",
+            ]
+            remark = " and ".join(map(str, filter(None, changes)))
         elif shown.fields:
             remark = "See what happens without an attribute."
         else:
@@ -74,8 +79,15 @@ def strip(state: ExplainState, shown: Explanation) -> None:
                 label_visibility="collapsed",
                 width=260,
             )
-        cleared = dict.fromkeys(["without", "without_attribute", "around"])
-        st.button("Reset", disabled=not (taken_away or shown.opened), on_click=url.update, kwargs=cleared)
+        if not state.target:
+            with st.popover("Add a fact"):
+                supposing.form(state.saved, shown.sides[state.for_heads].entity)
+        cleared = dict.fromkeys(
+            ["without", "without_attribute", "around", *(["with", "new"] if added else [])]
+        )
+        st.button(
+            "Reset", disabled=not (taken_away or added or shown.opened), on_click=url.update, kwargs=cleared
+        )
 
 
 def removed(shown: Explanation) -> None:

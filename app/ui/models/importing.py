@@ -7,14 +7,14 @@ import pandas as pd
 import streamlit as st
 
 from linklens.engine import LinkLensError, Report
-from linklens.engine.api import data, downloads, for_page
+from linklens.engine.api import downloads, for_page
 from linklens.engine.api.results import NAME_LENGTH, ColumnRole, Purpose, Source, Sources
 from linklens.engine.api.workspace import graphs, logs
 
 from ... import wording
 from ..figures import charts
 from ..widgets import actions, text, uploads
-from .table_preview import UploadedTable, table
+from .table_preview import UNSETTLED, UploadedTable, read_once, table
 
 LINES_LISTED, GROUPS_LISTED = 30, 10_000
 FORMS = "a table (CSV, TSV, xlsx, Parquet), GraphML, RDF, OWL or OBO"
@@ -35,9 +35,9 @@ def tab() -> None:
     with checking:
         try:
             if any(each.is_unsettled for each in tables):
-                text.problem("Choose the columns that hold the head, the relation and the tail of each fact.")
+                text.problem(UNSETTLED)
             elif sources:
-                report, columns = _read(sources)
+                report, columns = read_once(sources)
                 _keeping(sources, report)
                 _findings(report)
             else:
@@ -102,17 +102,9 @@ def _what_to_bring() -> None:
     )
 
 
-def _read(sources: Sources) -> tuple[Report, Mapping[object, list[ColumnRole]]]:
-    """The report, and each file's columns. Only the latest is kept, and only for this visitor."""
-    if st.session_state.get("import-report", [None])[0] != sources:
-        with st.spinner("Reading…"):
-            st.session_state["import-report"] = sources, data.read(sources)
-    return st.session_state["import-report"][1]
-
-
 def _read_alone(tables: Sequence[UploadedTable | None]) -> Mapping[object, list[ColumnRole]]:
     """One of two graphs shows its columns before the other has come."""
-    return next((_read(Sources([each.source]))[1] for each in tables if each), {})
+    return next((read_once(Sources([each.source]))[1] for each in tables if each), {})
 
 
 def _keeping(sources: Sources, report: Report) -> None:

@@ -1,6 +1,6 @@
 """An uploaded table's first rows, with the reader's guesses as controls that correct them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,9 +8,9 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from linklens.engine import LinkLensError
+from linklens.engine import LinkLensError, Report
 from linklens.engine.api import data, results
-from linklens.engine.api.results import NO_COLUMN, PARTS, ColumnRole, Preview, Reading, Source
+from linklens.engine.api.results import NO_COLUMN, PARTS, ColumnRole, Preview, Reading, Source, Sources
 
 from ... import wording
 from ..widgets import text, uploads
@@ -32,6 +32,7 @@ ENCODINGS = {
     "cp949": "Korean (949)",
     "mac_roman": "Mac Roman",
 }
+UNSETTLED = "Choose the columns that hold the head, the relation and the tail of each fact."
 
 
 @dataclass(frozen=True)
@@ -160,3 +161,26 @@ def _rows(found: Preview, roles: dict[int, str]) -> None:
     greys = pd.DataFrame(is_read, table.index, table.columns).replace({True: "", False: "color: #8a9a97"})
     st.dataframe(table.rename_axis("Line").style.apply(lambda _: greys, axis=None), row_height=28)
     text.line("Grey cells are not read.", "note")
+
+
+def read_once(sources: Sources) -> tuple[Report, Mapping[object, list[ColumnRole]]]:
+    """The report, and each file's columns. Only the latest is kept, and only for this visitor."""
+    if st.session_state.get("import-report", [None])[0] != sources:
+        with st.spinner("Reading…"):
+            st.session_state["import-report"] = sources, data.read(sources)
+    return st.session_state["import-report"][1]
+
+
+def show_as_read(sources: Sources, tables: Sequence[UploadedTable]) -> Report | None:
+    """Show what each table's columns became, or else why the files cannot be read."""
+    report, columns = None, dict[object, list[ColumnRole]]()
+    try:
+        if any(each.is_unsettled for each in tables):
+            raise LinkLensError(UNSETTLED)
+        report, found = read_once(sources)
+        columns.update(found)
+    except LinkLensError as error:
+        text.problem(error)
+    for each in tables:
+        each.show_columns(columns.get(each.source.path, []))
+    return report

@@ -79,8 +79,9 @@ def _form(graph: ImportedGraph) -> None:
         plan["settings"]["cardinality"] = st.selectbox(
             "Partners", list(PARTNERS), format_func=PARTNERS.__getitem__
         )
-    elif accepted := logs.accepted_facts(graph.name):
-        plan["accepted"] = st.checkbox(f"Add the {wording.count(len(accepted), 'accepted fact')}", True)
+    elif verdicts := logs.fact_verdicts(graph.name):
+        counts = f"{len(verdicts.accepted):,} accepted and {len(verdicts.rejected):,} rejected"
+        plan["accepted"] = st.checkbox(f"Learn from the reviewed facts: {counts}", True)
     with st.container(horizontal=True, wrap=False):
         plan["device"] = st.selectbox("Device", list(devices()), format_func=devices().__getitem__)
         plan["minutes"] = st.number_input(

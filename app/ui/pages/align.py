@@ -4,8 +4,8 @@ import streamlit as st
 
 from linklens.app.server.auth import configured_password
 from linklens.app.ui import examples
-from linklens.app.ui.align import browse, bulk, decisions, exchange, queues
-from linklens.app.ui.widgets import pickers, text, url, visitor
+from linklens.app.ui.align import browse, bulk, exchange, queues, retraining
+from linklens.app.ui.widgets import history, pickers, text, url, visitor
 from linklens.engine.api.results import ACCEPTED, IN_BULK, NO_COUNTERPART, SEED, UNSURE
 from linklens.engine.api.review import Review
 from linklens.engine.api.workspace import is_read_only
@@ -14,9 +14,9 @@ VIEWS = {
     "review": ("Review", queues.tab),
     "browse": ("Browse", browse.tab),
     "bulk": ("Bulk accept", bulk.tab),
-    "history": ("History", decisions.history_tab),
+    "history": ("History", history.tab),
     "exchange": ("Import and export", exchange.tab),
-    "retrain": ("Retrain", decisions.retrain_tab),
+    "retrain": ("Retrain", retraining.tab),
 }
 
 if is_read_only() or not configured_password():  # a team's curators are dealt a card each instead

@@ -7,8 +7,9 @@ import streamlit as st
 from linklens.app.ui import examples
 from linklens.app.ui.complete import accepted, answers, batch, controls, references
 from linklens.app.ui.complete.state import CompleteState
-from linklens.app.ui.widgets import pickers, text, url
+from linklens.app.ui.widgets import pickers, supposing, text, url
 from linklens.engine.api import completion
+from linklens.engine.api.results import ANY_TYPE
 
 text.title(
     "Complete", "The best answers come first. Grey ones are already in the data; the others are suggestions."
@@ -18,7 +19,7 @@ for opening in examples.COMPLETE_OPENS_ON:
 teaching, reading = st.columns([3, 7], gap="large")
 
 with teaching:
-    state = CompleteState.from_url(pickers.model(["kbgat", "fsrl"]))
+    state = CompleteState.from_url(supposing.in_url(pickers.model(["kbgat", "fsrl"])))
     if state.for_relations:
         text.line("Every relation of the graph is tried between the two entities.", "note")
     else:
@@ -36,6 +37,8 @@ with teaching:
         controls.record(state)
     if state.relation or not state.few_shot:
         controls.new_only_switch(state)
+    if not state.for_relations:
+        pickers.entity_type(state.entities, "Type of the answers", "Those usual for the relation", [ANY_TYPE])
 
 with reading:
     given, other = controls.question_bar(state)
@@ -63,6 +66,11 @@ with reading:
                     )
                 else:
                     view()
+
+with teaching:
+    with st.expander("Add a fact, or a new entity"):
+        supposing.form(state.saved, given, may_be_new=True)
+    supposing.listing(state.saved)
 
 if state.few_shot:
     fill_in_ranks()

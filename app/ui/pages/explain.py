@@ -9,7 +9,7 @@ from linklens.app.ui import examples
 from linklens.app.ui.explain import closer_looks, controls, guide, subgraphs, whatif
 from linklens.app.ui.explain.state import ExplainState, seen_through
 from linklens.app.ui.figures import figure_files, network
-from linklens.app.ui.widgets import fields, text, url
+from linklens.app.ui.widgets import fields, supposing, text, url
 from linklens.engine.api.results import KNOWN
 from linklens.engine.api.workspace import models
 
@@ -24,7 +24,10 @@ FLOW_LEAD = (
 FIELDS_LEAD = "The two entities side by side, with what each field adds to the score of their match."
 
 url.default_to(examples.A_FAILURE.parameters)
-state = ExplainState.from_url(models.find(url.get("model") or ""))
+saved = models.find(url.get("model") or "")
+# The tour's stories are about the demo as it comes, whatever has been accepted since.
+is_touring = url.get("tour") and not url.get("with")
+state = ExplainState.from_url(saved if is_touring else supposing.in_url(saved))
 heading = st.container()
 anchor, result = state.anchor(), state.explain()
 has_figure = bool(anchor.edges) or not anchor.fields
@@ -71,5 +74,6 @@ with st.container(gap="xsmall"):
     text.notices([wording.KNOWN_FACT] if KNOWN in shown.score_parts else [])
     text.notices(path.words for path in shown.paths)
     whatif.removed(shown)
+    supposing.listing(state.saved)
 if has_figure:
     closer_looks.tabs(state, shown)

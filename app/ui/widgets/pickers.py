@@ -54,6 +54,16 @@ def ranker(saved: SavedModel) -> str:
     return chosen
 
 
+def entity_type(names: Vocabulary, label: str, usual: str, others: Sequence[str] = ()) -> str | None:
+    """A filter, where the entities have types. usual: the title of no choice."""
+    if not names.type_names:
+        return None
+    options = ["", *others, *(name for name in names.type_names[:LISTED_WHOLE] if name not in others)]
+    chosen = asked if (asked := url.get("type")) in options else ""
+    select(label, options, chosen, lambda name: name or usual, lambda name: url.update(type=name))
+    return chosen or None
+
+
 def switch(
     label: str, name: str, options: Sequence[int], default: int, describe: Describe = str, **appearance: Any
 ) -> int:

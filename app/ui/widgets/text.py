@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import streamlit as st
 
@@ -17,6 +17,20 @@ if TYPE_CHECKING:
 Tone = Literal["plain", "good", "bad"]
 
 
+class Link(NamedTuple):
+    label: str
+    address: str  # relative, and made by the app
+
+
+Name = str | Link | list[str | Link]
+
+
+def _html(name: Name) -> str:
+    if isinstance(name, Link):
+        return f'<a class="ll-entity" href="{escape(name.address)}" target="_self">{escape(name.label)}</a>'
+    return escape(name) if isinstance(name, str) else "".join(map(_html, name))
+
+
 def title(heading: str, how_to_read: str) -> None:
     with st.container(gap=None):
         st.title(heading, anchor=False)
@@ -24,7 +38,7 @@ def title(heading: str, how_to_read: str) -> None:
 
 
 def line(
-    content: str, style: Literal["text", "lead", "headline", "heading", "note", "notice"] = "text"
+    content: str, style: Literal["text", "title", "lead", "headline", "heading", "note", "notice"] = "text"
 ) -> None:
     st.html(f'<p class="ll-{style}">{escape(content)}</p>')
 
@@ -45,10 +59,10 @@ def verdict(summary: "Summary") -> None:
         line(wording.verdict(summary), "lead")
 
 
-def headline(first: str, link: str, second: str) -> None:
+def headline(first: Name, link: str, second: Name) -> None:
     """Two entities, underlined in the colours that the figures give them."""
     parts = {"first": first, "link": link, "second": second}
-    spans = " ".join(f'<bdi class="ll-{part}">{escape(content)}</bdi>' for part, content in parts.items())
+    spans = " ".join(f'<bdi class="ll-{part}">{_html(content)}</bdi>' for part, content in parts.items())
     st.html(f'<p class="ll-headline">{spans}</p>')
 
 
@@ -64,7 +78,7 @@ def outcomes(by_name: Mapping[str, str], remark: str) -> None:
 
 def ranked_row(
     rank: int,
-    name: str,
+    name: Name,
     badges: dict[str, Tone],
     fill: float,
     value: str,
@@ -77,26 +91,33 @@ def ranked_row(
     below = "".join(f'<span class="ll-detail">{escape(detail)}</span>' for detail in details if detail)
     st.html(
         f'<div class="ll-row{" ll-muted" if muted else ""}"><span class="ll-rank">{rank}</span>'
-        f'<span><bdi class="ll-name">{escape(name)}</bdi>{marks}</span>'
+        f'<span><bdi class="ll-name">{_html(name)}</bdi>{marks}</span>'
         f'<div class="{"ll-bar" if value else ""}"><div style="width: {fill:.0%}"></div></div>'
         f'<span class="ll-value">{escape(value)}</span>{below}</div>'
     )
 
 
-def entry(name: str, detail: str) -> None:
+def entry(name: Name, detail: str) -> None:
     st.html(
-        f'<div class="ll-entry"><bdi class="ll-name">{escape(name)}</bdi>'
+        f'<div class="ll-entry"><bdi class="ll-name">{_html(name)}</bdi>'
         f'<div class="ll-detail">{escape(detail)}</div></div>'
     )
 
 
-def example(pair: str, fit: str, wrong: bool = False, odd: bool = False) -> str:
+def example(pair: Name, fit: str, wrong: bool = False, odd: bool = False) -> str:
     """An example pair as HTML, for a place that is filled later."""
     mark = '<span class="ll-badge ll-bad">odd one out</span>' if odd else ""
     return (
-        f'<div><bdi class="ll-{"wrong" if wrong else "reference"}">{escape(pair)}</bdi>{mark}'
+        f'<div><bdi class="ll-{"wrong" if wrong else "reference"}">{_html(pair)}</bdi>{mark}'
         f'<div class="ll-detail">{escape(fit)}</div></div>'
     )
+
+
+def definitions(rows: Mapping[str, Name]) -> None:
+    items = "".join(
+        f"<dt><bdi>{escape(term)}</bdi></dt><dd>{_html(value)}</dd>" for term, value in rows.items()
+    )
+    st.html(f'<dl class="ll-definitions">{items}</dl>')
 
 
 def signed_in(name: str) -> None:

@@ -1,5 +1,5 @@
 // The review card. A press names the source, the target and the revision that were on screen.
-const KEYS = { a: "accept", x: "reject", n: "none", u: "unsure", s: "skip", z: "undo", g: "take", escape: "keep" };
+const KEYS = { a: "accept", x: "reject", c: "correct", n: "none", u: "unsure", s: "skip", z: "undo", g: "take", escape: "keep" };
 const BOUNCE = 250; // ms: nobody reads a card this fast, so the same press again is a slip
 const PATIENCE = 10_000; // ms until the keys work again though no answer has come
 
@@ -25,9 +25,12 @@ export default function ({ data, parentElement, setTriggerValue }) {
   };
   const allows = (action) => {
     if (!data.source && action !== "undo") return false;
+    if (!(action in data.buttons || ["undo", "take", "keep"].includes(action))) return false;
     if (action === "skip") return !data.blind;
     if (action === "take" || action === "keep") return state.contested;
     if (action === "undo") return !data.readOnly && !!data.undo;
+    // A fact's card is about its first row. Another row can only take that one's place.
+    if ("correct" in data.buttons && (action === "correct") === (chosen() === data.rows[0])) return false;
     return !data.readOnly && (!!chosen() || action === "none" || action === "unsure");
   };
 
@@ -51,11 +54,14 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   const paint = () => {
     card.setAttribute("aria-busy", isBusy());
-    const headings = ["", data.blind ? "" : "Choose a candidate, compare the two below, then decide", data.blind ? "" : "Confidence", ...data.columns];
+    const headings = ["", data.prompt ?? "", data.blind ? "" : "Confidence", ...data.columns];
     part("thead").replaceChildren(element("tr", "", ...headings.map((heading) => element("th", "", heading))));
     const rows = data.rows.map((row) => {
       const badges = row.badges.map(([words, tone]) => element("span", `badge ${tone}`, words));
-      const line = tableRow(row.key || data.blind ? "" : "out", row.key, [element("bdi", "name", row.label), ...badges], row, row.parts);
+      const page = Object.assign(element("a", "page", "↗"), { href: row.address, target: "_self", title: `Open the page of ${row.label}` });
+      page.onclick = (event) => event.stopPropagation();
+      const reason = row.reason ? [element("small", "reason", row.reason)] : [];
+      const line = tableRow(row.key || data.blind ? "" : "out", row.key, [element("bdi", "name", row.label), page, ...badges, ...reason], row, row.parts);
       line.setAttribute("aria-selected", row === chosen());
       line.onclick = () => choose(row);
       return line;
@@ -84,7 +90,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
   };
 
   card.classList.toggle("empty", !data.source);
-  part(".source").textContent = data.label;
+  Object.assign(part(".source"), { textContent: data.label, href: data.address ?? "" });
+  for (const button of card.querySelectorAll("menu > button:not([data-action=undo])")) {
+    const title = data.buttons[button.dataset.action];
+    [button.hidden, button.lastChild.textContent] = [!title, title ?? ""];
+  }
   part(".translation").textContent = data.translation;
   part(".status").textContent = data.status || (data.readOnly ? "This app is read-only, so it stores no decisions." : "");
   part(".last").textContent = part(".last").title = data.undo?.summary ?? "";
