@@ -27,6 +27,7 @@ class Completion:
     model_part: float | None  # how much of a `combined` score comes from the paper's network
     reason: str  # the most attended path, or else the best plain evidence; empty far down a long list
     contributions: dict[str, float] = field(default_factory=dict)  # to a `combined` score, by scorer
+    wrong: bool = False  # the pair was given as a wrong example
 
 
 @dataclass(frozen=True)

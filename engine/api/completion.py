@@ -167,7 +167,7 @@ def query_of(
     query = predictor.query(
         relation or stored.relation, [*stored.references, *right], [*stored.wrong, *wrong]
     )
-    return replace(query, name=query.name or tidy(saved), notes=(*query.notes, *notes))
+    return replace(query, name=query.name if relation else tidy(saved), notes=(*query.notes, *notes))
 
 
 def _taught(model: Model, taught: SavedRelation, for_heads: bool = False) -> Query:

@@ -45,21 +45,43 @@ def read(sources: Sources) -> tuple[Report, Mapping[object, list[ColumnRole]]]:
 def pasted_pairs(text: str, entities: Vocabulary) -> list[tuple[str, str]]:
     """Pairs of ids, from two columns or from lines such as `Japan → Japanese`. One bad line refuses all."""
     reader = Reader()
-    table = "\n".join(re.sub(r" *(→|->) *", "\t", line) for line in text.splitlines())
+    lines = [_with_tab(line, entities) for line in text.splitlines()]
     file = Path("The pasted text")
-    header = pair_header(reader, file, grid := reader.grid(file, len(PAIR_PARTS), table))
+    try:
+        header = pair_header(reader, file, grid := reader.grid(file, len(PAIR_PARTS), "\n".join(lines)))
+    except LinkLensError as error:  # which asks for the columns, and a paste has nowhere to choose them
+        first = next((number for number, line in enumerate(lines, 1) if line.strip()), None)
+        raise _no_pair(first) from error
     needed = dict(zip(PAIR_PARTS, header.positions, strict=True))
     rows = list(reader.complete_rows(file, reader.body(file, grid, header), needed))
     if reader.skipped or not rows:
-        cause = f"Line {reader.skipped[0].line} is no pair" if reader.skipped else "There is no pair to add"
-        raise LinkLensError(f"{cause}.", "Write each pair on a line of its own, all alike, as head → tail.")
+        raise _no_pair(reader.skipped[0].line if reader.skipped else None)
     return [(_find(head, line, entities), _find(tail, line, entities)) for line, (head, tail) in rows]
 
 
-def pasted_entities(text: str, entities: Vocabulary) -> list[str]:
-    """The ids of the entities that the text names, one on each line."""
-    lines = enumerate(text.splitlines(), 1)
-    return list(dict.fromkeys(_find(name.strip(), line, entities) for line, name in lines if name.strip()))
+def pasted_entities(text: str, entities: Vocabulary) -> tuple[list[str], list[str]]:
+    """The ids of the entities that the text names, one on each line; and why other lines name none."""
+    found, problems = [], []
+    for line, name in enumerate(text.splitlines(), 1):
+        try:
+            found += [_find(name.strip(), line, entities)] if name.strip() else []
+        except LinkLensError as error:
+            problems.append(str(error))
+    return list(dict.fromkeys(found)), problems
+
+
+def _with_tab(line: str, entities: Vocabulary) -> str:
+    """A name may hold a dash, so a dash parts a pair only where it stands beside a known name."""
+    if "\t" in (line := re.sub(r" *(→|->) *", "\t", line)):
+        return line
+    splits = [(line[: dash.start()], line[dash.end() :]) for dash in re.finditer(" +[-–—] +", line)]
+    known = [sum(bool(entities.matches(name)) for name in split) for split in splits]
+    return "\t".join(splits[known.index(max(known))]) if any(known) else line
+
+
+def _no_pair(line: int | None) -> LinkLensError:
+    cause = "There is no pair to add." if line is None else f"Line {line} is no pair."
+    return LinkLensError(cause, "Write each pair on a line of its own, all alike, as head → tail.")
 
 
 def _find(name: str, line: int, entities: Vocabulary) -> str:

@@ -1,10 +1,12 @@
 """Results as files, for the command line and the pages alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import LinkLensError, UsageError
 from ..files import require_new, write_whole
+from ..graph.decision import FactIds, FactVerdicts
 from ..graph.vocabulary import Vocabulary
 from ..io.dataset import Report
 from ..io.export import spreadsheet_text, table_text
@@ -14,23 +16,42 @@ from ..review import writing
 from ..store.checkpoints import name_of
 from . import for_page
 from .completion import vocabularies
+from .workspace.logs import fact_verdicts
 
-COLUMNS = "head relation tail head_label tail_label rank score confidence known reason ranker checkpoint"
+COLUMNS = (
+    "head relation tail head_label tail_label rank score confidence known reason ranker checkpoint accepted"
+)
 MATCH_COLUMNS = "source target source_label target_label rank score confidence margin no_counterpart known"
 
 
-def completions_csv(
-    rows: Iterable[Completion], entities: Vocabulary, name: str | None, ranker: str, checkpoint: str
-) -> bytes:
-    """New facts go under the relation `name`, unless each row has its own."""
+class NamedAnswers(NamedTuple):
+    """Answers as the facts that they would be. A pair that was called wrong is in no file."""
 
-    def cells(row: Completion) -> list[object]:
-        labels = [entities.label_of(end) for end in (row.head, row.tail)]
-        confidence = "" if row.confidence is None else round(row.confidence, 4)
-        outcome = [row.rank, round(row.score, 4), confidence, row.known, row.reason]
-        return [row.head, name or row.relation or "", row.tail, *labels, *outcome, ranker, checkpoint]
+    rows: Sequence[Completion]
+    name: str | None  # of their relation; empty if it has none yet, and None if each row has its own
+    verdicts: FactVerdicts
 
-    return spreadsheet_text([COLUMNS.split(), *map(cells, rows)]).encode()
+    def facts(self) -> Iterator[tuple[Completion, FactIds, bool]]:
+        """With each, whether the data holds it. A row may be known under another relation than the named."""
+        rejected = set(self.verdicts.rejected)
+        for row in self.rows:
+            fact = row.head, (row.relation or "") if self.name is None else self.name, row.tail
+            if not (row.wrong or fact in rejected):
+                yield row, fact, row.known and fact[1] == row.relation
+
+    def csv(self, entities: Vocabulary, ranker: str, checkpoint: str) -> bytes:
+        accepted, table = set(self.verdicts.accepted), list[Sequence[object]]([COLUMNS.split()])
+        for row, fact, is_known in self.facts():
+            labels = [entities.label_of(end) for end in (row.head, row.tail)]
+            confidence = "" if row.confidence is None else round(row.confidence, 4)
+            outcome = [row.rank, round(row.score, 4), confidence, is_known, row.reason]
+            table.append([*fact, *labels, *outcome, ranker, checkpoint, fact in accepted])
+        return spreadsheet_text(table).encode()
+
+    def triples(self) -> bytes:
+        """Those that the user's files lack."""
+        accepted = set(self.verdicts.accepted)
+        return triples_tsv(fact for _, fact, is_known in self.facts() if fact in accepted or not is_known)
 
 
 def matches_csv(result: Matches, checkpoint: str) -> bytes:
@@ -91,10 +112,10 @@ def matches_file(model: Model, result: Matches, form: str) -> bytes:
 
 
 def write_completions(path: Path, model: Model, result: Completions, checkpoint: str) -> None:
-    entities, rows = vocabularies(model)[0], result.completions
-    if path.suffix.lower() == ".csv":
-        write_whole(path, completions_csv(rows, entities, result.name, result.ranker, checkpoint))
-    else:
-        # For an invented relation, "known" is about another one that its references happen to share.
-        new = [row for row in rows if not (row.known and result.name in (None, row.relation))]
-        write_whole(path, triples_tsv((row.head, result.name or row.relation or "", row.tail) for row in new))
+    name = (result.name or "") if result.references or result.relation else None
+    answers = NamedAnswers(result.completions, name, fact_verdicts(model.summary.dataset))
+    is_table = path.suffix.lower() == ".csv"
+    write_whole(
+        path,
+        answers.csv(vocabularies(model)[0], result.ranker, checkpoint) if is_table else answers.triples(),
+    )

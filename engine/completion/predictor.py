@@ -230,6 +230,7 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
             confidence=None if is_read or confidence is None else float(confidence),
             known=is_read is not None,
             held_out=is_read is False,
+            wrong=(head, tail) in query.wrong,
             **standing,
         )
 

@@ -11,6 +11,7 @@ from linklens.engine.api.downloads import triples_tsv
 from linklens.engine.io.layouts import read_dataset
 from linklens.engine.io.sources import Sources
 from linklens.engine.store.database import Database
+from linklens.engine.store.fact_log import FactLog
 from linklens.engine.store.relation_log import RelationLog, SavedRelation
 from linklens.engine.store.workspace import database_path
 
@@ -132,3 +133,20 @@ def test_matches_go_out_as_a_table_whose_names_do_not_run(tmp_path):
     ]
     assert {row["checkpoint"] for row in written} == {"m.lens"}
     assert main(["align", str(checkpoint), "--out", str(out)]) == 1
+
+
+def test_a_wrong_example_is_in_no_file_and_an_invented_relation_is_never_known(models, checkpoints, tmp_path):
+    pairs = [(f"person {n}", f"team {n}") for n in range(3)]
+    database = Database(database_path())
+    RelationLog(database).save(
+        "club", "cheers for", SavedRelation("has team", pairs, [("person 4", "team 5")])
+    )
+    FactLog(database, "club").decide("", {("person 4", "cheers for", "team 6"): "accepted"})
+    asked = ["--saved", "cheers for", "--head", "person 4", "--top", "0", "--ranker", "fsrl"]
+    for out in (table := tmp_path / "all.csv", triples := tmp_path / "all.tsv"):
+        assert main(["complete", str(checkpoints["fsrl"]), *asked, "--out", str(out)]) == 0
+    rows = list(csv.DictReader(table.read_text("utf-8-sig").splitlines()))
+    assert triples.read_text().splitlines() == [f"person 4\tcheers for\t{row['tail']}" for row in rows]
+    assert (len(rows), "team 5" in [row["tail"] for row in rows]) == (143, False)
+    assert {row["known"] for row in rows} == {"False"}
+    assert [row["tail"] for row in rows if row["accepted"] == "True"] == ["team 6"]

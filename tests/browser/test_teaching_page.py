@@ -116,3 +116,29 @@ def test_invent_save_run_and_download_a_relation(open_page, tmp_path):
         open_tab(page, "Accepted")
         expect(page.get_by_text("1 fact accepted")).to_be_visible()
         assert downloaded(page, "Download triples").read_text() == f"Peru\t{name}\tQuechua\n"
+
+
+def test_the_later_verdict_stands_under_the_relations_own_name_and_the_link_keeps_a_run(app, open_page):
+    taught = "relation=borders&ref_head=Spain&ref_tail=France&name=trades+near"
+    page = open_page(f"{app}/complete?model=demo:fsrl&{taught}&given=Peru")
+    press(page, "Save")
+    press(page, "Delete")
+    press(page, "Bring it back")
+    expect(page.get_by_role("button", name="Saved")).to_be_disabled()
+    for answer in ("Chile", "Brazil"):
+        in_row(page, answer, "Accept")
+        expect(page.locator(".ll-row", has=page.get_by_text(answer, exact=True))).to_contain_text("accepted")
+    in_row(page, "Chile", "Wrong")
+    expect(page.locator(".ll-wrong")).to_have_text("Peru → Chile")
+    open_tab(page, "Accepted")
+    expect(page.get_by_text("1 fact accepted")).to_be_visible()
+    assert downloaded(page, "Download triples").read_text() == "Peru\ttrades near\tBrazil\n"
+
+    open_tab(page, "Run for many")
+    page.get_by_label("Heads, one on each line").fill("France\nFrnace")
+    press(page, "Run")
+    expect(page.get_by_text("3 answers for 1 of 1")).to_be_visible()
+    expect(page.get_by_text("Line 2: There is no entity")).to_be_visible()
+    expect(open_page(page.url).get_by_label("Heads, one on each line")).to_have_value("France\nFrnace")
+    press(page, "Delete")
+    expect(page.get_by_text("Deleted “trades near”")).to_be_visible()

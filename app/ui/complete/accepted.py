@@ -24,7 +24,16 @@ def decide(state: CompleteState, rows: Sequence[Completion], verdict: Verdict) -
     if len(named) < len(rows):
         raise LinkLensError("A fact needs a relation.", "Give yours a name, on the left, then accept it.")
     logs.decide_facts(state.dataset, visitor.name(), dict.fromkeys(named, verdict))
+    if verdict == "accepted" and (mistaken := [(row.head, row.tail) for row in rows if row.wrong]):
+        state.teach(drop=mistaken)
     st.session_state["just-decided"] = (state.dataset, named[0], verdict) if len(named) == 1 else None
+
+
+def mark_wrong(state: CompleteState, row: Completion) -> None:
+    """The later verdict replaces the earlier, so an accepted answer is withdrawn."""
+    if state.fact_of(row) in state.saved.verdicts.accepted:
+        decide(state, [row], "withdrawn")
+    state.teach(wrong=[(row.head, row.tail)])
 
 
 def last_verdict(state: CompleteState) -> None:

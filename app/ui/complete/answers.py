@@ -39,6 +39,7 @@ def listing(state: CompleteState, given: str) -> None:
         view,
         lambda row: state.link(state.answer_of(row)),
         lambda row: _movement(state, row, before),
+        lambda: state.complete([given], 0).completions,
     )
     among, device = len(state.entities), state.saved.device
     notes = [f"Ranked by {wording.ranker(state.ranker)} among {among:,} entities, on the {device}."]

@@ -1,6 +1,7 @@
 """Running a relation for many entities at once, then accepting or downloading the answers."""
 
 from dataclasses import replace
+from urllib.parse import quote
 
 import pandas as pd
 import streamlit as st
@@ -12,37 +13,51 @@ from linklens.engine.api.results import Completion
 from linklens.engine.api.workspace import is_read_only
 
 from ... import wording
-from ..widgets import actions, text
+from ..widgets import actions, text, url
 from . import accepted, ranked_list
 from .state import CompleteState
 
 ENTITIES_PER_UPDATE = 4
 MAX_ANSWERS = 50
+MAX_IN_URL = 3000  # characters
 
 
 def runner(state: CompleteState) -> None:
     end = "tail" if state.for_heads else "head"
     likely = completion.likely_subjects(state.model, state.taught, state.for_heads) if state.few_shot else []
-    with st.form("run", border=False):
-        typed = st.text_area(
-            f"{end.capitalize()}s, one on each line",
-            placeholder=f"Leave empty for the likely {end}s: those like the references'" if likely else None,
-        )
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            top = st.number_input("Answers for each", 1, MAX_ANSWERS, 3, width=150)
-            if likely:
-                label = f"Likely {end}s, of {len(likely):,}"
-                likely = likely[: st.number_input(label, 1, len(likely), len(likely), width=190)]
-            pressed = st.form_submit_button("Run", type="primary")
+    st.session_state["many"] = url.get("many") or st.session_state.get("too-many", "")
+    typed = st.text_area(
+        f"{end.capitalize()}s, one on each line",
+        key="many",
+        placeholder=f"Leave empty for the likely {end}s: those like the references'" if likely else None,
+        on_change=_keep_typed,
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        top = st.number_input("Answers for each", 1, MAX_ANSWERS, 3, width=150)
+        if likely:
+            label = f"Likely {end}s, of {len(likely):,}"
+            likely = likely[: st.number_input(label, 1, len(likely), len(likely), width=190)]
+        pressed = st.button("Run", type="primary")
+    given, problems = pasted_entities(typed, state.entities)
+    if problems:
+        more = f" So are {len(problems) - 1:,} more lines." if len(problems) > 1 else ""
+        text.line(f"{problems[0]} It is left out.{more}", "notice")
     if pressed:
         try:
-            given = pasted_entities(typed, state.entities) or likely
-            _run(state, given, top)
+            _run(state, given if typed.strip() else likely, top)
         except LinkLensError as error:
             text.problem(error)
     asked, rows, wanted = st.session_state.get("last-run", (None, [], 0))
     if asked == _question(state) and rows:
         _results(state, rows, wanted)
+
+
+def _keep_typed() -> None:
+    """In the page's link, unless that would grow too long for a server to take."""
+    typed = st.session_state["many"]
+    fits = len(quote(typed)) <= MAX_IN_URL
+    url.update(many=typed if fits else None)
+    st.session_state["too-many"] = "" if fits else typed
 
 
 def _question(state: CompleteState) -> CompleteState:
@@ -99,7 +114,7 @@ def _results(state: CompleteState, rows: list[Completion], wanted: int) -> None:
             on_click=actions.reporting_at("run", accepted.decide),
             args=[state, [row for row in selected if state.is_new(row)], "accepted"],
         )
-        ranked_list.download_buttons(state, rows)
+        ranked_list.download_buttons(state, rows, lambda: rows)
         done = len({row.tail if state.for_heads else row.head for row in rows})
         text.line(f"{wording.count(len(rows), 'answer')} for {done:,} of {wanted:,} asked about.", "note")
     actions.show_refusal("run")

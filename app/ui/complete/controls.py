@@ -1,5 +1,7 @@
 """The controls that set the question: its relation, whom to ask about, what to ask for, and the ranker."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from linklens.engine import LinkLensError
@@ -81,12 +83,28 @@ def saving(state: CompleteState) -> None:
                 "Delete",
                 key=f"delete-{opened!r}",
                 disabled=opened is None or is_read_only(),
-                on_click=actions.reporting_at("saving", logs.delete_relation),
-                args=[state.dataset, visitor.name(), opened],
+                on_click=actions.reporting_at("saving", _delete),
+                args=[state.dataset, opened],
             )
+    _deleted(state, saved)
     actions.show_refusal("saving")
     if is_read_only():
         text.line("This app is read-only, so it saves nothing. This page's link keeps your examples.", "note")
+
+
+def _delete(dataset: str, name: str) -> None:
+    kept = logs.saved_relations(dataset).get(name)
+    logs.delete_relation(dataset, visitor.name(), name)
+    st.session_state["deleted-relation"] = dataset, name, kept
+
+
+def _deleted(state: CompleteState, saved: Mapping[str, SavedRelation]) -> None:
+    dataset, name, kept = st.session_state.get("deleted-relation", (None, "", None))
+    if dataset == state.dataset and kept and name not in saved:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            text.line(f"Deleted “{name}”.", "notice")
+            restore = actions.reporting_at("saving", logs.save_relation)
+            st.button("Bring it back", on_click=restore, args=[dataset, visitor.name(), name, kept])
 
 
 def _start_afresh() -> None:

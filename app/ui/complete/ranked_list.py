@@ -15,6 +15,7 @@ from . import accepted
 from .state import CompleteState
 
 PAGE_SIZE = 10
+AllRows = Callable[[], Sequence[Completion]]
 Badges = dict[str, text.Tone]
 
 
@@ -29,6 +30,7 @@ def show(
     view: Hashable,
     name: Callable[[Completion], text.Name],
     more_badges: Callable[[Completion], Badges] = lambda _: {},
+    all_rows: AllRows | None = None,
 ) -> None:
     shown = length(view)
     rows, chosen = result.completions[:shown], set(accepted.facts(state))
@@ -55,7 +57,7 @@ def show(
         if shown < len(result.completions):
             more = {"shown": {view: shown + 2 * PAGE_SIZE}}
             st.button("Show more", on_click=st.session_state.update, args=[more])
-        download_buttons(state, rows)
+        download_buttons(state, rows, all_rows or (lambda: result.completions))
 
 
 def footnote(rows: Sequence[Completion], *notes: str) -> None:
@@ -70,19 +72,23 @@ def footnote(rows: Sequence[Completion], *notes: str) -> None:
     text.line(" ".join([*notes, meaning]), "note")
 
 
-def download_buttons(state: CompleteState, rows: Sequence[Completion]) -> None:
-    entities, name = state.entities, None if state.for_relations else state.fact_relation
-    table = downloads.completions_csv(rows, entities, name, state.ranker, state.saved.name)
-    st.download_button("Download CSV", table, "completions.csv", on_click="ignore")
-    is_named = bool(name or state.for_relations)
-    new = [state.fact_of(row) for row in rows if state.is_new(row)]
+def download_buttons(state: CompleteState, rows: Sequence[Completion], all_rows: AllRows) -> None:
+    name = None if state.for_relations else state.fact_relation or ""
+    answers, entities = downloads.NamedAnswers(rows, name, state.saved.verdicts), state.entities
+    st.download_button(
+        "Download CSV",
+        lambda: answers._replace(rows=all_rows()).csv(entities, state.ranker, state.saved.name),
+        "completions.csv",
+        on_click="ignore",
+        help="The whole list, with each answer's figures.",
+    )
     st.download_button(
         "Download triples",
-        downloads.triples_tsv((head, relation or "", tail) for head, relation, tail in new),
+        answers.triples(),
         "completions.tsv",
         on_click="ignore",
-        disabled=not is_named,
-        help="The answers that the data lacks." if is_named else "Give the relation a name first.",
+        disabled=name == "",
+        help="Give the relation a name first." if name == "" else "The answers shown that the data lacks.",
     )
 
 
@@ -113,18 +119,21 @@ def _badges(state: CompleteState, row: Completion, is_accepted: bool) -> Badges:
 
 def _buttons(state: CompleteState, row: Completion, is_accepted: bool) -> None:
     pair = (row.head, row.tail)
-    teach = actions.reporting_at("answers", state.teach)
     # Each key names its pair, so that a late or repeated press cannot judge the row that took its place.
     with st.container(width=230 if state.few_shot else 190, gap=None):
         if state.few_shot:
             with st.container(horizontal=True, horizontal_alignment="right", wrap=False):
-                for label, examples, change in (
-                    ("Use as reference", state.references, [[pair]]),
-                    ("Wrong", state.wrong, [(), [pair]]),
+                for label, examples, judge in (
+                    ("Use as reference", state.references, lambda: state.teach([pair])),
+                    ("Wrong", state.wrong, lambda: accepted.mark_wrong(state, row)),
                 ):
                     key = f"{label}-{pair!r}"
                     st.button(
-                        label, key, type="tertiary", disabled=pair in examples, on_click=teach, args=change
+                        label,
+                        key,
+                        type="tertiary",
+                        disabled=pair in examples,
+                        on_click=actions.reporting_at("answers", judge),
                     )
         with st.container(
             horizontal=True, horizontal_alignment="right", vertical_alignment="center", wrap=False

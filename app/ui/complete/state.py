@@ -86,8 +86,8 @@ class CompleteState:
 
     @property
     def fact_relation(self) -> str | None:
-        """What accepted facts go under: the graph's relation, or else the name that the user invented."""
-        return self.relation or url.get("name")
+        """What accepted facts go under: the name that the user gave, or else the graph's relation."""
+        return (self.few_shot and url.get("name")) or self.relation
 
     @property
     def relation_label(self) -> str:
@@ -102,7 +102,7 @@ class CompleteState:
 
     def is_new(self, row: Completion) -> bool:
         """For an invented relation, "known" is about another one that its references happen to share."""
-        return not (row.known and (self.relation or self.for_relations))
+        return not (row.known and self.fact_of(row)[1] == row.relation)
 
     def in_words(self, pair: PairIds) -> str:
         return " → ".join(map(self.entities.label_of, pair))

@@ -56,16 +56,13 @@ with reading:
         views["Run for many"] = lambda: batch.runner(state)
     views["Accepted"] = lambda: accepted.listing(state)
 
-    tabs = st.tabs(list(views), key=f"view-{'-'.join(views)}", on_change="rerun")
-    for (name, view), tab in zip(views.items(), tabs, strict=True):
-        if tab.open:
-            with tab:
-                if state.few_shot and not state.references and name != "Accepted":
-                    text.line(
-                        "Add a reference pair or two, or pick a relation, and answers appear here.", "lead"
-                    )
-                else:
-                    view()
+    # Not under `view`, which Explain has for its own tabs while it carries this page's parameters.
+    name, place = pickers.tab({title: title for title in views}, "tab")
+    with place:
+        if state.few_shot and not state.references and name != "Accepted":
+            text.line("Add a reference pair or two, or pick a relation, and answers appear here.", "lead")
+        else:
+            views[name]()
 
 with teaching:
     with st.expander("Add a fact, or a new entity"):

@@ -96,13 +96,13 @@ def segments(
     )
 
 
-def tab(titles: Mapping[str, str]) -> tuple[str, DeltaGenerator]:
+def tab(titles: Mapping[str, str], parameter: str = "view") -> tuple[str, DeltaGenerator]:
     """Show tabs with these titles, by name. Return the open one's name, from the URL, and its place."""
-    names = {title: name for name, title in titles.items()}
-    chosen = view if (view := url.get("view") or "") in titles else next(iter(titles))
-    st.session_state["view"] = titles[chosen]
+    names, key = {title: name for name, title in titles.items()}, f"{parameter}-{'-'.join(titles)}"
+    chosen = view if (view := url.get(parameter) or "") in titles else next(iter(titles))
+    st.session_state[key] = titles[chosen]
     places = st.tabs(
-        list(names), key="view", on_change=lambda: url.update(view=names[st.session_state["view"]])
+        list(names), key=key, on_change=lambda: url.update(**{parameter: names[st.session_state[key]]})
     )
     return chosen, places[list(titles).index(chosen)]
 
