@@ -121,13 +121,13 @@ def description(entity: EntityProfile) -> dict[str, list[str]]:
 
 
 def by_relation(entity: EntityProfile) -> dict[str, list[tuple[str, str]]]:
-    """The id and the label at the other end of each fact. The heading's dots stand for them."""
+    """The id and the label at the other end of each fact. A relation that leads here is "… → it"."""
     groups: dict[str, list[tuple[str, str]]] = {}
     for own in entity.facts:
         if own.head == entity.id:
-            groups.setdefault(f"{own.relation_label} → …", []).append((own.tail, own.tail_label))
+            groups.setdefault(own.relation_label, []).append((own.tail, own.tail_label))
         else:
-            groups.setdefault(f"… → {own.relation_label}", []).append((own.head, own.head_label))
+            groups.setdefault(f"… → {own.relation_label} → it", []).append((own.head, own.head_label))
     return groups
 
 
@@ -265,8 +265,8 @@ def flow(result: Explanation, for_heads: bool) -> str:
     return f"Attention flows from {start} to {end}. {carry} {percent(sum(shares))} of it.{others}"
 
 
-def before_and_after(before: Explanation, after: Explanation) -> str:
-    if not (after.removed or after.removed_attributes):
+def before_and_after(before: Explanation | None, after: Explanation) -> str:
+    if before is None:
         return f"rank {after.rank:,}, score {after.score:.3f}"
     return f"rank {before.rank:,} → {after.rank:,}, score {before.score:.3f} → {after.score:.3f}"
 

@@ -1,5 +1,7 @@
 """New entities, wrong facts, and each entity's page."""
 
+from urllib.parse import urlencode
+
 import pandas as pd
 import pytest
 from driving import choose, click_node, downloaded, key, labels, open_tab, press, ready, settle
@@ -80,3 +82,13 @@ def test_a_model_is_updated_from_a_file_and_the_old_one_stays(app, open_page, wo
     [made] = (workspace / "checkpoints").glob("*-updated.lens")
     assert engine.show(engine.load(made), FACTS[0][0]).facts[0].tail == "Peru"
     made.unlink()
+
+
+def test_an_added_fact_shows_the_rank_before_and_after(app, open_page, demo):
+    asked, added = {"head": "Peru", "relation": "borders", "tail": "Mexico"}, ("Mexico", "borders", "Peru")
+    before, after = (engine.explain(demo["kbgat"], **asked, with_facts=own, top=1) for own in ([], [added]))
+    page = open_page(
+        f"{app}/explain?{urlencode({'model': 'demo:kbgat', **asked, 'with': added}, doseq=True)}"
+    )
+    expect(page.locator(".ll-outcomes")).to_contain_text(f"rank {before.rank} → {after.rank}")
+    assert after.rank < before.rank

@@ -57,7 +57,7 @@ def show(review: Review, card: Card, target: str | None, after: After = None, bl
         hidden: dict[str, object] = {"key": None, "confidence": None, "parts": [], "badges": []}
         rows, columns = [row | hidden for row in rows if row["target"] == target], []
     none = {"confidence": card.no_counterpart, "percent": wording.percent(card.no_counterpart)}
-    for row in rows:
+    for row in [] if blind else rows:  # an entity's page would show the model's view
         row["address"] = links.entity(review.saved, str(row["target"]), "", "target").address
     mount(
         review,
@@ -65,7 +65,7 @@ def show(review: Review, card: Card, target: str | None, after: After = None, bl
         after,
         buttons=BUTTONS,
         prompt="" if blind else "Choose a candidate, compare the two below, then decide",
-        address=links.entity(review.saved, card.source, "", "source").address,
+        address=None if blind else links.entity(review.saved, card.source, "", "source").address,
         source=card.source,
         revision=card.standing.revision,
         label=card.label,

@@ -27,7 +27,11 @@ def figure_of(entity: EntityProfile) -> Figure:
     figure = Figure(entity.label)
     figure.add("centre", Node(entity.label, 1, SIDE_COLOURS[0], main=True))
     for column, end in ((-COLUMN, "head"), (COLUMN, "tail")):
-        for fact in _in_turns([fact for fact in entity.facts if (fact.head == entity.id) == (end == "tail")]):
+        # One line for each neighbour, since the labels of parallel ones would cover each other.
+        own = {
+            getattr(fact, end): fact for fact in entity.facts if (fact.head == entity.id) == (end == "tail")
+        }
+        for fact in _in_turns(sorted(own.values(), key=lambda fact: fact.relation)):
             other, label = getattr(fact, end), getattr(fact, f"{end}_label")
             key = f"{end}:{other}"
             figure.add(

@@ -14,6 +14,7 @@ from ... import wording
 from ..widgets import actions, links, text, url, visitor
 
 SUGGESTED, DOUBTED, SIMILAR = 5, 3, 5
+FEW = 10  # relations, or facts of one
 NAMES_LISTED = 300  # for each relation
 WORTH_SHOWING = 0.02  # a suggestion's confidence
 
@@ -23,13 +24,14 @@ def stated(saved: SavedModel, entity: EntityProfile) -> None:
         text.definitions({name: " · ".join(values) for name, values in described.items()})
     st.subheader("Facts", anchor=False)
     groups = {
-        f"{relation} ({len(others):,})": _listed(
+        f"{relation} ({len(others):,})" if len(others) > FEW else relation: _listed(
             [links.entity(saved, *other, entity.graph) for other in others[:NAMES_LISTED]], len(others)
         )
         for relation, others in wording.by_relation(entity).items()
     }
     if groups:
-        text.definitions(groups)
+        with st.container(height=480 if len(groups) > FEW else "content", border=False):
+            text.definitions(groups)
     else:
         text.line("The graph has no fact about it.", "note")
 
@@ -47,6 +49,8 @@ def doubtful(saved: SavedModel, entity: EntityProfile) -> None:
     _judging(
         saved, rows[:DOUBTED], {"Right": "accepted", "Wrong": "rejected"}, "Nothing speaks against its facts."
     )
+    if rows:
+        text.line(wording.FACT_CONFIDENCE, "note")
 
 
 def similar(saved: SavedModel, entity: EntityProfile) -> None:

@@ -38,19 +38,19 @@ def strip(state: ExplainState, shown: Explanation) -> None:
     """Show the rank and score. It is one row high, so the figure does not jump from under the pointer."""
     taken_away = wording.taken_away(shown)
     added = len(state.saved.supposed) - len(state.unsupposed().saved.supposed)
-    before = state.unsupposed().intact().explain() if taken_away or added else shown
-    outcomes = {state.answer_in(shown).label: (before, shown)}
+    changes = [f"with {wording.count(added, 'added fact')}"] if added else []
+    changes += [f"without {taken_away}"] if taken_away else []
+
+    def before(asked: ExplainState) -> Explanation | None:
+        return asked.unsupposed().intact().explain() if changes else None
+
+    outcomes = {state.answer_in(shown).label: (before(state), shown)}
     if rival := url.get("rival"):
         brief = replace(state.for_rival(rival), top=1)
-        label = state.answer_in(brief.explain()).label
-        outcomes[f"Rival: {label}"] = (brief.unsupposed().intact().explain(), brief.explain())
+        outcomes[f"Rival: {state.answer_in(brief.explain()).label}"] = (before(brief), brief.explain())
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="what-if"):
-        if taken_away or added:
-            changes = [
-                added and f"with {wording.count(added, 'added fact')}",
-                taken_away and f"without {taken_away}",
-            ]
-            remark = " and ".join(map(str, filter(None, changes)))
+        if changes:
+            remark = " and ".join(changes)
         elif shown.fields:
             remark = "See what happens without an attribute."
         else:
@@ -85,9 +85,7 @@ def strip(state: ExplainState, shown: Explanation) -> None:
         cleared = dict.fromkeys(
             ["without", "without_attribute", "around", *(["with", "new"] if added else [])]
         )
-        st.button(
-            "Reset", disabled=not (taken_away or added or shown.opened), on_click=url.update, kwargs=cleared
-        )
+        st.button("Reset", disabled=not (changes or shown.opened), on_click=url.update, kwargs=cleared)
 
 
 def removed(shown: Explanation) -> None:

@@ -61,7 +61,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
       const page = Object.assign(element("a", "page", "↗"), { href: row.address, target: "_self", title: `Open the page of ${row.label}` });
       page.onclick = (event) => event.stopPropagation();
       const reason = row.reason ? [element("small", "reason", row.reason)] : [];
-      const line = tableRow(row.key || data.blind ? "" : "out", row.key, [element("bdi", "name", row.label), page, ...badges, ...reason], row, row.parts);
+      const line = tableRow(row.key || data.blind ? "" : "out", row.key, [element("bdi", "name", row.label), row.address ? page : "", ...badges, ...reason], row, row.parts);
       line.setAttribute("aria-selected", row === chosen());
       line.onclick = () => choose(row);
       return line;
@@ -90,7 +90,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   };
 
   card.classList.toggle("empty", !data.source);
-  Object.assign(part(".source"), { textContent: data.label, href: data.address ?? "" });
+  part(".source").textContent = data.label;
+  if (data.address) part(".source").href = data.address;
+  else part(".source").removeAttribute("href");
   for (const button of card.querySelectorAll("menu > button:not([data-action=undo])")) {
     const title = data.buttons[button.dataset.action];
     [button.hidden, button.lastChild.textContent] = [!title, title ?? ""];

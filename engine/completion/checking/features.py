@@ -95,18 +95,21 @@ class End:
         own_part = self.role.own_part[self.given] * (self.counts[self.given] > 0)
         return (self.role.fit(self.evidence.view)[self.given] - own_part).clip(0)
 
-    def features(self) -> Columns:
-        counts = self.counts[self.counts > 0]
-        # Of the entities with at least so many answers, the share that have more.
+    @cached_property
+    def one_more(self) -> np.ndarray:
+        """The chance that an entity with so many other answers has at least one more."""
+        counts, had = self.counts[self.counts > 0], self.other_answers.astype(np.int64)
         at_least = np.bincount(counts, minlength=counts.max(initial=0) + 2)[::-1].cumsum()[::-1]
-        had = self.other_answers.astype(np.int64)
-        one_more = (at_least[had + 1] - self.own + 0.5) / (at_least[had] - (self.counts[self.given] > 0) + 1)
+        share = (at_least[had + 1] - self.own + 0.5) / (at_least[had] - (self.counts[self.given] > 0) + 1)
+        return share.clip(1e-3, 1)
+
+    def features(self) -> Columns:
         return {
             "facts": log_count(self.other_facts),
             "little is known": 2 / (1 + self.other_facts),
-            "has other answers": had > 0,
-            "other answers": log_count(had),
-            "chance of one more": np.log(one_more.clip(1e-3, 1)) / 5,
+            "has other answers": self.other_answers > 0,
+            "other answers": log_count(self.other_answers),
+            "chance of one more": np.log(self.one_more) / 5,
             "relation profile": np.sqrt(self.fit),
             "base rate": log_chance(self.base_rate),
             **self._of_votes(),

@@ -12,6 +12,7 @@ Reason = tuple[float, str]  # how much it tells, in log odds, and the words
 TELLING = 0.5
 USUAL_SHARE = 0.5  # of a relation's facts, from which the lack of a rule's path is worth a word
 MIN_EXAMPLES = 10
+RARE = 0.2
 
 
 def reason_for(testimony: Testimony, at: int, is_doubted: bool) -> str:
@@ -46,13 +47,15 @@ def _missing_path(end: End, at: int) -> Reason:
 
 
 def _one_too_many(end: End, at: int) -> Reason:
-    if end.other_answers[at] != 1 or (single := (end.counts == 1).sum() / np.count_nonzero(end.counts)) < 0.8:
+    others = np.setdiff1d(end.pairs[[end.given[at]]].indices, end.answer[at])
+    if not len(others) or end.one_more[at] > RARE:
         return 0, ""
-    [other] = np.setdiff1d(end.pairs[[end.given[at]]].indices, end.answer[at])
-    words = f"The graph also has {_fact(end, end.given[at], end.relation, other)}, and "
-    return -math.log(
-        1.01 - single
-    ), words + f"{min(single, 0.99):.0%} of those with this relation have only one."
+    if len(others) == 1:
+        has = f"The graph also has {_fact(end, end.given[at], end.relation, others[0])}"
+    else:
+        has = f"{_label(end, end.given[at])} has {len(others):,} other such facts"
+    words = f"{has}. Among those with as many, {_share(end.one_more[at])} have another."
+    return -math.log(end.one_more[at]), words
 
 
 def _stranger(end: End, at: int) -> Reason:
@@ -82,10 +85,9 @@ def _by_peers(end: End, at: int, sign: int) -> Reason:
     edge, agreeing = votes.edge[best], int(votes.agreeing[best])
     clue = _fact(end, None, index.relation[edge], index.edges.neighbour[edge])
     verb, claim = "have" if agreeing > 1 else "has", _fact(end, None, end.relation, end.answer[at])
-    usual = f"{end.base_rate[at]:.0%}" if end.base_rate[at] >= 0.01 else "under 1%"
     return float(sign * votes.surprise[best]), (
         f"{_label(end, end.given[at])} shares “{clue}” with {int(votes.peers[best]):,} more. "
-        f"Of those, {agreeing or 'none'} {verb} “{claim}”, against {usual} overall."
+        f"Of those, {agreeing or 'none'} {verb} “{claim}”, against {_share(end.base_rate[at])} overall."
     )
 
 
@@ -97,6 +99,10 @@ def _path(end: End, at: int) -> Reason:
     edges, confidence = walks.edges[best], end.rules.confidence[walks.rule[best]]
     words = f"The graph has the path {path_in_words(end.evidence.view.index, edges[edges != NONE])}."
     return math.log(confidence / end.base_rate[at]), words
+
+
+def _share(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else "under 1%"
 
 
 def _label(end: End, entity: int) -> str:
