@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from ..checkpoint.measurements import Evaluation
+from ..errors import LinkLensError
 from ..graph.changes import identified, numbers_of, with_names
 from ..graph.edges import rows_among
 from ..graph.graph import Graph, Part
@@ -44,6 +45,10 @@ def reading(old: CompletionPredictor, graph: Graph) -> CompletionPredictor:
 def against_facts(old: CompletionPredictor, named: NamedFacts) -> Evaluation:
     """Ask for these facts in place of the test part. Any that the graph holds is taken out of it first."""
     facts = [identified(old.graph, fact) for fact in named.facts]
+    if not any(relation in old.graph.relations.number_of for _, relation, _ in facts):
+        raise LinkLensError(
+            "The model's graph has none of the file's relations.", "Give a table of facts about that graph."
+        )
     graph = with_names(old.graph, facts)
     asked = np.unique(numbers_of(graph, facts), axis=0)
     is_asked = rows_among(graph.facts, asked)

@@ -138,7 +138,7 @@ def test_a_reload_repeats_nothing_and_keeps_the_card_the_name_and_undo(at, steps
     page = at()
     page.get_by_label("Your name").fill("我")
     page.keyboard.press("Enter")
-    source(page).click()
+    page.locator(".card th", has_text="Confidence").click()
     key(page, "a")
     shown = source(page).text_content()
     page.reload()

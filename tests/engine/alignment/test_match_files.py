@@ -36,7 +36,7 @@ def test_unusable_lines_are_named_and_a_useless_file_is_refused(shops, tmp_path,
     for model, test, message in [
         (shops, GOLD.map(str.lower) + "x", "holds no pair"),
         (train_records(LEFT, RIGHT, seeds), seeds, "learned from every pair"),
-        (models["kbgat"], GOLD, "needs an NMN model"),
+        (models["kbgat"], GOLD, "has none of the file's relations"),
     ]:
         with pytest.raises(engine.LinkLensError, match=message):
             engine.evaluate(model, test=test)

@@ -197,7 +197,7 @@ def test_a_training_question_reads_neither_its_fact_nor_usually_its_mirror(tmp_p
         Training(view, ValidationSplit(), settings, Trainer(settings, CPU, 0)), Traits.learn(graph.entities)
     )
     asked = mirrored = 0
-    for _, (cut, answer, _) in zip(range(20), examples.draw(np.random.default_rng(0)), strict=False):
+    for _, (cut, answer, *_) in zip(range(20), examples.draw(np.random.default_rng(0)), strict=False):
         first = cut.walk.hops[0]
         question = cut.walk.question[first.receiver]
         is_direct = cut.row[first.receiver] == answer[question]
