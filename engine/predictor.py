@@ -38,6 +38,10 @@ def fallback_note(ranker: str) -> str:
     return f"On validation, {ranker} alone did better than the combination, so combined answers as {ranker}."
 
 
+def share_in_words(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else "under 1%"
+
+
 @dataclass(frozen=True)
 class TracedPath:
     words: str

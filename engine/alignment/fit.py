@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from ..errors import LinkLensError, Message
-from ..graph.graph import GraphPair, Numbers, Part
+from ..graph.graph import GraphPair, Numbers, Part, Vectors
 from ..graph.splits import split_links
 from ..io.dataset import Dataset
 from ..training.trainer import Trainer
@@ -57,10 +57,7 @@ def _fit(
     structure, seeds, checks = Structure(pair, device), pair.joint(Part.TRAIN), pair.joint(Part.VALID)
     grown, teachers = _self_trained(pair, structure, names, ruled_out, settings, trainer, advice)
 
-    if names:
-        vectors = names.vectors
-    else:
-        vectors = as_stored(NeighbourEvidence(structure, Anchors.certain(seeds), settings.dim).outlines())
+    vectors = names_or_outlines(names, structure, seeds, settings.dim)
     settings = replace(shareable(settings), dim=vectors.shape[1])
     starting_vectors = torch.as_tensor(vectors, device=device)
     training = AlignmentTraining(
@@ -87,6 +84,13 @@ def _fit(
         grown.evidence, _fit_weights(pair, grown.evidence, contenders), contenders, notes
     )
     return AlignmentPredictor(pair, nmn, starting_vectors, learned, settings).validated(checks, stand_ins)
+
+
+def names_or_outlines(names: NameVectors | None, structure: Structure, seeds: Numbers, dim: int) -> Vectors:
+    """The vectors that NMN starts from."""
+    if names:
+        return names.vectors
+    return as_stored(NeighbourEvidence(structure, Anchors.certain(seeds), dim).outlines())
 
 
 def _self_trained(

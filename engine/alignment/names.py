@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import LinkLensError
-from ..graph.graph import GraphPair, Numbers, Vectors
+from ..graph.graph import GraphPair, Numbers, Vectors, unit_length
 from ..graph.ngrams import gram_table, script_of
 from ..graph.vocabulary import fold
 from ..graph.words import in_word_order
@@ -133,10 +133,6 @@ def _script_shares(names: Sequence[str]) -> dict[str, float]:
     )
     main = Counter(letters.most_common(1)[0][0] for letters in scripts if letters)
     return {script: count / main.total() for script, count in main.items()}
-
-
-def unit_length(vectors: Vectors) -> Vectors:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
 
 
 def as_stored(vectors: Vectors) -> Vectors:

@@ -186,14 +186,11 @@ class AlignmentPredictor(Predictor[AlignmentRanker]):
         An entity that may have several partners also gets each further one that is likely.
         """
         given = self._unseeded(reverse) if entity is None else np.array([entity])
-        size, fits = (
-            top if entity is None else top or self.pair.num_entities,
-            np.ones(self.pair.num_entities, bool),
-        )
+        size = top if entity is None else top or self.pair.num_entities
+        fits = np.ones(self.pair.num_entities, bool)
         if type is not None:
-            fits[self.pair.sides[not reverse]] = (
-                self.pair.sources if reverse else self.pair.targets
-            ).of_type(type)
+            others = self.pair.sources if reverse else self.pair.targets
+            fits[self.pair.sides[not reverse]] = others.of_type(type)
         candidates, scores = self.best(ranker, given, reverse, size)
         chances = self.calibration(ranker, reverse).chances(scores)
         margins = scores - scores[:, :1]

@@ -19,7 +19,8 @@ from .evidence.neighbours import Anchors, NeighbourEvidence
 from .evidence.types import TypeEvidence
 from .evidence.values import NOTHING
 from .evidence.weighing import GraphEvidence, PairEvidence
-from .names import NameVectors, as_stored, read_names
+from .fit import names_or_outlines
+from .names import NameVectors, read_names
 from .nmn.ranker import NmnRanker, build_network
 from .nmn.structure import Structure
 from .pairs import distinct
@@ -50,11 +51,7 @@ def reading(old: AlignmentPredictor, read: Dataset, add: bool, trainer: Trainer)
     auxiliary = index.clear_matches(pair.auxiliaries, device)[0] if index else start[:0]
     grown, _ = self_train(weigh, pair, structure, start, auxiliary, RuledOut(), ROUNDS, trainer)
 
-    if names:
-        vectors = torch.as_tensor(names.vectors)
-    else:
-        outlines = NeighbourEvidence(structure, Anchors.certain(seeds), settings.dim).outlines()
-        vectors = torch.as_tensor(as_stored(outlines))
+    vectors = torch.as_tensor(names_or_outlines(names, structure, seeds, settings.dim))
     network = build_network(vectors, settings)
     network.load_state_dict(old.network.state_dict() | {"entities": vectors})
     nmn = NmnRanker(network.to(device).eval().requires_grad_(False), structure, settings)

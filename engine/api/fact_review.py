@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -44,8 +45,7 @@ class FactReview(Reviewer):
             lambda: discovery.likeliest(self._predictor, number, SUGGESTIONS_QUEUED, COMBINED, None)[0],
             waiting,
         )
-        ids, relation = self.entities.ids, self.relations.ids[number]
-        return self._open((ids[head], relation, ids[tail]) for head, _, tail in found.tolist())
+        return self._open(self._graph.ids_of(head, number, tail) for head, _, tail in found.tolist())
 
     def doubtful(self, relation: str | None, progress: Callable[[float], object]) -> list[FactIds]:
         """The graph's doubtful facts that nobody has judged, the least likely first."""
@@ -67,13 +67,9 @@ class FactReview(Reviewer):
         head, relation, tail = numbers = graph.find(named)
         fact, query = graph.ids_of(*numbers), Query(relation, (head,))
         is_held = len(graph.where(*numbers)) > 0
-        tails = [
-            other
-            for other in judging.other_tails(predictor, *numbers)[
-                : ALTERNATIVES + len(self.verdicts.rejected)
-            ]
-            if graph.ids_of(head, relation, other) not in self.verdicts.rejected
-        ][:ALTERNATIVES]
+        ranked, rejected = judging.other_tails(predictor, *numbers), set(self.verdicts.rejected)
+        offered = (other for other in ranked if graph.ids_of(head, relation, other) not in rejected)
+        tails = list(islice(offered, ALTERNATIVES))
         if asked_for is not None and (wanted := self.entities.find(asked_for)) not in (tail, *tails):
             tails.append(wanted)
         own, *others = predictor.rows_for(query, [tail, *tails])

@@ -1,7 +1,7 @@
 """The plain types and constants that the API's calls take and give, beside those in `engine.__all__`."""
 
 from ..checkpoint.measurements import Mistake, Validation
-from ..checkpoint.summary import MODELS, Changes, Summary
+from ..checkpoint.summary import MODELS, Summary
 from ..completion.ensemble import KNOWN
 from ..completion.predictor import ANY_TYPE
 from ..explanation.result import (
@@ -16,7 +16,7 @@ from ..explanation.result import (
     TwoHopEdge,
 )
 from ..explanation.subgraph import paths_shown
-from ..graph.decision import FactIds, FactVerdicts, Verdict
+from ..graph.decision import FactIds, Verdict
 from ..graph.graph import Fact
 from ..graph.vocabulary import Vocabulary
 from ..io.dataset import DegreeBand, Entity, Suitability
@@ -28,7 +28,7 @@ from ..io.reader import ColumnRole
 from ..io.sources import Reading, RoleName, Source, Sources
 from ..jobs.job import Order
 from ..predictor import COMBINED, PATHNET
-from ..results import CheckedFact, Completion, Match, Similar
+from ..results import CheckedFact, Completion, Match
 from ..review.audit import Audit
 from ..review.card import Agreement, Card, CardCandidate, CompetingClaim
 from ..review.facts import FactCard

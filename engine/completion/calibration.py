@@ -20,7 +20,7 @@ from ..graph.graph import Flags, Numbers, Vectors
 from ..graph.view import GraphView
 from .ensemble import FOR_NEW, Ensemble
 from .evidence.paths import follow
-from .evidence.roles import Role
+from .evidence.roles import Role, having_at_least
 from .evidence.scorers import evidence_scorer
 from .hold_out import Batch, queries_along
 from .query import Query
@@ -87,7 +87,7 @@ class ConfidenceFeatures:
         """[entities, features]"""
         counts, usual = self.role.counts.astype(np.int64), self.role.is_usual
         # Of the usual entities with at least so many answers, the share that have more.
-        at_least = np.bincount(counts[usual], minlength=counts.max() + 2)[::-1].cumsum()[::-1]
+        at_least = having_at_least(counts, usual)
         one_more = np.log((at_least[counts + 1] + 0.5) / (at_least[counts] + 1))
         fit, degree = np.sqrt(self.role.fit(self.graph)), np.log1p(self.graph.degree)
         columns = [np.ones(len(counts)), counts > 0, np.log1p(counts), one_more, fit, ~usual, degree]

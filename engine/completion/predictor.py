@@ -77,12 +77,7 @@ def nothing_convincing(what: str, confidences: np.ndarray) -> list[str]:
 
 class CompletionPredictor(Predictor[Scorer | Ensemble]):
     def __init__(
-        self,
-        name: str,
-        graph: Graph,
-        learned: Learned,
-        settings: Any,
-        device: torch.device,
+        self, name: str, graph: Graph, learned: Learned, settings: Any, device: torch.device
     ) -> None:
         super().__init__(graph, device)
         self.name, self.graph, self.learned, self.settings = name, graph, learned, settings
@@ -183,14 +178,14 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         )
 
     def rows_for(self, query: Query, answers: Sequence[int]) -> list[Completion]:
-        """Those answers for the one given entity, in that order, as `combined` sees them."""
+        """Those tails for the one given head, in that order, as `combined` sees them."""
         predictions = self.ensemble.predictions(self.view, query)
         wanted = np.zeros(len(self.graph.entities), bool)
         wanted[list(answers)] = True
         confidence = self._confidence(query, COMBINED, predictions[COMBINED], wanted)[0]
         rows = self._answers(query, predictions, confidence, 0, COMBINED, wanted)
         ids = [self.graph.entities.ids[answer] for answer in answers]
-        return sorted(rows, key=lambda row: ids.index(row.head if query.for_heads else row.tail))
+        return sorted(rows, key=lambda row: ids.index(row.tail))
 
     def offered(self, query: Query, type: str | None) -> Flags:
         """[given, entities]: those that may be answers. They have the type, and no curator has rejected them.
@@ -198,10 +193,10 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         Given no type, it is any that the relation's answers or the examples' have.
         """
         entities, is_named = self.graph.entities, query.is_named and query.relation is not None
-        if type is None:
+        if type is None and entities.type_names:
             seen = self.view.pairs(query.directed_relation) if is_named else query.right_pairs
             fits = entities.typed_like(np.append(seen[:, 1], query.right_pairs[:, 1]))
-        elif type == ANY_TYPE and type not in entities.type_names:
+        elif type is None or (type == ANY_TYPE and type not in entities.type_names):
             fits = np.ones(len(entities), bool)
         else:
             fits = entities.of_type(type)

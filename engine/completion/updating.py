@@ -14,7 +14,7 @@ from ..checkpoint.measurements import Evaluation
 from ..errors import LinkLensError
 from ..graph.changes import identified, numbers_of, with_names
 from ..graph.edges import rows_among
-from ..graph.graph import Graph, Part
+from ..graph.graph import Graph, Part, unit_length
 from ..graph.view import GraphView
 from ..io.layouts import NamedFacts
 from .predictor import CompletionPredictor
@@ -67,10 +67,6 @@ def _derived(trained: Tensor, view: GraphView) -> Tensor:
     vectors, count = trained.numpy(), len(trained)
     derived = np.zeros((view.index.size - count, vectors.shape[1]), np.float32)
     for profiles in (view.neighbour_profiles, view.relation_profiles) if len(derived) and count else ():
-        derived += _of_unit_length(profiles[count:] @ (profiles[:count].T @ vectors))
+        derived += unit_length(profiles[count:] @ (profiles[:count].T @ vectors))
     usual_length = np.linalg.norm(vectors, axis=1).sum() / max(count, 1)
-    return torch.from_numpy(_of_unit_length(derived) * usual_length)
-
-
-def _of_unit_length(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+    return torch.from_numpy(unit_length(derived) * usual_length)

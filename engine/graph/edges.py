@@ -123,11 +123,13 @@ class Edges:
         return np.arange(len(self)) - np.searchsorted(self.centre, self.centre)
 
     def capped(self, limit: int) -> "Edges":
+        return self.take(self.taking_turns(limit))
+
+    def taking_turns(self, limit: int) -> Numbers:
         """At most `limit` edges an entity, its relations taking turns so that a rare one gets in."""
-        group = self.centre * (self.relations[:, 0].max() + 1) + self.relations[:, 0]
+        group = self.centre * (self.relations[:, 0].max(initial=0) + 1) + self.relations[:, 0]
         turn = np.arange(len(self)) - np.searchsorted(group, group)
-        edges = self.take(np.lexsort((scramble(self.centre, self.neighbour), turn, self.centre)))
-        return edges.take(edges.places() < limit)
+        return np.lexsort((scramble(self.centre, self.neighbour), turn, self.centre))[self.places() < limit]
 
     def with_two_hop(self, limit: int) -> "Edges":
         """Add at most `limit` two-step walks an entity. Paths are never listed, so hubs cost nothing."""

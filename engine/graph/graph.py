@@ -222,3 +222,7 @@ class GraphPair:
     def joint_facts(self) -> Numbers:
         shift = np.array([self.offset, len(self.source.relations), self.offset])
         return np.concatenate([self.source.facts, self.target.facts + shift])
+
+
+def unit_length(vectors: Vectors) -> Vectors:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)

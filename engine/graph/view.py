@@ -73,6 +73,11 @@ class GraphView:
         edges = self.edges_by(relation)
         return np.stack([self.index.edges.centre[edges], self.index.edges.neighbour[edges]], 1)
 
+    def pair_table(self, relation: int) -> sparse.csr_array:
+        """[given, answers]: 1 for each of those pairs."""
+        size, pairs = self.index.size, self.pairs(relation)
+        return sparse.csr_array((np.ones(len(pairs), np.float32), tuple(pairs.T)), shape=(size, size))
+
     def answers(self, given: Numbers, relation: int) -> Flags:
         """[given, entities]: whether a fact of the relation leads from the one to the other."""
         row, edges = self.index.around(given)

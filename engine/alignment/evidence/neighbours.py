@@ -15,8 +15,7 @@ import numpy as np
 from scipy import sparse
 
 from ...graph.edges import NONE, ranges, scramble
-from ...graph.graph import Numbers, Vectors
-from ..names import unit_length
+from ...graph.graph import Numbers, Vectors, unit_length
 from ..nmn.structure import Structure
 from ..pairs import dot_products
 

@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ...graph.graph import GraphPair, Numbers, Part, Vectors
+from ...graph.graph import GraphPair, Numbers, Part, Vectors, unit_length
 from ...graph.vocabulary import fold
-from ..names import unit_length
 from ..pairs import dot_products
 
 MAX_TYPES = 64  # the commonest are compared

@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ...graph.edges import directed_relation, ranges, scramble
+from ...graph.edges import directed_relation, ranges
 from ...graph.graph import Numbers, Vectors
 from ...graph.view import GraphView
 from ..evidence.features import Columns, log_chance, log_count
 from ..evidence.paths import Walks, follow
-from ..evidence.roles import Role
+from ..evidence.roles import Role, having_at_least
 from ..evidence.rulebook import Rulebook
 
 CLUES = 48  # of one entity
@@ -42,13 +42,11 @@ class End:
 
     def __init__(self, evidence: "Witnesses", relation: int, given: Numbers, answer: Numbers) -> None:
         self.evidence, self.relation, self.given, self.answer = evidence, relation, given, answer
-        view, size = evidence.view, evidence.view.index.size
-        pairs = view.pairs(relation)
-        self.pairs = sparse.csr_array((np.ones(len(pairs), np.float32), tuple(pairs.T)), shape=(size, size))
+        self.pairs = evidence.view.pair_table(relation)
         self.own, self.counts = self.pairs[given, answer], np.diff(self.pairs.indptr)
         self.other_answers = self.counts[given] - self.own
         self.other_facts = evidence.num_facts[given] - self.own
-        self.other_holders = np.bincount(pairs[:, 1], minlength=size)[answer] - self.own
+        self.other_holders = np.bincount(self.pairs.indices, minlength=len(self.counts))[answer] - self.own
         self.others = np.count_nonzero(self.counts) - (self.counts[given] > 0)  # that have the relation
         self.base_rate = (self.other_holders + 0.3) / (self.others + 1)
         self.rules = evidence.rulebook.rules(relation)
@@ -98,8 +96,7 @@ class End:
     @cached_property
     def one_more(self) -> np.ndarray:
         """The chance that an entity with so many other answers has at least one more."""
-        counts, had = self.counts[self.counts > 0], self.other_answers.astype(np.int64)
-        at_least = np.bincount(counts, minlength=counts.max(initial=0) + 2)[::-1].cumsum()[::-1]
+        at_least, had = having_at_least(self.counts, self.counts > 0), self.other_answers.astype(np.int64)
         share = (at_least[had + 1] - self.own + 0.5) / (at_least[had] - (self.counts[self.given] > 0) + 1)
         return share.clip(1e-3, 1)
 
@@ -196,10 +193,7 @@ class Witnesses:
         self.view, self.rulebook = view, rulebook
         index, edges = view.index, view.index.edges
         self.num_facts = np.bincount(edges.centre, minlength=index.size)
-        # An entity's relations take turns, so that a rare one is among a hub's clues.
-        turn = np.arange(len(edges)) - index.first_of_cell[index.by_relation.cell_of]
-        order = np.lexsort((scramble(edges.centre, edges.neighbour), turn, edges.centre))
-        self.clue_edges = order[edges.places() < CLUES]
+        self.clue_edges = edges.taking_turns(CLUES)
         clue = index.by_relation.cell_of[index.reverse[self.clue_edges]]
         starts = np.append(0, self.num_facts.clip(max=CLUES).cumsum())
         shape = index.size, len(index.by_relation.sizes)

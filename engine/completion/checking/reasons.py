@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ...graph.edges import NONE, is_backwards, undirected
+from ...predictor import share_in_words
 from ..evidence.reasons import path_in_words, rule_in_words
 from .features import End, Testimony
 
@@ -54,7 +55,7 @@ def _one_too_many(end: End, at: int) -> Reason:
         has = f"The graph also has {_fact(end, end.given[at], end.relation, others[0])}"
     else:
         has = f"{_label(end, end.given[at])} has {len(others):,} other such facts"
-    words = f"{has}. Among those with as many, {_share(end.one_more[at])} have another."
+    words = f"{has}. Among those with as many, {share_in_words(end.one_more[at])} have another."
     return -math.log(end.one_more[at]), words
 
 
@@ -85,9 +86,10 @@ def _by_peers(end: End, at: int, sign: int) -> Reason:
     edge, agreeing = votes.edge[best], int(votes.agreeing[best])
     clue = _fact(end, None, index.relation[edge], index.edges.neighbour[edge])
     verb, claim = "have" if agreeing > 1 else "has", _fact(end, None, end.relation, end.answer[at])
+    overall = share_in_words(end.base_rate[at])
     return float(sign * votes.surprise[best]), (
         f"{_label(end, end.given[at])} shares “{clue}” with {int(votes.peers[best]):,} more. "
-        f"Of those, {agreeing or 'none'} {verb} “{claim}”, against {_share(end.base_rate[at])} overall."
+        f"Of those, {agreeing or 'none'} {verb} “{claim}”, against {overall} overall."
     )
 
 
@@ -99,10 +101,6 @@ def _path(end: End, at: int) -> Reason:
     edges, confidence = walks.edges[best], end.rules.confidence[walks.rule[best]]
     words = f"The graph has the path {path_in_words(end.evidence.view.index, edges[edges != NONE])}."
     return math.log(confidence / end.base_rate[at]), words
-
-
-def _share(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.01 else "under 1%"
 
 
 def _label(end: End, entity: int) -> str:

@@ -14,6 +14,7 @@ from scipy import sparse
 from ...graph.edges import inverse
 from ...graph.graph import EVERYONE, Numbers, Vectors, Which
 from ...graph.view import GraphView
+from ...predictor import share_in_words
 from .features import HEADS_PER_BLOCK, Columns, by_rules, log_chance, log_count, stacked
 from .likeness import cosines
 from .paths import Routes
@@ -79,8 +80,7 @@ class FactEvidence:
         return replace(self, view=view)
 
     def backing(self, rule: int) -> str:
-        confidence = self.stats.confidence[rule]
-        return f"such a path is right {f'{confidence:.0%}' if confidence >= 0.01 else 'under 1%'} of the time"
+        return f"such a path is right {share_in_words(self.stats.confidence[rule])} of the time"
 
     def reason_without_path(self, answer: int, labels: Sequence[str]) -> tuple[float, str]:
         times, heads = int(self._times_an_answer[answer]), self._head_count
@@ -104,8 +104,7 @@ class FactEvidence:
     @cached_property
     def _pairs(self) -> sparse.csr_array:
         """[heads, answers]"""
-        size, pairs = self.view.index.size, self.view.pairs(self.relation)
-        return sparse.csr_array((np.ones(len(pairs), np.float32), tuple(pairs.T)), shape=(size, size))
+        return self.view.pair_table(self.relation)
 
     @cached_property
     def _head_count(self) -> int:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...graph.graph import Flags, Vectors
+from ...graph.graph import Flags, Numbers, Vectors
 from ...graph.view import GraphView
 
 RARE_HEADS = 0.02  # so that a few odd facts do not make every entity usual
@@ -46,3 +46,8 @@ class Role:
         others = np.ones_like(by_relation)
         others[self.relation] = 0
         return (view.has_relation @ (by_relation * others)) / (view.has_relation @ others).clip(1)
+
+
+def having_at_least(counts: Numbers, among: Flags) -> Numbers:
+    """At n, how many of those entities have n answers or more. It goes one past the largest count."""
+    return np.bincount(counts[among], minlength=counts.max() + 2)[::-1].cumsum()[::-1]

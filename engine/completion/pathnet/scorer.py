@@ -16,7 +16,7 @@ from ...graph.index import GraphIndex
 from ...graph.view import GraphView
 from ...nn.pathnet import PathNet, Scored
 from ...nn.sparse import Matrix
-from ...predictor import PATHNET, Trace, TracedPath
+from ...predictor import PATHNET, Trace, TracedPath, share_in_words
 from ..evaluate import mean_reciprocal_rank
 from ..evidence.reasons import path_in_words
 from ..kbgat.settings import LinkSettings
@@ -130,9 +130,8 @@ class PathScorer(Scorer):
 
 
 def _traced(index: GraphIndex, share: float, edges: Numbers) -> TracedPath:
-    amount = f"{share:.0%}" if share >= 0.01 else "under 1%"
     lead = "one of many paths, with " if share < THINLY_SPREAD else ""
-    words = f"{path_in_words(index, edges)}; {lead}{amount} of the attention"
+    words = f"{path_in_words(index, edges)}; {lead}{share_in_words(share)} of the attention"
     return TracedPath(words, index.fact[edges].tolist(), share)
 
 
