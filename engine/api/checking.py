@@ -57,7 +57,8 @@ def check_sources(
             problem = _unknown_name(graph, unjudged[0])
             if not len(facts):
                 raise LinkLensError(f"No claim can be judged. {problem}")
-            notes = [*notes, f"Claims not judged, since the graph lacks a name: {len(unjudged):,}. {problem}"]
+            skipped = f"A claim with an unknown name is not judged, and the file has {len(unjudged):,}."
+            notes = [*notes, f"{skipped} {problem}"]
     if relation is not None:
         facts = facts[facts[:, 1] == graph.relations.find(relation)]
     evidence = judging.evidence_on(predictor, facts, reporter_for(progress))

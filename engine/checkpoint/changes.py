@@ -10,7 +10,7 @@ from .summary import Changes, Summary
 
 TRAINING_PAYS = 0.1  # from this share of changed facts, or of new entities
 NAMES_LISTED = 5
-_UPDATED = "Updated without training, after its figures were measured."
+_UPDATED = "Updated without training. Its test figures are from before the update."
 
 
 def after_update(summary: Summary, before: Graph | GraphPair, after: Graph | GraphPair) -> Summary:

@@ -79,6 +79,7 @@ def test_a_model_is_updated_from_a_file_and_the_old_one_stays(app, open_page, wo
     expect(page.get_by_text("Read: 2 entities")).to_be_visible()
     press(page, "Update")
     expect(page.get_by_text("Updated without training")).to_be_visible()
+    expect(page.get_by_text("more.tsv")).to_have_count(0)
     [made] = (workspace / "checkpoints").glob("*-updated.lens")
     assert engine.show(engine.load(made), FACTS[0][0]).facts[0].tail == "Peru"
     made.unlink()

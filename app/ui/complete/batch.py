@@ -40,8 +40,8 @@ def runner(state: CompleteState) -> None:
         pressed = st.button("Run", type="primary")
     given, problems = pasted_entities(typed, state.entities)
     if problems:
-        more = f" So are {len(problems) - 1:,} more lines." if len(problems) > 1 else ""
-        text.line(f"{problems[0]} It is left out.{more}", "notice")
+        more = f", with {wording.count(len(problems) - 1, 'other')}" if len(problems) > 1 else ""
+        text.line(f"{problems[0]} That line is left out{more}.", "notice")
     if pressed:
         try:
             _run(state, given if typed.strip() else likely, top)
