@@ -17,7 +17,8 @@ import numpy as np
 from scipy.special import expit
 
 from linklens import engine
-from linklens.engine.completion.calibration import judged_suggestions, log_odds
+from linklens.engine.completion.confidence.features import RelationFeatures
+from linklens.engine.completion.confidence.training import judged_suggestions
 from linklens.engine.completion.hold_out import fact_batches
 from linklens.engine.completion.predictor import CompletionPredictor
 from linklens.engine.graph.edges import directed
@@ -66,8 +67,10 @@ def confidence(_: Path, out: Path, __: str) -> None:
     asked = test[np.random.default_rng(0).permutation(len(questions))[question_of] < QUESTIONS_JUDGED]
     for validation_facts, known in (("are misses", [Part.TRAIN, Part.TEST]), ("are not judged", list(Part))):
         batches, random = fact_batches(asked, GraphView.of(graph, *known)), np.random.default_rng(0)
-        found = judged_suggestions(predictor.ensemble, read, batches, held_out, random)["combined"]
-        chance = expit(log_odds(found.features, predictor.learned.confidence["combined"]))
+        found = judged_suggestions(RelationFeatures, predictor.ensemble, read, batches, held_out, random)[
+            "combined"
+        ]
+        chance = expit(RelationFeatures.log_odds(found.features, predictor.learned.confidence["combined"]))
         click.echo(f"\nValidation facts {validation_facts}. Band (suggestions): mean confidence, share right")
         for low, high in pairwise(BANDS):
             if (band := (chance > low) & (chance <= high)).any():

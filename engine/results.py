@@ -20,7 +20,7 @@ class Completion:
     label: str  # of the entity, or the relation, that was asked for
     rank: int
     score: float
-    confidence: float | None  # KBGAT: the calibrated chance that it is a missing fact; None if it is read
+    confidence: float | None  # the calibrated chance that it is a missing fact; None if read, or an example
     known: bool  # the user's data holds the fact, in any split
     held_out: bool  # known, but neither trained on nor read by the model
     ranks: dict[str, int]  # under each ranker

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..completion import discovery
 from ..completion.checking import judging
-from ..completion.evidence.likeness import cosines
 from ..completion.predictor import CompletionPredictor
 from ..errors import LinkLensError, UsageError, flagged, require_at_least
 from ..graph.attributes import values_of
@@ -125,7 +124,7 @@ def _facts_of(graph: Graph, entity: int) -> Numbers:
 
 def _alike(predictor: CompletionPredictor, entity: int, top: int) -> list[Similar]:
     view, names, one = predictor.view, predictor.graph.entities, np.array([entity])
-    [neighbours], [relations] = cosines(view.neighbour_profiles, one), cosines(view.relation_profiles, one)
+    [neighbours], [relations] = view.neighbour_profiles.cosines(one), view.relation_profiles.cosines(one)
     likeness = relations * (BY_NEIGHBOURS * neighbours + 1 - BY_NEIGHBOURS)
     if len(values_of(names.descriptions.types, entity)):
         likeness *= names.typed_like(one)

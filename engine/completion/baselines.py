@@ -7,7 +7,8 @@ from torch import Tensor
 
 from ..graph.edges import inverse
 from ..graph.graph import EVERYONE, Which
-from ..graph.view import GraphView, rows_of
+from ..graph.profiles import rows_of
+from ..graph.view import GraphView
 from ..predictor import BASELINE, Trace
 from .query import Query
 from .scorer import Scorer

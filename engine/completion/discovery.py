@@ -13,7 +13,7 @@ from ..graph.view import GraphView
 from ..predictor import COMBINED
 from ..results import Completion, Completions
 from .ensemble import STATED
-from .hold_out import queries_along
+from .hold_out import in_blocks
 from .predictor import CompletionPredictor, nothing_convincing
 from .query import Query
 
@@ -69,7 +69,7 @@ def likeliest(
 ) -> tuple[Numbers, np.ndarray, list[str]]:
     """Missing facts, their log odds and a note. It asks about every entity that is like the heads."""
     forwards, notes = directed_relation(relation), []
-    usual = heads = np.flatnonzero(predictor.confidence_features(forwards).role.is_usual)
+    usual = heads = np.flatnonzero(predictor.confidence_features(Query(relation)).is_usual)
     rescored = max(MIN_HEADS_RESCORED, 2 * top) if top else len(heads)
     if ranker == COMBINED and len(heads) > rescored:
         promising = _suggest(predictor, forwards, heads, predictor.name, type)[0][:, 0]
@@ -101,7 +101,7 @@ def _likely_relations(view: GraphView, entity: int) -> Numbers:
     own = counts[[entity]].toarray()[0]
     have_more = counts.copy()
     have_more.data = (counts.data > own[counts.indices]).astype(np.float32)
-    likeness = (view.relation_profiles @ view.relation_profiles[[entity]].toarray()[0]) ** 4
+    likeness = view.relation_profiles.cosines(np.array([entity]))[0] ** 4
     # A first fact of a relation is more often missed, and found, than a further one.
     worth = (have_more.T @ likeness) / np.where(own > 0, 2, 1)
     return np.argsort(-worth, kind="stable")[: np.count_nonzero(worth)]
@@ -111,9 +111,9 @@ def _suggest(
     predictor: CompletionPredictor, relation: int, given: Numbers, ranker: str, type: str | None
 ) -> tuple[Numbers, np.ndarray]:
     """Each entity's best new facts of a directed relation and their log odds, the best of all first."""
-    features = predictor.confidence_features(relation)
+    features = predictor.confidence_features(Query.along(relation))
     facts, odds = [np.empty((0, 3), np.int64)], [np.empty(0, np.float32)]
-    for query in queries_along(relation, given, len(predictor.graph.entities)):
+    for query in in_blocks(Query.along(relation), given, len(predictor.graph.entities)):
         if ranker == COMBINED:
             scores = predictor.ensemble.predictions(predictor.view, query)[COMBINED]
         else:

@@ -15,8 +15,8 @@ from ..io.dataset import Dataset
 from ..predictor import BASELINE, COMBINED, EVIDENCE, better_part
 from ..training.settings import Settings
 from ..training.trainer import Trainer
-from .calibration import fit_confidence, judged_suggestions
 from .checking.training import train_checker
+from .confidence.training import fit_confidence, judged_suggestions
 from .ensemble import Ensemble
 from .evaluate import Ranked
 from .evidence.scorers import rulebook_of
@@ -35,7 +35,7 @@ WEIGHING_ENDS_AT, CHECKING_ENDS_AT = 0.95, 0.97  # of a time limit
 
 
 def fit(model: str, dataset: Dataset, settings: Settings, trainer: Trainer) -> CompletionPredictor:
-    hold_out = COMPLETION_MODELS[model].hold_out
+    _, hold_out, features, _ = COMPLETION_MODELS[model]
     whole, graph = seal_test_part(hold_out.split(dataset, trainer.seed))
     validation = hold_out(graph).validation(settings, trainer.seed)
     training = Training(GraphView.of(graph, Part.TRAIN), validation, settings, trainer)
@@ -50,11 +50,11 @@ def fit(model: str, dataset: Dataset, settings: Settings, trainer: Trainer) -> C
         ranks = _validation_ranks(ensemble, training)
         if len(ranks[COMBINED]) >= MIN_CASES and (fallback := better_part(ranks)):
             ensemble = replace(ensemble, weights={name: float(name == fallback) for name in scorers})
-    if validation.checking and not hold_out.takes_examples:
+    if validation.checking:
         batches = _in_time("Confidence", validation.checking, trainer, 1.0)
         held_out, random = GraphView.of(graph, Part.VALID), np.random.default_rng(trainer.seed)
-        judged = judged_suggestions(ensemble, training.view, batches, held_out, random)
-        confidence = {ranker: fit_confidence(found.features, found.right) for ranker, found in judged.items()}
+        judged = judged_suggestions(features, ensemble, training.view, batches, held_out, random)
+        confidence = {ranker: fit_confidence(found, features) for ranker, found in judged.items()}
     checker = None
     if isinstance(settings, LinkSettings):
         checker = train_checker(training.view, rulebook_of(scorers), settings.planted_errors, trainer)

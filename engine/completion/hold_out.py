@@ -94,11 +94,11 @@ class HoldOut(ABC):
         """For a checkpoint's own metrics: a sample, where the whole test would outlast the training."""
 
 
-def queries_along(relation: int, given: Numbers, num_entities: int) -> Iterator[Query]:
-    """A directed relation's queries about the distinct given entities, as many at once as is quick."""
+def in_blocks(query: Query, given: Numbers, num_entities: int) -> Iterator[Query]:
+    """The query about the distinct given entities, as many at once as is quick."""
     size, given = max(1, min(256, SCORES_PER_BATCH // num_entities)), np.unique(given)
     for start in range(0, len(given), size):
-        yield Query.along(relation).about(*given[start : start + size].tolist())
+        yield query.about(*given[start : start + size].tolist())
 
 
 def fact_batches(held_out: Numbers, known: GraphView) -> list[Batch]:
@@ -106,7 +106,7 @@ def fact_batches(held_out: Numbers, known: GraphView) -> list[Batch]:
     batches = []
     for relation in np.unique(held_out[:, 1]).tolist():
         own = held_out[held_out[:, 1] == relation]
-        for query in queries_along(relation, own[:, 0], known.index.size):
+        for query in in_blocks(Query.along(relation), own[:, 0], known.index.size):
             batches.append(Batch(query, own[np.isin(own[:, 0], query.given)], known))
     return batches
 
@@ -196,7 +196,7 @@ class HeldOutRelations(HoldOut):
     takes_examples = True
     QUERIES_PER_BATCH = 32
     STOPPING_CANDIDATES, STOPPING_QUERIES = 500, 128  # for each relation
-    EPISODES, EPISODE_EXAMPLES, EPISODE_QUERIES, EPISODE_CANDIDATES = 30, (3, 1, 5), 16, 2000
+    EPISODES, EPISODE_EXAMPLES, EPISODE_QUERIES, EPISODE_CANDIDATES = 30, (3, 1, 5), 16, 1000
     BRIEF_CANDIDATES, BRIEF_SCORES, BRIEF_QUERIES, HURRIED_QUERIES = 20_000, 10_000_000, 2500, 200
 
     @staticmethod

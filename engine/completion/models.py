@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ..training.settings import Settings
 from .baselines import FrequencyScorer, LikenessScorer
+from .confidence.features import ConfidenceFeatures, ExampleFeatures, RelationFeatures
 from .evidence.scorers import ExampleScorer, FactScorer
 from .fsrl.scorer import FsrlScorer
 from .fsrl.settings import FewShotSettings
@@ -17,12 +18,18 @@ from .scorer import Scorer
 class CompletionModel(NamedTuple):
     settings: type[Settings]
     hold_out: type[HoldOut]
+    confidence: type[ConfidenceFeatures]
     scorers: list[type[Scorer]]  # the paper's model first
 
 
 COMPLETION_MODELS = {
     "kbgat": CompletionModel(
-        LinkSettings, HeldOutFacts, [KbgatScorer, ComplExScorer, PathScorer, FactScorer, FrequencyScorer]
+        LinkSettings,
+        HeldOutFacts,
+        RelationFeatures,
+        [KbgatScorer, ComplExScorer, PathScorer, FactScorer, FrequencyScorer],
     ),
-    "fsrl": CompletionModel(FewShotSettings, HeldOutRelations, [FsrlScorer, ExampleScorer, LikenessScorer]),
+    "fsrl": CompletionModel(
+        FewShotSettings, HeldOutRelations, ExampleFeatures, [FsrlScorer, ExampleScorer, LikenessScorer]
+    ),
 }

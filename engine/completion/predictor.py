@@ -20,10 +20,10 @@ from ..metrics import require_numbers
 from ..predictor import COMBINED, Predictor, fallback_note
 from ..results import Completion, Completions
 from ..training.trainer import Trainer
-from .calibration import ConfidenceFeatures, log_odds
 from .checking.checker import Checker
 from .checking.features import Witnesses
 from .checking.training import train_checker
+from .confidence.features import ConfidenceFeatures
 from .ensemble import FOR_NEW, Ensemble, total
 from .evaluate import Ranked
 from .evidence.scorers import evidence_scorer, rulebook_of
@@ -89,8 +89,8 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         )
         self.evidence = evidence_scorer(scorers)
         self.checker_weights = cache(lambda: learned.checker or self._train_checker())
-        self.confidence_features = lru_cache(RELATIONS_KEPT)(
-            lambda relation: ConfidenceFeatures(self.ensemble, self.view, relation)
+        self._confidence_features = lru_cache(RELATIONS_KEPT)(
+            lambda query: COMPLETION_MODELS[name].confidence(self.ensemble, self.view, query)
         )
 
     @classmethod
@@ -218,11 +218,12 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
     ) -> Completion:
         """is_read: whether the model reads the fact; None if the data does not hold it."""
         ids, (head, relation, tail) = self.graph.entities.ids, query.fact_with(answer)
+        is_settled = is_read or (head, tail) in (*query.right, *query.wrong)
         return Completion(
             head=ids[head],
             relation=None if relation is None else self.graph.relations.ids[relation],
             tail=ids[tail],
-            confidence=None if is_read or confidence is None else float(confidence),
+            confidence=None if is_settled or confidence is None else float(confidence),
             known=is_read is not None,
             held_out=is_read is False,
             wrong=(head, tail) in query.wrong,
@@ -258,14 +259,17 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
             notes.append(f"No test fact has “{label}”, so the quality of these answers was not measured.")
         return notes
 
+    def confidence_features(self, query: Query) -> ConfidenceFeatures:
+        return self._confidence_features(query.about())
+
     def odds(self, query: Query, scores: Mapping[str, Tensor], answers: Tensor) -> dict[str, Vectors]:
         """By ranker, [given, answers]: the confidence as log odds, which compare between questions."""
-        features = self.confidence_features(query.directed_relation)
+        features = self.confidence_features(query)
         tables = features.of(scores, query.entities, dict.fromkeys(scores, answers))
         fits, are_new = self.learned.confidence, self.ensemble.is_new(query.entities)
-        odds = {ranker: log_odds(table, fits.get(ranker)) for ranker, table in tables.items()}
+        odds = {ranker: features.log_odds(table, fits.get(ranker)) for ranker, table in tables.items()}
         if COMBINED in odds and FOR_NEW in fits:
-            odds[COMBINED][are_new] = log_odds(tables[COMBINED][are_new], fits[FOR_NEW])
+            odds[COMBINED][are_new] = features.log_odds(tables[COMBINED][are_new], fits[FOR_NEW])
         return odds
 
     def evaluate(self, shots: int | None, max_candidates: int | None) -> Evaluation | None:
@@ -300,11 +304,9 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         self, query: Query, ranker: str, scores: Tensor, offered: Flags
     ) -> tuple[Vectors | None, list[str]]:
         """Each entity's, as an answer for the one given entity; and the reasons to doubt them all."""
-        if self.takes_examples:
-            return None, []
         [given], notes = query.given, []
-        features, label = self.confidence_features(query.directed_relation), self.graph.entities.labels[given]
-        if not features.role.is_usual[given]:
+        features, label = self.confidence_features(query), self.graph.entities.labels[given]
+        if not (self.takes_examples or features.is_usual[given]):
             assert query.relation is not None
             end, name = "tail" if query.for_heads else "head", self.graph.relations.labels[query.relation]
             notes.append(
@@ -315,6 +317,7 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         everyone = torch.arange(len(self.graph.entities), device=self.device)[None]
         confidence = expit(self.odds(query, {ranker: scores}, everyone)[ranker][0])
         is_new = offered & ~features.known(query.entities)[0]
+        is_new[[answer for answer, is_read in self.known_answers(query).items() if is_read]] = False
         return confidence, notes + nothing_convincing(f"new answer for {label}", confidence[is_new])
 
     def _answers(

@@ -67,6 +67,6 @@ def _derived(trained: Tensor, view: GraphView) -> Tensor:
     vectors, count = trained.numpy(), len(trained)
     derived = np.zeros((view.index.size - count, vectors.shape[1]), np.float32)
     for profiles in (view.neighbour_profiles, view.relation_profiles) if len(derived) and count else ():
-        derived += unit_length(profiles[count:] @ (profiles[:count].T @ vectors))
+        derived += unit_length(profiles.rows[count:] @ (profiles.rows[:count].T @ vectors))
     usual_length = np.linalg.norm(vectors, axis=1).sum() / max(count, 1)
     return torch.from_numpy(unit_length(derived) * usual_length)

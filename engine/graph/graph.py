@@ -143,6 +143,13 @@ class Graph:
         """How many of the facts have an entity that no training fact has."""
         return int((~np.isin(facts[:, [0, 2]], self.part(Part.TRAIN)[:, [0, 2]])).any(axis=1).sum())
 
+    @property
+    def has_tasks(self) -> bool:
+        """Whether it holds out whole relations, as a few-shot benchmark does."""
+        tested = self.part(Part.TEST)[:, 1]
+        is_untrained = len(tested) > 0 and not np.isin(tested, self.part(Part.TRAIN)[:, 1]).any()
+        return Part.TASK in self.parts or (is_untrained and Part.VALID in self.parts)
+
     def candidates_for(self, relation: int) -> Numbers:
         """The benchmark's list of possible tails, or every entity where it has none."""
         listed = self.candidates[self.candidates[:, 0] == relation, 1]

@@ -8,7 +8,9 @@ from scipy import sparse
 
 from .edges import Edges, is_backwards, num_directed_relations, ranges
 from .graph import Flags, Graph, Numbers, Vectors
-from .ngrams import trigram_table
+from .ngrams import trigram_table, unit_rows
+from .profiles import Profiles
+from .words import Bags
 
 
 class Cells(NamedTuple):
@@ -88,9 +90,24 @@ class GraphIndex:
         return reverse
 
     @cached_property
-    def spelling(self) -> sparse.csr_array:
-        """The labels' character trigrams, as profiles."""
-        return trigram_table(self.graph.entities.telling_labels)
+    def spelling(self) -> Profiles:
+        """The labels' character trigrams."""
+        return Profiles(trigram_table(self.graph.entities.telling_labels))
+
+    @cached_property
+    def words(self) -> Profiles:
+        """The labels' words. Rare ones count far more, so that "BMW Group" is close to "BMW"."""
+        words = Bags(self.graph.entities.telling_labels).words
+        words.sum_duplicates()
+        words.data = (np.bincount(words.indices)[words.indices] ** -0.5).astype(np.float32)
+        return Profiles(unit_rows(words))
+
+    @cached_property
+    def types(self) -> Profiles:
+        types = self.graph.entities.descriptions.types
+        column, names = types.factorize()
+        cells = np.ones(len(types), np.float32), (types.index.to_numpy(np.int64), column)
+        return Profiles(unit_rows(sparse.csr_array(cells, shape=(self.size, len(names)))))
 
     def around(self, entities: Numbers) -> tuple[Numbers, Numbers]:
         """All the entities' edges, each as a position in `entities` and an edge number."""

@@ -24,7 +24,7 @@ MIN_LINKS_TO_SPLIT = 10
 
 def split_facts(graph: Graph, seed: int) -> Graph:
     """About 90/5/5 for link prediction, a fact with its mirrors. Parts that the data brings are kept."""
-    if Part.TASK in graph.parts:
+    if graph.has_tasks:
         raise LinkLensError(
             "This is a few-shot benchmark.", "Train fsrl on it, or kbgat on its path_graph file."
         )
@@ -54,7 +54,7 @@ def split_relations(graph: Graph, seed: int) -> Graph:
     No fact of such a relation stays in training, and none of a relation that mirrors it. A fact whose entity
     is then left with nothing to go on is not asked about.
     """
-    if Part.TASK in graph.parts:
+    if graph.has_tasks:
         return graph
     random = np.random.default_rng(seed)
     # The order is shuffled because a task's first pairs are its references.

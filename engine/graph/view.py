@@ -16,6 +16,7 @@ from scipy import sparse
 from .edges import Edges
 from .graph import EVERYONE, Flags, Graph, Numbers, Part, Vectors, Which
 from .index import Cells, GraphIndex
+from .profiles import Profiles, spread
 
 
 @dataclass(frozen=True)
@@ -93,8 +94,8 @@ class GraphView:
         return self.index.by_relation.holding(self._relation_cells.counts)
 
     @cached_property
-    def relation_profiles(self) -> sparse.csr_array:
-        return self.index.by_relation.holding(self._relation_cells.profiles)
+    def relation_profiles(self) -> Profiles:
+        return Profiles(self.index.by_relation.holding(self._relation_cells.profiles))
 
     @cached_property
     def has_relation(self) -> sparse.csr_array:
@@ -105,8 +106,8 @@ class GraphView:
         return self.index.by_neighbour.holding(self._neighbour_cells.counts)
 
     @cached_property
-    def neighbour_profiles(self) -> sparse.csr_array:
-        return self.index.by_neighbour.holding(self._neighbour_cells.profiles)
+    def neighbour_profiles(self) -> Profiles:
+        return Profiles(self.index.by_neighbour.holding(self._neighbour_cells.profiles))
 
     @cached_property
     def adjacency(self) -> sparse.csr_array:
@@ -124,14 +125,23 @@ class GraphView:
 
     def reach(self, starts: Numbers, ends: Which = EVERYONE) -> list[Vectors]:
         """Where a random walk from each start is after one, two and three steps: [starts, ends] each."""
-        degree = self.degree.clip(1)[:, None]
-        reach = [self.adjacency[starts].toarray().T / degree[starts].T]
-        for adjacency in (self.adjacency, rows_of(self.adjacency, ends)):
-            onward = reach[-1] / degree
+        degree = self.degree.clip(1)
+
+        def onward(reached: Vectors) -> Vectors:
+            leaving = reached / degree
             # A walk that is back at its start would only repeat the first step.
-            onward[starts, np.arange(len(starts))] = 0
-            reach.append(adjacency @ onward)
-        return [np.ascontiguousarray(step.T) for step in (reach[0][ends], reach[1][ends], reach[2])]
+            leaving[np.arange(len(starts)), starts] = 0
+            return leaving
+
+        first = self.adjacency[starts].toarray() / degree[starts, None]
+        second = spread(onward(first), self.adjacency)
+        return [first[:, ends], second[:, ends], self.neighbour_sums(onward(second), ends)]
+
+    def neighbour_sums(self, values: Vectors, entities: Which = EVERYONE) -> Vectors:
+        """[vectors, all entities] → [vectors, entities]: each one's sum over its neighbours."""
+        if isinstance(entities, slice):
+            return spread(values, self.adjacency)
+        return np.ascontiguousarray((self.adjacency[entities] @ values.T).T)
 
     @cached_property
     def _hidden_edges(self) -> Numbers:
@@ -144,7 +154,3 @@ class GraphView:
     @cached_property
     def _neighbour_cells(self) -> Cells:
         return self.index.by_neighbour.cells_without(self._hidden_edges)
-
-
-def rows_of(table: sparse.csr_array, which: Which) -> sparse.csr_array:
-    return table if isinstance(which, slice) else table[which]  # even a full slice would copy

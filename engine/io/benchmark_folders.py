@@ -1,13 +1,15 @@
 """The folders that public benchmarks come in."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..errors import LinkLensError
+from ..graph.attributes import Descriptions, texts
 from ..graph.graph import Graph, GraphPair, Part
 from ..graph.triples import Triples
 from .assembly import Assembly
@@ -58,7 +60,10 @@ class Benchmark:
                 raise LinkLensError(f"{name}_tasks.json must list [head, relation, tail] for each relation.")
             rows[part] = Triples(own)
         listed = np.array(list(self._json(folder / "ent2ids", optional=True)), object)
-        graph = self._graph(folder / "path_graph", replace(background, entities=listed), 0, rows)
+        named = {*listed, *background.facts.entities(), *(n for own in rows.values() for n in own.entities())}
+        described = background.descriptions + Descriptions(types=_nell_types(named))
+        content = replace(background, entities=listed, descriptions=described)
+        graph = self._graph(folder / "path_graph", content, 0, rows)
         entity, relation = graph.entities.number_of, graph.relations.number_of
         candidates = [
             (relation[name], entity[tail])
@@ -134,3 +139,9 @@ class Benchmark:
             return dict(json.loads(self.reader.text(file)))
         except (ValueError, TypeError) as error:
             raise LinkLensError(f"{file} is not a JSON object ({error}).", "Copy the file again.") from error
+
+
+def _nell_types(ids: Iterable[str]) -> pd.Series:
+    """NELL's ids name their type, as concept:city:lima does."""
+    typed = [name for name in ids if name.startswith("concept:") and name.count(":") > 1]
+    return texts([name.split(":")[1] for name in typed], typed)

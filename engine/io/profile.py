@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import flagged
 from ..graph.attributes import AUXILIARY, values_of
-from ..graph.graph import Fact, Graph, GraphPair, Part
+from ..graph.graph import Fact, Graph, GraphPair
 from ..graph.splits import HELD_OUT_FACTS, MIN_LINKS_TO_SPLIT, MIN_TASK_PAIRS
 from ..graph.vocabulary import Vocabulary, fold_all
 from .dataset import Dataset, DegreeBand, Entity, Report, Suitability
@@ -89,7 +89,7 @@ def _for_one(graph: Graph) -> list[Suitability]:
 
 def _kbgat(graph: Graph) -> Suitability:
     facts, density = len(graph.facts), len(graph.facts) / len(graph.entities)
-    if Part.TASK in graph.parts:
+    if graph.has_tasks:
         return Suitability("kbgat", "no", "This benchmark holds out whole relations, which is FSRL's task.")
     if density < MIN_FACTS_PER_ENTITY:
         reason = f"With {density:.1f} facts for each entity, most have no other fact to predict from."

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...graph.edges import NONE
-from ...graph.graph import Numbers, Part, Vectors
+from ...graph.graph import EVERYONE, Numbers, Part, Vectors, Which
 from ...graph.view import GraphView
 from ..negatives import Contest, contests
 from .examples import DEFAULT_WEIGHTS, ExampleEvidence
@@ -19,7 +19,8 @@ QUERIES = 8
 MIN_PAIRS = 8
 MAX_WRONG = 3
 SHARE_COMPOSED, SHARE_WITH_WRONG, SHARE_REVERSED = 0.12, 0.4, 0.3
-SHARE_OWN_TASKS = 0.4  # where the data brings task relations beside its graph
+SHARE_OWN_TASKS = 0.6  # where the data brings task relations beside its graph
+SHARE_TYPED = 0.7  # whose negatives have the answers' types. Others are too easy to teach much.
 
 
 class TaughtRelation(NamedTuple):
@@ -43,24 +44,27 @@ class EvidenceEpisodes:
         count = min(int(random.choice(EXAMPLE_COUNTS)), len(pairs) // 2)
         evidence = ExampleEvidence.gather(taught.view, pairs[:count], NO_PAIRS, self.names)
         asked = pairs[count:][: MAX_WRONG if with_wrong else QUERIES]
-        found = self._contests(evidence, taught, asked)
+        fits = self.view.graph.entities.typed_like(pairs[:, 1])
+        pool = np.flatnonzero(fits) if random.random() < SHARE_TYPED and not fits.all() else EVERYONE
+        found = self._contests(evidence, taught, asked, pool)
         if not with_wrong:
             return found
         mistakes = np.column_stack([asked[:, 0], [contest.candidates[1] for contest, _ in found]])
         wrong = np.unique(mistakes[: random.integers(MAX_WRONG) + 1], axis=0)
         corrected = replace(evidence, rules=Rules.mine(taught.view, evidence.right, wrong), wrong=wrong)
         again = np.concatenate([asked[:1], pairs[count:][MAX_WRONG:QUERIES]])
-        return found + self._contests(corrected, taught, again)
+        return found + self._contests(corrected, taught, again, pool)
 
     def _contests(
-        self, evidence: ExampleEvidence, taught: TaughtRelation, asked: Numbers
+        self, evidence: ExampleEvidence, taught: TaughtRelation, asked: Numbers, pool: Which
     ) -> list[tuple[Contest, Vectors]]:
         defaults = np.array([DEFAULT_WEIGHTS[name] for name in self.names], np.float32)
         settled, found = np.concatenate([taught.pairs, evidence.wrong]), []
-        for pair, features in zip(asked, evidence.features(asked[:, 0]), strict=True):
-            excluded = np.bincount(settled[settled[:, 0] == pair[0], 1], minlength=self.view.index.size) > 0
-            [contest] = contests(features, defaults, pair[1:], excluded, self.random)
-            found.append((contest, evidence.context))
+        entities = np.arange(self.view.index.size)[pool]
+        for pair, features in zip(asked, evidence.features(asked[:, 0], pool), strict=True):
+            excluded = np.isin(entities, settled[settled[:, 0] == pair[0], 1])
+            [contest] = contests(features, defaults, entities.searchsorted(pair[1:]), excluded, self.random)
+            found.append((contest._replace(candidates=entities[contest.candidates]), evidence.context))
         return found
 
     def _draw_relations(self) -> Iterator[TaughtRelation]:

@@ -9,12 +9,15 @@ import numpy as np
 
 from ...graph.edges import inverse
 from ...graph.graph import EVERYONE, Flags, Numbers, Vectors, Which
-from ...graph.view import GraphView, rows_of
-from .features import HEADS_PER_BLOCK, Columns, by_rules, log_chance, log_count, stacked
-from .likeness import Likeness, cosines
+from ...graph.profiles import rows_of
+from ...graph.view import GraphView
+from . import names
+from .features import HEADS_PER_BLOCK, Columns, by_rules, highest, log_chance, log_count, stacked
+from .likeness import Likeness
 from .paths import Routes
 from .rules import Rules, RuleStats
 
+RUNNERS_UP = 100  # of each sort, against which a held-out example is scored
 # Every feature, with the weight that it has until training changes it.
 DEFAULT_WEIGHTS = {
     # The candidate beside the example answers, whoever is asked about
@@ -36,6 +39,9 @@ DEFAULT_WEIGHTS = {
     "neighbours close to the heads": 1.0,
     "has the heads' profile": -1.0,
     "where rules arrive": 0.0,
+    "has the tails' type": 2.0,
+    "has the heads' type": 0.0,
+    "neighbours of the heads' type": 0.0,
     # Beside the wrong answers
     "is a wrong example": -1.5,
     "has a wrong answer's profile": 0.0,
@@ -51,7 +57,7 @@ DEFAULT_WEIGHTS = {
     "is the head": -10.0,
     "has the head's profile": 0.0,
     "neighbours shared with the head": 1.0,
-    "spelling": 2.0,
+    "has the head's type": 0.0,
     "facts between": 0.5,
     "Adamic-Adar": 0.0,
     "1 step away": 1.0,
@@ -70,6 +76,7 @@ DEFAULT_WEIGHTS = {
     "walk precision": 1.5,
     "walk precision of backed rules": 1.5,
     "wrong rule": -2.0,
+    **names.DEFAULT_WEIGHTS,
 }
 
 
@@ -142,6 +149,20 @@ class ExampleEvidence:
         ]
         return np.append(np.mean(tables, axis=0), np.log(len(places)) / 3).astype(np.float32)
 
+    def held_out(self, at: int) -> Vectors:
+        """[features, candidates] for one example's head, going by the others. Its own answer comes first.
+
+        The other candidates are those that could beat it: the nearest to the head, and the most like the tails.
+        """
+        likeness, (head, tail) = self.likeness, self.right[at]
+        used, reach = np.arange(len(self.right)) != at, [steps[at] for steps in likeness.head_reach]
+        alike = (likeness.tail_profile[used] + likeness.tail_overlap[used]).sum(0) * np.log1p(
+            self.view.degree
+        )
+        close = np.union1d(*(highest(values, RUNNERS_UP) for values in (sum(reach), alike)))
+        candidates = np.append(tail, np.setdiff1d(close, self.right[self.right[:, 0] == head, 1]))
+        return _Features(self, used, candidates).table(head, reach)
+
     def _of_the_examples(self, count: int) -> str:
         return f"{count} of {len(self.right)} {'examples' if len(self.right) > 1 else 'example'}"
 
@@ -156,7 +177,6 @@ class _Features:
         self.entities = np.arange(self.size)[answers]
         self.share = (used / max(used.sum(), 1)).astype(np.float32)
         self.stats = evidence.rules.stats(used)
-        self.adjacency = rows_of(self.view.adjacency, answers)
         self.like_heads = (self.share @ self.likeness.head_profile) ** 2
         self.like_tails = (self.share @ self.likeness.tail_profile) ** 2
         self.for_any_head = self._beside_examples()
@@ -185,8 +205,13 @@ class _Features:
         np.maximum.at(
             arrival, inverse(rules.paths[np.arange(len(rules.paths)), rules.steps - 1]), rules.confidence
         )
-        share = self._votes(self.share)
+        share, (heads, tails) = self._votes(self.share), self.evidence.right.T
+        heads_type = view.index.types.summed_cosines(heads, self.share)
         return {
+            **names.like_the_tails(view, tails, self.share, answers),
+            "has the tails' type": view.index.types.summed_cosines(tails, self.share, answers),
+            "has the heads' type": heads_type[answers],
+            "neighbours of the heads' type": log_count(3 * self._around(heads_type)),
             "is an example": share > 0,
             "share of examples": share,
             "degree": log_count(view.degree[answers]),
@@ -202,11 +227,11 @@ class _Features:
             "has the heads' profile": mean(likeness.head_profile),
             "where rules arrive": log_count(10 * (rows_of(view.relation_counts, answers) @ arrival)),
             "is a wrong example": np.isin(self.entities, wrong_tails),
-            "has a wrong answer's profile": cosines(view.relation_profiles, wrong_tails, answers).max(
+            "has a wrong answer's profile": view.relation_profiles.cosines(wrong_tails, answers).max(
                 0, initial=0
             ),
-            "neighbours shared with a wrong answer": cosines(
-                view.neighbour_profiles, wrong_tails, answers
+            "neighbours shared with a wrong answer": view.neighbour_profiles.cosines(
+                wrong_tails, answers
             ).max(0, initial=0),
         }
 
@@ -232,19 +257,23 @@ class _Features:
         peers = reach[1] * self.like_heads  # those like the heads that share neighbours with this one
         peers[head] = 0
         return {
+            **names.like_the_head(view, head, np.sign(reach[0]), answers),
             "is the head": self.entities == head,
-            "has the head's profile": cosines(view.relation_profiles, start, answers)[0],
-            "neighbours shared with the head": np.sqrt(cosines(view.neighbour_profiles, start, answers)[0]),
-            "spelling": cosines(view.index.spelling, start, answers)[0],
+            "has the head's profile": view.relation_profiles.cosines(start, answers)[0],
+            "neighbours shared with the head": np.sqrt(view.neighbour_profiles.cosines(start, answers)[0]),
+            "has the head's type": view.index.types.cosines(start, answers)[0],
             "facts between": np.log1p(between[answers], dtype=np.float32),
-            "Adamic-Adar": log_count(5 * (self.adjacency @ ((reach[0] > 0) / np.log(2 + view.degree)))),
+            "Adamic-Adar": log_count(5 * self._around((reach[0] > 0) / np.log(2 + view.degree))),
             "1 step away": log_chance(reach[0][answers]),
             "2 steps away": log_chance(reach[1][answers]),
             "3 steps away": log_chance(reach[2][answers]),
-            "through a head": log_chance(self.adjacency @ (reach[0] * self.like_heads)),
-            "through a tail": log_chance(self.adjacency @ (reach[0] * self.like_tails)),
-            "through a peer": log_chance(self.adjacency @ (peers / max(peers.sum(), 1e-9))),
+            "through a head": log_chance(self._around(reach[0] * self.like_heads)),
+            "through a tail": log_chance(self._around(reach[0] * self.like_tails)),
+            "through a peer": log_chance(self._around(peers / max(peers.sum(), 1e-9))),
         }
+
+    def _around(self, values: Vectors) -> Vectors:
+        return self.view.neighbour_sums(values[None], self.answers)[0]
 
     def _votes(self, weights: Vectors) -> Vectors:
         """Each example gives its weight to its own answer."""

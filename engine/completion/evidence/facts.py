@@ -16,7 +16,6 @@ from ...graph.graph import EVERYONE, Numbers, Vectors, Which
 from ...graph.view import GraphView
 from ...predictor import share_in_words
 from .features import HEADS_PER_BLOCK, Columns, by_rules, log_chance, log_count, stacked
-from .likeness import cosines
 from .paths import Routes
 from .roles import Role
 from .rules import RuleStats
@@ -129,11 +128,10 @@ class FactEvidence:
         view, index, known = self.view, self.view.index, self._pairs[heads]
         is_head = heads[:, None] == np.arange(index.size)
         answers = known.sum(axis=1)[:, None]
-        overlap = cosines(view.neighbour_profiles, heads) * ~is_head
+        overlap = view.neighbour_profiles.cosines(heads) * ~is_head
         votes = np.ascontiguousarray(overlap**2 @ self._pairs)
-        beside_answers = np.ascontiguousarray(
-            (view.neighbour_profiles @ (known @ view.neighbour_profiles).toarray().T).T
-        )
+        profiles = view.neighbour_profiles.rows
+        beside_answers = np.ascontiguousarray((profiles @ (known @ profiles).toarray().T).T)
         # A known answer's own fact is no evidence for it.
         owner, edge = index.around(heads)
         kept = view.present[edge] & (index.relation[edge] != self.relation)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...graph.graph import Vectors, Which
+from ...graph.graph import Numbers, Vectors, Which
 from .paths import MAX_STEPS, Walks
 from .rules import RuleStats
 
@@ -58,3 +58,8 @@ def log_count(count: np.ndarray) -> Vectors:
 
 def log_chance(chance: np.ndarray) -> Vectors:
     return np.log1p(1e4 * chance) / 9
+
+
+def highest(values: np.ndarray, count: int) -> Numbers:
+    """The places of so many of the highest values, in no order."""
+    return np.argpartition(-values, min(count, len(values)) - 1)[:count]

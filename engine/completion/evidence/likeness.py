@@ -1,10 +1,9 @@
 """How every entity stands to the example pairs: alike, or near. Tables are [examples, entities]."""
 
 import numpy as np
-from scipy import sparse
 
 from ...graph.graph import EVERYONE, Numbers, Vectors, Which
-from ...graph.view import GraphView, rows_of
+from ...graph.view import GraphView
 
 LIKELY_HEAD_SHARE = 0.6  # of the likeness that the example heads have to each other
 
@@ -17,11 +16,11 @@ class Likeness:
         self.view, self.examples, self._answers = view, examples, answers
         heads, tails = examples.T
         self.head_profile, self.head_overlap = (
-            cosines(view.relation_profiles, heads),
-            cosines(view.neighbour_profiles, heads),
+            view.relation_profiles.cosines(heads),
+            view.neighbour_profiles.cosines(heads),
         )
-        self.tail_profile = cosines(view.relation_profiles, tails)
-        self.tail_overlap = self._widened(cosines(view.neighbour_profiles, tails, answers))
+        self.tail_profile = view.relation_profiles.cosines(tails)
+        self.tail_overlap = self._widened(view.neighbour_profiles.cosines(tails, answers))
         self.head_reach, self.tail_reach = (
             list(map(self._widened, view.reach(ends, answers))) for ends in (heads, tails)
         )
@@ -38,7 +37,7 @@ class Likeness:
 
     def _around(self, table: Vectors) -> Vectors:
         """Each entity's sum over its neighbours."""
-        return self._widened(np.ascontiguousarray((rows_of(self.view.adjacency, self._answers) @ table.T).T))
+        return self._widened(self.view.neighbour_sums(table, self._answers))
 
     def _widened(self, of_answers: Vectors) -> Vectors:
         if isinstance(self._answers, slice):
@@ -46,8 +45,3 @@ class Likeness:
         table = np.zeros((len(of_answers), self.view.index.size), np.float32)
         table[:, self._answers] = of_answers
         return table
-
-
-def cosines(profiles: sparse.csr_array, entities: Numbers, others: Which = EVERYONE) -> Vectors:
-    """[entities, others]"""
-    return np.ascontiguousarray((rows_of(profiles, others) @ profiles[entities].toarray().T).T)

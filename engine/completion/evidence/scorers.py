@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from functools import lru_cache, partial
+from typing import cast
 
 import torch
 from torch import Tensor
@@ -15,12 +16,13 @@ from ...predictor import EVIDENCE, Trace
 from ...results import Rule
 from ..query import Query
 from ..scorer import Scorer, Setup, Training, Weights, load_network
-from . import examples, facts
+from . import examples, facts, names
 from .reasons import Evidence, best_reasons, paths_to, rules_in_words
 from .rulebook import Rulebook, mine_rulebook
 from .training import train_on_episodes, train_on_facts
 
 QUERIES_KEPT = 4
+EXAMPLES_HELD_OUT = 5  # at most
 UNTRAINED = "This graph has too few relations to learn from, so the evidence has its default weights."
 
 
@@ -78,13 +80,13 @@ class FactScorer(EvidenceScorer):
 
     @classmethod
     def train(cls, training: Training) -> Weights:
-        view, names = training.view, list(facts.DEFAULT_WEIGHTS)
+        view, features = training.view, list(facts.DEFAULT_WEIGHTS)
         rulebook = mine_rulebook(view, training.settings.rule_walks, training.trainer)
         weigher = Weigher(facts.DEFAULT_WEIGHTS).to(training.trainer.device)
         if training.validation.learning:
-            train_on_facts(weigher, partial(rulebook.evidence, names=names), training)
+            train_on_facts(weigher, partial(rulebook.evidence, names=features), training)
         rules = {f"rules.{name}": torch.from_numpy(array) for name, array in vars(rulebook).items()}
-        return Weights(weigher.state_dict() | rules, names)
+        return Weights(weigher.state_dict() | rules, features)
 
     def _gather(self, graph: GraphView, query: Query) -> Evidence:
         return self.rulebook.evidence(graph, query.directed_relation, self.features)
@@ -99,18 +101,26 @@ class ExampleScorer(EvidenceScorer):
 
     @classmethod
     def train(cls, training: Training) -> Weights:
-        defaults = dict(examples.DEFAULT_WEIGHTS)
-        if not training.settings.read_names:
-            del defaults["spelling"]
+        unread = {} if training.settings.read_names else names.DEFAULT_WEIGHTS
+        defaults = {name: weight for name, weight in examples.DEFAULT_WEIGHTS.items() if name not in unread}
         weigher = Weigher(defaults).to(training.trainer.device)
         train_on_episodes(weigher, list(defaults), training)
         return Weights(weigher.state_dict(), list(defaults))
 
     def likely_given(self, graph: GraphView, query: Query) -> list[int]:
         """The entities worth asking about, which are those like the examples' own."""
+        return self.evidence(graph, query).likeness.likely_heads().tolist()
+
+    def held_out_scores(self, graph: GraphView, query: Query) -> list[Tensor]:
+        """For some examples, each left out in turn: the score of its answer, then those of the runners-up."""
         evidence = self.evidence(graph, query)
-        assert isinstance(evidence, examples.ExampleEvidence)
-        return evidence.likeness.likely_heads().tolist()
+        context = torch.as_tensor(evidence.context, device=self.device)
+        count = len(evidence.right) if len(evidence.right) > 1 else 0
+        tables = map(evidence.held_out, range(0, count, count // (EXAMPLES_HELD_OUT + 1) + 1))
+        return [self.weigher(torch.as_tensor(table.T, device=self.device), context) for table in tables]
+
+    def evidence(self, graph: GraphView, query: Query) -> examples.ExampleEvidence:
+        return cast(examples.ExampleEvidence, super().evidence(graph, query))
 
     def _gather(self, graph: GraphView, query: Query) -> Evidence:
         # A rule never counts an example's own fact as its evidence.
@@ -121,6 +131,12 @@ class ExampleScorer(EvidenceScorer):
 def evidence_scorer(scorers: Mapping[str, Scorer]) -> EvidenceScorer:
     scorer = scorers[EVIDENCE]
     assert isinstance(scorer, EvidenceScorer)
+    return scorer
+
+
+def example_scorer(scorers: Mapping[str, Scorer]) -> ExampleScorer:
+    scorer = scorers[EVIDENCE]
+    assert isinstance(scorer, ExampleScorer)
     return scorer
 
 

@@ -36,8 +36,8 @@ class FewShotSettings(Settings):
     background_tasks: bool = True  # the graph's own relations are episodes too, where the data brings tasks
     batch_size: int = bounded(24, 1)
     negatives: int = bounded(32, 2)
-    evidence_episodes: int = bounded(800, 1)  # that the evidence's weights learn from
-    read_names: bool = True  # how alike two labels are spelled counts as evidence
+    evidence_episodes: int = bounded(400, 1)  # that the evidence's weights learn from
+    read_names: bool = True  # how alike two labels are counts as evidence
 
     def __post_init__(self) -> None:
         if self.dim % 2:

@@ -136,10 +136,10 @@ def test_confidence_is_calibrated_on_questions_that_no_weight_was_fitted_on(data
         fitted.update(questions(batch))
         return contests(batch, *rest)
 
-    def noting_judged(ensemble, graph, batches, *rest):
+    def noting_judged(kind, ensemble, graph, batches, *rest):
         batches = list(batches)
         calibrated.update(*map(questions, batches))
-        return judged(ensemble, graph, batches, *rest)
+        return judged(kind, ensemble, graph, batches, *rest)
 
     for module in (ensemble_training, evidence_training):
         monkeypatch.setattr(module, "batch_contests", noting_contests)

@@ -7,7 +7,8 @@ from scipy.special import expit
 
 from linklens import engine
 from linklens.engine.completion import discovery
-from linklens.engine.completion.calibration import DEFAULT_WEIGHTS, fit_confidence, log_odds
+from linklens.engine.completion.confidence.features import RelationFeatures
+from linklens.engine.completion.confidence.training import Suggestions, fit_confidence
 from linklens.engine.completion.evidence.rulebook import mine
 from linklens.engine.graph.graph import Graph, Part
 from linklens.engine.graph.triples import Triples
@@ -55,11 +56,11 @@ def test_an_entity_of_the_wrong_sort_is_called_unusual(model, end, name):
 
 
 def test_calibration_recovers_the_chances_that_made_the_data():
-    draw = np.random.default_rng(0)
-    features = draw.normal(size=(20_000, len(DEFAULT_WEIGHTS))).astype(np.float32)
-    chances = expit(features @ draw.uniform(0.1, 0.8, len(DEFAULT_WEIGHTS)))
-    weights = fit_confidence(features, draw.random(len(chances)) < chances)
-    assert np.abs(expit(log_odds(features, weights)) - chances).mean() < 0.015
+    draw, count = np.random.default_rng(0), len(RelationFeatures.default_weights)
+    features = draw.normal(size=(20_000, count)).astype(np.float32)
+    chances = expit(features @ draw.uniform(0.1, 0.8, count))
+    weights = fit_confidence(Suggestions(features, draw.random(len(chances)) < chances), RelationFeatures)
+    assert np.abs(expit(RelationFeatures.log_odds(features, weights)) - chances).mean() < 0.015
 
 
 def test_a_graph_too_small_to_calibrate_on_says_so_and_gives_no_confidence(tmp_path):

@@ -78,10 +78,12 @@ def test_a_view_counts_as_a_graph_without_the_facts_does(models):
         for name in ("relation_counts", "adjacency"):
             assert (getattr(view, name) != getattr(fresh, name)).nnz == 0
         # A neighbour's rarity is a weight, and stays.
-        profiles = whole.neighbour_profiles.toarray() * fresh.adjacency.toarray()
+        profiles = whole.neighbour_profiles.rows.toarray() * fresh.adjacency.toarray()
         profiles /= np.linalg.norm(profiles, axis=1, keepdims=True).clip(1e-9)
         single = whole.index.by_neighbour.holding(whole.index.by_neighbour.sizes).max(axis=1).toarray() == 1
-        np.testing.assert_allclose(view.neighbour_profiles.toarray()[single], profiles[single], atol=1e-6)
+        np.testing.assert_allclose(
+            view.neighbour_profiles.rows.toarray()[single], profiles[single], atol=1e-6
+        )
 
 
 @pytest.mark.parametrize("candidates", [3, 400])
