@@ -14,8 +14,8 @@ BLOCKS_IN_MEMORY = 16  # of a GPU
 
 
 def available_devices() -> list[str]:
-    """The devices that torch can use here, the fastest first."""
-    found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    """The devices that torch can use here. `auto` takes the first, which is never the untried MPS."""
+    found = {"cuda": torch.cuda.is_available(), "cpu": True, "mps": torch.backends.mps.is_available()}
     return [name for name, is_available in found.items() if is_available]
 
 
@@ -33,11 +33,17 @@ def choose_device(name: str = "auto") -> torch.device:
     return torch.device(name)
 
 
+def device_for_threads() -> torch.device:
+    """`auto`, for a model that threads share. Two threads on MPS abort the process."""
+    device = choose_device()
+    return CPU if device.type == "mps" else device
+
+
 def describe(device: torch.device | str) -> str:
     device = torch.device(device)
     if device.type == "cuda":
         return f"{torch.cuda.get_device_name(device)} (CUDA)"
-    return "Apple GPU (MPS)" if device.type == "mps" else "CPU"
+    return "Apple GPU (MPS, untried)" if device.type == "mps" else "CPU"
 
 
 def has_bfloat16(device: torch.device) -> bool:

@@ -44,7 +44,10 @@ TASKS = {
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Pass it to `evaluate`, `complete`, `explain` or `align`. It never changes, so threads can share it."""
+    """Pass it to `evaluate`, `complete`, `explain` or `align`.
+
+    It never changes, so threads can share it, except on the device `mps`, where torch allows one thread.
+    """
 
     summary: Summary
     path: Path | None  # of its checkpoint

@@ -12,7 +12,7 @@ from torch.nn import functional as F
 
 from .convkb import ConvKB
 from .embeddings import ComplExDecoder
-from .ops import dropout, product, rows, segment_softmax
+from .ops import dropout, product, rows, segment_softmax, segment_sums
 from .sparse import Pattern
 
 NEGATIVE_SLOPE = 0.2
@@ -76,7 +76,7 @@ class AttentionLayer(nn.Module):
                 logits = rows(own @ attend, wiring.centre) + wiring.sum_of_terms(brought @ attend)
             alpha = segment_softmax(F.leaky_relu(logits, NEGATIVE_SLOPE), wiring.centre, present, len(own))
             weights = dropout(alpha, self.dropout, self.training)
-            total = weights.new_zeros(len(own)).index_add(0, wiring.centre, weights)
+            total = segment_sums(weights, wiring.centre, len(own))
             sums.append(
                 wiring.pattern.times(wiring.for_each_term(weights), brought).addcmul(total[:, None], own)
             )

@@ -53,8 +53,14 @@ def segment_softmax(logits: Tensor, segment: Tensor, present: Tensor, num_segmen
         shift = torch.where(present, rows(peak, segment), logits)
     weights = (logits - shift).exp() * present
     # A segment's peak alone adds one, so only an empty segment's total is raised here.
-    total = torch.zeros_like(peak).index_add(0, segment, weights).clamp_min(0.5)
+    total = segment_sums(weights, segment, num_segments).clamp_min(0.5)
     return weights * rows(1 / total, segment)
+
+
+def segment_sums(values: Tensor, segment: Tensor, num_segments: int) -> Tensor:
+    """values: [terms, ...]; segment: [terms]. Returns [segments, ...]."""
+    # In place: given no terms, MPS's `index_add` returns memory that it never set.
+    return values.new_zeros(num_segments, *values.shape[1:]).index_add_(0, segment, values)
 
 
 def dropout(values: Tensor, share: float, training: bool) -> Tensor:

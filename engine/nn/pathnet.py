@@ -135,7 +135,7 @@ class PathNet(nn.Module):
         hidden += rows(self.by_question(question), nodes.question)
         hidden += rows(self.by_entity(described), nodes.entity)
         prior = self.prior(question, described, graph.times_an_answer)
-        scores = prior.flatten().index_add(0, place, self.output(hidden.relu())[:, 0]).view_as(prior)
+        scores = prior.flatten().clone().index_add_(0, place, self.output(hidden.relu())[:, 0]).view_as(prior)
         return Scored(scores, question, messages[1:], flows[1:])
 
 

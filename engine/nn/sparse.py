@@ -9,7 +9,7 @@ from scipy import sparse
 from torch import Tensor
 
 from ..device import upload
-from .ops import rows, segment_starts, weighted_sums
+from .ops import rows, segment_starts, segment_sums, weighted_sums
 
 
 class Matrix:
@@ -37,13 +37,15 @@ class Pattern:
 
     def __init__(self, row: Tensor, column: Tensor, shape: tuple[int, int]) -> None:
         self.shape = shape
-        cells, self.cell_of = (row * shape[1] + column).unique(return_inverse=True)
+        keys = row * shape[1] + column
+        found = (keys if keys.is_cuda else keys.cpu()).unique(return_inverse=True)  # MPS errs above 2²⁴
+        cells, self.cell_of = (part.to(keys.device) for part in found)
         self.row, self.column = cells // shape[1], cells % shape[1]
         self.starts = segment_starts(self.row, shape[0])
 
     def times(self, values: Tensor, table: Tensor) -> Tensor:
         """Multiply by a table. values: [terms]; table: [columns, width]. Returns [rows, width]."""
-        cells = values.new_zeros(len(self.row)).index_add(0, self.cell_of, values)
+        cells = segment_sums(values, self.cell_of, len(self.row))
         product = weighted_sums(table.detach(), self.column, cells, self.starts)
         return _TableGradient.apply(product, table, partial(self._transposed_times, cells.detach()))
 

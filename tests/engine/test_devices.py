@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,9 +9,12 @@ from graphs import BRIEF, TINY, answers, question, trade_facts, write_rows
 from pretend_device import DEVICE, PretendDevice, WrongDevice
 
 from linklens import engine
+from linklens.engine.api.training import devices
+from linklens.engine.api.workspace import models as saved_models
 from linklens.engine.device import block_size, choose_device
 from linklens.engine.model import predictor_of
 from linklens.engine.nn.ops import rows_needed
+from linklens.engine.nn.sparse import Pattern
 from linklens.engine.training import pretraining
 from linklens.engine.training.sampling import negatives
 from linklens.engine.training.stage import Optimisation
@@ -144,6 +148,30 @@ def test_the_environment_decides_what_auto_means(monkeypatch):
     assert choose_device().type == "cuda"
     monkeypatch.setenv("LINKLENS_DEVICE", " CPU")
     assert [choose_device(name).type for name in ("auto", "cuda")] == ["cpu", "cuda"]
+
+
+@pytest.fixture
+def mac(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+
+
+def test_apples_gpu_is_offered_but_never_the_default(mac):
+    assert [choose_device(name).type for name in ("auto", "mps")] == ["cpu", "mps"]
+    assert list(devices().items()) == [("cpu", "CPU"), ("mps", "Apple GPU (MPS, untried)")]
+
+
+def test_the_apps_threads_never_share_apples_gpu(mac, monkeypatch):
+    monkeypatch.setenv("LINKLENS_DEVICE", "mps")
+    unloaded = replace(saved_models.find("demo:fsrl"), modified=-1)
+    assert (next(iter(devices())), unloaded.device, saved_models.device()) == ("mps", "CPU", "CPU")
+
+
+def test_kbgats_edges_keep_their_ends_in_a_large_graph(pretend_device):
+    row, column = torch.tensor([[4999, 4999, 4999, 0], [4998, 4997, 4998, 1]], device=DEVICE)
+    pattern = Pattern(row, column, (5000, 5000))
+    assert (pattern.row.tolist(), pattern.column.tolist()) == ([0, 4999, 4999], [1, 4997, 4998])
+    assert (pattern.cell_of.tolist(), pattern.cell_of.device) == ([2, 1, 2, 0], DEVICE)
 
 
 @pytest.mark.parametrize("gpu", GPUS)

@@ -2,7 +2,7 @@
 
 All tensors really live on the CPU. Those made with `device=DEVICE`, moved there, or computed from such
 tensors carry a mark, and mixing marked with unmarked ones fails as it would on a GPU. It also notes each
-call for which the host would have to wait on a GPU.
+call for which the host would have to wait on a GPU, and refuses the calls that Apple's GPUs get wrong.
 """
 
 import torch
@@ -46,6 +46,13 @@ def _waits(name, args, kwargs, there, sent_there):
     return there and name in _READS_BACK | _SIZED_BY_VALUES
 
 
+def _refuse_what_mps_gets_wrong(name, args):
+    if name == "unique" and args[0].numel() and args[0].max() > 2**24:
+        raise WrongDevice("unique was given numbers above 2^24, which Apple's GPUs mix up")
+    if name == "index_add":
+        raise WrongDevice("use index_add_: given an empty index, Apple's GPUs leave index_add's result unset")
+
+
 class PretendDevice(TorchFunctionMode):
     def __init__(self):
         self.waits = []
@@ -74,6 +81,8 @@ class PretendDevice(TorchFunctionMode):
         strays = any(tensor.dim() and not _is_there(tensor) for tensor in tensors)
         if there and strays and name not in _CROSSES_DEVICES:
             raise WrongDevice(f"{name} was given tensors from two devices")
+        if there:
+            _refuse_what_mps_gets_wrong(name, args)
 
         result = function(*args, **kwargs)
         if name == "copy_" or not (there or sent_there):

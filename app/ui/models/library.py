@@ -5,7 +5,6 @@ import streamlit as st
 
 from linklens.engine import Evaluation
 from linklens.engine.api.results import MODELS, NAME_LENGTH, Summary
-from linklens.engine.api.training import devices
 from linklens.engine.api.workspace import is_read_only, models
 from linklens.engine.api.workspace.models import SavedModel
 
@@ -29,7 +28,7 @@ def tab() -> None:
             text.problem(problem)
     with loading:
         _uploader()
-        text.line(f"Models run here on: {next(iter(devices().values()))}.", "note")
+        text.line(f"Models run here on: {models.device()}.", "note")
 
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="bottom"):

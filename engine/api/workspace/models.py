@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...checkpoint.summary import Summary, read_summary
-from ...device import describe
+from ...device import describe, device_for_threads
 from ...errors import LinkLensError
 from ...files import temporary_beside
 from ...graph.decision import FactIds, FactVerdicts
@@ -74,7 +74,7 @@ class SavedModel:
         return predictor_of(self.load()).ranker_name(asked)
 
     def load(self, waiting: Waiting = None) -> Model:
-        model = built_once(self, "model", lambda: load_model(self.path, "auto"), waiting)
+        model = built_once(self, "model", lambda: load_model(self.path, device_for_threads().type), waiting)
         return _changed(self) if self.verdicts or self.supposed else model
 
 
@@ -96,6 +96,11 @@ def find(name: str) -> SavedModel:
     if name not in (usable := listed()[0]):
         raise LinkLensError(f"This workspace has no model called {name!r}.", "Load it on the Models page.")
     return usable[name]
+
+
+def device() -> str:
+    """A description of the device on which the app's models answer."""
+    return describe(device_for_threads())
 
 
 def add(file_name: str, content: bytes) -> str:

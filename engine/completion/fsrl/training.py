@@ -65,7 +65,7 @@ def derive_missing_relations(network: FSRL, graph: Graph) -> None:
     facts = torch.as_tensor(directed(graph.facts[graph.readable]), device=entities.device)
     head, relation, tail = facts[~relations.any(1)[facts[:, 1]]].T
     products = complex_product(entities[head], entities[tail], conjugate_left=True)
-    derived = _standardise(torch.zeros_like(relations).index_add(0, relation, products))
+    derived = _standardise(torch.zeros_like(relations).index_add_(0, relation, products))
     network.neighbours.relation_vectors = relations + derived
 
 
