@@ -67,10 +67,13 @@ def _encoded(names: set[str], encoder: str, trainer: Trainer) -> dict[str, np.nd
     return {name: np.frombuffer(vector, "<f2") for name, vector in stored.items()}
 
 
+def _folder(encoder: str) -> Path | None:
+    return folder if (folder := Path(encoder).expanduser()).is_dir() else None
+
+
 def _cache_key(encoder: str) -> str:
     """A folder's model may be trained further, and is then another model."""
-    folder = Path(encoder).expanduser()
-    if not folder.is_dir():
+    if (folder := _folder(encoder)) is None:
         return encoder
     changed = max((file.stat().st_mtime_ns for file in folder.rglob("*") if file.is_file()), default=0)
     return f"{folder.resolve()} {changed}"
@@ -82,8 +85,10 @@ def _load(encoder: str, trainer: Trainer) -> Any:
     from sentence_transformers import SentenceTransformer
 
     trainer.tell(f"Loading {encoder}. A model that is not on this computer yet is downloaded, once.")
+    # A model's name is no path: on Windows, its slash would become a backslash.
+    place = str(_folder(encoder) or encoder)
     try:
-        return SentenceTransformer(str(Path(encoder).expanduser()), device=trainer.device.type)
+        return SentenceTransformer(place, device=trainer.device.type)
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise LinkLensError(

@@ -1,10 +1,12 @@
 import os
+from pathlib import PureWindowsPath
 
 import numpy as np
 import pytest
-from graphs import train_pair, twin_graphs, write_rows
+from graphs import BRIEF, TINY, train_pair, twin_graphs, write_rows
 
 from linklens import engine
+from linklens.app.cli import main
 from linklens.engine.alignment import multilingual
 from linklens.engine.alignment.names import differing_scripts
 from linklens.engine.graph.ngrams import gram_table
@@ -110,6 +112,22 @@ def test_multilingual_matches_across_scripts_and_encodes_each_name_once(encoder,
     assert engine.align(train_pair(tmp_path, CHINESE, ENGLISH, encoder=MINILM)) == engine.align(first)
     train_pair(tmp_path, CHINESE, [*ENGLISH, ("red", "next", "blue")], encoder=MINILM)
     assert encoded == ["blue"]
+
+
+def test_the_command_loads_an_encoder_by_name_even_with_windows_paths(encoder, tmp_path, monkeypatch):
+    class WindowsPath(PureWindowsPath):
+        def expanduser(self):
+            return self
+
+        def is_dir(self):
+            return False
+
+    monkeypatch.setattr(multilingual, "Path", WindowsPath)
+    files = [write_rows(tmp_path / f"{name}.tsv", rows) for name, rows in (("zh", CHINESE), ("en", ENGLISH))]
+    settings = [f"--set={key}={value}" for key, value in (TINY["nmn"] | BRIEF | {"encoder": MINILM}).items()]
+    assert main(["train", "nmn", *map(str, files), *settings, f"--out={tmp_path / 'zh-en.lens'}"]) == 0
+    monkeypatch.setattr(multilingual, "is_installed", lambda: False)  # the checkpoint needs no encoder
+    assert matched(engine.load(tmp_path / "zh-en.lens")) == WORDS
 
 
 def test_an_encoder_may_be_a_folder_whose_place_the_checkpoint_forgets(encoder, tmp_path):
