@@ -96,7 +96,8 @@ class Database:
     def _migrate(self, connection: sql.Connection) -> None:
         from alembic import command, config, util  # slow to import, and seldom needed
 
-        settings = config.Config(attributes={"connection": connection})
+        options = {"connection": connection, "version_table": version_table(connection)}
+        settings = config.Config(attributes=options)
         settings.set_main_option("script_location", f"{__package__}:migrations")
         try:
             command.upgrade(settings, "head")
@@ -170,7 +171,18 @@ def _postgres(address: str) -> sql.Engine:
         ) from error
 
 
+def version_table(connection: sql.Connection) -> str:
+    """The table that holds the schema's revision. In PostgreSQL, Alembic's usual one may be another app's.
+
+    A file, and a database that 0.1.0 set up, keep the usual one. There 0.1.0 sees that they are too new.
+    """
+    has_table, own = sql.inspect(connection).has_table, "linklens_version"
+    if connection.dialect.name == "postgresql" and (has_table(own) or not has_table("decision_steps")):
+        return own
+    return "alembic_version"
+
+
 def _version(connection: sql.Connection) -> str | None:
-    if not sql.inspect(connection).has_table("alembic_version"):
+    if not sql.inspect(connection).has_table(table := version_table(connection)):
         return None
-    return connection.execute(sql.text("SELECT version_num FROM alembic_version")).scalar()
+    return connection.execute(sql.text(f"SELECT version_num FROM {table}")).scalar()

@@ -9,7 +9,7 @@ from writers import write_forever, write_with_others
 
 from linklens.engine import LinkLensError
 from linklens.engine.graph.decision import Decision
-from linklens.engine.store.database import SCHEMA, SCHEMA_VERSION, Database
+from linklens.engine.store.database import SCHEMA, SCHEMA_VERSION, Database, version_table
 from linklens.engine.store.decision_log import DecisionLog
 
 
@@ -157,14 +157,14 @@ def test_a_killed_writer_loses_nothing_that_it_acknowledged_and_leaves_no_half_s
 def test_the_migrations_build_the_schema_that_the_code_uses(log):
     decide(log, "s", "a")
     with log.database.writing() as connection:
-        context = MigrationContext.configure(connection)
+        context = MigrationContext.configure(connection, opts={"version_table": version_table(connection)})
         assert (context.get_current_revision(), compare_metadata(context, SCHEMA)) == (SCHEMA_VERSION, [])
 
 
 def test_a_newer_database_is_left_alone(log):
     decide(log, "s", "a")
     with log.database.writing() as connection:
-        connection.exec_driver_sql("update alembic_version set version_num = '999'")
+        connection.exec_driver_sql(f"update {version_table(connection)} set version_num = '999'")
     with pytest.raises(LinkLensError, match="newer LinkLens"):
         reopened(log).state()
 

@@ -1,3 +1,6 @@
+from contextlib import closing
+
+import psycopg
 import pytest
 from postgres import PASSWORD
 
@@ -5,7 +8,7 @@ from linklens.app.cli import main
 from linklens.engine import LinkLensError
 from linklens.engine.graph.decision import Decision
 from linklens.engine.store.copy_to_postgres import Moved, move_database
-from linklens.engine.store.database import Database, workspace_database
+from linklens.engine.store.database import SCHEMA_VERSION, Database, workspace_database
 from linklens.engine.store.decision_log import DecisionLog
 from linklens.engine.store.fact_log import FactLog
 from linklens.engine.store.relation_log import RelationLog, SavedRelation
@@ -69,7 +72,32 @@ def test_while_the_server_is_down_nothing_passes_for_saved_and_afterwards_work_g
         postgres.start()
     assert not any(secret in str(refusal.value) for secret in (PASSWORD, "127.0.0.1"))
     accept(new, "c")
-    assert [decision.source for decision in DecisionLog(new, "world").state().decisions] == ["a", "c"]
+    assert sources(new) == ["a", "c"]
+
+
+def sources(database):
+    return [decision.source for decision in DecisionLog(database, "world").state().decisions]
+
+
+@pytest.mark.parametrize("theirs", ["ae1027a6acf", "1", SCHEMA_VERSION])
+def test_another_applications_alembic_revision_is_neither_read_nor_changed(postgres, theirs):
+    address = postgres.new_database()
+    with psycopg.connect(address, autocommit=True) as other, closing(Database(address)) as ours:
+        other.execute("create table alembic_version (version_num varchar(32) primary key)")
+        other.execute("insert into alembic_version values (%s)", [theirs])
+        assert sources(ours) == []
+        accept(ours, "a")
+        assert sources(ours) == ["a"]
+        assert other.execute("select * from alembic_version").fetchall() == [(theirs,)]
+
+
+def test_a_schema_of_its_own_keeps_its_tables_apart_from_those_of_the_same_name(postgres):
+    address = postgres.new_database()
+    with psycopg.connect(address, autocommit=True) as other:
+        other.execute("create table decisions (theirs text); create schema linklens")
+        with closing(Database(f"{address}?options=-csearch_path%3Dlinklens")) as ours:
+            accept(ours, "a")
+        assert other.execute("select source from linklens.decisions").fetchall() == [("a",)]
 
 
 @pytest.mark.parametrize(
