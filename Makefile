@@ -1,4 +1,6 @@
-PYTHON ?= python3
+# The first of these that fits is used. The pinned packages have no builds for other versions.
+PYTHON ?= python3 python3.14 python3.13 python3.12 python3.11
+FITS := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))
 BIN := .venv/bin
 
 .PHONY: run test lint demo
@@ -25,13 +27,24 @@ demo: .venv/run.stamp
 	$(BIN)/pip install -e ".[rebuild-demo]"
 	$(BIN)/python -m linklens.assets.rebuild $(ARGS)
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# An environment that an unfit Python made, or that was left half made, is made anew.
+ifneq ($(shell $(BIN)/python -c '$(FITS)' 2>/dev/null && test -x $(BIN)/pip && echo fits),fits)
+.PHONY: .venv/pyvenv.cfg
+endif
 
-.venv/run.stamp: requirements.txt pyproject.toml | $(BIN)/python
+.venv/pyvenv.cfg:
+	@for python in $(PYTHON); do \
+		if "$$python" -c '$(FITS)' 2>/dev/null; then \
+			echo "Making a new .venv with $$python"; exec "$$python" -m venv --clear .venv; \
+		fi; \
+	done; \
+	echo 'LinkLens needs Python 3.11, 3.12, 3.13 or 3.14, and none was found as: $(PYTHON).' >&2; \
+	echo 'Install one from python.org, or name yours: make run PYTHON=/path/to/python' >&2; exit 1
+
+.venv/run.stamp: requirements.txt pyproject.toml .venv/pyvenv.cfg
 	$(BIN)/pip install -r requirements.txt
 	touch $@
 
-.venv/dev.stamp: requirements-dev.txt requirements.txt pyproject.toml | $(BIN)/python
+.venv/dev.stamp: requirements-dev.txt requirements.txt pyproject.toml .venv/pyvenv.cfg
 	$(BIN)/pip install -r requirements-dev.txt
 	touch $@ .venv/run.stamp
