@@ -1,51 +1,39 @@
 """The one check in front of the whole server: pages, their sockets, uploads and downloads."""
 
 import asyncio
-import hashlib
 import hmac
 import os
 import time
 import unicodedata
-from collections.abc import Mapping
-from functools import cache
 from html import escape
 from importlib.resources import files
 from string import Template
 from urllib.parse import parse_qs, quote
 
-from itsdangerous import BadData, URLSafeTimedSerializer
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from linklens.engine import LinkLensError
+from linklens.engine.api import for_page
+
+from .passes import DAYS_VALID, SECONDS_VALID, Passes, cookie_name
+
 PASSWORD = "LINKLENS_PASSWORD"
-COOKIE, SECONDS_VALID = "linklens-pass", 30 * 24 * 3600  # a pass is signed, and says who has signed in
+SIGN_OUT, PASS_ID, HEALTH = "/sign-out", "/pass-id", "/_stcore/health"  # under the base path
 NAME_LENGTH, FORM_BYTES = 60, 4096
 FIRST_DELAY, LONGEST_DELAY, SECONDS_TO_FORGET, MOST_WAITING = 0.5, 8.0, 120, 10
+SIGNED_OUT = (
+    f"You are signed out. A sign-in ends at Sign out in any tab, after {DAYS_VALID} days, "
+    "or when the password is changed."
+)
 
 
 def configured_password() -> str:
     return os.environ.get(PASSWORD, "")
-
-
-def issue_pass(name: str, password: str) -> str:
-    return _signer(password).dumps(name)
-
-
-def pass_holder(cookies: Mapping[str, str], password: str) -> str | None:
-    try:
-        return str(_signer(password).loads(cookies.get(COOKIE, ""), max_age=SECONDS_VALID))
-    except BadData:
-        return None
-
-
-@cache
-def _signer(password: str) -> URLSafeTimedSerializer:
-    """The key is the password alone, so a pass outlives a restart, and a new password ends them all."""
-    key = hashlib.scrypt(password.encode(), salt=COOKIE.encode(), n=2**14, r=8, p=1)
-    return URLSafeTimedSerializer(key, signer_kwargs={"digest_method": hashlib.sha256})
 
 
 class Guesses:
@@ -79,22 +67,11 @@ class Guesses:
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, password: str, read_only: bool) -> None:
-        self.app, self.password, self.read_only = app, password, read_only
-        self.guesses = Guesses(password)
+    def __init__(self, app: ASGIApp, password: str, read_only: bool, base: str = "") -> None:
+        self.app, self.password, self.read_only, self.base = app, password, read_only, base
+        self.guesses, self.passes = Guesses(password), Passes(password, base)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        answer: ASGIApp = self.app
-        if scope["type"] != "lifespan" and scope["path"] != "/_stcore/health":
-            if self.password and pass_holder(HTTPConnection(scope).cookies, self.password) is None:
-                is_page = scope["type"] == "http"
-                answer = await self._sign_in(Request(scope, receive)) if is_page else WebSocketClose()
-            elif self.password and scope["type"] == "http" and scope["path"] == "/sign-out":
-                answer = RedirectResponse("/", 303)
-                answer.delete_cookie(COOKIE)
-            elif self.read_only and scope.get("method") == "PUT":
-                answer = PlainTextResponse("This app is read-only, so it takes no uploads.", 403)
-
         async def uncached(message: Message) -> None:
             """Otherwise the Back button, after signing out, would show a page that cannot connect."""
             if message["type"] == "http.response.start":
@@ -103,12 +80,67 @@ class Gate:
                     headers["cache-control"] = "no-store"
             await send(message)
 
+        answer = await self._answer(scope, receive)
         await answer(scope, receive, uncached if self.password else send)
+
+    async def _answer(self, scope: Scope, receive: Receive) -> ASGIApp:
+        if scope["type"] == "lifespan" or scope["path"] == self.base + HEALTH:
+            return self.app
+        if scope["type"] == "websocket":
+            return self._guarded_socket if self.password else self.app
+        if not f"{scope['path']}/".startswith(f"{self.base}/"):
+            return PlainTextResponse(f"LinkLens is at {self.base}/", 404)
+        if self.password:
+            request = Request(scope, receive)
+            if scope["path"] == self.base + SIGN_OUT:
+                return await self._sign_out(request)
+            try:
+                shown = await self.passes.valid(request.cookies)
+            except LinkLensError as error:
+                return PlainTextResponse(f"Your sign-in cannot be checked. {for_page(error)}", 503)
+            if shown is None:
+                return await self._sign_in(request)
+            if scope["path"] == self.base + PASS_ID:
+                return PlainTextResponse(shown.id)
+        if self.read_only and scope["method"] == "PUT":
+            return PlainTextResponse("This app is read-only, so it takes no uploads.", 403)
+        return self.app
+
+    async def _guarded_socket(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """A tab keeps its socket for days, so the pass is checked again before each click that it sends."""
+        cookies, is_refused = HTTPConnection(scope).cookies, False
+
+        async def guarded() -> Message:
+            nonlocal is_refused
+            message = await receive()
+            if message["type"] == "websocket.receive" and not await self.passes.valid(cookies):
+                is_refused = True
+                return {"type": "websocket.disconnect", "code": WS_1008_POLICY_VIOLATION}
+            return message
+
+        try:
+            is_refused = not await self.passes.valid(cookies)
+        except LinkLensError:
+            is_refused = True
+        if not is_refused:
+            await self.app(scope, guarded, send)
+        if is_refused:
+            await WebSocketClose(WS_1008_POLICY_VIOLATION)(scope, receive, send)
+
+    async def _sign_out(self, request: Request) -> Response:
+        response: Response = RedirectResponse(f"{self.base}/", 303)
+        try:
+            await self.passes.end(request.cookies)
+        except LinkLensError as error:
+            warning = "You are signed out, but a copy of your cookie would work again after a restart."
+            response = PlainTextResponse(f"{warning} {for_page(error)}", 503)
+        self._set_cookie(request, response, "ended")  # and not deleted, so that the form can say so
+        return response
 
     async def _sign_in(self, request: Request) -> Response:
         """The form stands at the address that was asked for, so a deep link goes on to its view."""
         if request.method != "POST":
-            return self._form()
+            return self._form(notice=SIGNED_OUT if cookie_name(self.base) in request.cookies else "")
         body = b""
         async for block in request.stream():
             if len(body := body + block) > FORM_BYTES:
@@ -125,14 +157,22 @@ class Gate:
         # With two slashes in front, it would be another site's address.
         path, query = "/" + quote(request.scope["path"].lstrip("/")), request.url.query
         response = RedirectResponse(f"{path}?{query}" if query else path, 303)
-        is_https = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
-        token = issue_pass(name, self.password)
-        response.set_cookie(COOKIE, token, SECONDS_VALID, secure=is_https, httponly=True)
+        self._set_cookie(request, response, self.passes.issue(name), SECONDS_VALID)
         return response
 
-    def _form(self, problem: str = "", name: str = "", status: int = 401) -> Response:
+    def _set_cookie(
+        self, request: Request, response: Response, value: str, seconds: int | None = None
+    ) -> None:
+        is_https = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
+        name, path = cookie_name(self.base), quote(self.base) or "/"
+        response.set_cookie(name, value, seconds, path=path, secure=is_https, httponly=True)
+
+    def _form(self, problem: str = "", name: str = "", status: int = 401, notice: str = "") -> Response:
         page = Template((files(__package__) / "sign-in.html").read_text("utf-8")).substitute(
-            problem=escape(problem), name=escape(name), naming="hidden disabled" if self.read_only else ""
+            problem=escape(problem),
+            notice=notice,
+            name=escape(name),
+            naming="hidden disabled" if self.read_only else "",
         )
         return HTMLResponse(page, status, {"X-Frame-Options": "DENY"})
 

@@ -13,7 +13,7 @@ from linklens.engine.api.workspace import READ_ONLY, is_read_only
 
 
 def serve_app(host: str, port: int | None, read_only: bool, public_host: str | None) -> None:
-    from .auth import PASSWORD, configured_password  # here, because Starlette would slow --help down
+    from .auth import PASSWORD, configured_password  # here, because Streamlit would slow --help down
 
     public = [_host_name(name) for name in (public_host or "").split(",") if name.strip()]
     # A public name on loopback means a proxy in front, through which anyone may come.

@@ -14,7 +14,7 @@ from linklens import engine
 from linklens.engine.store.database import Database
 from linklens.engine.store.fact_log import FactLog, in_force
 
-OUTSIDE = re.compile(r"^(?!http://127\.0\.0\.1:\d+/|file:///|blob:|data:)")
+OUTSIDE = re.compile(r"^(?!https?://127\.0\.0\.1:\d+/|file:///|blob:|data:)")
 
 expect.set_options(timeout=30_000)
 
@@ -34,7 +34,11 @@ def browser():
         flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
         browser = playwright.chromium.launch(executable_path=found, args=[*flags, "--process-per-site"])
         # One for all tests, since loading Streamlit's scripts afresh would take most of their time.
-        context = browser.new_context(viewport={"width": 1366, "height": 1000}, reduced_motion="reduce")
+        context = browser.new_context(
+            viewport={"width": 1366, "height": 1000},
+            reduced_motion="reduce",
+            ignore_https_errors=True,  # the tests' proxy signs its own certificate
+        )
         # An empty page keeps the site's one process alive, and with it those scripts, compiled.
         keeper = context.new_page()
         keeper.route("**", lambda route: route.fulfill(content_type="text/html", body=""))

@@ -16,6 +16,15 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def wait_until_listening(server, port):
+    for _ in range(6000):
+        with socket.socket() as client:
+            if client.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        assert server.poll() is None, "the server did not start"
+        time.sleep(0.02)
+
+
 @contextmanager
 def running_app(workspace, *options, command=COMMAND, **settings):
     port = free_port()
@@ -33,12 +42,7 @@ def serving(command, port, workspace, **settings):
     environment["OMP_NUM_THREADS"] = "1"  # the browser needs the other core
     with subprocess.Popen(command, env=environment | settings, cwd=workspace.parent) as server:
         try:
-            for _ in range(6000):
-                with socket.socket() as client:
-                    if client.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                assert server.poll() is None, "the app did not start"
-                time.sleep(0.02)
+            wait_until_listening(server, port)
             yield f"http://127.0.0.1:{port}"
         finally:
             # A Procfile runner must be left to end its own children.

@@ -118,9 +118,3 @@ def definitions(rows: Mapping[str, Name]) -> None:
         f"<dt><bdi>{escape(term)}</bdi></dt><dd>{_html(value)}</dd>" for term, value in rows.items()
     )
     st.html(f'<dl class="ll-definitions">{items}</dl>')
-
-
-def signed_in(name: str) -> None:
-    st.html(
-        f'<p class="ll-visitor"><bdi>{escape(name)}</bdi> <a href="/sign-out" target="_self">Sign out</a></p>'
-    )
