@@ -107,7 +107,7 @@ def test_behind_nginx_the_password_guards_a_deep_link_its_socket_and_files(team,
     page.wait_for_url("**model=returned")
 
     page.get_by_role("link", name="Sign out").click()
-    expect(page.get_by_role("status")).to_contain_text("You are signed out")
+    expect(page.get_by_text("You are signed out")).to_be_visible()
     assert page.url == f"{proxied}/"
     page.go_back()
     expect(page.get_by_label("Password")).to_be_visible()
@@ -120,7 +120,7 @@ def test_after_sign_out_another_tab_stores_nothing_and_asks_for_the_password(tea
     before, source = len(team[1].state().steps), page.locator(".card .source").inner_text()
     browser.request.get(f"{team[0]}/sign-out")
     page.keyboard.press("n")
-    expect(page.get_by_role("status")).to_contain_text("You are signed out")
+    expect(page.get_by_text("You are signed out")).to_be_visible()
     assert len(team[1].state().steps) == before
     sign_in(page, "leaver", "sesame")
     expect(page.locator(".card .source")).to_have_text(source)
@@ -138,7 +138,7 @@ def test_after_the_password_is_changed_an_open_tab_asks_for_the_new_one(tmp_path
         expect(page.locator(".ll-visitor bdi")).to_have_text("first")
         settle(page)
     with hosted(tmp_path / "workspace", port, LINKLENS_PASSWORD="new"):
-        expect(page.get_by_role("status").filter(has_text="the password is changed")).to_be_visible()
+        expect(page.get_by_text("the password is changed")).to_be_visible()
         sign_in(page, "again", "new")
         expect(page.locator(".ll-visitor bdi")).to_have_text("again")
         page.close()

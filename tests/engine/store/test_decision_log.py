@@ -9,7 +9,8 @@ from writers import write_forever, write_with_others
 
 from linklens.engine import LinkLensError
 from linklens.engine.graph.decision import Decision
-from linklens.engine.store.database import SCHEMA, SCHEMA_VERSION, Database, version_table
+from linklens.engine.store.copy_to_postgres import SCHEMA  # there, with the tables of every log
+from linklens.engine.store.database import SCHEMA_VERSION, Database, version_table
 from linklens.engine.store.decision_log import DecisionLog
 
 

@@ -7,6 +7,7 @@ from postgres import PASSWORD
 from linklens.app.cli import main
 from linklens.engine import LinkLensError
 from linklens.engine.graph.decision import Decision
+from linklens.engine.store import sign_out_log
 from linklens.engine.store.copy_to_postgres import Moved, move_database
 from linklens.engine.store.database import SCHEMA_VERSION, Database, workspace_database
 from linklens.engine.store.decision_log import DecisionLog
@@ -47,6 +48,13 @@ def test_moving_brings_everything_and_again_only_what_is_new(both, capsys):
     assert move_database() == Moved(2, 12)
     accept(new, "d")
     assert (move_database(), len(DecisionLog(new, "world").state().decisions)) == (Moved(0, 14), 3)
+
+
+def test_moving_brings_the_sign_outs_whatever_others_are_there(both):
+    old, new = both
+    sign_out_log.record(old, "here"), sign_out_log.record(new, "there")
+    move_database()
+    assert [sign_out_log.is_recorded(new, each) for each in ("here", "there", "other")] == [True, True, False]
 
 
 def test_moving_onto_other_decisions_moves_nothing(both):
