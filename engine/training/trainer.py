@@ -20,6 +20,8 @@ from .resume import Snapshots, StageState
 from .settings import Settings
 from .stage import Optimisation, Stage
 
+SECONDS_TO_WIND_UP = 30  # the time limit, from a stop on, of the work that follows the networks
+MIN_BATCHES = 30  # of work that is cut short. A batch is about one relation, so fewer would not be typical.
 Item = TypeVar("Item")
 
 
@@ -39,7 +41,8 @@ class Trainer:
         self.processes = distributed.current()
         self.curve = self.snapshots.curve
         self.started = time.monotonic() - self.snapshots.seconds
-        self._has_begun = self._is_winding_up = False
+        self._has_begun = False
+        self._stopped_at: float | None = None
 
     @property
     def seconds(self) -> float:
@@ -55,16 +58,23 @@ class Trainer:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=wanted and has_bfloat16(self.device))
 
     def has_time(self, share: float) -> bool:
-        """Whether less than that share of a time limit is spent. A stop spends all of it."""
-        return share == math.inf or (not self.reporter.wants_stop and self.seconds < self.limit * share)
+        """Whether less than that share is spent of a time limit, and of the time that a stop leaves."""
+        if self.reporter.wants_stop:
+            self._wind_up()
+        since_stop = 0 if self._stopped_at is None else self.seconds - self._stopped_at
+        return self.seconds < self.limit * share and since_stop < SECONDS_TO_WIND_UP * share
+
+    def is_stopping(self) -> bool:
+        """All processes must ask together, and get the same answer."""
+        return self.processes.as_the_leader_has_it(self.reporter.wants_stop)
 
     def track(self, name: str, items: Sequence[Item], ends_at: float = math.inf) -> Iterator[Item]:
-        """A progress bar for work that is no stage. A time limit may cut it short, to a tenth at least."""
+        """A progress bar for work that is no stage. A time limit may cut it down to a sample."""
         with self.reporter.task(name, len(items), ends_at) as show:
             for done, item in enumerate(items, 1):
                 yield item
                 show(done, None, None)
-                if 10 * done >= len(items) and not self.has_time(ends_at):
+                if done >= max(MIN_BATCHES, len(items) / 10) and not self.has_time(ends_at):
                     break
 
     @contextmanager
@@ -146,15 +156,16 @@ class Trainer:
                 show(status.steps, loss, status.best)
                 if stopping:
                     self._wind_up()
-                    if stage.ends_at < math.inf:
+                    # The networks end at once. What follows them is brief, and the confidence rests on it.
+                    if stage.divided or not self.has_time(stage.ends_at):
                         break
             if losses:
                 self._check(optimisation, losses)
 
     def _wind_up(self) -> None:
-        if not self._is_winding_up:
+        if self._stopped_at is None:
+            self._stopped_at = self.seconds
             self.reporter.tell_stopping()
-        self._is_winding_up = True
         self.snapshots.close()
 
     def _check(self, optimisation: Optimisation, losses: list[Tensor]) -> None:

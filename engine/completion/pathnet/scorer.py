@@ -49,7 +49,7 @@ class PathScorer(Scorer):
     @classmethod
     def train(cls, training: Training) -> Weights | None:
         settings, device, graph = training.settings, training.trainer.device, training.view.graph
-        if not settings.pathnet:
+        if not settings.pathnet or training.trainer.is_stopping():  # untrained, its attention would mislead
             return None
         traits, stopping = Traits.learn(graph.entities), training.validation.stopping
         network = _build_network(graph, traits, settings).to(device)
