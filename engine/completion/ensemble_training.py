@@ -14,7 +14,7 @@ from ..graph.view import GraphView
 from ..io.dataset import Dataset
 from ..predictor import BASELINE, COMBINED, EVIDENCE, better_part
 from ..training.settings import Settings
-from ..training.trainer import Trainer
+from ..training.trainer import MIN_BATCHES, Trainer
 from .calibration import fit_confidence, judged_suggestions
 from .checking.training import train_checker
 from .ensemble import Ensemble
@@ -133,8 +133,8 @@ def _validation_ranks(ensemble: Ensemble, training: Training) -> dict[str, np.nd
 
 def _in_time(task: str, batches: Sequence[Batch], trainer: Trainer, ends_at: float) -> Iterator[Batch]:
     answers = 0
-    for batch in trainer.track(task, batches):
+    for done, batch in enumerate(trainer.track(task, batches), 1):
         yield batch
         answers += len(batch.held_out)
-        if answers >= MIN_ANSWERS and not trainer.has_time(ends_at):
+        if answers >= MIN_ANSWERS and done >= MIN_BATCHES and not trainer.has_time(ends_at):
             break

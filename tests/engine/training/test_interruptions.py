@@ -14,8 +14,9 @@ from serving import COMMAND
 
 from linklens import engine
 from linklens.engine.api.training import Plan, snapshot_path, train_model
+from linklens.engine.completion import ensemble_training
 from linklens.engine.io.sources import Sources
-from linklens.engine.training import resume
+from linklens.engine.training import resume, trainer
 from linklens.engine.training.progress import Reporter
 from linklens.engine.training.settings import Settings
 from linklens.engine.training.stage import Stage
@@ -68,11 +69,11 @@ def test_a_resumed_stage_takes_the_very_steps_that_were_left(tmp_path, always_sa
         torch.nn.init.ones_(network.weight), torch.nn.init.ones_(network.bias)
         if resuming:
             kept.read(reporter)
-        trainer = Trainer(Settings(learning_rate=0.1), torch.device("cpu"), 0, None, reporter, kept)
+        own = Trainer(Settings(learning_rate=0.1), torch.device("cpu"), 0, None, reporter, kept)
         # The best weights are early ones, so they too must come through.
         score = lambda: -abs(network.bias.item() - 0.5)  # noqa: E731
-        trainer.run(network, Stage("only", 36, lambda _: network(torch.ones(3)).square().sum(), 1, score))
-        return network.weight.tolist(), [(point.step, point.score) for point in trainer.curve]
+        own.run(network, Stage("only", 36, lambda _: network(torch.ones(3)).square().sum(), 1, score))
+        return network.weight.tolist(), [(point.step, point.score) for point in own.curve]
 
     whole = run(Reporter(), False)
     for step in (8, 9):  # between two validations, and at one
@@ -127,6 +128,19 @@ def test_ctrl_c_keeps_the_best_so_far_beside_an_earlier_checkpoint(kind, data, m
     reporter = Witness()
     assert not train(kind, data, out, reporter, resume=True).summary.stopped_early
     assert reporter.steps[stage][0] == half + 2
+
+
+@pytest.mark.parametrize("has_time", [True, False])
+def test_a_stopped_models_confidence_is_fitted_on_every_relation(has_time, data, monkeypatch):
+    monkeypatch.setattr(trainer, "SECONDS_TO_WIND_UP", 10**6 if has_time else 0)
+    monkeypatch.setattr(ensemble_training, "MIN_ANSWERS", 1)  # as if one relation had hundreds of them
+    whole, stopped = Witness(), Witness("KBGAT", 2, press_ctrl_c)
+    train("kbgat", data, None, whole, **BRIEF)
+    model = train("kbgat", data, None, stopped, **BRIEF)
+    for task in ("Evidence", "Weighing", "Checking", "Confidence"):
+        assert stopped.steps[task] == whole.steps[task], task
+    assert stopped.steps["Evidence weights"] == (whole.steps["Evidence weights"] if has_time else [1])
+    assert list(model.summary.evaluation.results) == ["combined", "kbgat", "complex", "evidence", "baseline"]
 
 
 def test_a_second_ctrl_c_quits_at_once(data, tmp_path):
