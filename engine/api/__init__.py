@@ -15,5 +15,6 @@ __all__ = ["Message", "UsageError", "for_page", "memory_reported"]
 def for_page(said: str | LinkLensError) -> str:
     """An error or a note in a page's wording, without the folder in which the server keeps an upload."""
     folder = re.escape(str(workspace_folder()))
-    kept = rf"{folder}[\\/](?:uploads[\\/]\w+[\\/]|graphs[\\/][^\\/]+[\\/][\w-]+[\\/])?"
+    graph = r"(?:graphs[\\/][^\\/]+|jobs[\\/]\d+[\\/]inputs[\\/]graph)"
+    kept = rf"{folder}[\\/](?:uploads[\\/]\w+[\\/]|{graph}[\\/][\w-]+[\\/])?"
     return re.sub(kept, "", errors.for_page(said))

@@ -26,7 +26,7 @@ from ..io.formats import RDF, TABLES
 from ..io.preview import Preview, Purpose
 from ..io.reader import ColumnRole
 from ..io.sources import Reading, RoleName, Source, Sources
-from ..jobs.job import Order
+from ..jobs.inputs import Order
 from ..predictor import COMBINED, PATHNET
 from ..results import CheckedFact, Completion, Match
 from ..review.audit import Audit

@@ -31,7 +31,8 @@ from ..review.retraining import taught
 from ..store.checkpoints import checkpoint_path
 from ..store.database import workspace_database
 from ..store.decision_log import DecisionLog
-from ..store.fact_log import FactLog
+from ..store.fact_log import FactLog, verdicts_in
+from ..store.log_state import LogState
 from ..training import distributed
 from ..training.progress import Reporter, reporter_for
 from ..training.resume import Snapshots
@@ -172,13 +173,21 @@ class Plan:
 
 
 @memory_reported(_SMALLER)
-def train_model(plan: Plan, sources: Sources, out: Path | None, resume: bool, reporter: Reporter) -> Model:
+def train_model(
+    plan: Plan,
+    sources: Sources,
+    out: Path | None,
+    resume: bool,
+    reporter: Reporter,
+    log: LogState | None = None,
+) -> Model:
+    """log: a job's copy of the verdicts, in place of the workspace's."""
     preset, device = plan.checked_preset(), choose_device(plan.device)
     if not distributed.current().leads:
         out, resume, reporter = None, False, Reporter()
     _check_destination(out, resume, [*sources.paths, Path(str(plan.settings.get("names")))])
     cardinality = getattr(preset.changed(plan.settings), "cardinality", sources.cardinality)
-    read = _read(plan, replace(sources, cardinality=cardinality), reporter)
+    read = _read(plan, replace(sources, cardinality=cardinality), reporter, log)
     report, settings = read.report, preset.suited_to(read).changed(plan.settings)
     snapshots = _snapshots(
         out, resume, reporter, read.content, asdict(settings), plan.seed, asdict(read.verdicts)
@@ -204,9 +213,12 @@ def train_model(plan: Plan, sources: Sources, out: Path | None, resume: bool, re
 
 
 @memory_reported(_SMALLER)
-def retrain_model(model: Model, out: Path | None, resume: bool, reporter: Reporter) -> Model:
+def retrain_model(
+    model: Model, out: Path | None, resume: bool, reporter: Reporter, log: LogState | None = None
+) -> Model:
+    """log: a job's copy of the decisions, in place of the workspace's."""
     old, summary = aligner(model), model.summary
-    decided = Decided.of(old.pair, DecisionLog(workspace_database(), summary.dataset).state())
+    decided = Decided.of(old.pair, log or DecisionLog(workspace_database(), summary.dataset).state())
     pair, negatives = taught(old.pair, decided)
     counts = len(decided.accepted), len(negatives.pairs), len(negatives.sources)
     if not any(counts):
@@ -224,8 +236,8 @@ def retrain_model(model: Model, out: Path | None, resume: bool, reporter: Report
     return _run(trainer, fit, lambda _, record: replace(summary, note=note, **record), out)
 
 
-def stored_verdicts(dataset: str) -> FactVerdicts:
-    if not (verdicts := FactLog(workspace_database(), dataset).verdicts()):
+def stored_verdicts(dataset: str, log: LogState | None = None) -> FactVerdicts:
+    if not (verdicts := verdicts_in(log or FactLog(workspace_database(), dataset).steps.state())):
         remedy = Message(
             "Accept some in the app, or check --dataset.", page="Accept some on the Complete page."
         )
@@ -244,7 +256,7 @@ def _check_destination(out: Path | None, resume: bool, inputs: list[Path]) -> No
         raise UsageError("Resuming goes by the file that was to be written. Give the same `out`.")
 
 
-def _read(plan: Plan, sources: Sources, reporter: Reporter) -> Dataset:
+def _read(plan: Plan, sources: Sources, reporter: Reporter, log: LogState | None) -> Dataset:
     read = read_dataset(sources)
     for line in warnings_of(read.report):
         reporter.tell(line)
@@ -253,9 +265,9 @@ def _read(plan: Plan, sources: Sources, reporter: Reporter) -> Dataset:
         for last in read.report.skipped[-1:]:
             cause += f" Line {last.line}: " + last.reason + "."
         raise LinkLensError(cause, Message("Mend it, or leave --links out.", page="Mend it, or remove it."))
-    return (
-        replace(read, verdicts=stored_verdicts(plan.dataset or read.report.name)) if plan.accepted else read
-    )
+    if not plan.accepted:
+        return read
+    return replace(read, verdicts=stored_verdicts(plan.dataset or read.report.name, log))
 
 
 def _snapshots(out: Path | None, resume: bool, reporter: Reporter, *run: Any) -> Snapshots:

@@ -4,12 +4,13 @@ The page and the worker speak only through its files, so either may be restarted
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,21 +19,12 @@ from filelock import FileLock, Timeout
 from ..errors import LinkLensError
 from ..files import require_writable, write_whole, writing
 from ..store.workspace import jobs_folder
+from .inputs import Inputs, Order
 
 SECONDS_TO_START = 60  # from launch until the worker holds its lock
 FULL_BELOW_BYTES = 2**20
 
 State = Literal["waiting", "running", "done", "failed", "cancelled"]
-
-
-@dataclass(frozen=True)
-class Order:
-    """What to do: train the imported `graph` by `plan`, or else retrain `checkpoint` with its decisions."""
-
-    name: str  # of the checkpoint to be
-    graph: str | None = None
-    plan: dict[str, Any] = field(default_factory=dict)
-    checkpoint: str | None = None
 
 
 @dataclass
@@ -54,6 +46,10 @@ class Job:
     @property
     def order(self) -> Order:
         return Order(**self._read("order"))
+
+    @property
+    def inputs(self) -> Inputs:
+        return Inputs(self.folder / "inputs")
 
     @property
     def progress(self) -> Progress:
@@ -93,19 +89,34 @@ class Job:
         except OSError:
             return False
 
+    def carries_out(self, order: Order) -> bool:
+        """Whether it has that order, on that very graph or checkpoint, which may have been renamed since."""
+        is_alike = replace(self.order, checkpoint=order.checkpoint) == order
+        return is_alike and self._read("modified") == order.modified()
+
     def launch(self) -> None:
         """Start the worker. This also resumes a job that failed or was cancelled."""
-        with writing(self.folder), FileLock(self.folder.parent / "launching"):
-            if self.is_alive():
+        with writing(self.folder), self._one_at_a_time():
+            if not self.has("order.json") or self.state()[0] not in ("failed", "cancelled"):
                 return
+            if not self.inputs.folder.exists():  # It is new, or 0.1.0 left it.
+                self.write("modified", self.order.modified())
+                self.write("steps", len((log := self.order.log()).steps))
+                self.inputs.copy_in(self.order, log)
             for name in ("started", "turn", "cancel", "stop", "outcome.json", "progress.json"):
                 (self.folder / name).unlink(missing_ok=True)
             self.write("place", time.time_ns())
             self.mark("launched")
-            with (self.folder / "log").open("ab") as log:
-                command = [sys.executable, "-P", "-m", f"{__package__}.worker", str(self.folder)]
+            with (self.folder / "log").open("ab") as output:
                 subprocess.Popen(
-                    command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+                    [sys.executable, "-P", "-m", f"{__package__}.worker", str(self.folder)],
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=output,
+                    env=os.environ | {"PYTHONIOENCODING": "utf-8"},
+                    # It leaves the terminal: by a session of its own, or on Windows by a hidden console.
+                    start_new_session=True,
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
 
     def ahead(self) -> list["Job"]:
@@ -114,9 +125,10 @@ class Job:
         return [job for job in all_jobs() if (job._read("place") or place) < place and job.is_alive()]
 
     def remove(self) -> None:
-        if self.is_alive():
-            raise LinkLensError("This job is still at work.", "Cancel it first.")
-        shutil.rmtree(self.folder, ignore_errors=True)
+        with self._one_at_a_time():
+            if self.is_alive():
+                raise LinkLensError("This job is still at work.", "Cancel it first.")
+            shutil.rmtree(self.folder, ignore_errors=True)
 
     def mark(self, name: str) -> None:
         """The mark `cancel` ends the worker at once, and `stop` has it keep the best model so far."""
@@ -129,6 +141,9 @@ class Job:
     def write(self, name: str, content: object) -> None:
         write_whole(self.folder / f"{name}.json", json.dumps(content).encode())
 
+    def _one_at_a_time(self) -> FileLock:
+        return FileLock(self.folder.parent / "launching")
+
     def _read(self, name: str) -> Any:
         with suppress(FileNotFoundError):
             return json.loads((self.folder / f"{name}.json").read_bytes())
@@ -136,26 +151,21 @@ class Job:
 
 
 def start(order: Order) -> Job:
-    """The same order again, as from a double click, starts nothing while the first is at work."""
+    """The same order again, on the same inputs, starts nothing while the first is at work."""
     job = Job(jobs_folder() / str(time.time_ns()))
     require_writable(jobs_folder() / "ordering")
     with FileLock(jobs_folder() / "ordering"):
-        if twin := next((each for each in all_jobs() if each.order == order and each.is_alive()), None):
-            return twin
-        require_writable(job.folder / "log")
-        job.write("order", vars(order))
-        job.launch()
+        for twin in all_jobs():
+            if twin.is_alive() and twin.carries_out(order) and twin._read("steps") == len(order.log().steps):
+                return twin
+        try:
+            require_writable(job.folder / "log")
+            job.write("order", vars(order))
+            job.launch()
+        except LinkLensError:
+            shutil.rmtree(job.folder, ignore_errors=True)
+            raise
     return job
-
-
-def release_graph(name: str) -> None:
-    """Remove the unfinished jobs of a graph that is to be replaced or deleted, since they cannot resume."""
-    own = [job for job in all_jobs() if job.order.graph == name]
-    if any(job.is_alive() for job in own):
-        raise LinkLensError(f"A job is training on {name!r}, or waiting to.", "Let it end, or cancel it.")
-    for job in own:
-        if job.state()[0] != "done":
-            job.remove()
 
 
 def all_jobs() -> list[Job]:

@@ -16,7 +16,7 @@ from filelock import FileLock
 
 from ..checkpoint.measurements import Validation
 from ..errors import LinkLensError, for_page
-from ..store import checkpoints, graphs
+from ..store import checkpoints
 from ..training.progress import Reporter, Show
 from .job import Job, Progress
 
@@ -109,17 +109,18 @@ def _train(job: Job, reporter: JobReporter) -> str:
     from ..api.training import Plan, retrain_model, snapshot_path, train_model
     from ..model import load_model
 
-    order, out = job.order, job.folder / "model.lens"
+    order, inputs, out = job.order, job.inputs, job.folder / "model.lens"
     resume = snapshot_path(out).exists()
     if order.checkpoint:
-        retrain_model(load_model(Path(order.checkpoint), "auto"), out, resume, reporter)
+        retrain_model(load_model(inputs.checkpoint, "auto"), out, resume, reporter, inputs.log())
     else:
         reporter.tell("Reading the graph.")
-        graph = graphs.find(order.graph or "")
-        train_model(Plan(**order.plan, dataset=graph.name), graph.sources, out, resume, reporter)
+        plan, sources = Plan(**order.plan, dataset=order.graph), inputs.sources(order.graph or "")
+        train_model(plan, sources, out, resume, reporter, inputs.log())
     job.write("written", out.stat().st_mtime_ns)
     name = checkpoints.move_in(out, order.name)
     snapshot_path(out).unlink(missing_ok=True)
+    inputs.remove()
     return name
 
 

@@ -50,8 +50,11 @@ def rename(old: str, new: str) -> str:
         return _own(old).rename(path).stem
 
 
-def delete(name: str) -> None:
-    with writing(path := _own(name)):
+def delete(name: str, modified: int) -> None:
+    """Delete the model that was written at that time, and not one that has taken its name since."""
+    with _one_at_a_time(), writing(path := _own(name)):
+        if path.stat().st_mtime_ns != modified:
+            raise LinkLensError(f"Not deleted: another model has the name {name!r} now.", "Look at it again.")
         path.unlink()
 
 

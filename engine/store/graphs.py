@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from ..errors import LinkLensError
 from ..files import require_writable, temporary_beside, write_whole, writing
 from ..io.dataset import Report, Suitability
@@ -24,6 +26,7 @@ class ImportedGraph:
     relations: int
     triples: int
     suits: list[Suitability]
+    modified: int  # when it was imported, which tells it from another export of the same name
 
 
 def keep(name: str, sources: Sources, report: Report) -> str:
@@ -33,7 +36,7 @@ def keep(name: str, sources: Sources, report: Report) -> str:
     folder = graphs_folder() / name
     new, old = temporary_beside(folder), temporary_beside(folder)
 
-    def copy(role: str, source: Source | None) -> dict[str, Any] | None:
+    def copied(role: str, source: Source | None) -> dict[str, Any] | None:
         if source is None:
             return None
         assert isinstance(source.path, Path)
@@ -46,17 +49,18 @@ def keep(name: str, sources: Sources, report: Report) -> str:
         with writing(folder):
             record = {
                 "format": FORMAT_VERSION,
-                "graphs": [copy(f"graph-{at}", source) for at, source in enumerate(sources.graphs, 1)],
-                "links": copy("links", sources.links),
-                "labels": [copy(f"labels-{at}", source) for at, source in enumerate(sources.labels, 1)],
-                "nodes": [copy(f"nodes-{at}", source) for at, source in enumerate(sources.nodes, 1)],
+                "graphs": [copied(f"graph-{at}", source) for at, source in enumerate(sources.graphs, 1)],
+                "links": copied("links", sources.links),
+                "labels": [copied(f"labels-{at}", source) for at, source in enumerate(sources.labels, 1)],
+                "nodes": [copied(f"nodes-{at}", source) for at, source in enumerate(sources.nodes, 1)],
                 "size": [report.entities, report.relations, report.triples],
                 "suits": list(map(asdict, report.suits)),
             }
             write_whole(new / _RECORD, json.dumps(record, indent=1).encode())
-            if folder.exists():
-                folder.rename(old)
-            new.rename(folder)
+            with _one_at_a_time():
+                if folder.exists():
+                    folder.rename(old)
+                new.rename(folder)
         shutil.rmtree(old, ignore_errors=True)
     finally:
         shutil.rmtree(new, ignore_errors=True)
@@ -70,8 +74,16 @@ def names() -> list[str]:
 
 
 def find(name: str) -> ImportedGraph:
-    folder = _folder(name)
+    return read(_folder(name), name)
 
+
+def copy(name: str, destination: Path) -> None:
+    """Copy a graph to a new folder, from which `read` takes it."""
+    with _one_at_a_time():
+        shutil.copytree(_folder(name), destination, copy_function=shutil.copyfile)
+
+
+def read(folder: Path, name: str) -> ImportedGraph:
     def source(kept: dict[str, Any]) -> Source:
         return Source(folder / kept["file"], Reading(**kept["reading"]))
 
@@ -87,15 +99,24 @@ def find(name: str) -> ImportedGraph:
         )
         entities, relations, triples = record["size"]
         suits = [Suitability(**each) for each in record["suits"]]
-        return ImportedGraph(name, sources, entities, relations, triples, suits)
+        modified = (folder / _RECORD).stat().st_mtime_ns
+        return ImportedGraph(name, sources, entities, relations, triples, suits, modified)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise LinkLensError(f"The imported graph {name!r} is damaged.", "Import it again.") from error
 
 
-def delete(name: str) -> None:
-    """Delete an imported graph. Its models and its decisions stay."""
-    with writing(folder := _folder(name)):
+def delete(seen: ImportedGraph) -> None:
+    """Delete that graph, and not a newer export of it. Its models and its decisions stay."""
+    with _one_at_a_time(), writing(folder := _folder(seen.name)):
+        if find(seen.name).modified != seen.modified:
+            cause = f"Not deleted: {seen.name!r} has been replaced since the page showed it."
+            raise LinkLensError(cause, "Look at it again.")
         shutil.rmtree(folder)
+
+
+def _one_at_a_time() -> FileLock:
+    require_writable(lock := graphs_folder() / ".changing")
+    return FileLock(lock)
 
 
 def _folder(name: str) -> Path:

@@ -9,7 +9,9 @@ from graphs import club_facts, twin_graphs, write_rows
 from playwright.sync_api import expect
 from serving import running_app
 
+from linklens import engine
 from linklens.engine.io.layouts import read_dataset
+from linklens.engine.io.sources import Sources
 from linklens.engine.jobs import job as jobs
 from linklens.engine.store import checkpoints, graphs
 
@@ -107,6 +109,31 @@ def test_two_graphs_are_imported_and_a_second_job_waits_and_is_cancelled(app, op
     for count in (1, 2):
         page.get_by_role("button", name="Cancel").last.click()
         expect(page.get_by_text("Cancelled.")).to_have_count(count)
+    press(page, "Discard")
+    expect(page.get_by_text("Discard the training of “two”?")).to_be_visible()
+    press(page, "Yes, discard")
+    expect(page.get_by_text("Cancelled.")).to_have_count(1)
+    assert jobs.all_jobs()[0].order.name == "one"
+
+
+def test_a_double_click_deletes_one_graph_and_presses_nothing_that_has_moved_under_it(app, open_page, data):
+    for name in ("spared", "doomed"):
+        graphs.keep(name, Sources.of([data["kbgat"]]), engine.inspect(data["kbgat"]))
+    page = open_page(f"{app}/models?view=train")
+    press(page, "Delete this graph")
+    expect(page.get_by_text("Delete the graph “doomed” for good?")).to_be_visible()
+    press(page, "Yes, delete this graph")
+    expect(page.get_by_role("combobox", name="Graph")).to_have_value("spared")
+    expect(page.get_by_role("button", name="Yes, delete this graph")).to_be_hidden()
+
+    press(page, "Delete this graph")
+    page.get_by_role("button", name="Yes, delete this graph").hover()
+    page.mouse.down(click_count=2)  # the second click alone, as if the first had been on another button
+    page.mouse.up(click_count=2)
+    page.keyboard.press("Escape")
+    page.get_by_role("radio", name="Paper").click()
+    expect(page.get_by_text("The paper's own recipe")).to_be_visible()
+    assert {"spared", "doomed"} & set(graphs.names()) == {"spared"}
 
 
 def test_a_checkpoint_is_renamed_compared_and_deleted(app, workspace, open_page):
@@ -121,7 +148,7 @@ def test_a_checkpoint_is_renamed_compared_and_deleted(app, workspace, open_page)
     expect(page.get_by_text("not measured on the same test")).to_be_visible()
     page.goto(f"{app}/models?{urlencode({'model': 'My copy'})}")
     page.get_by_role("button", name="Delete").click()
-    press(page, "Delete it")
+    press(page, "Yes, delete")
     expect(page.get_by_role("combobox", name="Model")).to_have_value("demo:kbgat · KBGAT on world")
     assert not {"fsrl", "My copy"} & set(checkpoints.list_checkpoints())
 

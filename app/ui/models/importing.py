@@ -117,7 +117,8 @@ def _keeping(sources: Sources, report: Report) -> None:
 
         def keep() -> None:
             typed = graphs.plain_name(st.session_state[key])
-            if typed in graphs.names() and typed != name:  # typed and clicked at once, so not yet warned
+            # Not yet warned, if it was typed just before the click, or a colleague has just taken it.
+            if typed in graphs.names() and not (is_taken and typed == name):
                 return
             st.query_params.from_dict({"view": "train", "graph": graphs.keep(typed, sources, report)})
             uploads.forget()
@@ -125,7 +126,8 @@ def _keeping(sources: Sources, report: Report) -> None:
         label = "Replace" if is_taken else "Import"
         st.button(label, type="primary", on_click=actions.reporting_at("import", keep))
     if is_taken:
-        text.line("A graph has this name already. Replacing it keeps its models and decisions.", "notice")
+        kept = "Replacing it keeps its models and decisions."
+        text.line(f"There is a graph called “{name}” already. {kept}", "notice")
     elif logs.has_decisions(name):
         text.line(
             "There are decisions under this name. If they are not about this graph, choose another.", "notice"

@@ -37,7 +37,7 @@ def tab() -> None:
             pickers.opener(saved, "open")
             st.download_button("Download", saved.path.read_bytes, saved.path.name, on_click="ignore")
             if not (saved.is_demo or is_read_only()):
-                _managing(saved.name)
+                _managing(saved)
         actions.show_refusal("managing")
         summary = saved.summary
         _figures(summary)
@@ -79,21 +79,21 @@ def _uploader() -> None:
     actions.show_refusal("upload")
 
 
-def _managing(name: str) -> None:
+def _managing(saved: SavedModel) -> None:
+    name = saved.name
+
     def rename() -> None:
         url.update(model=models.rename(name, st.session_state[f"new-name-{name}"]))
 
     def delete() -> None:
-        models.delete(name)
+        models.delete(saved)
         url.update(model="demo:kbgat")
 
     with st.popover("Rename", key=f"rename-{name}"), st.form(f"renaming-{name}", border=False):
         st.text_input("New name", name, NAME_LENGTH, f"new-name-{name}")
         st.form_submit_button("Save", on_click=actions.reporting_at("managing", rename))
-    with st.popover("Delete", key=f"delete-{name}"):
-        text.line(f"Delete {name} for good? Its graph and your decisions stay.")
-        on_click = actions.reporting_at("managing", delete)
-        st.button("Delete it", type="primary", key=f"sure-{name}", on_click=on_click)
+    question = f"Delete the model “{name}” for good? Its graph and your decisions stay."
+    actions.destructive("Delete", question, (name, saved.modified), delete, "managing")
 
 
 def _figures(summary: Summary) -> None:

@@ -1,5 +1,6 @@
 """The Train tab: order a training, and follow the jobs."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -11,7 +12,7 @@ from linklens.engine.api.workspace import graphs, jobs, logs
 from ... import wording
 from ..widgets import actions, job_cards, pickers, text, url
 
-JOBS_SHOWN = 12
+DONE_JOBS_SHOWN = 12
 PRESETS = {
     "quick": "A first look.",
     "default": "The best results. About five times as long.",
@@ -32,14 +33,14 @@ def tab() -> None:
         if names := graphs.names():
             chosen = name if (name := url.get("graph")) in names else names[0]
             pickers.select("Graph", names, chosen, str, lambda name: url.update(graph=name))
-            _form(graphs.find(chosen))
+            _form(graph := graphs.find(chosen))
             actions.show_refusal("train")
-            _deleting(chosen)
+            _deleting(graph)
         else:
             text.line("There is no graph to train on yet.", "lead")
             st.button("Import a graph", type="primary", on_click=url.update, kwargs={"view": "import"})
     with following:
-        if listed := jobs.latest(JOBS_SHOWN):
+        if listed := jobs.listed(DONE_JOBS_SHOWN):
             job_cards.show(listed)
         elif names:
             text.line(
@@ -95,7 +96,10 @@ def _form(graph: ImportedGraph) -> None:
             actions.reporting_at("train", jobs.start)(Order(name or suggested, graph.name, plan))
 
 
-def _deleting(graph: str) -> None:
-    with st.popover("Delete this graph", type="tertiary", key=f"delete-graph-{graph}"):
-        text.line("Its models and its decisions stay.")
-        st.button("Delete", on_click=actions.reporting_at("train", graphs.delete), args=[graph])
+def _deleting(graph: ImportedGraph) -> None:
+    question = (
+        f"Delete the graph “{graph.name}” for good? Its models and its decisions stay, "
+        "and an unfinished training keeps its own copy."
+    )
+    subject, delete = (graph.name, graph.modified), partial(graphs.delete, graph)
+    actions.destructive("Delete this graph", question, subject, delete, "train", type="tertiary")

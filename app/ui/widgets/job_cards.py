@@ -1,6 +1,7 @@
 """Trainings as cards: waiting, running with a live curve, or ended with a result or a cause."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -113,7 +114,8 @@ def _unfinished(job: JobStatus) -> None:
         text.line("Cancelled.")
     with st.container(horizontal=True):
         _button(job, "Resume", "resume")
-        _button(job, "Dismiss", "dismiss")
+        question = f"Discard the training of “{job.order.name}”? It can then no longer be resumed."
+        actions.destructive("Discard", question, job.id, partial(jobs.control, job.id, "dismiss"), "jobs")
 
 
 def _button(job: JobStatus, label: str, action: jobs.Control) -> None:

@@ -2,9 +2,8 @@
 
 from ...io.dataset import Report
 from ...io.sources import Sources
-from ...jobs.job import release_graph
 from ...store import graphs
-from ...store.graphs import find, names
+from ...store.graphs import ImportedGraph, find, names
 from ...store.workspace import Upload, plain_name
 from . import require_permission
 
@@ -17,13 +16,11 @@ def upload(file_name: str, content: bytes) -> Upload:
 
 
 def keep(name: str, sources: Sources, report: Report) -> str:
-    """Replace any graph of that name, unless a job is training on it."""
+    """It replaces any graph of that name."""
     require_permission()
-    release_graph(plain_name(name))
     return graphs.keep(name, sources, report)
 
 
-def delete(name: str) -> None:
+def delete(graph: ImportedGraph) -> None:
     require_permission()
-    release_graph(name)
-    graphs.delete(name)
+    graphs.delete(graph)

@@ -1,11 +1,12 @@
 """Trainings that run in the background."""
 
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 from typing import Literal
 
 from ...jobs import job as jobs
-from ...jobs.job import Job, Order, Progress, State
+from ...jobs.inputs import Order
+from ...jobs.job import Job, Progress, State
 from . import require_permission
 
 Control = Literal["cancel", "stop", "resume", "dismiss"]  # stop keeps the best model so far
@@ -28,9 +29,15 @@ class JobStatus:
         return self.state in ("waiting", "running")
 
 
-def latest(limit: int, order: Order | None = None) -> list[JobStatus]:
-    """The newest jobs first. Given an order, only its jobs are listed."""
-    return [_status(job) for job in islice((j for j in jobs.all_jobs() if order in (None, j.order)), limit)]
+def listed(most_done: int) -> list[JobStatus]:
+    """Every unfinished job and the latest that are done, the newest first."""
+    done = count()
+    return [_status(job) for job in jobs.all_jobs() if job.state()[0] != "done" or next(done) < most_done]
+
+
+def latest(limit: int, order: Order) -> list[JobStatus]:
+    """That order's jobs, the newest first."""
+    return [_status(job) for job in islice((j for j in jobs.all_jobs() if j.carries_out(order)), limit)]
 
 
 def alive() -> list[JobStatus]:

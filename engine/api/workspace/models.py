@@ -118,9 +118,9 @@ def rename(old: str, new: str) -> str:
     return checkpoints.rename(old, new)
 
 
-def delete(name: str) -> None:
+def delete(saved: SavedModel) -> None:
     require_permission()
-    checkpoints.delete(name)
+    checkpoints.delete(saved.name, saved.modified)
 
 
 def built_once(saved: SavedModel, name: str, build: Callable[[], Built], waiting: Waiting) -> Built:

@@ -40,10 +40,10 @@ def test_a_read_only_app_writes_nothing_whatever_a_page_calls(saved, data, tmp_p
     for write, *arguments in [
         (saved_models.add, "again.lens", saved.path.read_bytes()),
         (saved_models.rename, "twins", "other"),
-        (saved_models.delete, "twins"),
+        (saved_models.delete, saved),
         (graphs.upload, "facts.csv", b"a,b,c"),
         (graphs.keep, "other", sources, report),
-        (graphs.delete, "club"),
+        (graphs.delete, graphs.find("club")),
         (jobs.start, Order("model", "club", {"model": "none"})),
         (jobs.control, "1", "resume"),
         (logs.decide_facts, "club", "", {("person 1", "knows", "person 2"): "accepted"}),
