@@ -352,7 +352,15 @@ def _show(result: Any, as_json: bool, for_people: Callable[[Any], None]) -> None
         for_people(result)
 
 
+def _restart_in_utf_8_mode() -> None:
+    """Under LC_ALL=C, Python otherwise takes every argument and every file's name for ASCII."""
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
+
+
 def main(arguments: list[str] | None = None) -> int:
+    if arguments is None:
+        _restart_in_utf_8_mode()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a name's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # huge pages, where Linux offers them to torch

@@ -20,6 +20,7 @@ from ..errors import LinkLensError, Message, UsageError, flagged, memory_reporte
 from ..explanation.explain import measure_explanations
 from ..files import require_writable
 from ..graph.decision import FactVerdicts
+from ..graph.vocabulary import decoded
 from ..io.dataset import Dataset, warnings_of
 from ..io.layouts import read_dataset, read_facts
 from ..io.links import read_gold
@@ -66,7 +67,7 @@ def train(
     takes the rejected ones out. `resume` goes on from the last step saved beside `out`. After Ctrl-C, the
     best model so far is returned and written.
     """
-    plan = Plan(model, preset, settings or {}, seed, device, minutes, dataset, accepted)
+    plan = Plan(model, preset, settings or {}, seed, device, minutes, dataset and decoded(dataset), accepted)
     destination = None if out is None else Path(out)
     return train_model(plan, Sources.of(data, **reading), destination, resume, reporter_for(progress))
 

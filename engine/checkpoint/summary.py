@@ -1,11 +1,12 @@
 """What a checkpoint says about itself, which is read without its weights."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
+from ..graph.vocabulary import decoded
 from ..metrics import Metrics
 from .file import damaged, read_manifest
 from .measurements import Evaluation, Protocol, Validation
@@ -82,7 +83,7 @@ def read_summary(path: Path) -> Summary:
         raise damaged(path) from error
     if summary.model not in MODELS or not _has_its_results(summary.evaluation, summary.model):
         raise damaged(path)
-    return summary
+    return replace(summary, dataset=decoded(summary.dataset))  # 0.1.0 stored a file's name as it came
 
 
 def _has_its_results(evaluation: Evaluation | None, model: str) -> bool:

@@ -1,5 +1,6 @@
 """Identifiers with their names, and finding one from what a person typed."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,11 +17,17 @@ from ..errors import LinkLensError
 from .attributes import AUXILIARY, NAMELESS, Descriptions
 
 TYPES_NAMED = 8
+_UNDECODED = re.compile(r"[\udc80-\udcff]+")
 _STROKED = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
 
 
 def tidy(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip()
+
+
+def decoded(name: str) -> str:
+    """An argument or a file's name as text. Bytes that Python's locale could not decode are read as UTF-8."""
+    return _UNDECODED.sub(lambda run: run[0].encode(errors="surrogateescape").decode(errors="replace"), name)
 
 
 def default_label(identifier: str) -> str:
@@ -133,12 +140,13 @@ class Vocabulary:
 
     def matches(self, name: str) -> list[int]:
         """The one item with this identifier, else all with this label, else all with this other name."""
-        name = tidy(name)
+        name = tidy(decoded(name))
         if name in self.number_of:
             return [self.number_of[name]]
         return self._by_label.get(name) or self._by_other_name.get(name, [])
 
     def find(self, name: str) -> int:
+        name = decoded(name)
         found = self.matches(name)
         if len(found) == 1:
             return found[0]

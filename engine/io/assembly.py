@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import LinkLensError, Message
 from ..graph.graph import Graph, GraphPair, Part
 from ..graph.triples import Triples
-from ..graph.vocabulary import did_you_mean
+from ..graph.vocabulary import decoded, did_you_mean
 from . import limits
 from .content import Content
 from .dataset import Dataset, NameSources, Report
@@ -23,7 +23,7 @@ from .sources import Source, Sources
 class Assembly:
     def __init__(self, sources: Sources, files: Mapping[Any, File]) -> None:
         self.sources, self.files = sources, files
-        self.name = "-".join(stem_of(source.path) for source in sources.graphs)
+        self.name = decoded("-".join(stem_of(source.path) for source in sources.graphs))
         self.reader = Reader(replace(sources.graphs[0].reading, columns=()))
         self.rows_read = 0
         self.columns: dict[object, list[ColumnRole]] = {}

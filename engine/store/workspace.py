@@ -45,7 +45,10 @@ def name_cache_path() -> Path:
 
 def plain_name(typed: str) -> str:
     """The text as a file's name, which cannot lead out of its folder. It may be empty."""
-    safe = re.sub(r"[^\w. ()-]+", "-", unicodedata.normalize("NFC", typed))
+    name = unicodedata.normalize("NFC", typed)
+    # \w lacks the vowel signs of Indic scripts, and the joiners that those and Persian are spelt with.
+    marks = "".join(sign for sign in set(name) if unicodedata.category(sign).startswith("M"))
+    safe = re.sub(rf"[^\w{marks}\u200c\u200d. ()-]+", "-", name)
     return safe.strip(". -")[:NAME_LENGTH].strip(". -")
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -6,10 +7,14 @@ from dataclasses import replace
 
 import pytest
 from graphs import BRIEF, TINY, twin_graphs, write_rows
+from serving import COMMAND
 
 from linklens import engine
 from linklens.app import wording
 from linklens.app.cli import main
+from linklens.engine.model import save_model
+from linklens.engine.store.database import workspace_database
+from linklens.engine.store.fact_log import FactLog
 
 
 @pytest.fixture
@@ -251,3 +256,27 @@ def test_the_verdict_judges_the_ranker_that_answers_by_default():
 
 def test_evaluate_names_the_relations_that_it_could_not_measure(run):
     assert "Not measured, because no test fact has them: " in run("evaluate", "demo:kbgat")[1]
+
+
+def test_names_and_columns_are_read_as_utf_8_under_an_ascii_locale(tmp_path):
+    path = write_rows(tmp_path / "图谱.tsv", [("注", "头", "关系", "尾"), ("一", "秘鲁", "邻国", "智利")])
+    command = [COMMAND, "inspect", path, "--header=1", "--columns", "头", "关系", "尾"]
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    printed = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout.decode()
+    assert printed.startswith("图谱 (")
+    assert "秘鲁" in printed
+
+
+def test_a_name_that_python_could_not_decode_is_found_and_its_dataset_has_a_log(run, models, tmp_path):
+    def undecoded(name):
+        return name.encode().decode("ascii", "surrogateescape")
+
+    assert engine.align(engine.load("demo:nmn"), source=undecoded("秘鲁")).matches[0].target_label == "Peru"
+    with pytest.raises(engine.LinkLensError, match="no entity called"):
+        engine.show(models["kbgat"], "Zo\udceb")  # in Latin-1
+    summary = replace(models["kbgat"].summary, dataset=undecoded("图谱"))  # as 0.1.0 stored it
+    save_model(replace(models["kbgat"], summary=summary), path := tmp_path / "old.lens")
+    FactLog(workspace_database(), "图谱").decide("", {("person 1", "knows", "person 2"): "accepted"})
+    assert (
+        "Wrote 1 decision" in run("decisions", "export", path, "--format=csv", "--out", tmp_path / "o.csv")[1]
+    )

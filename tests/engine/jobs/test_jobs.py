@@ -241,3 +241,10 @@ def test_accepted_facts_are_trained_on_and_leave_the_test_as_it_was(model, tmp_p
     assert named(after, Part.TEST) == named(before, Part.TEST)
     assert named(after, *Part) - named(before, *Part) == set(accepted[:2])
     assert accepted[0] in named(after, Part.TRAIN)
+
+
+@pytest.mark.parametrize("name", ["आपूर्तिकर्ता 2024", "ผู้ผลิต", "تأمین\u200cکنندگان", "Ọ̀yọ́"])
+def test_a_name_keeps_its_combining_marks(name, data, tmp_path):
+    assert graphs.keep(name, Sources.of([data["kbgat"]]), engine.inspect(data["kbgat"])) == name
+    upload = workspace_graphs.upload(f"../{name}.lens", b"")
+    assert checkpoints.move_in(upload.path, upload.path.name) == name
