@@ -88,7 +88,7 @@ class FactReview(Reviewer):
         verdicts = {self._graph.ids_of(head, relation, tail): verdict}
         if instead is not None:
             verdicts[self._graph.ids_of(head, relation, self.entities.find(instead))] = "accepted"
-        decide_facts(self.saved.summary.dataset, self.curator, verdicts, note)
+        decide_facts(self.saved.summary.dataset, self.curator, verdicts, note=note)
 
     def undo_to(self, number: int) -> FactIds | None:
         """Undo a step, and return the fact that it was about, if this model's graph has its names."""

@@ -19,7 +19,9 @@ from ..device import available_devices, choose_device, describe
 from ..errors import LinkLensError, Message, UsageError, flagged, memory_reported, require_at_least
 from ..explanation.explain import measure_explanations
 from ..files import require_writable
+from ..graph.changes import notes_on_unusable, usable_facts
 from ..graph.decision import FactVerdicts
+from ..graph.graph import Graph
 from ..graph.vocabulary import decoded
 from ..io.dataset import Dataset, warnings_of
 from ..io.layouts import read_dataset, read_facts
@@ -196,12 +198,10 @@ def train_model(
     trainer = Trainer(settings, device, plan.seed, plan.minutes, reporter, snapshots)
 
     def summarise(predictor: Predictor[Any], record: dict[str, Any]) -> Summary:
-        counts = {"accepted": len(read.verdicts.accepted), "rejected": len(read.verdicts.rejected)}
-        folded = [f"Trained with {verdict} facts: {count:,}." for verdict, count in counts.items() if count]
         return Summary(
             model=plan.model,
             dataset=plan.dataset or report.name,
-            note=" ".join([plan.note, *folded, *predictor.notes]).strip(),
+            note=" ".join([plan.note, *_notes_on_verdicts(read), *predictor.notes]).strip(),
             entities=report.entities,
             relations=report.relations,
             triples=report.triples,
@@ -243,7 +243,9 @@ def stored_verdicts(dataset: str, log: LogState | None = None) -> FactVerdicts:
             "Accept some in the app, or check --dataset.", page="Accept some on the Complete page."
         )
         raise LinkLensError(f"The dataset {dataset!r} has no accepted facts.", remedy)
-    return FactVerdicts(tuple(sorted(verdicts.accepted)), tuple(sorted(verdicts.rejected)))
+    return replace(
+        verdicts, accepted=tuple(sorted(verdicts.accepted)), rejected=tuple(sorted(verdicts.rejected))
+    )
 
 
 def snapshot_path(out: Path) -> Path:
@@ -269,6 +271,14 @@ def _read(plan: Plan, sources: Sources, reporter: Reporter, log: LogState | None
     if not plan.accepted:
         return read
     return replace(read, verdicts=stored_verdicts(plan.dataset or read.report.name, log))
+
+
+def _notes_on_verdicts(read: Dataset) -> list[str]:
+    if not isinstance(graph := read.content, Graph):
+        return []
+    counts = {"accepted": len(usable_facts(graph, read.verdicts)), "rejected": len(read.verdicts.rejected)}
+    folded = [f"Trained with {verdict} facts: {count:,}." for verdict, count in counts.items() if count]
+    return folded + notes_on_unusable(graph, read.verdicts)
 
 
 def _snapshots(out: Path | None, resume: bool, reporter: Reporter, *run: Any) -> Snapshots:

@@ -10,7 +10,7 @@ from ..checkpoint.changes import after_update
 from ..completion import updating as completion
 from ..errors import UsageError, memory_reported
 from ..files import require_new
-from ..graph.changes import merged, with_verdicts
+from ..graph.changes import merged, notes_on_unusable, with_verdicts
 from ..graph.decision import FactIds, FactVerdicts
 from ..graph.vocabulary import tidy
 from ..io.dataset import warnings_of
@@ -56,17 +56,24 @@ def update_model(
     read = sources and read_as_before(sources, old.content)
     for line in warnings_of(read.report) if read else ():
         reporter.tell(line)
+    notes: list[str] = []
     if read and is_matcher:
         trainer = Trainer(old.settings, old.device, model.summary.seed, reporter=reporter)
         new = replace(model, _predictor=alignment.reading(aligner(model), read, add, trainer))
     else:
-        graph, whole_relations = completer(model).graph, completer(model).takes_examples
+        predictor, new = completer(model), model
         if read:
-            graph = merged(graph, read.graph_for(model.summary.model), add, whole_relations)
-        if accepted:
-            graph = with_verdicts(graph, stored_verdicts(model.summary.dataset), whole_relations)
-        new = replace(model, _predictor=completion.reading(completer(model), graph))
-    new = replace(new, summary=after_update(model.summary, old.content, predictor_of(new).content), path=out)
+            graph = merged(
+                predictor.graph, read.graph_for(model.summary.model), add, predictor.takes_examples
+            )
+            new = replace(model, _predictor=completion.reading(predictor, graph))
+        if (
+            accepted
+        ):  # Afterwards, since an entity that goes and comes again has lost its place among the weights.
+            verdicts = stored_verdicts(model.summary.dataset)
+            new, notes = under(new, verdicts), left_out(new, verdicts)
+    summary = after_update(model.summary, old.content, predictor_of(new).content, notes)
+    new = replace(new, summary=summary, path=out)
     if out is not None:
         save_model(new, out)
     return new
@@ -79,6 +86,11 @@ def under(model: Model, verdicts: FactVerdicts) -> Model:
     old = completer(model)
     graph = with_verdicts(old.graph, verdicts, old.takes_examples)
     return replace(model, _predictor=completion.reading(old, graph))
+
+
+def left_out(model: Model, verdicts: FactVerdicts) -> list[str]:
+    """A note on the accepted facts that the model does not read, if there are any."""
+    return notes_on_unusable(completer(model).graph, verdicts) if verdicts else []
 
 
 def supposing(
@@ -98,4 +110,5 @@ def supposing(
 
     added = ((entity(head), graph.relations.identify(link), entity(tail)) for head, link, tail in facts)
     accepted = tuple(dict.fromkeys(added))
-    return under(model, FactVerdicts(accepted, tuple(fact for fact in rejected if fact not in accepted)))
+    others = tuple(fact for fact in rejected if fact not in accepted)
+    return under(model, FactVerdicts(accepted, others, tuple(new)))

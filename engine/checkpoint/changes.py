@@ -2,18 +2,19 @@
 
 from dataclasses import replace
 
-from ..graph.changes import numbers_of
+from ..graph.changes import NAMES_LISTED, numbers_of
 from ..graph.edges import rows_among
 from ..graph.graph import Graph, GraphPair, graphs_of
 from ..graph.vocabulary import Vocabulary, fold_all
 from .summary import Changes, Summary
 
 TRAINING_PAYS = 0.1  # from this share of changed facts, or of new entities
-NAMES_LISTED = 5
 _UPDATED = "Updated without training. Its test figures are from before the update."
 
 
-def after_update(summary: Summary, before: Graph | GraphPair, after: Graph | GraphPair) -> Summary:
+def after_update(
+    summary: Summary, before: Graph | GraphPair, after: Graph | GraphPair, notes: list[str]
+) -> Summary:
     changes, graphs = summary.changes or Changes(summary.entities, summary.triples), graphs_of(after)
     for old, new in zip(graphs_of(before), graphs, strict=True):
         changes = _counted(changes, old, new)
@@ -25,7 +26,7 @@ def after_update(summary: Summary, before: Graph | GraphPair, after: Graph | Gra
         or (summary.model == "kbgat" and bool(changes.new_relations))
     )
     changes = replace(changes, training_would_pay=pays)
-    note = [summary.note.partition(_UPDATED)[0].strip(), *_in_words(changes)]
+    note = [summary.note.partition(_UPDATED)[0].strip(), *_in_words(changes), *notes]
     if isinstance(before, Graph):
         alike = _spelt_alike(before.entities, graphs[0].entities) + _spelt_alike(
             before.relations, graphs[0].relations

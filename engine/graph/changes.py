@@ -16,6 +16,8 @@ from .edges import rows_among
 from .graph import Graph, Numbers, Part, renumbered
 from .vocabulary import Vocabulary, default_label, tidy
 
+NAMES_LISTED = 5  # in a note
+
 
 def merged(old: Graph, new: Graph, add: bool, whole_relations: bool = False) -> Graph:
     """With `add`, the new graph's facts join the old ones, and may name an entity by its label.
@@ -49,8 +51,9 @@ def with_verdicts(graph: Graph, verdicts: FactVerdicts, whole_relations: bool = 
     """
     if not verdicts:
         return graph
-    graph = with_names(graph, verdicts.accepted)
-    accepted, rejected = (numbers_of(graph, each) for each in (verdicts.accepted, verdicts.rejected))
+    usable = usable_facts(graph, verdicts)
+    graph = with_names(graph, usable)
+    accepted, rejected = (numbers_of(graph, each) for each in (usable, verdicts.rejected))
     graph = replace(
         graph,
         readable=graph.readable | rows_among(graph.facts, accepted),
@@ -59,6 +62,26 @@ def with_verdicts(graph: Graph, verdicts: FactVerdicts, whole_relations: bool = 
     new = accepted[~rows_among(accepted, graph.facts)]
     graph = graph.with_facts(new, _parts_for(new, graph, whole_relations))
     return graph.keeping(~rows_among(graph.facts, rejected))
+
+
+def usable_facts(graph: Graph, verdicts: FactVerdicts) -> list[FactIds]:
+    """The accepted facts, without those that would bring back an entity that the data has dropped."""
+    dropped = _dropped(graph, verdicts)
+    return [fact for fact in verdicts.accepted if dropped.isdisjoint(fact[::2])]
+
+
+def notes_on_unusable(graph: Graph, verdicts: FactVerdicts) -> list[str]:
+    if not (dropped := sorted(map(default_label, _dropped(graph, verdicts)))):
+        return []
+    count = len(verdicts.accepted) - len(usable_facts(graph, verdicts))
+    facts = "1 accepted fact is" if count == 1 else f"{count:,} accepted facts are"
+    more = f" and {len(dropped) - NAMES_LISTED:,} more" if len(dropped) > NAMES_LISTED else ""
+    return [f"{facts} left out, because this model's data lacks {', '.join(dropped[:NAMES_LISTED])}{more}."]
+
+
+def _dropped(graph: Graph, verdicts: FactVerdicts) -> set[str]:
+    named = {name for fact in verdicts.accepted for name in fact[::2]}.difference(verdicts.new_entities)
+    return {name for name in named if name not in graph.entities.number_of}
 
 
 def with_names(graph: Graph, facts: Sequence[FactIds]) -> Graph:

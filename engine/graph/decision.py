@@ -55,6 +55,7 @@ class FactVerdicts:
 
     accepted: tuple[FactIds, ...] = ()
     rejected: tuple[FactIds, ...] = ()
+    new_entities: tuple[str, ...] = ()  # that curators have made. Any other comes from the data alone.
 
     def __bool__(self) -> bool:
         return bool(self.accepted or self.rejected)

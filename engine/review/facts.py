@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..errors import LinkLensError
-from ..graph.changes import with_verdicts
+from ..graph.changes import usable_facts, with_verdicts
 from ..graph.decision import Decision, FactIds
 from ..graph.graph import Graph
 from ..io.export import spreadsheet_text
@@ -53,8 +53,13 @@ def exported(graph: Graph, state: LogState, form: str, accepted_only: bool = Fal
         rows = sorted(tuple(vars(corrected.named(*fact)).values()) for fact in corrected.facts.tolist())
         return spreadsheet_text([COLUMNS, *rows]).encode(), len(rows)
     held = {graph.ids_of(*fact) for fact in graph.facts.tolist()}
+    usable = set(usable_facts(graph, verdicts_in(state)))
+
+    def change(fact: FactIds, verdict: str) -> str:
+        return "left out" if verdict == "accepted" and fact not in usable else CHANGES[verdict, fact in held]
+
     changes = [
-        (CHANGES[own.verdict, fact in held], *fact, *labels_of(graph, fact), own.curator, own.day, own.note)
+        (change(fact, own.verdict), *fact, *labels_of(graph, fact), own.curator, own.day, own.note)
         for fact, own in in_force(state).items()
         if own.verdict == "accepted" or not accepted_only
     ]

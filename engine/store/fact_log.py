@@ -1,10 +1,11 @@
 """Verdicts on facts. They are steps in a decision log, so they have its history and its undo.
 
-A decision's source is the fact's head and relation, as JSON, and its target is the tail.
+A decision's source is the fact's head and relation, as JSON, and its target is the tail. If the fact makes
+new entities, their ids follow the relation.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import date
 from functools import lru_cache
@@ -25,18 +26,25 @@ class FactLog:
     def verdicts(self) -> FactVerdicts:
         return verdicts_in(self.steps.state())
 
-    def decide(self, curator: str, verdicts: Mapping[FactIds, Verdict], note: str = "") -> None:
+    def decide(
+        self,
+        curator: str,
+        verdicts: Mapping[FactIds, Verdict],
+        note: str = "",
+        new_entities: Collection[str] = (),
+    ) -> None:
         """Store them as one step. A verdict that stands already stays its first curator's."""
 
         def changes(state: LogState) -> list[Decision]:
-            found, standing = [], in_force(state)
+            found, standing, to_make = [], in_force(state), set(new_entities) - _made(state)
             for (head, relation, tail), verdict in verdicts.items():
                 earlier = standing.get((head, relation, tail))
-                if verdict == (earlier.verdict if earlier else "withdrawn"):
+                new = sorted(to_make & {head, tail}) if verdict == "accepted" else []
+                if verdict == (earlier.verdict if earlier else "withdrawn") and not new:
                     continue
                 if earlier:
                     require_own(curator, earlier.curator, f"{earlier.verdict} that fact")
-                source = json.dumps([head, relation], ensure_ascii=False)
+                source = json.dumps([head, relation, *new], ensure_ascii=False)
                 decision = Decision(source, tail, verdict, curator=curator, note=tidy(note), day=date.today())
                 found.append(replace(decision, cardinality="many-to-many"))
             return found
@@ -45,7 +53,7 @@ class FactLog:
 
 
 def fact_of(decision: Decision) -> FactIds:
-    head, relation = json.loads(decision.source)
+    head, relation, *_ = json.loads(decision.source)
     return head, relation, decision.target or ""
 
 
@@ -59,9 +67,14 @@ def in_force(state: LogState) -> Mapping[FactIds, Decision]:
 
 def verdicts_in(state: LogState) -> FactVerdicts:
     standing = in_force(state).items()
-    return FactVerdicts(
-        *(
-            tuple(fact for fact, own in standing if own.verdict == verdict)
-            for verdict in ("accepted", "rejected")
-        )
+    accepted, rejected = (
+        tuple(fact for fact, own in standing if own.verdict == verdict)
+        for verdict in ("accepted", "rejected")
     )
+    return FactVerdicts(accepted, rejected, tuple(sorted(_made(state))))
+
+
+@lru_cache(8)
+def _made(state: LogState) -> frozenset[str]:
+    """The entities that curators have made. One outlasts the fact that made it, since it may have others."""
+    return frozenset(name for source in state.standings for name in json.loads(source)[2:])

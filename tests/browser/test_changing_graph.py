@@ -42,6 +42,13 @@ def test_a_new_entity_is_typed_in_asked_about_and_has_a_page(app, open_page, dem
     expect(page.locator(".ll-title")).to_have_text("Peru")
     expect(page.locator(".ll-definitions").get_by_role("link", name=name)).to_be_visible()
 
+    asked = {"model": "demo:kbgat", "relation": "borders", "given": name, "show": "new"}
+    page.goto(f"{app}/complete?{urlencode(asked | {'with': FACTS[0], 'new': name}, doseq=True)}")
+    press(page, "Accept")
+    expect(page.get_by_text("The model now reads it as a fact.")).to_be_visible()
+    page.goto(f"{app}/complete?{urlencode(asked)}")  # the accepted answer has made the entity
+    expect(page.locator(".ll-headline")).to_contain_text(name)
+
 
 def test_doubtful_facts_are_judged_by_keyboard_undone_and_exported(app, open_page, demo):
     first, second = engine.check(demo["kbgat"], relation="written in", top=2).facts

@@ -23,7 +23,7 @@ def decide(state: CompleteState, rows: Sequence[Completion], verdict: Verdict) -
     named = [(head, relation, tail) for head, relation, tail in map(state.fact_of, rows) if relation]
     if len(named) < len(rows):
         raise LinkLensError("A fact needs a relation.", "Give yours a name, on the left, then accept it.")
-    logs.decide_facts(state.dataset, visitor.name(), dict.fromkeys(named, verdict))
+    logs.decide_facts(state.dataset, visitor.name(), dict.fromkeys(named, verdict), state.saved.new_entities)
     if verdict == "accepted" and (mistaken := [(row.head, row.tail) for row in rows if row.wrong]):
         state.teach(drop=mistaken)
     st.session_state["just-decided"] = (state.dataset, named[0], verdict) if len(named) == 1 else None
@@ -67,6 +67,7 @@ def listing(state: CompleteState) -> None:
             "lead",
         )
         return
+    text.notices(state.saved.notes_on_verdicts)
     entities, relations = state.entities, state.relations
     table = pd.DataFrame(
         [(entities.label_of(h), relations.label_of(r), entities.label_of(t)) for h, r, t in kept],

@@ -90,7 +90,12 @@ def _judging(
                 with st.container(width=60, gap=None):
                     for title, verdict in verdicts.items():
                         decide = actions.reporting_at(place, logs.decide_facts)
-                        arguments = [saved.summary.dataset, visitor.name(), {fact: verdict}]
+                        arguments = [
+                            saved.summary.dataset,
+                            visitor.name(),
+                            {fact: verdict},
+                            saved.new_entities,
+                        ]
                         st.button(
                             title,
                             f"{title}-{fact!r}",

@@ -18,6 +18,7 @@ FILES = {
 
 
 def tab(review: FactReview) -> None:
+    text.notices(review.saved.current().notes_on_verdicts)
     for form, (title, contents) in FILES.items():
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             name = f"{review.saved.summary.dataset}-{title.replace(' ', '-')}.csv"

@@ -78,7 +78,9 @@ def listing(saved: SavedModel) -> None:
         facts = [
             (entities.identify(h), relations.identify(r), entities.identify(t)) for h, r, t in saved.supposed
         ]
-        logs.decide_facts(saved.summary.dataset, visitor.name(), dict.fromkeys(facts, "accepted"))
+        logs.decide_facts(
+            saved.summary.dataset, visitor.name(), dict.fromkeys(facts, "accepted"), saved.new_entities
+        )
         url.update(new=None, **{"with": None})
 
     hint = "Until then they are only in this page's link."

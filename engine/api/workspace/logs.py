@@ -1,6 +1,6 @@
 """A dataset's verdicts on facts and its saved relations, and the database that holds them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from ...graph.decision import FactIds, FactVerdicts, Verdict
 from ...graph.vocabulary import tidy
@@ -16,9 +16,16 @@ def fact_verdicts(dataset: str) -> FactVerdicts:
     return FactLog(workspace_database(), dataset).verdicts()
 
 
-def decide_facts(dataset: str, curator: str, verdicts: Mapping[FactIds, Verdict], note: str = "") -> None:
+def decide_facts(
+    dataset: str,
+    curator: str,
+    verdicts: Mapping[FactIds, Verdict],
+    new_entities: Collection[str] = (),
+    note: str = "",
+) -> None:
+    """new_entities: those of a what-if, which the facts may name although the data lacks them."""
     require_permission()
-    FactLog(workspace_database(), dataset).decide(tidy(curator), verdicts, note)
+    FactLog(workspace_database(), dataset).decide(tidy(curator), verdicts, note, set(map(tidy, new_entities)))
 
 
 def saved_relations(dataset: str) -> dict[str, SavedRelation]:

@@ -18,7 +18,7 @@ from ...model import Model, add_to_workspace, load_model, predictor_of
 from ...store import checkpoints
 from ...store.workspace import NAME_LENGTH, Upload, checkpoints_folder
 from ...training.progress import Notes
-from ..updating import supposing, under, update_model
+from ..updating import left_out, supposing, under, update_model
 from . import require_permission
 from .logs import fact_verdicts
 
@@ -69,6 +69,10 @@ class SavedModel:
     def attentions(self) -> tuple[str, ...]:
         return predictor_of(self.load()).attention_names
 
+    @property
+    def notes_on_verdicts(self) -> list[str]:
+        return left_out(self.stored.load(), self.verdicts)
+
     def ranker(self, asked: str | None) -> str:
         """The ranker that was asked for, once it is checked, or else the default."""
         return predictor_of(self.load()).ranker_name(asked)
@@ -108,9 +112,11 @@ def update(saved: SavedModel, sources: Sources, add: bool) -> tuple[str, list[st
     """Keep the updated model beside the old one. Returns its name, and the notes on the reading."""
     require_permission()
     out, notes = temporary_beside(checkpoints_folder() / "updated"), Notes()
-    update_model(saved.stored.load(), sources, add, False, out, notes)
+    updated = update_model(saved.stored.load(), sources, add, False, out, notes)
     stem = saved.name.removesuffix(UPDATED)[: NAME_LENGTH - len(UPDATED)]
-    return checkpoints.move_in(out, stem + UPDATED), notes.lines
+    return checkpoints.move_in(out, stem + UPDATED), notes.lines + left_out(
+        updated, saved.stored.current().verdicts
+    )
 
 
 def rename(old: str, new: str) -> str:

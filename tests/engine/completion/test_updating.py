@@ -3,10 +3,12 @@
 import pandas as pd
 import pytest
 import torch
-from graphs import TINY, answers, club_facts, write_rows
+from graphs import BRIEF, TINY, answers, club_facts, write_rows
 
 from linklens import engine
+from linklens.engine.api.workspace import models as saved_models
 from linklens.engine.completion.query import Query
+from linklens.engine.io.sources import Sources
 from linklens.engine.model import predictor_of
 from linklens.engine.store.database import workspace_database
 from linklens.engine.store.fact_log import FactLog
@@ -163,6 +165,43 @@ def test_a_rejected_fact_is_never_offered_by_any_ranker_and_an_accepted_one_is_r
         ]
         lists.append(engine.discover(updated, relation="knows", top=0, ranker=ranker))
         assert not {NOT_SO, wrong} & {(r.head, r.relation, r.tail) for own in lists for r in own.completions}
+
+
+def test_an_accepted_fact_brings_no_dropped_entity_back_but_one_that_a_curator_made_stays(model, tmp_path):
+    log, gone = FactLog(workspace_database(), "club"), ("person 0", "knows", "person 1")
+    log.decide("", {gone: "accepted"})
+    log.decide("", dict.fromkeys(NEWCOMER, "accepted"), new_entities=["Zoë"])
+    log.decide("", {NEWCOMER[0]: "withdrawn"})
+    facts = [fact for fact in club_facts() if "person 0" not in fact]
+    newer, name = write_rows(tmp_path / "club.tsv", facts), model.summary.model
+    note = "1 accepted fact is left out, because this model's data lacks person 0."
+    trained = engine.train(name, newer, accepted=True, settings=TINY[name] | BRIEF, device="cpu")
+    for new in (engine.update(model, newer, accepted=True), trained):
+        assert facts_of(new) == {*facts, *NEWCOMER[1:]}
+        assert note in new.summary.note
+    assert "Trained with accepted facts: 3." in trained.summary.note
+
+    old = saved_models.find(saved_models.add("old.lens", model.path.read_bytes()))
+    updated, notes = saved_models.update(old, Sources.of([newer]), add=False)
+    on_a_page = saved_models.find(updated).current()
+    assert (notes, on_a_page.notes_on_verdicts, old.current().notes_on_verdicts) == ([note], [note], [])
+    assert facts_of(on_a_page.load()) == {*facts, *NEWCOMER[1:]}
+    engine.export_decisions(on_a_page.stored.load(), changes := tmp_path / "changes.csv", format="csv")
+    assert pd.read_csv(changes).change.tolist() == ["left out", "added", "added", "added"]
+
+    log.decide("", {gone: "accepted"}, new_entities=["person 0"])  # a curator makes it anew
+    assert gone in facts_of(on_a_page.current().load())
+
+
+def test_the_others_keep_their_vectors_when_an_entity_is_dropped_and_made_again(models):
+    FactLog(workspace_database(), "club").decide(
+        "", {("person 0", "knows", "person 1"): "accepted"}, new_entities=["person 0"]
+    )
+    newer = table([fact for fact in club_facts() if "person 0" not in fact])
+    plain, again = (predictor_of(engine.update(models["kbgat"], newer, accepted=a)) for a in (False, True))
+    vectors, more = (each.learned.scorers["kbgat"].tensors["entities"] for each in (plain, again))
+    assert again.graph.entities.ids == [*plain.graph.entities.ids, "person 0"]
+    assert torch.equal(more[:-1], vectors)
 
 
 def test_rejected_facts_are_negatives_at_the_next_training(tmp_path):
