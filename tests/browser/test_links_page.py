@@ -35,10 +35,18 @@ def test_ask_for_the_relation_and_accept_one_then_discover_and_accept_a_fact(app
     choose(page, "Tail", "Mexico")
     between = engine.complete(demo["kbgat"], head="Peru", tail="Mexico", new_only=True)
     expect(page.locator(".ll-name")).to_have_text(labels(between))
+    page.get_by_role("link", name="Why?").first.click()
+    title = f"Peru → {labels(between)[0]} → Mexico"
+    expect(page.locator(".ll-headline")).to_have_text(title)
+    assert f"<title>{title}" in downloaded(page, "Export HTML").read_text()
+    page.get_by_role("link", name="← All answers").click()
+    expect(page.locator(".ll-headline")).to_have_text("Peru → ? → Mexico")
     press(page, "Accept")
     expect(page.get_by_text(f"Accepted: Peru → {labels(between)[0]} → Mexico")).to_be_visible()
 
     page.get_by_role("radio", name="Heads").click()
+    expect(page.locator(".ll-headline")).to_have_text(f"? → {labels(between)[0]} → Peru")
+    choose(page, "Relation", "borders")
     expect(page.locator(".ll-headline")).to_have_text("? → borders → Peru")
     open_tab(page, "Discover")
     found = engine.discover(demo["kbgat"], relation="borders", top=10).completions

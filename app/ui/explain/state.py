@@ -66,7 +66,12 @@ class ExplainState:
     @property
     def joiner(self) -> str:
         """What stands between the two entities' names."""
-        return "↔" if self.target else f"→ {CompleteState.from_url(self.saved).relation_label} →"
+        if self.target:
+            return "↔"
+        asked = CompleteState.from_url(self.saved)
+        if asked.for_relations:  # Complete asked for the relation, and this explains one of its answers.
+            asked = replace(asked, relation=asked.relations.identify(self.relation or ""))
+        return f"→ {asked.relation_label} →"
 
     def answer_in(self, explanation: engine.Explanation) -> Side:
         return next(side for side in explanation.sides if side.side == self.answer_side)
