@@ -12,7 +12,7 @@ from ..alignment import multilingual
 from ..alignment.fit import refit
 from ..alignment.gold import against_gold
 from ..checkpoint.measurements import Evaluation
-from ..checkpoint.packing import digest_of
+from ..checkpoint.packing import digest_of, digest_of_test
 from ..checkpoint.summary import Summary, read_summary
 from ..completion.updating import against_facts
 from ..device import available_devices, choose_device, describe
@@ -21,7 +21,7 @@ from ..explanation.explain import measure_explanations
 from ..files import require_writable
 from ..graph.changes import notes_on_unusable, usable_facts
 from ..graph.decision import FactVerdicts
-from ..graph.graph import Graph
+from ..graph.graph import Graph, GraphPair
 from ..graph.vocabulary import decoded
 from ..io.dataset import Dataset, warnings_of
 from ..io.layouts import read_dataset, read_facts
@@ -210,7 +210,7 @@ def train_model(
             **record,
         )
 
-    return _run(trainer, lambda: TASKS[plan.model].fit(read, settings, trainer), summarise, out)
+    return _run(trainer, read.content, lambda: TASKS[plan.model].fit(read, settings, trainer), summarise, out)
 
 
 @memory_reported(_SMALLER)
@@ -234,7 +234,7 @@ def retrain_model(
     note = "{} {:,} accepted, {:,} rejected and {:,} without a counterpart.".format(lead, *counts)
     note = f"{summary.note.partition(lead)[0].strip()} {note}".strip()
     fit = partial(refit, old, pair, negatives, trainer)
-    return _run(trainer, fit, lambda _, record: replace(summary, note=note, **record), out)
+    return _run(trainer, pair, fit, lambda _, record: replace(summary, note=note, **record), out)
 
 
 def stored_verdicts(dataset: str, log: LogState | None = None) -> FactVerdicts:
@@ -293,6 +293,7 @@ def _snapshots(out: Path | None, resume: bool, reporter: Reporter, *run: Any) ->
 
 def _run(
     trainer: Trainer,
+    data: Graph | GraphPair,
     fit: Callable[[], Predictor[Any]],
     summarise: Callable[[Predictor[Any], dict[str, Any]], Summary],
     out: Path | None,
@@ -309,6 +310,7 @@ def _run(
             "stopped_early": stopped,
             "curve": trainer.curve,
             "evaluation": predictor.evaluate_briefly(hurried=stopped),
+            "test_digest": digest_of_test(data, predictor.content),
         }
         model = Model(summarise(predictor, record), out and _destination(out, stopped), predictor)
         if out and model.path:

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..graph.attributes import TEXT, Attribute, Descriptions, joined
-from ..graph.graph import Graph, GraphPair
+from ..graph.graph import Graph, GraphPair, Part
 from ..graph.vocabulary import Vocabulary
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -54,12 +54,19 @@ def pack(content: Graph | GraphPair) -> tuple[dict[str, Any], Arrays]:
 
 
 def digest_of(content: Graph | GraphPair, *more: object) -> str:
-    """Identifies the data and settings of a training, so that only the same training resumes it."""
+    """Identifies data and what goes with it, such as the settings of a training that is to be resumed."""
     text, arrays = pack(content)
     digest = hashlib.sha256(json.dumps([text, *more]).encode())
     for array in arrays.values():
         digest.update(array.tobytes())
     return digest.hexdigest()
+
+
+def digest_of_test(data: Graph | GraphPair, split: Graph | GraphPair) -> str:
+    """Identifies the data as it was read, and the part of it that was held out as the test."""
+    if isinstance(split, GraphPair):
+        return digest_of(data, sorted(split.joint(Part.TEST).tolist()))
+    return digest_of(data, sorted(split.ids_of(*fact) for fact in split.part(Part.TEST).tolist()))
 
 
 def unpack_graph(text: Mapping[str, Any], arrays: Arrays, name: str = "graph") -> Graph:

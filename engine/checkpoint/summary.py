@@ -62,6 +62,7 @@ class Summary:
     curve: list[Validation]
     evaluation: Evaluation | None  # None if the data was too small to hold a test part out
     changes: Changes | None = None  # None unless it has been updated
+    test_digest: str | None = None  # the same for two models with the same data and test; 0.1.0 stored none
 
     @property
     def verdict(self) -> TrainingVerdict | None:

@@ -34,17 +34,39 @@ def tab() -> None:
     if len(summaries) < 2:
         text.line("Choose two or more, to see their figures and the settings in which they differ.", "lead")
         return
-    tests = {
-        (s.dataset, s.triples, s.seed, s.evaluation and str(s.evaluation.protocol))
-        for s in summaries.values()
-    }
-    if len(tests) > 1:
-        text.line("These were not measured on the same test. Compare each with its own baseline.", "notice")
+    text.notices(caveats(summaries))
     chart, table = st.columns(2, gap="large")
     with chart:
-        charts.side_by_side({name: each.evaluation for name, each in summaries.items() if each.evaluation})
+        charts.side_by_side(
+            {_marked(name, each): each.evaluation for name, each in summaries.items() if each.evaluation}
+        )
     with table:
         st.dataframe(_differences(summaries), placeholder="–", height="content")
+
+
+def caveats(summaries: Mapping[str, Summary]) -> list[str]:
+    """The reasons not to take the figures side by side at face value."""
+    notes, compared = [], summaries.values()
+    protocols = {each.evaluation and str(each.evaluation.protocol) for each in compared}
+    digests = {each.test_digest for each in compared}
+    # Without a digest, only the data's name and size and the seed can show that two tests differ.
+    outlines = {(each.dataset, each.triples, each.seed) for each in compared} if None in digests else set()
+    if max(len(protocols), len(digests - {None}), len(outlines)) > 1:
+        notes.append("These were not measured on the same test. Compare each with its own baseline.")
+    elif unknown := [name for name, each in summaries.items() if each.test_digest is None]:
+        notes.append(
+            f"These tests may differ: an earlier LinkLens did not record that of {', '.join(unknown)}."
+        )
+    for name, each in summaries.items():
+        if each.stopped_early:
+            notes.append(f"The training of {name} was stopped early, so a finished one may do better.")
+        if each.changes:
+            notes.append(f"{name} has been updated, and its figures are from before the update.")
+    return notes
+
+
+def _marked(name: str, summary: Summary) -> str:
+    return f"{name} (stopped early)" if summary.stopped_early else name
 
 
 def _differences(summaries: Mapping[str, Summary]) -> pd.DataFrame:
@@ -58,7 +80,8 @@ def _differences(summaries: Mapping[str, Summary]) -> pd.DataFrame:
             if ranker in results
         }
         run = {"Model": summary.model.upper(), "Data": summary.dataset, "Facts": f"{summary.triples:,}"}
-        run |= {"Preset": summary.preset, "Training": wording.duration(summary.training_seconds)}
+        took = _marked(wording.duration(summary.training_seconds), summary)
+        run |= {"Preset": summary.preset, "Training": took}
         return run | figures
 
     as_text = {name: {key: str(value) for key, value in s.settings.items()} for name, s in summaries.items()}
