@@ -153,7 +153,7 @@ def test_a_checkpoint_is_renamed_compared_and_deleted(app, workspace, open_page)
     assert not {"fsrl", "My copy"} & set(checkpoints.list_checkpoints())
 
 
-def test_two_record_tables_get_a_role_changed_and_are_kept_that_way(app, open_page, tmp_path):
+def test_two_record_tables_get_a_role_changed_and_are_kept_that_way(app, open_page, data, tmp_path):
     page = open_page(f"{app}/models?view=import")
     page.get_by_role("radio", name="Two graphs to match").click()
     expect(page.get_by_text("Known pairs, if you have any")).to_be_visible()
@@ -170,6 +170,11 @@ def test_two_record_tables_get_a_role_changed_and_are_kept_that_way(app, open_pa
     page.get_by_role("combobox", name="Role of column 3").first.click()
     page.get_by_role("option", name="Attribute").click()
     expect(page.locator(".ll-headline")).to_have_text("14 entities, 1 relation, 6 facts")
+    settle(page)
+    graphs.keep("ours-theirs", Sources.of([data["kbgat"]]), engine.inspect(data["kbgat"]))  # a colleague's
     press(page, "Import")
+    expect(page.get_by_text("There is a graph called “ours-theirs” already.")).to_be_visible()
+    assert graphs.find("ours-theirs").triples == len(club_facts())
+    press(page, "Replace")
     expect(page.get_by_role("button", name="Train", exact=True)).to_be_visible()
     assert read_dataset(graphs.find("ours-theirs").sources).report.attributes == {"*maker*": 6, "price": 12}
