@@ -12,14 +12,17 @@ from ..alignment import multilingual
 from ..alignment.fit import refit
 from ..alignment.gold import against_gold
 from ..checkpoint.measurements import Evaluation
-from ..checkpoint.packing import digest_of
+from ..checkpoint.packing import digest_of, digest_of_test
 from ..checkpoint.summary import Summary, read_summary
 from ..completion.updating import against_facts
 from ..device import available_devices, choose_device, describe
 from ..errors import LinkLensError, Message, UsageError, flagged, memory_reported, require_at_least
 from ..explanation.explain import measure_explanations
 from ..files import require_writable
+from ..graph.changes import notes_on_unusable, usable_facts
 from ..graph.decision import FactVerdicts
+from ..graph.graph import Graph, GraphPair
+from ..graph.vocabulary import decoded
 from ..io.dataset import Dataset, warnings_of
 from ..io.layouts import read_dataset, read_facts
 from ..io.links import read_gold
@@ -31,7 +34,8 @@ from ..review.retraining import taught
 from ..store.checkpoints import checkpoint_path
 from ..store.database import workspace_database
 from ..store.decision_log import DecisionLog
-from ..store.fact_log import FactLog
+from ..store.fact_log import FactLog, verdicts_in
+from ..store.log_state import LogState
 from ..training import distributed
 from ..training.progress import Reporter, reporter_for
 from ..training.resume import Snapshots
@@ -65,7 +69,7 @@ def train(
     takes the rejected ones out. `resume` goes on from the last step saved beside `out`. After Ctrl-C, the
     best model so far is returned and written.
     """
-    plan = Plan(model, preset, settings or {}, seed, device, minutes, dataset, accepted)
+    plan = Plan(model, preset, settings or {}, seed, device, minutes, dataset and decoded(dataset), accepted)
     destination = None if out is None else Path(out)
     return train_model(plan, Sources.of(data, **reading), destination, resume, reporter_for(progress))
 
@@ -172,13 +176,21 @@ class Plan:
 
 
 @memory_reported(_SMALLER)
-def train_model(plan: Plan, sources: Sources, out: Path | None, resume: bool, reporter: Reporter) -> Model:
+def train_model(
+    plan: Plan,
+    sources: Sources,
+    out: Path | None,
+    resume: bool,
+    reporter: Reporter,
+    log: LogState | None = None,
+) -> Model:
+    """log: a job's copy of the verdicts, in place of the workspace's."""
     preset, device = plan.checked_preset(), choose_device(plan.device)
     if not distributed.current().leads:
         out, resume, reporter = None, False, Reporter()
     _check_destination(out, resume, [*sources.paths, Path(str(plan.settings.get("names")))])
     cardinality = getattr(preset.changed(plan.settings), "cardinality", sources.cardinality)
-    read = _read(plan, replace(sources, cardinality=cardinality), reporter)
+    read = _read(plan, replace(sources, cardinality=cardinality), reporter, log)
     report, settings = read.report, preset.suited_to(read).changed(plan.settings)
     snapshots = _snapshots(
         out, resume, reporter, read.content, asdict(settings), plan.seed, asdict(read.verdicts)
@@ -186,12 +198,10 @@ def train_model(plan: Plan, sources: Sources, out: Path | None, resume: bool, re
     trainer = Trainer(settings, device, plan.seed, plan.minutes, reporter, snapshots)
 
     def summarise(predictor: Predictor[Any], record: dict[str, Any]) -> Summary:
-        counts = {"accepted": len(read.verdicts.accepted), "rejected": len(read.verdicts.rejected)}
-        folded = [f"Trained with {verdict} facts: {count:,}." for verdict, count in counts.items() if count]
         return Summary(
             model=plan.model,
             dataset=plan.dataset or report.name,
-            note=" ".join([plan.note, *folded, *predictor.notes]).strip(),
+            note=" ".join([plan.note, *_notes_on_verdicts(read), *predictor.notes]).strip(),
             entities=report.entities,
             relations=report.relations,
             triples=report.triples,
@@ -200,13 +210,16 @@ def train_model(plan: Plan, sources: Sources, out: Path | None, resume: bool, re
             **record,
         )
 
-    return _run(trainer, lambda: TASKS[plan.model].fit(read, settings, trainer), summarise, out)
+    return _run(trainer, read.content, lambda: TASKS[plan.model].fit(read, settings, trainer), summarise, out)
 
 
 @memory_reported(_SMALLER)
-def retrain_model(model: Model, out: Path | None, resume: bool, reporter: Reporter) -> Model:
+def retrain_model(
+    model: Model, out: Path | None, resume: bool, reporter: Reporter, log: LogState | None = None
+) -> Model:
+    """log: a job's copy of the decisions, in place of the workspace's."""
     old, summary = aligner(model), model.summary
-    decided = Decided.of(old.pair, DecisionLog(workspace_database(), summary.dataset).state())
+    decided = Decided.of(old.pair, log or DecisionLog(workspace_database(), summary.dataset).state())
     pair, negatives = taught(old.pair, decided)
     counts = len(decided.accepted), len(negatives.pairs), len(negatives.sources)
     if not any(counts):
@@ -221,16 +234,18 @@ def retrain_model(model: Model, out: Path | None, resume: bool, reporter: Report
     note = "{} {:,} accepted, {:,} rejected and {:,} without a counterpart.".format(lead, *counts)
     note = f"{summary.note.partition(lead)[0].strip()} {note}".strip()
     fit = partial(refit, old, pair, negatives, trainer)
-    return _run(trainer, fit, lambda _, record: replace(summary, note=note, **record), out)
+    return _run(trainer, pair, fit, lambda _, record: replace(summary, note=note, **record), out)
 
 
-def stored_verdicts(dataset: str) -> FactVerdicts:
-    if not (verdicts := FactLog(workspace_database(), dataset).verdicts()):
+def stored_verdicts(dataset: str, log: LogState | None = None) -> FactVerdicts:
+    if not (verdicts := verdicts_in(log or FactLog(workspace_database(), dataset).steps.state())):
         remedy = Message(
             "Accept some in the app, or check --dataset.", page="Accept some on the Complete page."
         )
         raise LinkLensError(f"The dataset {dataset!r} has no accepted facts.", remedy)
-    return FactVerdicts(tuple(sorted(verdicts.accepted)), tuple(sorted(verdicts.rejected)))
+    return replace(
+        verdicts, accepted=tuple(sorted(verdicts.accepted)), rejected=tuple(sorted(verdicts.rejected))
+    )
 
 
 def snapshot_path(out: Path) -> Path:
@@ -244,7 +259,7 @@ def _check_destination(out: Path | None, resume: bool, inputs: list[Path]) -> No
         raise UsageError("Resuming goes by the file that was to be written. Give the same `out`.")
 
 
-def _read(plan: Plan, sources: Sources, reporter: Reporter) -> Dataset:
+def _read(plan: Plan, sources: Sources, reporter: Reporter, log: LogState | None) -> Dataset:
     read = read_dataset(sources)
     for line in warnings_of(read.report):
         reporter.tell(line)
@@ -253,9 +268,17 @@ def _read(plan: Plan, sources: Sources, reporter: Reporter) -> Dataset:
         for last in read.report.skipped[-1:]:
             cause += f" Line {last.line}: " + last.reason + "."
         raise LinkLensError(cause, Message("Mend it, or leave --links out.", page="Mend it, or remove it."))
-    return (
-        replace(read, verdicts=stored_verdicts(plan.dataset or read.report.name)) if plan.accepted else read
-    )
+    if not plan.accepted:
+        return read
+    return replace(read, verdicts=stored_verdicts(plan.dataset or read.report.name, log))
+
+
+def _notes_on_verdicts(read: Dataset) -> list[str]:
+    if not isinstance(graph := read.content, Graph):
+        return []
+    counts = {"accepted": len(usable_facts(graph, read.verdicts)), "rejected": len(read.verdicts.rejected)}
+    folded = [f"Trained with {verdict} facts: {count:,}." for verdict, count in counts.items() if count]
+    return folded + notes_on_unusable(graph, read.verdicts)
 
 
 def _snapshots(out: Path | None, resume: bool, reporter: Reporter, *run: Any) -> Snapshots:
@@ -270,6 +293,7 @@ def _snapshots(out: Path | None, resume: bool, reporter: Reporter, *run: Any) ->
 
 def _run(
     trainer: Trainer,
+    data: Graph | GraphPair,
     fit: Callable[[], Predictor[Any]],
     summarise: Callable[[Predictor[Any], dict[str, Any]], Summary],
     out: Path | None,
@@ -286,6 +310,7 @@ def _run(
             "stopped_early": stopped,
             "curve": trainer.curve,
             "evaluation": predictor.evaluate_briefly(hurried=stopped),
+            "test_digest": digest_of_test(data, predictor.content),
         }
         model = Model(summarise(predictor, record), out and _destination(out, stopped), predictor)
         if out and model.path:

@@ -1,11 +1,12 @@
 """What a checkpoint says about itself, which is read without its weights."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
+from ..graph.vocabulary import decoded
 from ..metrics import Metrics
 from .file import damaged, read_manifest
 from .measurements import Evaluation, Protocol, Validation
@@ -61,6 +62,7 @@ class Summary:
     curve: list[Validation]
     evaluation: Evaluation | None  # None if the data was too small to hold a test part out
     changes: Changes | None = None  # None unless it has been updated
+    test_digest: str | None = None  # the same for two models with the same data and test; 0.1.0 stored none
 
     @property
     def verdict(self) -> TrainingVerdict | None:
@@ -82,7 +84,7 @@ def read_summary(path: Path) -> Summary:
         raise damaged(path) from error
     if summary.model not in MODELS or not _has_its_results(summary.evaluation, summary.model):
         raise damaged(path)
-    return summary
+    return replace(summary, dataset=decoded(summary.dataset))  # 0.1.0 stored a file's name as it came
 
 
 def _has_its_results(evaluation: Evaluation | None, model: str) -> bool:
