@@ -137,9 +137,8 @@ def test_a_stale_tab_is_refused_and_shown_what_happened(at, steps):
 def test_a_reload_repeats_nothing_and_keeps_the_card_the_name_and_undo(at, steps):
     page = at()
     page.get_by_label("Your name").fill("我")
-    page.keyboard.press("Enter")
-    page.locator(".card th", has_text="Confidence").click()
-    key(page, "a")
+    page.keyboard.type("\na")
+    expect(source(page)).not_to_have_text("秘鲁")
     shown = source(page).text_content()
     page.reload()
     expect(source(page)).to_have_text(shown)
@@ -153,7 +152,9 @@ def test_a_taken_target_shows_both_claims_and_moves_in_one_step(at, log, steps):
     key(page, "a")
     page = at("/align?" + urlencode({"model": "demo:nmn", "source": "智利"}))
     choose(page, "Another target", "Peru")
+    page.keyboard.press("a")  # too soon, so it must not accept Chile
     expect(page.locator("tr[aria-selected=true]")).to_contain_text("already taken by 秘鲁")
+    page.get_by_role("combobox", name="Another target").focus()  # as its menu does, late on a slow machine
     key(page, "a")
     expect(page.locator(".claims")).to_contain_text(
         re.compile("Keep it with 秘鲁.*accepted.*Give it to 智利")

@@ -7,7 +7,7 @@ import streamlit as st
 from linklens.engine.api.review import Review
 
 from ..widgets import pickers, text, url
-from ..widgets.card import Press
+from ..widgets.card import Press, search
 from . import card
 
 # Each queue's title, and what to say when it is empty.
@@ -48,10 +48,9 @@ def tab(review: Review) -> None:
         text.line(f"{len(listed):,} in this queue", "note")
         if source is not None:
             with st.container(horizontal=True, horizontal_alignment="right", wrap=False, width=400):
-                pickers.item(
+                search(
                     "Another target",
                     targets,
-                    None,
                     lambda target: url.update(source=source, target=target),
                     placeholder="Search the whole target graph",
                     label_visibility="collapsed",

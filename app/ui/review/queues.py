@@ -67,8 +67,8 @@ def _queue(review: FactReview, name: str, listed: Sequence[FactIds], bar: DeltaG
     with bar:
         with st.container(width=280):
             hint = "Search for the right one"
-            pickers.item(
-                "Another tail", review.entities, None, lambda tail: url.update(instead=tail), placeholder=hint
+            card.search(
+                "Another tail", review.entities, lambda tail: url.update(instead=tail), placeholder=hint
             )
         text.line(f"{len(listed):,} in this queue", "note")
     if dealt is None:

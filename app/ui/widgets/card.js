@@ -7,14 +7,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const card = parentElement.querySelector(".card"), part = (selector) => card.querySelector(selector);
   const state = (card.state ??= {}), note = part(".note");
   const isNew = state.source !== data.source || state.revision !== data.revision;
-  if (isNew || state.presses !== data.presses) state.sent = null;
+  if (isNew || state.answers !== data.answers || state.searched !== data.searched) state.sent = null;
   if (isNew) [note.value, state.contested] = ["", false];
   // A choice stands here until the server has caught up, or the next key could land on an earlier one.
   if (isNew || state.choice === data.chosen) state.choice = null;
-  // After a search or a menu, the keys are for the card again.
-  const wasPicked = document.activeElement.closest("[data-testid=stSelectbox], [data-testid=stTextInput]") && state.chosen !== data.chosen;
-  if (wasPicked) setTimeout(() => card.focus({ preventScroll: true }), 50);
-  Object.assign(state, { source: data.source, revision: data.revision, presses: data.presses, chosen: data.chosen });
+  for (const name of ["source", "revision", "answers", "searched"]) state[name] = data[name];
   document.cookie = `${data.cookie[0]}=${encodeURIComponent(data.cookie[1])}; max-age=31536000; path=/; samesite=strict`;
 
   const chosen = () => data.rows.find((row) => row.target === (state.choice ?? data.chosen));
@@ -108,14 +105,57 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   state.listening?.abort();
   const listening = (state.listening = new AbortController());
-  document.addEventListener("keydown", (event) => {
-    const isTyping = event.composedPath()[0].matches?.("input:not([type=radio], [type=checkbox]), textarea");
+  const listen = (type, listener) => document.addEventListener(type, listener, { capture: true, signal: listening.signal });
+  takeFocusFromFields(card, listen, (field) => {
+    // A search chooses another row. Until that shows, a key would land on the old one.
+    if (!field.closest(".st-key-card-search") || (!isMenu(field) && field.value === data.searched)) return;
+    state.sent = performance.now();
+    paint();
+  });
+  listen("keydown", (event) => {
+    const focused = card.getRootNode().activeElement ?? document.activeElement;
+    const isTyping = focused.matches("input:not([type=radio], [type=checkbox]), textarea");
     if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || isTyping || !card.checkVisibility()) return;
     const action = KEYS[event.key.toLowerCase()];
     if (action) press(action);
     else choose(data.rows.find((row) => row.key && `${row.key}` === event.key));
-  }, { signal: listening.signal });
+  });
   return () => listening.abort();
+}
+
+const isMenu = (field) => field.matches("[role=combobox]");
+let finished = null; // the field that the user is done with, until they click or press Tab
+
+// From the moment of Enter, or of a choice in a menu, the keys are for the card again.
+function takeFocusFromFields(card, listen, onEntered) {
+  const OPTION = "[role=option][aria-selected]"; // "No results" is an option too
+  const takeFocus = () => document.activeElement === finished && card.focus({ preventScroll: true });
+  const finish = (field) => {
+    finished = field;
+    onEntered(field);
+    setTimeout(takeFocus); // once the field has seen this event. A key that comes sooner takes the focus itself.
+  };
+  const onOption = ({ target }) => {
+    const list = target.closest(OPTION)?.closest("[role=listbox]");
+    const menu = list && document.querySelector(`input[aria-controls="${list.id}"]`);
+    if (menu) finish(menu);
+  };
+  listen("pointerdown", () => (finished = null));
+  listen("click", onOption);
+  listen("mouseup", (event) => event.button === 0 && onOption(event)); // a drag from the field to an option is no click
+  listen("keydown", ({ key, target, isComposing }) => {
+    if (key === "Tab") finished = null;
+    takeFocus();
+    if (key !== "Enter" || isComposing || target !== document.activeElement) return;
+    const list = document.getElementById(target.getAttribute("aria-controls"));
+    if (isMenu(target) ? list?.querySelector(OPTION) : target.matches("[data-testid=stTextInput] input")) finish(target);
+  });
+  listen("focusin", ({ target, isTrusted }) => {
+    if (target !== finished || !isTrusted) return;
+    // A menu that has closed asks for the focus again, which on a slow machine can be seconds later.
+    if (isMenu(target)) takeFocus();
+    else finished = null;
+  });
 }
 
 function tableRow(kind, key, name, { confidence, percent }, parts) {

@@ -135,9 +135,10 @@ def select(
 
 def item(
     label: str, names: Vocabulary, chosen: str | None, on_choice: Callable[[Any], None], **appearance: Any
-) -> None:
-    """Choose an entity or a relation, by id."""
+) -> str:
+    """Choose an entity or a relation, by id. Return the text in the search box, if it has one."""
     numbers: Sequence[int]
+    typed = ""
     if len(names) <= LISTED_WHOLE and not len(names.descriptions.names):  # a list would not find a synonym
         numbers = names.alphabetical()
     else:
@@ -160,3 +161,4 @@ def item(
     if chosen is not None and chosen not in options:
         options.insert(0, chosen)
     select(label, options, chosen, names.label_of, on_choice, **appearance)
+    return typed
