@@ -77,7 +77,8 @@ def _merged(old: GraphPair, new: Graph | GraphPair, add: bool) -> GraphPair:
         is_taken = [np.isin(found[:, side], links[:, side]) for side in pair.exclusive_sides]
         kept = (found >= 0).all(axis=1) & ~np.any(is_taken, axis=0)
         links, parts = np.concatenate([links, found[kept]]), np.append(parts, each.parts[kept])
-    return replace(pair, links=links, parts=parts)
+    curated = _found_again(old.curated, old, pair)
+    return replace(pair, links=links, parts=parts, curated=curated[(curated >= 0).all(axis=1)])
 
 
 def _found_again(links: Numbers, old: GraphPair, new: GraphPair) -> Numbers:

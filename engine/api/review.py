@@ -124,6 +124,10 @@ class Review(Reviewer):
         """How many sources have each status, and how many pairs are rejected."""
         return Counter(self._board.decided.status.tolist()), len(self._board.decided.rejected)
 
+    def withdrawn_seeds(self) -> int:
+        """How many pairs the model learned as accepted that no longer are."""
+        return len(self._board.decided.withdrawn)
+
     def matches(self, search: str = "") -> pd.DataFrame:
         return queues.overview(self._board, search)
 

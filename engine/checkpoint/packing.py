@@ -50,6 +50,8 @@ def pack(content: Graph | GraphPair) -> tuple[dict[str, Any], Arrays]:
     if isinstance(content, GraphPair):
         arrays["links.pairs"] = content.links.astype(np.int32)
         arrays["links.parts"] = content.parts.astype(np.int8)
+        if len(content.curated):
+            arrays["links.curated"] = content.curated.astype(np.int32)
     return text, arrays
 
 
@@ -75,9 +77,9 @@ def unpack_graph(text: Mapping[str, Any], arrays: Arrays, name: str = "graph") -
 
 def unpack_pair(text: Mapping[str, Any], arrays: Arrays) -> GraphPair:
     source, target = (unpack_graph(text, arrays, side) for side in ("source", "target"))
-    return GraphPair(
-        source, target, arrays["links.pairs"].astype(np.int64), arrays["links.parts"].astype(np.int64)
-    )
+    links, parts = (arrays[f"links.{key}"].astype(np.int64) for key in ("pairs", "parts"))
+    curated = arrays.get("links.curated", links[:0]).astype(np.int64)
+    return GraphPair(source, target, links, parts, curated=curated)
 
 
 def _unpack_descriptions(text: Mapping[str, Any], rows: NDArray[Any]) -> Descriptions:

@@ -165,6 +165,8 @@ class GraphPair:
     links: Numbers  # [links, 2]: a source entity and its partner among the target entities
     parts: Numbers  # [links]
     cardinality: Cardinality = "one-to-one"
+    # [links, 2]: the seeds that were not given, but accepted by a curator, who may still take them back.
+    curated: Numbers = field(default_factory=lambda: np.empty((0, 2), np.int64))
 
     @property
     def several(self) -> tuple[bool, bool]:

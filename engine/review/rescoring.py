@@ -35,6 +35,7 @@ class Decided:
     accepted: Numbers  # [pairs, 2], in the joint numbering
     rejected: Numbers
     held: Numbers  # the accepted pairs, and the seeds that no decision overrules
+    withdrawn: Numbers  # the seeds that came from an acceptance which is no longer in force
     pair: GraphPair
 
     @classmethod
@@ -52,10 +53,14 @@ class Decided:
                 rejected += [(source, targets[target]) for target in standing.rejected if target in targets]
         shift = np.array([0, pair.offset])
         right, wrong = (np.array(pairs, np.int64).reshape(-1, 2) + shift for pairs in (accepted, rejected))
-        seeds = pair.joint(Part.TRAIN)
-        seeds = seeds[~cls(status, right, wrong, right, pair).rules_out(seeds)]
+        seeds, curated, ids = pair.joint(Part.TRAIN), pair.curated + shift, pair.joint_names[0]
+        # In another workspace, whose log never had the acceptance, such a seed stays one.
+        lapsed = curated[~are_among(curated, right)]
+        withdrawn = lapsed[[state.once_accepted(ids[source], ids[target]) for source, target in lapsed]]
+        is_overruled = cls(status, right, wrong, right, withdrawn, pair).rules_out(seeds)
+        seeds = seeds[~is_overruled & ~are_among(seeds, withdrawn)]
         status[seeds[status[seeds[:, 0]] == OPEN, 0]] = SEED
-        return cls(status, right, wrong, distinct(right, seeds), pair)
+        return cls(status, right, wrong, distinct(right, seeds), withdrawn, pair)
 
     @cached_property
     def partner(self) -> Numbers:
@@ -63,6 +68,11 @@ class Decided:
         partner = np.full(self.pair.num_entities, NONE)
         partner[self.held] = self.held[:, ::-1]
         return partner
+
+    @property
+    def seeds(self) -> Numbers:
+        """Those in force that nobody has accepted."""
+        return self.held[~are_among(self.held, self.accepted)]
 
     @property
     def undecided(self) -> Flags:

@@ -97,6 +97,11 @@ class LogState:
         """The decisions in force, in an order that owes nothing to when they were made."""
         return [decision for source in sorted(self.standings) for decision in self.standing(source).decisions]
 
+    def once_accepted(self, source: str, target: str) -> bool:
+        """Whether any step accepted the pair, be it undone or overruled since."""
+        history = self.histories.get(source, ())
+        return any((each.target, each.verdict) == (target, "accepted") for _, each in history)
+
     def can_undo(self, step: Step) -> bool:
         return step.action != "undo" and step.number not in self.undone
 

@@ -42,7 +42,7 @@ def _export(review: Review) -> None:
 def _import(review: Review) -> None:
     label = "SSSOM, a table of source and target, owl:sameAs statements or an OAEI alignment, in UTF-8"
     upload = uploads.file(label, "upload-decisions")
-    overrule = st.checkbox("Overrule the decisions that it contradicts")
+    overrule = st.checkbox("Overrule the decisions and seeds that it contradicts")
 
     def take() -> None:
         assert upload is not None

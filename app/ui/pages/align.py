@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from linklens.app import wording
 from linklens.app.server.auth import configured_password
 from linklens.app.ui import examples
 from linklens.app.ui.align import browse, bulk, exchange, queues, retraining
@@ -40,6 +41,13 @@ with heading:
         f"accepted, {counts[IN_BULK]:,} in bulk, {counts[NO_COUNTERPART]:,} with no "
         f"counterpart. {counts[UNSURE]:,} unsure, {rejected:,} rejected.",
         "note",
+    )
+
+if withdrawn := review.withdrawn_seeds():
+    text.line(
+        f"This model learned from {wording.count(withdrawn, 'accepted pair')} that somebody has withdrawn "
+        "since, so it is too sure of those. Retrain it, or go back to the earlier model.",
+        "notice",
     )
 
 view, place = pickers.tab({name: title for name, (title, _) in VIEWS.items()})

@@ -218,3 +218,15 @@ def test_a_file_replaces_stored_decisions_only_when_told_and_is_one_step(model, 
     _log(model).undo("", 2)
     assert gists(model) == before
     assert [event.undone for event in engine.decision_history(model).events] == [False, True, False]
+
+
+@pytest.mark.parametrize(("source", "target"), [("last", "Zürich'"), ("Zürich", "last'")])
+def test_an_end_of_a_seed_gets_another_partner_only_when_told(model, tmp_path, source, target):
+    with pytest.raises(engine.LinkLensError, match=r"line 1: the model has 'Zürich' and .* as a seed"):
+        imported(model, tmp_path, f"{source},{target}\n")
+    assert gists(model) == set()
+    notes = ["Seeds of the model that no longer hold: 1."]
+    assert imported(model, tmp_path, f"{source},{target}\n", overrule=True).notes == notes
+    _log(model).undo("", 1)
+    explicit = f"source,target,verdict\n{source},{target},accepted\nZürich,Zürich',rejected\n"
+    assert imported(model, tmp_path, explicit).notes == notes

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 
 from linklens import engine
 from linklens.engine.alignment.fit import refit
@@ -7,6 +8,8 @@ from linklens.engine.api.review import _log
 from linklens.engine.graph.decision import Decision
 from linklens.engine.graph.graph import Part
 from linklens.engine.model import predictor_of
+from linklens.engine.review.card import card_of
+from linklens.engine.review.rescoring import Workbench
 from linklens.engine.training.trainer import Trainer
 
 
@@ -55,3 +58,23 @@ def test_rejected_pairs_teach_the_evidence_and_nmn(models, monkeypatch):
         lead = new.nmn.score_pairs(wrong).mean() - new.nmn.score_pairs(seeds).mean()
         scores.append([evidence.scores(wrong).sum(axis=1).mean(), lead])
     assert (np.array(scores[1]) < scores[0]).all()
+
+
+def test_a_seed_that_came_from_an_acceptance_goes_with_it(models, data, tmp_path, monkeypatch):
+    model = models["nmn"]
+    (kept, *undone), given = links(model, Part.TEST)[:6], links(model, Part.TRAIN)[0]
+    for pairs in ([kept], [given, *undone]):
+        engine.import_decisions(model, pd.DataFrame(pairs, columns=["source", "target"]))
+    new = engine.load(engine.retrain(model, out=tmp_path / "new.lens").path)
+    _log(model).undo("", 2)
+
+    def cards(model):
+        board = Workbench(predictor_of(model), "combined").under(_log(model).state())
+        return [card_of(board, board.bench.pair.sources.find(source)) for source, _ in [kept, given, *undone]]
+
+    for each in (new, engine.update(new, data["nmn"])):
+        assert [card.status for card in cards(each)] == ["accepted", "seed", *["open"] * 5]
+        assert [(card.source, card.candidates[0].target) for card in cards(each)[2:]] == undone
+    assert set(links(engine.retrain(new), Part.TRAIN)) == {*links(model, Part.TRAIN), kept}
+    monkeypatch.setenv("LINKLENS_WORKSPACE", str(tmp_path / "another"))
+    assert {card.status for card in cards(new)} == {"seed"}
