@@ -82,13 +82,13 @@ class FactReview(Reviewer):
             confidence, reason = checked.confidence, checked.reason
         return FactCard(fact, is_held, confidence, reason, others, self._decided.get(fact))
 
-    def decide(self, fact: FactIds, verdict: Verdict, note: str, instead: str | None = None) -> None:
-        """With `instead`, the same step accepts that tail in the fact's place."""
+    def decide(self, fact: FactIds, verdict: Verdict, note: str, instead: str | None = None) -> bool:
+        """Say if that was new. With `instead`, the same step accepts that tail in the fact's place."""
         head, relation, tail = self._graph.find(fact)
         verdicts = {self._graph.ids_of(head, relation, tail): verdict}
         if instead is not None:
             verdicts[self._graph.ids_of(head, relation, self.entities.find(instead))] = "accepted"
-        decide_facts(self.saved.summary.dataset, self.curator, verdicts, note)
+        return decide_facts(self.saved.summary.dataset, self.curator, verdicts, note)
 
     def undo_to(self, number: int) -> FactIds | None:
         """Undo a step, and return the fact that it was about, if this model's graph has its names."""

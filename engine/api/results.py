@@ -16,7 +16,7 @@ from ..explanation.result import (
     TwoHopEdge,
 )
 from ..explanation.subgraph import paths_shown
-from ..graph.decision import FactIds, Verdict
+from ..graph.decision import Decision, FactIds, Verdict
 from ..graph.graph import Fact
 from ..graph.vocabulary import Vocabulary
 from ..io.dataset import DegreeBand, Entity, Suitability
@@ -29,7 +29,7 @@ from ..io.sources import Reading, RoleName, Source, Sources
 from ..jobs.job import Order
 from ..predictor import COMBINED, PATHNET
 from ..results import CheckedFact, Completion, Match
-from ..review.audit import Audit
+from ..review.audit import Audit, Finding
 from ..review.card import Agreement, Card, CardCandidate, CompetingClaim
 from ..review.facts import FactCard
 from ..review.history import History
@@ -38,6 +38,6 @@ from ..review.rescoring import ACCEPTED, IN_BULK, NO_COUNTERPART, OPEN, SEED, ST
 from ..review.writing import FORMATS, Exported
 from ..store.copy_to_postgres import Moved
 from ..store.graphs import ImportedGraph
-from ..store.log_state import Standing
+from ..store.log_state import Standing, Step
 from ..store.relation_log import SavedRelation
 from ..store.workspace import NAME_LENGTH, Upload

@@ -18,7 +18,6 @@ from ..graph.vocabulary import tidy
 from ..io.sources import Data, Location, Reading, Source
 from ..model import Model, aligner, completer
 from ..review import facts, queues, writing
-from ..review.audit import Audit, eligible, lower_bound
 from ..review.card import Agreement, Card, agreements, card_of
 from ..review.history import Describe, History, history_of, match_in_words, summary_of
 from ..review.importing import Imported, import_file
@@ -28,7 +27,7 @@ from ..review.writing import Exported
 from ..store.database import workspace_database
 from ..store.decision_log import DecisionLog, shared_log
 from ..store.fact_log import FactLog
-from ..store.log_state import Step, is_own
+from ..store.log_state import Step, Taken, is_own
 from .workspace import is_read_only, require_permission
 from .workspace.models import SavedModel, Waiting, built_once
 
@@ -68,6 +67,10 @@ def decision_history(model: Model, *, top: int = 20) -> History:
     return history_of(_describer(model), _log(model).state(), top)
 
 
+class CannotUndo(LinkLensError):
+    """A later step stands in the way."""
+
+
 class Reviewer:
     """What one curator can do with a model's log, be it of matches or of facts.
 
@@ -84,12 +87,12 @@ class Reviewer:
     def curator(self) -> str:
         return tidy(self._curator())
 
-    def history(self, top: int) -> History:
-        return history_of(self._describe, self._state, top)
+    def history(self, top: int, until: int) -> History:
+        return history_of(self._describe, self._state, top, until)
 
-    def last_step(self) -> tuple[int, str] | None:
-        """The number and the summary of the curator's latest step that can be undone."""
-        step = self._state.last_step_of(self.curator)
+    def last_step(self, suits: Callable[[Step], bool]) -> tuple[int, str] | None:
+        """The number and the summary of the curator's latest step that suits and can be undone."""
+        step = self._state.last_step_of(self.curator, suits)
         return (step.number, summary_of(self._describe, self._state, step)) if step else None
 
     def can_undo(self, number: int) -> bool:
@@ -98,8 +101,16 @@ class Reviewer:
 
     def undo(self, number: int) -> Step:
         """Undo a step of the curator's, and return it."""
-        self._to_write().undo(self.curator, number)
+        try:
+            self._to_write().undo(self.curator, number)
+        except Taken as taken:
+            wanted = self._describe(taken.wanted)
+            cause = f'Undoing step {number} would bring back "{wanted}", but {self._since(taken)}.'
+            raise CannotUndo(cause) from taken
         return self._log.state().steps[number - 1]
+
+    def _since(self, taken: Taken) -> str:
+        return f"{taken.holding.curator or 'somebody'} has since {self._describe(taken.holding)}"
 
     def _to_write(self) -> DecisionLog:
         require_permission()
@@ -113,9 +124,7 @@ class Review(Reviewer):
         self, saved: SavedModel, ranker: str, curator: Callable[[], str], waiting: Waiting = None
     ) -> None:
         super().__init__(saved, curator)
-        bench = built_once(
-            saved, f"workbench by {ranker}", lambda: Workbench(aligner(saved.load()), ranker), waiting
-        )
+        bench = workbench_of(saved, ranker, waiting)
         self.ranker, self._pair, self._board = ranker, bench.pair, bench.under(self._state)
         self.sources, self.targets = self._pair.sources, self._pair.targets
         self.several_targets = self._pair.several[0]
@@ -158,38 +167,37 @@ class Review(Reviewer):
             self._board, match.given, match.answer, limit
         )
 
-    def decide(
-        self, source: str, target: str | None, verdict: Verdict, note: str, seen: dict[str, int]
-    ) -> None:
-        """`seen` has the revision at which the curator saw the source. Anything newer refuses the decision.
+    def overruled_by(self, source: str, target: str | None, verdict: Verdict) -> list[Decision]:
+        """The other curators' decisions that this one would go against."""
+        return self._state.standing(source).overruled_by(self._signed(source, target, verdict))
 
+    def decide(
+        self,
+        source: str,
+        target: str | None,
+        verdict: Verdict,
+        note: str,
+        seen: dict[str, int],
+        overrule: bool = False,
+    ) -> bool:
+        """Return whether the decision was new. Only with `overrule` may it go against another curator.
+
+        `seen` has the revision at which the curator saw the source. Anything newer refuses the decision.
         Any other source in `seen` holds the target now, and its match is rejected in the same step.
         """
         source = self.sources.identify(source)
         seen = {self.sources.identify(name): revision for name, revision in seen.items()}
         target = self.targets.identify(target or "") if verdict in ("accepted", "rejected") else None
         freed = [self._signed(holder, target, "rejected") for holder in seen if holder != source]
-        self._to_write().review(self.curator, [*freed, self._signed(source, target, verdict, note)], seen)
-
-    def audit_prospects(self, threshold: float, size: int) -> tuple[int, float]:
-        """How many matches an audit would cover, and the precision that a faultless sample would prove."""
-        return len(eligible(self._board, threshold)), lower_bound(size, size)
-
-    def draw_audit(self, step: int, threshold: float, size: int) -> Audit:
-        """Sample the matches as they stood after that step, so that the same step gives the same draw."""
-        return Audit.drawn(self._board.bench.under(self._state.as_of(step)), threshold, size)
-
-    def audit_status(self, audit: Audit) -> tuple[list[Decision], str, int]:
-        """The sampled matches that are still to judge, the finding so far, and how many can be accepted."""
-        rest = audit.acceptances(self._state, self._signed("", None, "accepted"))
-        return audit.waiting(self._state), audit.finding(self._state), len(rest)
-
-    def accept_audited(self, audit: Audit) -> int:
-        rest = partial(audit.acceptances, signature=self._signed("", None, "accepted"))
-        return len(self._to_write().record("bulk accept", self.curator, rest))
+        decisions = [*freed, self._signed(source, target, verdict, note)]
+        try:
+            return self._to_write().review(self.curator, decisions, seen, overrule)
+        except Taken as taken:
+            raise LinkLensError(f"Not saved: {self._since(taken)}.", "Look again.") from taken
 
     def export(self, form: str, accepted_only: bool) -> tuple[bytes, Exported]:
-        return writing.exported(self._pair, self._log.dataset, self._state, form, accepted_only)
+        """The decisions that stand at this moment."""
+        return writing.exported(self._pair, self._log.dataset, self._log.state(), form, accepted_only)
 
     def import_file(self, path: Path, overrule: bool) -> Imported:
         return import_file(self._pair, self._to_write(), path, None, overrule, self.curator)
@@ -208,6 +216,12 @@ def _log(model: Model) -> DecisionLog:
     if model.summary.model == "nmn":
         return shared_log(workspace_database(), model.summary.dataset)
     return FactLog(workspace_database(), model.summary.dataset).steps
+
+
+def workbench_of(saved: SavedModel, ranker: str, waiting: Waiting = None) -> Workbench:
+    return built_once(
+        saved, f"workbench by {ranker}", lambda: Workbench(aligner(saved.load()), ranker), waiting
+    )
 
 
 def _describer(model: Model) -> Describe:

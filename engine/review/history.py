@@ -32,13 +32,15 @@ class History:
         return frame_of(Event, self.events)
 
 
-def history_of(describe: Describe, state: LogState, top: int) -> History:
+def history_of(describe: Describe, state: LogState, top: int, until: int | None = None) -> History:
+    """until: the last step to list."""
+
     def event(step: Step) -> Event:
         time, summary = f"{step.recorded_at:%Y-%m-%d %H:%M:%S}", summary_of(describe, state, step)
         note = step.decisions[-1].note if step.action in ("review", "bulk accept") else ""
         return Event(step.number, time, step.curator, step.action, summary, note, step.number in state.undone)
 
-    return History([event(step) for step in state.steps[::-1][: top or None]])
+    return History([event(step) for step in state.steps[:until][::-1][: top or None]])
 
 
 def summary_of(describe: Describe, state: LogState, step: Step) -> str:

@@ -14,7 +14,7 @@ from ..errors import LinkLensError
 from .workspace import database_path
 
 SCHEMA = sql.MetaData()
-SCHEMA_VERSION = "3"  # the last of migrations/versions
+SCHEMA_VERSION = "5"  # the last of migrations/versions
 SECONDS_TO_WAIT = 30  # for another writer
 SECONDS_TO_CONNECT = 5
 _WRITERS_LOCK = 0x4C696E6B  # any number, among PostgreSQL's advisory locks

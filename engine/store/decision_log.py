@@ -14,7 +14,7 @@ import sqlalchemy as sql
 from ..errors import LinkLensError
 from ..graph.decision import Decision
 from .database import Database, Overtaken, log_table, text_columns
-from .log_state import Action, LogState, Step, Taken, require_own
+from .log_state import Action, LogState, Step, require_own
 
 _STEPS = log_table(
     "decision_steps",
@@ -59,17 +59,27 @@ class DecisionLog:
         self._latest = latest = known.after(new)
         return latest
 
-    def review(self, curator: str, decisions: Sequence[Decision], seen: Mapping[str, int]) -> None:
-        """`seen` has the revision at which the curator saw each source. Anything newer refuses the step."""
+    def review(
+        self, curator: str, decisions: Sequence[Decision], seen: Mapping[str, int], overrule: bool = False
+    ) -> bool:
+        """Return whether anything was new. Only with `overrule` may it go against another curator.
+
+        `seen` has the revision at which the curator saw each source. Anything newer refuses the step.
+        """
 
         def if_unchanged(state: LogState) -> Sequence[Decision]:
             if any(state.standing(source).revision != revision for source, revision in seen.items()):
                 raise LinkLensError(
                     "Not saved: this was decided on since the page showed it.", "Look again, then decide."
                 )
-            return decisions
+            theirs = (other for each in decisions for other in state.standing(each.source).overruled_by(each))
+            if not overrule and (other := next(theirs, None)):
+                raise LinkLensError(
+                    f"Not saved: {other.curator} has decided otherwise.", "Look again, then decide."
+                )
+            return [each for each in decisions if not state.standing(each.source).has(each)]
 
-        self.record("review", curator, if_unchanged)
+        return bool(self.record("review", curator, if_unchanged))
 
     def record(
         self, action: Action, curator: str, choose: Callable[[LogState], Sequence[Decision]]
@@ -103,10 +113,6 @@ class DecisionLog:
             except Overtaken:
                 if len(self.state().steps) < step.number:
                     raise  # no other writer was the cause, so trying again would never end
-            except Taken as taken:
-                raise LinkLensError(
-                    "Not saved: that target has since been accepted for another source.", "Look again."
-                ) from taken
 
 
 @lru_cache(16)

@@ -25,8 +25,8 @@ class FactLog:
     def verdicts(self) -> FactVerdicts:
         return verdicts_in(self.steps.state())
 
-    def decide(self, curator: str, verdicts: Mapping[FactIds, Verdict], note: str = "") -> None:
-        """Store them as one step. A verdict that stands already stays its first curator's."""
+    def decide(self, curator: str, verdicts: Mapping[FactIds, Verdict], note: str = "") -> bool:
+        """Store them as one step, and say if any was new. One that stands stays its first curator's."""
 
         def changes(state: LogState) -> list[Decision]:
             found, standing = [], in_force(state)
@@ -41,7 +41,7 @@ class FactLog:
                 found.append(replace(decision, cardinality="many-to-many"))
             return found
 
-        self.steps.record("review", curator, changes)
+        return bool(self.steps.record("review", curator, changes))
 
 
 def fact_of(decision: Decision) -> FactIds:

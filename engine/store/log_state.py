@@ -1,6 +1,6 @@
 """Where curators' decisions about matches stand after a run of steps. All by identifier."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -59,6 +59,23 @@ class Standing:
         """The accepted targets that no other source can have."""
         return [each.target for each in self.outcomes if each.target and not each.shares_its_target]
 
+    def on(self, target: str | None) -> Decision | None:
+        """The decision about that pair, or with no target the one about the source alone."""
+        return next((each for each in self.decisions if each.target == target), None)
+
+    def has(self, new: Decision) -> bool:
+        """Whether it would add nothing: no other verdict, no note, and no look by a person or a new model."""
+        old = self.on(new.target)
+        if old is None or new.note not in ("", old.note):
+            return False
+        return (old.verdict, old.method, old.model) == (new.verdict, new.method, new.model)
+
+    def overruled_by(self, new: Decision) -> list[Decision]:
+        """The other curators' decisions that it goes against. "Unsure" leaves the source to anybody."""
+        left = {(each.target, each.verdict) for each in Standing.after([*self.decisions, new], 0).decisions}
+        gone = (each for each in self.decisions if (each.target, each.verdict) not in left)
+        return [each for each in gone if each.verdict != "unsure" and not is_own(new.curator, each.curator)]
+
     @property
     def decisions(self) -> list[Decision]:
         outcomes = sorted(self.outcomes, key=lambda decision: decision.target or "")
@@ -75,8 +92,12 @@ def require_own(curator: str, author: str, deed: str) -> None:
         raise LinkLensError(f"{author} {deed}, and only they can change that.")
 
 
-class Taken(Exception):
+class Taken(LinkLensError):
     """A step would give a target a second partner."""
+
+    def __init__(self, wanted: Decision, holding: Decision) -> None:
+        self.wanted, self.holding = wanted, holding
+        super().__init__("Not saved: that target has since been accepted for another source.", "Look again.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,8 +126,9 @@ class LogState:
     def can_undo(self, step: Step) -> bool:
         return step.action != "undo" and step.number not in self.undone
 
-    def last_step_of(self, curator: str) -> Step | None:
-        return next((s for s in reversed(self.steps) if s.curator == curator and self.can_undo(s)), None)
+    def last_step_of(self, curator: str, suits: Callable[[Step], bool] = lambda _: True) -> Step | None:
+        own = (step for step in reversed(self.steps) if step.curator == curator and self.can_undo(step))
+        return next(filter(suits, own), None)
 
     def as_of(self, number: int) -> "LogState":
         return LogState().after(self.steps[:number])
@@ -128,6 +150,9 @@ class LogState:
             in_force = (decision for number, decision in histories[source] if number not in undone)
             standings[source] = Standing.after(in_force, revision)
         for source in touched:
-            if any(holders.setdefault(target, source) != source for target in standings[source].held):
-                raise Taken
+            for target in standings[source].held:
+                if (holder := holders.setdefault(target, source)) != source:
+                    both = (each for end in (source, holder) for each in standings[end].outcomes)
+                    claims = (each for each in both if each.target == target)
+                    raise Taken(*sorted(claims, key=lambda each: self.holders.get(target) == each.source))
         return LogState(steps, undone, standings, holders, histories)

@@ -4,6 +4,7 @@ import csv
 import re
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
 from driving import choose, downloaded, drawn, key, open_tab, press, ready, settle
 from graphs import TINY
@@ -11,6 +12,7 @@ from playwright.sync_api import expect
 from serving import running_app
 
 from linklens import engine
+from linklens.engine.graph.decision import Decision
 from linklens.engine.model import predictor_of
 from linklens.engine.review import queues
 from linklens.engine.review.card import card_of
@@ -57,6 +59,17 @@ def steps(log, bench):
         [(label(d.source), label(d.target), d.verdict) for d in step.decisions] or step.undoes
         for step in log.state().steps
     ]
+
+
+@pytest.fixture
+def decide(log, bench):
+    """Accept a pair as somebody at another browser."""
+
+    def accept(curator, source, target):
+        ends = bench.pair.sources.identify(source), bench.pair.targets.identify(target)
+        log.review(curator, [Decision(*ends, "accepted", curator=curator)], {})
+
+    return accept
 
 
 def test_each_key_stores_its_decision_before_the_next_card_and_z_takes_it_back(at, log, steps, bench):
@@ -123,15 +136,41 @@ def test_a_slip_of_the_hand_decides_one_card(at, steps, slip):
     assert steps() == [[("秘鲁", "Peru", "accepted")]]
 
 
-def test_a_stale_tab_is_refused_and_shown_what_happened(at, steps):
-    page, stale = at(), at()
-    key(page, "a")
-    key(stale, "n")
-    expect(stale.get_by_role("alert")).to_contain_text("Not saved")
-    expect(stale.locator(".card .status")).to_contain_text("Saved as accepted")
+def test_a_stale_tab_is_refused_keeps_its_note_and_asks_before_it_replaces_a_colleague(
+    at, log, steps, decide
+):
+    page = at()
+    page.get_by_label("Note").fill("my reason")
+    page.keyboard.press("Enter")
+    decide("colleague", "秘鲁", "Peru")
+    key(page, "n")
+    expect(page.get_by_role("alert")).to_contain_text("Not saved")
+    expect(page.locator(".card .status")).to_contain_text("Saved as accepted by colleague")
+    key(page, "n")
+    expect(page.locator(".claims")).to_contain_text("colleague has decided otherwise")
     assert steps() == [[("秘鲁", "Peru", "accepted")]]
-    key(stale, "n")
+    key(page, "g")
     assert steps()[1:] == [[("秘鲁", None, "no counterpart")]]
+    assert log.state().decisions[0].note == "my reason"
+    expect(page.get_by_label("Note")).to_have_value("")
+
+    decide("colleague", "智利", "Peru")
+    key(page, "z")
+    expect(page.get_by_role("alert")).to_contain_text("colleague has since accepted 智利 ↔ Peru")
+    expect(page.get_by_role("button", name="Z Undo")).to_be_disabled()
+
+
+def test_a_asks_before_it_accepts_a_long_shot_and_stores_nothing_twice(at, steps, bench):
+    board = bench.untouched
+    card = card_of(board, np.where(board.is_open, board.chances[:, -1], 0).argmax())
+    link = "/align?" + urlencode({"model": "demo:nmn", "source": card.source})
+    key(page := at(link), "a")
+    expect(page.locator(".claims")).to_contain_text("probably has no counterpart")
+    assert steps() == []
+    key(page, "g")
+    key(page := at(link), "a")
+    expect(page.get_by_text("nothing new was stored")).to_be_visible()
+    assert steps() == [[(card.label, card.candidates[0].label, "accepted")]]
 
 
 def test_a_reload_repeats_nothing_and_keeps_the_card_the_name_and_undo(at, steps):
@@ -203,34 +242,46 @@ def test_browse_filter_and_open_a_match(at, bench, demo):
     expect(page.get_by_text("Nothing has been decided yet")).to_be_visible()
 
 
-def test_an_audit_is_blind_survives_a_reload_and_its_bulk_is_one_step_and_never_manual(at, log, steps):
+def test_an_audit_is_blind_and_shared_and_its_bulk_is_one_step_and_never_manual(at, log, steps, decide):
+    decide("", "秘鲁", "Peru")
     page = at(f"{PERU}&size=10")
     open_tab(page, "Bulk accept")
     press(page, "Start the audit")
-    for judged in range(10):
+    expect(page.get_by_text("0 of 10 judged")).to_be_visible()
+    expect(page.get_by_role("button", name="Z Undo")).to_be_disabled()
+    first = source(page).text_content(), page.locator(".card tr[aria-selected] .name").text_content()
+    decide("colleague", *first)
+    for name in "xxg":  # refused as stale, asked about, and confirmed
+        key(page, name)
+    assert steps()[-1] == [(*first, "rejected")]
+    for judged in range(1, 10):
         expect(page.get_by_text(f"{judged} of 10 judged")).to_be_visible()
         ready(page)
         assert "%" not in page.locator(".card").inner_text()
         if judged == 3:
             shown = source(page).text_content()
-            page.reload()
+            page = at("/align?model=demo:nmn&view=bulk&ranker=baseline")
             expect(source(page)).to_have_text(shown)
-        key(page, "a" if judged else "x")
+        key(page, "a")
     expect(
         page.get_by_text("9 of 10 audited matches were right: precision is at least 60.5%")
     ).to_be_visible()
+    expect(page.get_by_role("button", name="Accept the other")).to_be_disabled()
+    page.get_by_text("Accept them, though").click()
     page.get_by_role("button", name="Accept the other").click()
     expect(page.get_by_text("in bulk, as one step")).to_be_visible()
 
     open_tab(page, "Import and export")
+    expect(page.get_by_text("decisions so far")).to_be_visible()
+    log.undo("", 1)
     rows = downloaded(page, "Download").read_text("utf-8")
-    assert (rows.count("ManualMapping"), rows.count("ThresholdMatching")) == (10, len(steps()[10]))
+    assert (rows.count("ManualMapping"), rows.count("ThresholdMatching")) == (10, len(steps()[12]))
     open_tab(page, "Review")
     key(page, "z")
     assert len(log.state().decisions) == 10
 
 
-def test_a_file_with_a_bad_line_is_refused_whole_and_a_good_one_can_be_undone(at, steps, tmp_path):
+def test_a_file_with_a_bad_line_is_refused_whole_and_a_good_one_can_be_undone(at, steps, decide, tmp_path):
     page = at()
     open_tab(page, "Import and export")
     for lines, outcome in (
@@ -247,9 +298,13 @@ def test_a_file_with_a_bad_line_is_refused_whole_and_a_good_one_can_be_undone(at
         expect(page.get_by_text(outcome)).to_be_visible()
     open_tab(page, "History")
     expect(page.locator("[data-testid=stDataFrame] canvas").first).to_be_visible()
+    settle(page)
+    decide("colleague", "智利", "Chile")
     page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 52})
+    expect(page.get_by_text("2 accepted")).to_be_visible()
     press(page, "Undo step 1")
-    expect(page.get_by_text("0 accepted")).to_be_visible()
+    expect(page.get_by_text("1 accepted")).to_be_visible()
+    assert steps()[2:] == [1]
 
 
 def test_decisions_survive_a_restart_and_a_read_only_app_adds_none(at, steps, workspace, open_page):

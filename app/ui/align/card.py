@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from linklens.engine.api import results
-from linklens.engine.api.results import Agreement, Card, CardCandidate, CompetingClaim, NeighbourPair
+from linklens.engine.api.results import Agreement, Audit, Card, CardCandidate, NeighbourPair
 from linklens.engine.api.review import Review
 
 from ... import wording
@@ -14,7 +14,8 @@ from ..figures import network
 from ..figures.figure import Figure, Line, Node, Stroke
 from ..figures.palette import CONFIRMED, NEUTRAL, SIDE_COLOURS
 from ..widgets import fields, links, text, url
-from ..widgets.card import After, Press, mount, mount_empty
+from ..widgets.card import After, Press, Undoes, mount, mount_empty
+from . import questions
 
 AGREEMENTS_SHOWN = 4
 PARTS = {
@@ -27,7 +28,6 @@ PARTS = {
 }
 VERDICTS: dict[str, results.Verdict] = {
     "accept": "accepted",
-    "take": "accepted",
     "reject": "rejected",
     "none": "no counterpart",
     "unsure": "unsure",
@@ -47,11 +47,17 @@ PROPOSED_PAIR = "proposed", "Proposed pair", Stroke(NEUTRAL, 1.5, "dashed")
 SIDES = ("source", "target")
 
 
-def show(review: Review, card: Card, target: str | None, after: After = None, blind: bool = False) -> None:
-    """A blind card has one pair, and nothing of the model's view."""
+def show(review: Review, card: Card, target: str | None, after: After, audit: Audit | None = None) -> None:
+    """An audit's card is blind: it has one pair, and nothing of the model's view."""
+    blind, candidates = audit is not None, card.candidates + card.others
     rows = [_row(card, each, key) for key, each in enumerate(card.candidates, 1)]
     rows += [_row(card, each, None) for each in card.others]
-    scored = {name for candidate in card.candidates + card.others for name in candidate.parts}
+    for row, candidate in zip(rows, candidates, strict=True):
+        row["questions"] = {
+            action: questions.before(review, card, VERDICTS[action], candidate, blind)
+            for action in ("accept", "reject")
+        }
+    scored = {name for candidate in candidates for name in candidate.parts}
     columns = [title for name, title in PARTS.items() if name in scored]
     if blind:
         hidden: dict[str, object] = {"key": None, "confidence": None, "parts": [], "badges": []}
@@ -59,18 +65,21 @@ def show(review: Review, card: Card, target: str | None, after: After = None, bl
     none = {"confidence": card.no_counterpart, "percent": wording.percent(card.no_counterpart)}
     for row in [] if blind else rows:  # an entity's page would show the model's view
         row["address"] = links.entity(review.saved, str(row["target"]), "", "target").address
+    may_skip = not blind or bool(card.standing.decisions)  # a sample with gaps would not be random
     mount(
         review,
         partial(_store, review),
         after,
-        buttons=BUTTONS,
+        audit.has if audit else None,
+        buttons={action: title for action, title in BUTTONS.items() if action != "skip" or may_skip},
+        questions={action: questions.before(review, card, VERDICTS[action]) for action in ("none", "unsure")},
         prompt="" if blind else "Choose a candidate, compare the two below, then decide",
         address=None if blind else links.entity(review.saved, card.source, "", "source").address,
         source=card.source,
         revision=card.standing.revision,
         label=card.label,
         translation=card.translation,
-        status=_status(card),
+        status=_status(card, target),
         columns=columns,
         rows=rows,
         chosen=target,
@@ -81,8 +90,8 @@ def show(review: Review, card: Card, target: str | None, after: After = None, bl
         _evidence(review, card.source, target, blind)
 
 
-def show_empty(review: Review, words: str, after: After = None) -> None:
-    mount_empty(review, partial(_store, review), after, words)
+def show_empty(review: Review, words: str, after: After, undoes: Undoes = None) -> None:
+    mount_empty(review, partial(_store, review), after, words, undoes)
 
 
 def _store(review: Review, press: Press) -> Press:
@@ -90,9 +99,11 @@ def _store(review: Review, press: Press) -> Press:
     if press["action"] == "undo":
         return {**press, "undone": review.undo(press["step"])}
     if verdict := VERDICTS.get(press["action"]):
-        seen = [press, press["holder"]] if press["action"] == "take" else [press]
+        seen = [press, press["holder"]] if press.get("holder") else [press]
         revisions = {each["source"]: each["revision"] for each in seen}
-        review.decide(press["source"], press.get("target"), verdict, press["note"], revisions)
+        source, target, is_confirmed = press["source"], press.get("target"), bool(press.get("confirmed"))
+        is_new = review.decide(source, target, verdict, press["note"], revisions, is_confirmed)
+        return {**press, "is_new": is_new}
     return press
 
 
@@ -120,35 +131,14 @@ def _row(card: Card, candidate: CardCandidate, key: int | None) -> dict[str, obj
         "percent": wording.percent(candidate.confidence),
         "parts": [parts[name] for name in PARTS if name in parts],
         "badges": badges,
-        "holder": holder and _claims(card, candidate, holder),
     }
 
 
-def _claims(card: Card, candidate: CardCandidate, holder: CompetingClaim) -> dict[str, object]:
-    since = "one of the model's seeds" if holder.status == results.SEED else _signature(holder.standing)
-    return {
-        "source": holder.source,
-        "revision": holder.standing.revision,
-        "question": f"{candidate.label} can have one partner.",
-        "claims": [
-            [f"Keep it with {holder.label}", f"Score {holder.own_score:.1f}; {since}"],
-            [f"Give it to {card.label}", f"Score {candidate.own_score:.1f}; this rejects the other pair"],
-        ],
-    }
-
-
-def _status(card: Card) -> str:
-    if card.status == results.OPEN:
-        return ""
-    return "A seed" if card.status == results.SEED else f"Saved as {_signature(card.standing)}"
-
-
-def _signature(standing: results.Standing) -> str:
-    made = standing.outcome
-    assert made is not None
-    parts = [made.verdict, "in bulk" if made.method == "bulk" else "", made.curator and f"by {made.curator}"]
-    signature = " ".join(filter(None, [*parts, f"on {made.day}" if made.day else ""]))
-    return f"{signature}: {made.note}" if made.note else signature
+def _status(card: Card, target: str | None) -> str:
+    if card.status == results.SEED:
+        return "A seed"
+    made = card.standing.outcome or card.standing.on(target)
+    return f"Saved as {questions.signature(made)}" if made else ""
 
 
 def _evidence(review: Review, source: str, target: str, blind: bool) -> None:

@@ -1,5 +1,7 @@
 """The Import and export tab."""
 
+from functools import partial
+
 import streamlit as st
 
 from linklens.engine import LinkLensError
@@ -31,12 +33,16 @@ def _export(review: Review) -> None:
     )
     only_matches = FORMATS[form].verdicts == ("accepted",)
     hint = "For a reader that would take a rejection for a match."
-    content, counts = review.export(form, st.checkbox("Accepted only", disabled=only_matches, help=hint))
-    text.line(f"{wording.count(counts.rows, 'decision')}.{wording.left_out(counts)}")
+    export = partial(review.export, form, st.checkbox("Accepted only", disabled=only_matches, help=hint))
+    counts = export()[1]
+    text.line(f"{wording.count(counts.rows, 'decision')} so far.{wording.left_out(counts)}")
     if counts.encoded:
         text.line(wording.encoded(counts.encoded), "note")
     name = f"decisions{FORMATS[form].suffix}"
-    st.download_button("Download", content, name, type="primary", disabled=not counts.rows, on_click="ignore")
+    st.download_button(
+        "Download", lambda: export()[0], name, type="primary", disabled=not counts.rows, on_click="ignore"
+    )
+    text.line("The file also has whatever is decided between now and your click.", "note")
 
 
 def _import(review: Review) -> None:

@@ -78,7 +78,11 @@ def listing(state: CompleteState) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         name = f"{state.dataset}-accepted.tsv"
         st.download_button(
-            "Download triples", downloads.triples_tsv(kept), name, on_click="ignore", type="primary"
+            "Download triples",
+            lambda: downloads.triples_tsv(logs.fact_verdicts(state.dataset).accepted),
+            name,
+            on_click="ignore",
+            type="primary",
         )
         st.button(
             "Withdraw selected",

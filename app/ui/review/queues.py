@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from linklens.engine.api import completion
 from linklens.engine.api.fact_review import FactReview
-from linklens.engine.api.results import FactCard, FactIds
+from linklens.engine.api.results import FactCard, FactIds, Verdict
 
 from ... import wording
 from ..widgets import card, links, pickers, text, url
@@ -17,6 +17,7 @@ from ..widgets.card import Press
 
 FOR_FACTS = {"accept": "It is right", "reject": "It is wrong", "correct": "Correct it", "skip": "Skip"}
 FOR_SUGGESTIONS = FOR_FACTS | {"accept": "Accept", "reject": "Reject"}
+VERDICTS: dict[str, Verdict] = {"accept": "accepted", "reject": "rejected", "correct": "rejected"}
 PROMPT = "To correct the first row, choose another and press C"
 
 
@@ -133,13 +134,10 @@ def _store(review: FactReview, press: Press) -> Press:
     if press["action"] == "undo":
         return {**press, "fact": review.undo_to(press["step"])}
     fact = tuple(json.loads(press["source"]))
-    if press["action"] == "accept":
-        review.decide(fact, "accepted", press["note"])
-    elif press["action"] in ("reject", "correct"):
-        review.decide(
-            fact, "rejected", press["note"], press["target"] if press["action"] == "correct" else None
-        )
-    return {**press, "fact": fact}
+    if not (verdict := VERDICTS.get(press["action"])):
+        return {**press, "fact": fact}
+    instead = press["target"] if press["action"] == "correct" else None
+    return {**press, "fact": fact, "is_new": review.decide(fact, verdict, press["note"], instead)}
 
 
 def _move_on(passed: set[FactIds], press: Press) -> None:

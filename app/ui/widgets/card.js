@@ -1,20 +1,27 @@
 // The review card. A press names the source, the target and the revision that were on screen.
-const KEYS = { a: "accept", x: "reject", c: "correct", n: "none", u: "unsure", s: "skip", z: "undo", g: "take", escape: "keep" };
+const KEYS = { a: "accept", x: "reject", c: "correct", n: "none", u: "unsure", s: "skip", z: "undo", g: "confirm", escape: "keep" };
 const BOUNCE = 250; // ms: nobody reads a card this fast, so the same press again is a slip
 const PATIENCE = 10_000; // ms until the keys work again though no answer has come
+// Kept here, since the page may build the card anew. Only storing a decision uses a note up.
+let draft = { about: null, text: "" };
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const card = parentElement.querySelector(".card"), part = (selector) => card.querySelector(selector);
   const state = (card.state ??= {}), note = part(".note");
   const isNew = state.source !== data.source || state.revision !== data.revision;
   if (isNew || state.answers !== data.answers || state.searched !== data.searched) state.sent = null;
-  if (isNew) [note.value, state.contested] = ["", false];
+  if (isNew) state.asking = null; // or else the action that waits for the answer to its question
+  const about = `${data.stored} ${data.source}`;
+  note.value = draft.about === about ? draft.text : "";
+  note.oninput = () => (draft = { about, text: note.value });
   // A choice stands here until the server has caught up, or the next key could land on an earlier one.
   if (isNew || state.choice === data.chosen) state.choice = null;
   for (const name of ["source", "revision", "answers", "searched"]) state[name] = data[name];
   document.cookie = `${data.cookie[0]}=${encodeURIComponent(data.cookie[1])}; max-age=31536000; path=/; samesite=strict`;
 
   const chosen = () => data.rows.find((row) => row.target === (state.choice ?? data.chosen));
+  const questionOn = (action) => chosen()?.questions?.[action] ?? data.questions?.[action];
+  const question = () => questionOn(state.asking);
   const isBusy = () => state.sent != null && performance.now() - state.sent < PATIENCE;
   const send = (action, more) => {
     const { source, revision } = data, row = chosen();
@@ -22,9 +29,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   };
   const allows = (action) => {
     if (!data.source && action !== "undo") return false;
-    if (!(action in data.buttons || ["undo", "take", "keep"].includes(action))) return false;
-    if (action === "skip") return !data.blind;
-    if (action === "take" || action === "keep") return state.contested;
+    if (!(action in data.buttons || ["undo", "confirm", "keep"].includes(action))) return false;
+    if (action === "skip") return true;
+    if (action === "confirm" || action === "keep") return !!question();
     if (action === "undo") return !data.readOnly && !!data.undo;
     // A fact's card is about its first row. Another row can only take that one's place.
     if ("correct" in data.buttons && (action === "correct") === (chosen() === data.rows[0])) return false;
@@ -33,7 +40,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   const choose = (row) => {
     if (!row || row === chosen() || isBusy()) return;
-    [state.choice, state.contested] = [row.target, false];
+    [state.choice, state.asking] = [row.target, null];
     send("choose");
     paint();
   };
@@ -41,10 +48,12 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const now = performance.now(), bounced = state.last?.action === action && now - state.last.time < BOUNCE;
     if (bounced || isBusy() || !allows(action)) return;
     state.last = { action, time: now };
-    state.contested = action === "accept" && !!chosen().holder;
-    if (!state.contested && action !== "keep") {
+    const [asked, holder] = [state.asking, question()?.holder];
+    state.asking = questionOn(action) ? action : null;
+    if (!state.asking && action !== "keep") {
       state.sent = now;
-      send(action, { holder: chosen()?.holder, step: data.undo?.step });
+      if (action === "confirm") send(asked, { confirmed: true, holder });
+      else send(action, { step: data.undo?.step });
     }
     paint();
   };
@@ -68,16 +77,16 @@ export default function ({ data, parentElement, setTriggerValue }) {
       rows.push(tableRow(likely ? "none likely" : "none", null, [name], data.none, data.columns.map(() => "")));
     }
     part("tbody").replaceChildren(...rows);
-    part(".claims").hidden = !state.contested;
-    if (state.contested) {
-      const { question, claims } = chosen().holder;
-      const buttons = [["keep", "Esc"], ["take", "G"]].map(([action, key], at) => {
-        const [choice, grounds] = claims[at];
+    part(".claims").hidden = !question();
+    if (question()) {
+      const { words, answers } = question();
+      const buttons = [["keep", "Esc"], ["confirm", "G"]].map(([action, key], at) => {
+        const [choice, grounds] = answers[at];
         const button = element("button", "", element("kbd", "", key), ` ${choice}`, element("small", "", grounds));
         button.dataset.action = action;
         return button;
       });
-      part(".claims").replaceChildren(question, ...buttons);
+      part(".claims").replaceChildren(words, ...buttons);
     }
     for (const button of card.querySelectorAll("button")) {
       button.disabled = !allows(button.dataset.action);
@@ -109,7 +118,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   takeFocusFromFields(card, listen, (field) => {
     // A search chooses another row. Until that shows, a key would land on the old one.
     if (!field.closest(".st-key-card-search") || (!isMenu(field) && field.value === data.searched)) return;
-    state.sent = performance.now();
+    [state.sent, state.asking] = [performance.now(), null];
     paint();
   });
   listen("keydown", (event) => {

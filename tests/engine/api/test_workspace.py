@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from linklens import engine
+from linklens.engine.api.auditing import Auditor
 from linklens.engine.api.results import Order, SavedRelation, Sources
 from linklens.engine.api.review import Review
 from linklens.engine.api.workspace import READ_ONLY, graphs, jobs, logs
@@ -29,7 +30,8 @@ def test_a_read_only_app_writes_nothing_whatever_a_page_calls(saved, data, tmp_p
     logs.save_relation("club", "", "plays for", TAUGHT)
     first, second = review_of(saved).queue("wrong")[:2]
     review_of(saved).decide(first, None, "unsure", "", {first: 0})
-    review = review_of(saved)
+    review, auditor = review_of(saved), Auditor(saved, "combined", str)
+    auditor.begin(0.5, 0)
     (pairs := tmp_path / "pairs.csv").write_text(f"{second},{review.card(second).candidates[0].target}")
 
     def stored():
@@ -52,7 +54,8 @@ def test_a_read_only_app_writes_nothing_whatever_a_page_calls(saved, data, tmp_p
         (logs.delete_relation, "club", "", "plays for"),
         (review.decide, second, None, "unsure", "", {second: 0}),
         (review.undo, 1),
-        (review.accept_audited, review.draw_audit(0, 0.5, 0)),
+        (auditor.begin, 0.5, 10, auditor.under_way()),
+        (auditor.accept_rest, auditor.under_way()),
         (review.import_file, pairs, False),
     ]:
         with pytest.raises(engine.LinkLensError, match="read-only"):

@@ -101,7 +101,8 @@ def test_a_correction_is_one_step_and_reaches_the_answers_and_both_exports(model
 
     assert WRONG[0] in review().doubtful(None, lambda _: None)
     card = review().card(WRONG[0])
-    review().decide(card.fact, "rejected", "=moved", card.alternatives[0].tail)
+    assert review().decide(card.fact, "rejected", "=moved", card.alternatives[0].tail)
+    assert not review().decide(card.fact, "rejected", "")
     assert WRONG[0] not in review().doubtful(None, lambda _: None)
     rows = engine.complete(saved.current().load(), head="person 1", relation="has team", top=0).completions
     assert ((rows[0].tail, rows[0].known), "team 6" in [row.tail for row in rows]) == (

@@ -95,7 +95,7 @@ def test_an_audit_covers_every_likely_pair(one_to_many, many_to_one):
             [Decision(m.source, m.target, "accepted", cardinality=m.cardinality) for m in audit.sample],
             {},
         )
-        assert audit.right(log.state()) == 40
+        assert audit.finding(log.state()).right == 40
         log.review("", audit.acceptances(log.state(), Decision("", None, "accepted")), {})
         assert {(each.source, each.target) for each in log.state().decisions} == true
         for step in log.state().steps[-2:]:
