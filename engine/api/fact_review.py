@@ -17,10 +17,9 @@ from ..model import linker
 from ..predictor import COMBINED
 from ..review import facts
 from ..review.facts import FactCard
-from ..store.fact_log import fact_of, in_force, verdicts_in
+from ..store.fact_log import FactLog, fact_of, in_force, verdicts_in
 from ..training.progress import Reporter
 from .review import Reviewer
-from .workspace.logs import decide_facts
 from .workspace.models import SavedModel, Waiting, built_once
 
 SUGGESTIONS_QUEUED, ALTERNATIVES = 300, 4
@@ -88,7 +87,8 @@ class FactReview(Reviewer):
         verdicts = {self._graph.ids_of(head, relation, tail): verdict}
         if instead is not None:
             verdicts[self._graph.ids_of(head, relation, self.entities.find(instead))] = "accepted"
-        return decide_facts(self.saved.summary.dataset, self.curator, verdicts, note)
+        log = FactLog(self._to_write().database, self.saved.summary.dataset)
+        return log.decide(self.curator, verdicts, note, seen=self._decided)
 
     def undo_to(self, number: int) -> FactIds | None:
         """Undo a step, and return the fact that it was about, if this model's graph has its names."""

@@ -16,6 +16,8 @@ from ..graph.decision import Decision
 from .database import Database, Overtaken, log_table, text_columns
 from .log_state import Action, LogState, Step, require_own
 
+STALE = "Not saved: this was decided on since the page showed it."
+
 _STEPS = log_table(
     "decision_steps",
     sql.Column("number", sql.Integer, nullable=False),
@@ -69,9 +71,7 @@ class DecisionLog:
 
         def if_unchanged(state: LogState) -> Sequence[Decision]:
             if any(state.standing(source).revision != revision for source, revision in seen.items()):
-                raise LinkLensError(
-                    "Not saved: this was decided on since the page showed it.", "Look again, then decide."
-                )
+                raise LinkLensError(STALE, "Look again, then decide.")
             theirs = (other for each in decisions for other in state.standing(each.source).overruled_by(each))
             if not overrule and (other := next(theirs, None)):
                 raise LinkLensError(

@@ -9,10 +9,11 @@ from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 
+from ..errors import LinkLensError
 from ..graph.decision import Decision, FactIds, FactVerdicts, Verdict
 from ..graph.vocabulary import tidy
 from .database import Database
-from .decision_log import shared_log
+from .decision_log import STALE, shared_log
 from .log_state import LogState, require_own
 
 SUFFIX = "\x1ffacts"  # keeps these steps apart from the matches of a dataset with the same name
@@ -25,8 +26,17 @@ class FactLog:
     def verdicts(self) -> FactVerdicts:
         return verdicts_in(self.steps.state())
 
-    def decide(self, curator: str, verdicts: Mapping[FactIds, Verdict], note: str = "") -> bool:
-        """Store them as one step, and say if any was new. One that stands stays its first curator's."""
+    def decide(
+        self,
+        curator: str,
+        verdicts: Mapping[FactIds, Verdict],
+        note: str = "",
+        seen: Mapping[FactIds, Decision] | None = None,
+    ) -> bool:
+        """Store them as one step, and say if any was new. One that stands stays its first curator's.
+
+        seen: the verdicts that stood when the page was drawn. A newer one is not replaced.
+        """
 
         def changes(state: LogState) -> list[Decision]:
             found, standing = [], in_force(state)
@@ -36,9 +46,13 @@ class FactLog:
                     continue
                 if earlier:
                     require_own(curator, earlier.curator, f"{earlier.verdict} that fact")
+                    if seen is not None and seen.get((head, relation, tail)) != earlier:
+                        raise LinkLensError(STALE, "Look again, then decide.")
                 source = json.dumps([head, relation], ensure_ascii=False)
                 decision = Decision(source, tail, verdict, curator=curator, note=tidy(note), day=date.today())
                 found.append(replace(decision, cardinality="many-to-many"))
+            if tidy(note) and not found:
+                raise LinkLensError("That verdict stands already, and a note goes only with a new one.")
             return found
 
         return bool(self.steps.record("review", curator, changes))

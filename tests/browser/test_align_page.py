@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from serving import running_app
 
 from linklens import engine
+from linklens.app.ui.widgets.visitor import NAME_COOKIE
 from linklens.engine.graph.decision import Decision
 from linklens.engine.model import predictor_of
 from linklens.engine.review import queues
@@ -242,7 +243,7 @@ def test_browse_filter_and_open_a_match(at, bench, demo):
     expect(page.get_by_text("Nothing has been decided yet")).to_be_visible()
 
 
-def test_an_audit_is_blind_and_shared_and_its_bulk_is_one_step_and_never_manual(at, log, steps, decide):
+def test_an_audit_is_blind_and_shared_and_its_bulk_is_one_step_and_never_manual(app, at, log, steps, decide):
     decide("", "秘鲁", "Peru")
     page = at(f"{PERU}&size=10")
     open_tab(page, "Bulk accept")
@@ -260,8 +261,9 @@ def test_an_audit_is_blind_and_shared_and_its_bulk_is_one_step_and_never_manual(
         assert "%" not in page.locator(".card").inner_text()
         if judged == 3:
             shown = source(page).text_content()
+            page.context.add_cookies([{"name": NAME_COOKIE, "value": "second", "url": app}])
             page = at("/align?model=demo:nmn&view=bulk&ranker=baseline")
-            expect(source(page)).to_have_text(shown)
+            assert source(page).text_content() != shown
         key(page, "a")
     expect(
         page.get_by_text("9 of 10 audited matches were right: precision is at least 60.5%")

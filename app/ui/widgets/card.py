@@ -49,11 +49,11 @@ def mount(review: Reviewer, store: Store, after: After, undoes: Undoes = None, *
         if after:
             after(press)
 
-    _component()(data=data, key="card", on_pressed_change=actions.reporting_at("decision", on_press))
-    with st.container():
+    with st.container():  # above the card, which may be taller than the window
         actions.show_refusal("decision")
         if st.session_state.pop("repeated", False):
             text.line("That decision was saved already, so nothing new was stored.", "notice")
+    _component()(data=data, key="card", on_pressed_change=actions.reporting_at("decision", on_press))
 
 
 def mount_empty(review: Reviewer, store: Store, after: After, words: str, undoes: Undoes = None) -> None:

@@ -16,9 +16,9 @@ def fact_verdicts(dataset: str) -> FactVerdicts:
     return FactLog(workspace_database(), dataset).verdicts()
 
 
-def decide_facts(dataset: str, curator: str, verdicts: Mapping[FactIds, Verdict], note: str = "") -> bool:
+def decide_facts(dataset: str, curator: str, verdicts: Mapping[FactIds, Verdict], note: str = "") -> None:
     require_permission()
-    return FactLog(workspace_database(), dataset).decide(tidy(curator), verdicts, note)
+    FactLog(workspace_database(), dataset).decide(tidy(curator), verdicts, note)
 
 
 def saved_relations(dataset: str) -> dict[str, SavedRelation]:

@@ -100,9 +100,13 @@ def test_a_correction_is_one_step_and_reaches_the_answers_and_both_exports(model
         return FactReview(saved, lambda: "first")
 
     assert WRONG[0] in review().doubtful(None, lambda _: None)
-    card = review().card(WRONG[0])
+    card, stale = review().card(WRONG[0]), review()
     assert review().decide(card.fact, "rejected", "=moved", card.alternatives[0].tail)
     assert not review().decide(card.fact, "rejected", "")
+    with pytest.raises(engine.LinkLensError, match="a note goes only with a new one"):
+        review().decide(card.fact, "rejected", "this would be lost")
+    with pytest.raises(engine.LinkLensError, match="since the page showed it"):
+        stale.decide(card.fact, "accepted", "")
     assert WRONG[0] not in review().doubtful(None, lambda _: None)
     rows = engine.complete(saved.current().load(), head="person 1", relation="has team", top=0).completions
     assert ((rows[0].tail, rows[0].known), "team 6" in [row.tail for row in rows]) == (
