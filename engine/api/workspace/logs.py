@@ -17,15 +17,12 @@ def fact_verdicts(dataset: str) -> FactVerdicts:
 
 
 def decide_facts(
-    dataset: str,
-    curator: str,
-    verdicts: Mapping[FactIds, Verdict],
-    new_entities: Collection[str] = (),
-    note: str = "",
+    dataset: str, curator: str, verdicts: Mapping[FactIds, Verdict], new_entities: Collection[str] = ()
 ) -> None:
     """new_entities: those of a what-if, which the facts may name although the data lacks them."""
     require_permission()
-    FactLog(workspace_database(), dataset).decide(tidy(curator), verdicts, note, set(map(tidy, new_entities)))
+    log = FactLog(workspace_database(), dataset)
+    log.decide(tidy(curator), verdicts, new_entities=set(map(tidy, new_entities)))
 
 
 def saved_relations(dataset: str) -> dict[str, SavedRelation]:
