@@ -6,7 +6,7 @@ from pathlib import Path
 import sqlalchemy as sql
 
 from ..errors import LinkLensError, UsageError, flagged
-from . import decision_log, relation_log, sign_out_log  # noqa: F401  each adds its tables to SCHEMA
+from . import audit_log, decision_log, relation_log, sign_out_log  # noqa: F401  each adds its tables to SCHEMA
 from .database import SCHEMA, Database, workspace_database
 from .workspace import database_path
 

@@ -65,7 +65,7 @@ class ConfidenceFeatures(ABC):
 
     @classmethod
     def log_odds(cls, features: Vectors, weights: Mapping[str, float] | None) -> Vectors:
-        """Without fitted weights, the defaults still put answers to different questions in a sensible order."""
+        """Without fitted weights, the defaults still order answers to different questions sensibly."""
         chosen = weights or cls.default_weights
         return features @ np.array([chosen.get(name, 0) for name in cls.default_weights], np.float32)
 

@@ -152,7 +152,7 @@ class ExampleEvidence:
     def held_out(self, at: int) -> Vectors:
         """[features, candidates] for one example's head, going by the others. Its own answer comes first.
 
-        The other candidates are those that could beat it: the nearest to the head, and the most like the tails.
+        The others are those that could beat it: the nearest to the head, and the most like the tails.
         """
         likeness, (head, tail) = self.likeness, self.right[at]
         used, reach = np.arange(len(self.right)) != at, [steps[at] for steps in likeness.head_reach]
