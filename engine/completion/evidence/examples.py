@@ -159,7 +159,7 @@ class ExampleEvidence:
         alike = (likeness.tail_profile[used] + likeness.tail_overlap[used]).sum(0) * np.log1p(
             self.view.degree
         )
-        close = np.union1d(*(highest(values, RUNNERS_UP) for values in (sum(reach), alike)))
+        close = np.union1d(*(highest(values, RUNNERS_UP) for values in (np.sum(reach, axis=0), alike)))
         candidates = np.append(tail, np.setdiff1d(close, self.right[self.right[:, 0] == head, 1]))
         return _Features(self, used, candidates).table(head, reach)
 
@@ -263,7 +263,7 @@ class _Features:
             "neighbours shared with the head": np.sqrt(view.neighbour_profiles.cosines(start, answers)[0]),
             "has the head's type": view.index.types.cosines(start, answers)[0],
             "facts between": np.log1p(between[answers], dtype=np.float32),
-            "Adamic-Adar": log_count(5 * self._around((reach[0] > 0) / np.log(2 + view.degree))),
+            "Adamic-Adar": log_count(5 * self._around(np.sign(reach[0]) / np.log(2 + view.degree))),
             "1 step away": log_chance(reach[0][answers]),
             "2 steps away": log_chance(reach[1][answers]),
             "3 steps away": log_chance(reach[2][answers]),
