@@ -1,25 +1,34 @@
-"""Few-shot completion on a benchmark folder such as NELL-One's.
+"""Few-shot completion, on a benchmark folder such as NELL-One's or on folds made from a link benchmark.
 
-    python -m benchmarks.fewshot DATA [--keep FOLDER] [table] [speed] [curve] [ablations] [names]
+    python -m benchmarks.fewshot DATA [--keep FOLDER] [--seeds N] [PART]...
 
-With no part named, it prints the table and the speed, which want an idle machine. `speed` and `curve` use
-the checkpoint that `table` has left in FOLDER.
+With no part named, it prints the table, whose times want an idle machine. `confidence`, `teacher`, `speed`
+and `curve` use the checkpoints that `table` has left in FOLDER.
 """
 
 import statistics
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
 import numpy as np
 
 from linklens import engine
+from linklens.engine.completion.hold_out import HeldOutRelations
 from linklens.engine.graph.graph import Part
 from linklens.engine.model import completer
 
+from . import teacher as simulated
+from .confidence import show_bands
+from .fewshot_tasks import write_folds, write_with_tasks_read
 from .running import checkpoint_folder, keep_option, seconds_of, show, show_row, train
 
-SHOTS = 5
+SHOTS, CAP = 5, 1000
+EPISODES_JUDGED = 36
 CURVE = (1, 2, 3, 5, 10, 20)
+METRICS = ("mrr", "hits@1", "hits@10")
 ABLATIONS = (
     "neighbour_attention=false",
     "autoencoder=false",
@@ -29,16 +38,63 @@ ABLATIONS = (
 )
 
 
-def table(data: Path, out: Path) -> None:
-    show(train("fsrl", data, out))
-    model = engine.load(out)
-    show(engine.evaluate(model, max_candidates=1000))
-    show(engine.evaluate(model, shots=SHOTS))
+@dataclass(frozen=True)
+class Runs:
+    """A training for each fold and seed. A few-shot benchmark is one fold."""
+
+    folds: Sequence[Path]
+    seeds: range
+    folder: Path
+
+    def checkpoint(self, fold: Path, seed: int) -> Path:
+        return self.folder / f"{fold.name}-seed-{seed}.lens"
+
+    def models(self, seed: int) -> Iterator[engine.Model]:
+        return (engine.load(self.checkpoint(fold, seed)) for fold in self.folds)
 
 
-def speed(_: Path, out: Path) -> None:
+def table(runs: Runs) -> None:
+    """Over several folds, each relation counts once. Over one, each query does, as in the papers."""
+    protocols = [(SHOTS, None)] if len(runs.folds) > 1 else [(3, CAP), (SHOTS, None)]
+    by_seed = defaultdict(list)
+    for seed in runs.seeds:
+        for fold in runs.folds:
+            if not (out := runs.checkpoint(fold, seed)).exists():
+                train("fsrl", fold, out, f"--seed={seed}")
+        for shots, cap in protocols:
+            found = [engine.evaluate(model, shots=shots, max_candidates=cap) for model in runs.models(seed)]
+            cases = [each.results for own in found for each in (own.by_relation if found[1:] else [own])]
+            for ranker in cases[0]:
+                means = np.mean([[case[ranker][name] for name in METRICS] for case in cases], axis=0)
+                by_seed[shots, cap, ranker].append(means)
+                show_row(f"Seed {seed}, {shots}-shot, {len(cases)} in the mean, {ranker}", means)
+    click.echo("\nMean MRR, Hits@1 and Hits@10, then the lowest and the highest MRR")
+    for (shots, cap, ranker), rows in by_seed.items():
+        figures = np.array(rows)
+        name = f"{shots}-shot, {cap or 'all'} candidates, {ranker}"
+        show_row(name, [*figures.mean(0), figures[:, 0].min(), figures[:, 0].max()])
+
+
+def tasks_read(runs: Runs) -> None:
+    table(Runs([write_with_tasks_read(runs.folds[0], runs.folder)], runs.seeds, runs.folder))
+
+
+def confidence(runs: Runs) -> None:
+    """The calibration's own protocol, on the test relations."""
+    random = np.random.default_rng(0)
+    show_bands(
+        (predictor, HeldOutRelations(predictor.graph).episodes(Part.TEST, EPISODES_JUDGED, random)[0])
+        for predictor in map(completer, runs.models(runs.seeds[0]))
+    )
+
+
+def teacher(runs: Runs) -> None:
+    simulated.show([completer(model) for model in runs.models(runs.seeds[0])])
+
+
+def speed(runs: Runs) -> None:
     """Every call brings references that the model has not seen, so none is answered from a cache."""
-    model, random = engine.load(out), np.random.default_rng(0)
+    model, random = next(runs.models(runs.seeds[0])), np.random.default_rng(0)
     graph = completer(model).graph
     facts, ids = graph.part(Part.TEST), graph.entities.ids
 
@@ -51,43 +107,48 @@ def speed(_: Path, out: Path) -> None:
     for top in (10, len(ids)):
         times = [seconds(relation, top) for relation in np.unique(facts[:, 1]).repeat(3).tolist()]
         click.echo(
-            f"All entities ranked and {top:,} returned: "
+            f"{top:,} answers: "
             f"median {statistics.median(times):.2f} s, slowest {max(times):.2f} s, of {len(times)} calls"
         )
 
 
-def curve(_: Path, out: Path) -> None:
-    model = engine.load(out)
+def curve(runs: Runs) -> None:
+    model = next(runs.models(runs.seeds[0]))
     click.echo("\nMRR by K, at most 1,000 candidates: combined, fsrl, evidence, baseline")
     for shots in CURVE:
-        results = engine.evaluate(model, shots=shots, max_candidates=1000).results
+        results = engine.evaluate(model, shots=shots, max_candidates=CAP).results
         show_row(shots, (metrics["mrr"] for metrics in results.values()))
 
 
-def ablations(data: Path, out: Path) -> None:
+def ablations(runs: Runs) -> None:
     for change in ("decoder=true", *ABLATIONS):
         # Only FSRL's own figure is wanted, so the evidence is hardly trained.
         options = ["--preset=quick", "--set=evidence_episodes=1", f"--set={change}"]
-        results = train("fsrl", data, out.with_stem("ablated"), *options).results["fsrl"]
+        results = train("fsrl", runs.folds[0], runs.folder / "ablated.lens", *options).results["fsrl"]
         show_row(change, (results["mrr"], results["hits@10"]))
 
 
-def names(data: Path, out: Path) -> None:
+def names(runs: Runs) -> None:
     for change in ("read_names=true", "read_names=false"):
-        show(train("fsrl", data, out.with_stem("names"), "--preset=quick", f"--set={change}"))
+        show(train("fsrl", runs.folds[0], runs.folder / "names.lens", "--preset=quick", f"--set={change}"))
 
 
-PARTS = {part.__name__: part for part in (table, speed, curve, ablations, names)}
+PARTS = {
+    part.__name__.replace("_", "-"): part
+    for part in (table, tasks_read, confidence, teacher, speed, curve, ablations, names)
+}
 
 
 @click.command()
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--seeds", default=3, help="How many. A checkpoint that FOLDER holds is not trained again.")
 @keep_option
-def main(data: Path, parts: tuple[str, ...], keep: Path | None) -> None:
+def main(data: Path, parts: tuple[str, ...], seeds: int, keep: Path | None) -> None:
     with checkpoint_folder(keep) as folder:
-        for part in parts or ("table", "speed"):
-            PARTS[part](data, folder / "fewshot.lens")
+        folds = [data] if (data / "path_graph").exists() else write_folds(data, folder)
+        for part in parts or ("table",):
+            PARTS[part](Runs(folds, range(seeds), folder))
 
 
 if __name__ == "__main__":

@@ -9,16 +9,12 @@ checkpoint that `table` has left in FOLDER.
 import statistics
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 
 import click
 import numpy as np
-from scipy.special import expit
 
 from linklens import engine
-from linklens.engine.completion.confidence.features import RelationFeatures
-from linklens.engine.completion.confidence.training import judged_suggestions
 from linklens.engine.completion.hold_out import fact_batches
 from linklens.engine.completion.predictor import CompletionPredictor
 from linklens.engine.graph.edges import directed
@@ -26,12 +22,12 @@ from linklens.engine.graph.graph import Part
 from linklens.engine.graph.view import GraphView
 from linklens.engine.model import linker
 
+from .confidence import show_bands
 from .running import checkpoint_folder, keep_option, seconds_of, show, show_row, train
 
 ABLATIONS = ("two_hop=0", "edge_relations=false", "attention=false")
 QUERIES, RELATIONS = 100, 5
 QUESTIONS_JUDGED = 1000
-BANDS = (0, 0.02, 0.1, 0.3, 0.6, 1)
 
 
 def table(data: Path, out: Path, preset: str) -> None:
@@ -61,20 +57,12 @@ def confidence(_: Path, out: Path, __: str) -> None:
     """The calibration's own protocol, on the test part: how often suggestions in each band are test facts."""
     predictor = _load(out)[1]
     graph = predictor.graph
-    read, held_out = GraphView.of(graph, Part.TRAIN), GraphView.of(graph, Part.TEST)
     test = directed(graph.part(Part.TEST))
     questions, question_of = np.unique(test[:, :2], axis=0, return_inverse=True)
     asked = test[np.random.default_rng(0).permutation(len(questions))[question_of] < QUESTIONS_JUDGED]
     for validation_facts, known in (("are misses", [Part.TRAIN, Part.TEST]), ("are not judged", list(Part))):
-        batches, random = fact_batches(asked, GraphView.of(graph, *known)), np.random.default_rng(0)
-        found = judged_suggestions(RelationFeatures, predictor.ensemble, read, batches, held_out, random)[
-            "combined"
-        ]
-        chance = expit(RelationFeatures.log_odds(found.features, predictor.learned.confidence["combined"]))
-        click.echo(f"\nValidation facts {validation_facts}. Band (suggestions): mean confidence, share right")
-        for low, high in pairwise(BANDS):
-            if (band := (chance > low) & (chance <= high)).any():
-                show_row(f"{low} to {high} ({band.sum():,})", (chance[band].mean(), found.right[band].mean()))
+        click.echo(f"\nValidation facts {validation_facts}.")
+        show_bands([(predictor, fact_batches(asked, GraphView.of(graph, *known)))])
 
 
 def ablations(data: Path, out: Path, preset: str) -> None:

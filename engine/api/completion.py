@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..completion import discovery
+from ..completion import discovery, teaching
 from ..completion.evidence.scorers import ExampleScorer
 from ..completion.fsrl import references as analysis
 from ..completion.query import NamedPairs, Query
@@ -140,6 +140,17 @@ def likely_subjects(model: Model, taught: SavedRelation, for_heads: bool) -> lis
     assert isinstance(predictor.evidence, ExampleScorer)
     likely = predictor.evidence.likely_given(predictor.view, _taught(model, taught, for_heads))
     return [predictor.graph.entities.ids[number] for number in likely]
+
+
+def next_pair(
+    model: Model, taught: SavedRelation, for_heads: bool, skipped: NamedPairs = ()
+) -> tuple[str, str] | None:
+    """The head and the tail that are most worth a verdict, or None if nobody is left to ask about."""
+    predictor, entities = completer(model), completer(model).graph.entities
+    known = entities.number_of
+    passed = [(known[head], known[tail]) for head, tail in skipped if head in known and tail in known]
+    pair = teaching.next_pair(predictor, _taught(model, taught, for_heads), passed)
+    return pair and (entities.ids[pair[0]], entities.ids[pair[1]])
 
 
 def example_weights(model: Model, taught: SavedRelation, for_heads: bool) -> list[float]:

@@ -205,30 +205,31 @@ class HeldOutRelations(HoldOut):
         return with_verdicts(graph, dataset.verdicts, whole_relations=True)
 
     def validation(self, settings: Any, seed: int) -> ValidationSplit:
-        random, episodes = np.random.default_rng(seed), min(self.EPISODES, settings.evidence_episodes)
         stopping = self._batches(
             Part.VALID, DEFAULT_EXAMPLES, self.STOPPING_CANDIDATES, self.STOPPING_QUERIES
         )
-        # Each half of a relation's facts gives the examples for asking about the other.
-        halves = [
-            np.array_split(random.permutation(own), 2) for own in self._relations(Part.VALID) if len(own) > 1
-        ]
-        weighing: list[Batch] = []
-        checking: list[Batch] = []
+        count = min(self.EPISODES, settings.evidence_episodes)
+        weighing, checking = self.episodes(Part.VALID, count, np.random.default_rng(seed))
+        return ValidationSplit(stopping, weighing=weighing, checking=checking, is_of_other_relations=True)
+
+    def episodes(self, part: Part, episodes: int, random: np.random.Generator) -> list[list[Batch]]:
+        """Two lists. Each half of a relation's facts gives the examples for asking about the other."""
+        halves = [np.array_split(random.permutation(own), 2) for own in self.relations(part) if len(own) > 1]
+        found: list[list[Batch]] = [[], []]
         for count, (first, second) in islice(cycle(product(self.EPISODE_EXAMPLES, halves)), episodes):
-            for batches, taught, asked in ((weighing, first, second), (checking, second, first)):
+            for batches, taught, asked in zip(found, (first, second), (second, first), strict=True):
                 examples, asked = random.permutation(taught)[:count], random.permutation(asked)
                 batches.append(
-                    self._batch(examples, asked[: self.EPISODE_QUERIES], self.EPISODE_CANDIDATES, random)
+                    self.batch(examples, asked[: self.EPISODE_QUERIES], self.EPISODE_CANDIDATES, random)
                 )
-        return ValidationSplit(stopping, weighing=weighing, checking=checking, is_of_other_relations=True)
+        return found
 
     def test(self, shots: int | None, max_candidates: int | None) -> HeldOutTest:
         return self._test(shots or DEFAULT_EXAMPLES, max_candidates, None)
 
     def brief_test(self, hurried: bool) -> HeldOutTest:
         """Answers rank every candidate, so this takes fewer queries before it takes fewer candidates."""
-        relations = self._relations(Part.TEST)
+        relations = self.relations(Part.TEST)
         sizes = [len(self.graph.candidates_for(own[0, 1])) for own in relations]
         cap = self.BRIEF_CANDIDATES if max(sizes) > self.BRIEF_CANDIDATES else None
         affordable = self.BRIEF_SCORES / np.minimum(sizes, self.BRIEF_CANDIDATES).mean()
@@ -257,15 +258,15 @@ class HeldOutRelations(HoldOut):
         """A relation's first pairs are its examples."""
         # The same sample whatever the model's seed, so that models can be compared.
         random, batches = np.random.default_rng(0), []
-        for facts in self._relations(part):
+        for facts in self.relations(part):
             asked = random.permutation(facts[shots:])[:each]
             asked = asked[asked[:, 0].argsort(kind="stable")]  # so that one head is scored once
             for start in range(0, len(asked), self.QUERIES_PER_BATCH):
                 block = asked[start : start + self.QUERIES_PER_BATCH]
-                batches.append(self._batch(facts[:shots], block, max_candidates, random))
+                batches.append(self.batch(facts[:shots], block, max_candidates, random))
         return batches
 
-    def _batch(
+    def batch(
         self, examples: Numbers, asked: Numbers, max_candidates: int | None, random: np.random.Generator
     ) -> Batch:
         pool = self.graph.candidates_for(asked[0, 1])
@@ -275,7 +276,7 @@ class HeldOutRelations(HoldOut):
         held_out = np.column_stack([asked[:, 0], directed_relation(asked[:, 1]), asked[:, 2]])
         return Batch(query.about(*np.unique(asked[:, 0]).tolist()), held_out, self._known, pool)
 
-    def _relations(self, part: Part) -> list[Numbers]:
+    def relations(self, part: Part) -> list[Numbers]:
         """The part's facts, by relation."""
         facts = self.graph.part(part)
         return [facts[facts[:, 1] == relation] for relation in np.unique(facts[:, 1])]

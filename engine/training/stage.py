@@ -27,6 +27,7 @@ class Stage:
     weight_decay: float = 0.0
     speeds: Mapping[str, float] = field(default_factory=dict)  # by parameter name: a multiple of the rate
     warm_up: float = 0.0  # the share of the stage over which the rate rises from nothing
+    averaged_from: float | None = None  # from this share on, the mean weights are kept, and not the best
     divided: bool = False  # among several processes, each of which draws its own share of a batch
     resumable: bool = True  # false where the loss gathers its examples as it goes: the stage then starts anew
 
@@ -39,6 +40,7 @@ class Status:
     validated: int = 0
     best: float | None = None
     misses: int = 0
+    averaged: int = 0  # steps
 
 
 class Optimisation:
@@ -72,6 +74,8 @@ class Optimisation:
         processes.average_gradients(chain(*self._groups.values()))
         self._optimiser.step()
         self.status.steps += 1
+        if stage.averaged_from is not None and done >= stage.averaged_from:
+            self._average()
         return loss.detach()
 
     def offer(self, score: float) -> None:
@@ -80,8 +84,19 @@ class Optimisation:
         # On a tie the later weights win: a small validation set is soon perfect.
         if status.best is None or score >= status.best:
             status.best = score
-            weights = self.network.named_parameters()
-            self._best_weights = {name: w.detach().clone() for name, w in weights if w.requires_grad}
+            if self.stage.averaged_from is None:
+                self._keep_weights()
+
+    def _keep_weights(self) -> None:
+        weights = self.network.named_parameters()
+        self._best_weights = {name: w.detach().clone() for name, w in weights if w.requires_grad}
+
+    def _average(self) -> None:
+        if not self.status.averaged:
+            self._keep_weights()
+        self.status.averaged += 1
+        for name, mean in self._best_weights.items():
+            mean.lerp_(self.network.get_parameter(name).detach(), 1 / self.status.averaged)
 
     def take_best(self) -> None:
         self.network.load_state_dict(self._best_weights, strict=False)
@@ -105,7 +120,8 @@ class Optimisation:
             moments.setdefault(int(number), {})[name] = moment
         self.network.load_state_dict(parts["now"])
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
-        self._best_weights, self.status = parts["best"], Status(**state.midway or {})
+        self._best_weights = {n: w.to(self.network.get_parameter(n)) for n, w in parts["best"].items()}
+        self.status = Status(**state.midway or {})
         self._first_step = self.status.steps
 
 

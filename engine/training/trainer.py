@@ -110,7 +110,7 @@ class Trainer:
             signal.signal(signal.SIGINT, before)
 
     def run(self, network: nn.Module, stage: Stage) -> None:
-        """Train, and leave the network in evaluation mode with the weights that validated best."""
+        """Train, and leave the network in evaluation mode with the best weights, or else the mean ones."""
         self._has_begun = True
         team = self.processes if stage.divided else distributed.ALONE
         saved = team.as_the_leader_has_it(self.snapshots.stages.get(stage.name))

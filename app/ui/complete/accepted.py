@@ -12,7 +12,7 @@ from linklens.engine.api.workspace import is_read_only, logs
 
 from ... import wording
 from ..widgets import actions, text, visitor
-from .state import CompleteState
+from .state import CompleteState, PairIds
 
 
 def facts(state: CompleteState) -> list[FactIds]:
@@ -29,11 +29,11 @@ def decide(state: CompleteState, rows: Sequence[Completion], verdict: Verdict) -
     st.session_state["just-decided"] = (state.dataset, named[0], verdict) if len(named) == 1 else None
 
 
-def mark_wrong(state: CompleteState, row: Completion) -> None:
+def mark_wrong(state: CompleteState, pair: PairIds) -> None:
     """The later verdict replaces the earlier, so an accepted answer is withdrawn."""
-    if state.fact_of(row) in state.saved.verdicts.accepted:
-        decide(state, [row], "withdrawn")
-    state.teach(wrong=[(row.head, row.tail)])
+    if (fact := (pair[0], state.fact_relation or "", pair[1])) in state.saved.verdicts.accepted:
+        _withdraw(state, [fact])
+    state.teach(wrong=[pair])
 
 
 def last_verdict(state: CompleteState) -> None:

@@ -125,7 +125,7 @@ def _buttons(state: CompleteState, row: Completion, is_accepted: bool) -> None:
             with st.container(horizontal=True, horizontal_alignment="right", wrap=False):
                 for label, examples, judge in (
                     ("Use as reference", state.references, lambda: state.teach([pair])),
-                    ("Wrong", state.wrong, lambda: accepted.mark_wrong(state, row)),
+                    ("Wrong", state.wrong, lambda: accepted.mark_wrong(state, pair)),
                 ):
                     key = f"{label}-{pair!r}"
                     st.button(

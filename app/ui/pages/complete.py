@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from linklens.app.ui import examples
-from linklens.app.ui.complete import accepted, answers, batch, controls, references
+from linklens.app.ui.complete import accepted, answers, batch, controls, next_pair, references
 from linklens.app.ui.complete.state import CompleteState
 from linklens.app.ui.widgets import pickers, supposing, text, url
 from linklens.engine.api import completion
@@ -32,6 +32,7 @@ with teaching:
         controls.relation_picker(state)
     if state.few_shot:
         fill_in_ranks = references.editor(state)
+        asking = st.container()
         controls.saving(state)
     elif state.relation:
         controls.record(state)
@@ -70,4 +71,6 @@ with teaching:
     supposing.listing(state.saved)
 
 if state.few_shot:
+    with asking:
+        next_pair.question(state)
     fill_in_ranks()

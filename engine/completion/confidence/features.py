@@ -28,7 +28,6 @@ class ConfidenceFeatures(ABC):
     """For the questions of one relation, asked one way."""
 
     default_weights: ClassVar[dict[str, float]]
-    trait_prior: ClassVar[float]  # how hard the traits' weights are held to those defaults
 
     def __init__(self, ensemble: Ensemble, graph: GraphView, query: Query) -> None:
         self.ensemble, self.graph, self.query = ensemble, graph, query
@@ -103,7 +102,6 @@ class RelationFeatures(ConfidenceFeatures):
         "best rule": 0.0,
         "best rule, logged": 0.0,
     }
-    trait_prior = 0.5
 
     @cached_property
     def role(self) -> Role:
@@ -128,26 +126,20 @@ class RelationFeatures(ConfidenceFeatures):
 
 
 class ExampleFeatures(ConfidenceFeatures):
-    """For a relation that is taught by examples. It reads how well they predict each other."""
+    """For a relation that is taught by examples. Its best rule says how well they predict each other."""
 
+    # Fitted on the validation relations of three graphs, since one graph has few of them.
     default_weights: ClassVar = {
-        "share among the new": 1.0,
-        "clear lead": 0.0,
+        "share among the new": 0.58,
+        "clear lead": 0.02,
         "share among all": 0.0,
-        "score": 0.0,
-        "constant": -1.0,
-        "examples": 0.0,
-        "one example": 0.0,
-        "held-out share": 0.0,
-        "held-out share, logged": 0.0,
-        "held-out score": 0.0,
-        "fit": 0.0,
-        "is unusual": -2.0,
-        "degree": 0.0,
-        "best rule": 0.0,
-        "best rule, logged": 0.0,
+        "score": 0.16,
+        "constant": -2.31,
+        "fit": 0.59,
+        "degree": 0.15,
+        "best rule": 0.18,
+        "best rule, logged": 0.93,
     }
-    trait_prior = 10.0  # A graph's few held-out relations say little about how relations differ.
 
     def __init__(self, ensemble: Ensemble, graph: GraphView, query: Query) -> None:
         super().__init__(ensemble, graph, query)
@@ -174,18 +166,8 @@ class ExampleFeatures(ConfidenceFeatures):
 
     @cached_property
     def _entity_traits(self) -> Vectors:
-        held_out = self.scorer.held_out_scores(self.graph, self.query)
-        shares = np.array([float(scores.log_softmax(0)[0]) for scores in held_out] or [0]).clip(-10)
-        own = np.mean([float(scores[0]) for scores in held_out] or [0])
-        agreement = [np.exp(shares).mean(), shares.mean() / 4, own / 4] if held_out else [0, 0, 0]
-        of_examples = [1, np.log(len(self.query.right)), not held_out, *agreement]
-        columns = [
-            *of_examples,
-            self.likeness.head_profile.mean(0),
-            ~self.is_usual,
-            np.log1p(self.graph.degree),
-        ]
-        return np.stack(np.broadcast_arrays(*columns), 1).astype(np.float32)
+        degree = np.log1p(self.graph.degree)
+        return np.stack([np.ones_like(degree), self.likeness.head_profile.mean(0), degree], 1)
 
 
 def _standing(logits: Tensor, known: Flags, answers: Tensor) -> Vectors:

@@ -20,7 +20,7 @@ from ..ensemble import FOR_NEW, Ensemble
 from ..hold_out import Batch, in_blocks
 from .features import RISING, ConfidenceFeatures
 
-PRIOR = 0.5  # how hard the score's weights and the constant are held to their defaults
+PRIOR = 0.5  # how hard the weights are held to their defaults
 
 
 class Suggestions(NamedTuple):
@@ -42,14 +42,9 @@ def judged_suggestions(
     """
     found = defaultdict(list)
     for batch in batches:
-        features, relation, size = (
-            kind(ensemble, graph, batch.query.about()),
-            batch.held_out[0, 1],
-            graph.index.size,
-        )
-        others = _unanswered(
-            features.is_usual, held_out.pairs(relation)[:, 0], len(batch.query.given), random
-        )
+        features, relation = kind(ensemble, graph, batch.query.about()), batch.held_out[0, 1]
+        answered, size = held_out.pairs(relation)[:, 0], graph.index.size
+        others = _unanswered(features.is_usual, answered, len(batch.query.given), random)
         for query in in_blocks(batch.query, np.append(batch.query.entities, others), size):
             given, candidates = query.entities, features.shortlist(query.entities)
             scores = ensemble.predictions(graph, query, candidates)
@@ -71,12 +66,11 @@ def fit_confidence(judged: Suggestions, kind: type[ConfidenceFeatures]) -> dict[
     """A logistic regression. What rises with the score keeps a positive weight, so no order changes."""
     table, right = judged.features.astype(np.float64), judged.right
     defaults = np.array(list(kind.default_weights.values()))
-    prior = np.where(np.arange(len(defaults)) <= RISING, PRIOR, kind.trait_prior)
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds, change = table @ weights, weights - defaults
-        misfit = (np.logaddexp(0, odds) - right * odds).sum() + prior @ change**2
-        return misfit, (expit(odds) - right) @ table + 2 * prior * change
+        misfit = (np.logaddexp(0, odds) - right * odds).sum() + PRIOR * change @ change
+        return misfit, (expit(odds) - right) @ table + 2 * PRIOR * change
 
     bounds = [(0.01, None), *[(0, None)] * (RISING - 1), *[(None, None)] * (len(defaults) - RISING)]
     return dict(

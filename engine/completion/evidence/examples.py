@@ -12,12 +12,11 @@ from ...graph.graph import EVERYONE, Flags, Numbers, Vectors, Which
 from ...graph.profiles import rows_of
 from ...graph.view import GraphView
 from . import names
-from .features import HEADS_PER_BLOCK, Columns, by_rules, highest, log_chance, log_count, stacked
+from .features import HEADS_PER_BLOCK, Columns, by_rules, log_chance, log_count, stacked
 from .likeness import Likeness
 from .paths import Routes
 from .rules import Rules, RuleStats
 
-RUNNERS_UP = 100  # of each sort, against which a held-out example is scored
 # Every feature, with the weight that it has until training changes it.
 DEFAULT_WEIGHTS = {
     # The candidate beside the example answers, whoever is asked about
@@ -149,20 +148,6 @@ class ExampleEvidence:
         ]
         return np.append(np.mean(tables, axis=0), np.log(len(places)) / 3).astype(np.float32)
 
-    def held_out(self, at: int) -> Vectors:
-        """[features, candidates] for one example's head, going by the others. Its own answer comes first.
-
-        The others are those that could beat it: the nearest to the head, and the most like the tails.
-        """
-        likeness, (head, tail) = self.likeness, self.right[at]
-        used, reach = np.arange(len(self.right)) != at, [steps[at] for steps in likeness.head_reach]
-        alike = (likeness.tail_profile[used] + likeness.tail_overlap[used]).sum(0) * np.log1p(
-            self.view.degree
-        )
-        close = np.union1d(*(highest(values, RUNNERS_UP) for values in (np.sum(reach, axis=0), alike)))
-        candidates = np.append(tail, np.setdiff1d(close, self.right[self.right[:, 0] == head, 1]))
-        return _Features(self, used, candidates).table(head, reach)
-
     def _of_the_examples(self, count: int) -> str:
         return f"{count} of {len(self.right)} {'examples' if len(self.right) > 1 else 'example'}"
 
@@ -263,7 +248,9 @@ class _Features:
             "neighbours shared with the head": np.sqrt(view.neighbour_profiles.cosines(start, answers)[0]),
             "has the head's type": view.index.types.cosines(start, answers)[0],
             "facts between": np.log1p(between[answers], dtype=np.float32),
-            "Adamic-Adar": log_count(5 * self._around(np.sign(reach[0]) / np.log(2 + view.degree))),
+            "Adamic-Adar": log_count(
+                5 * self._around(np.sign(reach[0]) / np.log1p(view.degree + np.float32(1)))
+            ),
             "1 step away": log_chance(reach[0][answers]),
             "2 steps away": log_chance(reach[1][answers]),
             "3 steps away": log_chance(reach[2][answers]),

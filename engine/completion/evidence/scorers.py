@@ -22,7 +22,6 @@ from .rulebook import Rulebook, mine_rulebook
 from .training import train_on_episodes, train_on_facts
 
 QUERIES_KEPT = 4
-EXAMPLES_HELD_OUT = 5  # at most
 UNTRAINED = "This graph has too few relations to learn from, so the evidence has its default weights."
 
 
@@ -110,14 +109,6 @@ class ExampleScorer(EvidenceScorer):
     def likely_given(self, graph: GraphView, query: Query) -> list[int]:
         """The entities worth asking about, which are those like the examples' own."""
         return self.evidence(graph, query).likeness.likely_heads().tolist()
-
-    def held_out_scores(self, graph: GraphView, query: Query) -> list[Tensor]:
-        """For some examples, each left out in turn: the score of its answer, then those of the runners-up."""
-        evidence = self.evidence(graph, query)
-        context = torch.as_tensor(evidence.context, device=self.device)
-        count = len(evidence.right) if len(evidence.right) > 1 else 0
-        tables = map(evidence.held_out, range(0, count, count // (EXAMPLES_HELD_OUT + 1) + 1))
-        return [self.weigher(torch.as_tensor(table.T, device=self.device), context) for table in tables]
 
     def evidence(self, graph: GraphView, query: Query) -> examples.ExampleEvidence:
         return cast(examples.ExampleEvidence, super().evidence(graph, query))

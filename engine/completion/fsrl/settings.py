@@ -13,8 +13,9 @@ from ...training.settings import MANY_FACTS, Settings, bounded, growth
 class FewShotSettings(Settings):
     steps: int = bounded(2000, 1)  # with many more, FSRL does worse on new relations
     learning_rate: float = bounded(0.0005, 0)
-    # Few, because a handful of relations is a noisy judge, and would end training before the rate has fallen.
     validations: int = bounded(3, 1)
+    # Keep the mean weights of the later steps. A handful of relations is too noisy a judge of the best.
+    average_weights: bool = True
     # softmax: each query against so many shared `negatives`. hinge: the paper's, with one corrupted tail.
     loss: Literal["softmax", "hinge"] = "softmax"
     dim: int = bounded(64, 2)
@@ -59,6 +60,7 @@ PRESETS = {
     "paper": FewShotSettings(
         steps=50_000,
         validations=12,
+        average_weights=False,
         schedule="quartered",
         loss="hinge",
         learning_rate=0.001,

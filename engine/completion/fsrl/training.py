@@ -22,6 +22,7 @@ from .settings import FewShotSettings
 
 MARGIN = 5.0
 RECONSTRUCTION_WEIGHT = 1e-4
+AVERAGED_FROM = 0.15  # of the steps
 DEGREE_EVERY, DEGREE_SCALE = 16, 0.7  # one coordinate in 16 holds the degree
 
 
@@ -100,7 +101,9 @@ class FsrlTraining:
     def train(self, validate: Callable[[], float] | None) -> None:
         settings = self.settings
         steps = step_budget(settings.steps, self.episodes.num_pairs, settings.batch_size, settings.epochs)
-        self.trainer.run(self.network, Stage("FSRL", steps, self.loss, 0.5, validate, divided=True))
+        averaged_from = AVERAGED_FROM if settings.average_weights else None
+        stage = Stage("FSRL", steps, self.loss, 0.5, validate, averaged_from=averaged_from, divided=True)
+        self.trainer.run(self.network, stage)
 
     def loss(self, _: int) -> Tensor:
         with self.trainer.quick_products():

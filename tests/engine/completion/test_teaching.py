@@ -91,7 +91,7 @@ def test_one_checkpoint_takes_any_number_of_references(club, shots):
 def test_a_repeated_reference_counts_once(club):
     once, twice = ask(club), ask(club, references=TEAMS + TEAMS[:1])
     assert once.completions == twice.completions
-    assert twice.notes == [*once.notes, "A repeated pair counts once."]
+    assert sorted(twice.notes) == sorted([*once.notes, "A repeated pair counts once."])
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from linklens.engine.training.stage import Stage
 from linklens.engine.training.trainer import Trainer
 
 
-def run(validate=None, minutes=None, loss=lambda weight: -weight.sum(), **settings):
+def run(validate=None, minutes=None, loss=lambda weight: -weight.sum(), averaged_from=None, **settings):
     """Push one weight upwards for 100 steps; return it and the weights that each step saw."""
     network, seen = torch.nn.Linear(1, 1, bias=False), []
 
@@ -19,7 +19,7 @@ def run(validate=None, minutes=None, loss=lambda weight: -weight.sum(), **settin
         return loss(network.weight)
 
     trainer = Trainer(Settings(**settings), torch.device("cpu"), 0, minutes)
-    trainer.run(network, Stage("test", 100, step, 1.0, validate))
+    trainer.run(network, Stage("test", 100, step, 1.0, validate, averaged_from=averaged_from))
     return network.weight.item(), seen
 
 
@@ -27,6 +27,12 @@ def test_it_stops_early_and_keeps_the_weights_that_validated_best():
     weight, seen = run(iter([0.1, 0.5, 0.4, 0.3, 0.9]).__next__, validations=10, patience=2)
     assert len(seen) == 40
     assert weight == seen[20]
+
+
+def test_an_averaged_stage_keeps_the_mean_of_its_later_weights_whatever_validates_best():
+    weight, seen = run(iter([0.9, 0.1]).__next__, averaged_from=0.5, validations=2, schedule="constant")
+    last = seen[-1] + (seen[-1] - seen[-2])
+    assert weight == pytest.approx(sum([*seen[51:], last]) / 50, abs=1e-5)
 
 
 def test_only_a_time_limit_looks_at_the_clock(monkeypatch):
