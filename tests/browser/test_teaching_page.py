@@ -76,6 +76,18 @@ def test_judging_answers_ranks_again_and_shows_what_moved(app, open_page, demo):
     expect(page.locator(".js-plotly-plot .scatterlayer .trace").last.locator(".point")).to_have_count(4)
 
 
+def test_the_offered_pair_is_judged_or_skipped_and_another_takes_its_place(app, open_page):
+    page = open_page(f"{app}/complete?model=demo:fsrl")
+    offered = page.locator(".st-key-next-pair .ll-name")
+    for button, becomes in (("Skip", None), ("Yes", ".ll-reference"), ("No", ".ll-wrong")):
+        pair = offered.inner_text()
+        press(page, button)
+        expect(offered).not_to_have_text(pair)
+        if becomes:
+            expect(page.locator(becomes).last).to_have_text(pair)
+    expect(page.locator(".ll-reference")).to_have_count(4)
+
+
 def test_pasted_pairs_are_checked_and_an_odd_one_stands_out(app, open_page):
     page = open_page(f"{app}/complete?model=demo:fsrl")
     paste(page, "Kenya → Swahili\nFrnace → French")

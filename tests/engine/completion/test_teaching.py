@@ -164,3 +164,19 @@ def test_the_map_puts_pairs_of_one_relation_together(club):
     towns = [(f"team {n}", f"town {n}") for n in range(3)]
     across = [x for x, _ in references.pair_map(predictor_of(club), TEAMS + towns, False)]
     assert min(across[:3]) > max(across[3:])
+
+
+def test_a_namesakes_facts_and_the_answers_type_are_evidence(tmp_path):
+    facts = [("Acme", "is", "firm"), ("Acme Group", "sells", "anvils"), ("Bolt", "sells", "nuts")]
+    nodes = [("id", "type"), ("anvils", "good"), ("nuts", "good"), ("firm", "kind")]
+    path, described = write_rows(tmp_path / "firms.tsv", facts), write_rows(tmp_path / "nodes.tsv", nodes)
+    predictor = predictor_of(engine.train("fsrl", path, nodes=described, settings=TINY["fsrl"] | BRIEF))
+    find, query = predictor.graph.entities.find, predictor.query(None, [("Bolt", "nuts")])
+    [table] = predictor.evidence.evidence(predictor.view, query).features(query.about(find("Acme")).entities)
+    features = dict(zip(predictor.evidence.features, table, strict=True))
+
+    def having(feature):
+        return {predictor.graph.entities.ids[number] for number in features[feature].nonzero()[0]}
+
+    assert having("1 step from a namesake") == {"anvils"}
+    assert having("has the tails' type") == {"anvils", "nuts"}

@@ -134,3 +134,15 @@ def test_a_path_without_a_graph_is_refused(tmp_path, name, message):
     (tmp_path / "empty.tsv").touch()
     with pytest.raises(engine.LinkLensError, match=message):
         engine.inspect(tmp_path / name)
+
+
+def test_nell_ids_give_types_and_a_benchmark_without_training_tasks_keeps_its_split(tmp_path):
+    lima, peru = "concept:city:lima", "concept:country:peru"
+    write_rows(tmp_path / "path_graph", [(lima, "in", peru), (peru, "since", "1821")])
+    tasks = {"train": {}, "dev": {"has": [[peru, "has", lima]]}, "test": {"rules": [[lima, "rules", peru]]}}
+    for name, own in tasks.items():
+        (tmp_path / f"{name}_tasks.json").write_text(json.dumps(own))
+    graph = read_dataset(Sources.of([tmp_path])).content
+    assert sorted(graph.entities.type_names) == ["city", "country"]
+    assert np.flatnonzero(graph.entities.of_type("city")).tolist() == [graph.entities.find(lima)]
+    assert split_relations(graph, 0).parts.tolist() == graph.parts.tolist()
