@@ -17,6 +17,7 @@ def show() -> None:
     st.set_page_config(page_title="LinkLens", page_icon=str(STATIC / "icon.svg"), layout="wide")
     st.logo(str(STATIC / "icon.svg"), size="large")
     st.html(STATIC / "style.css")
+    st.html(STATIC / "rows.css")
     actions.ignore_double_clicks()
     pages = [st.Page(f"pages/{title.lower()}.py", title=title, default=title == "Start") for title in PAGES]
     page = st.navigation(pages, position="top")
