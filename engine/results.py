@@ -25,9 +25,12 @@ class Completion:
     held_out: bool  # known, but neither trained on nor read by the model
     ranks: dict[str, int]  # under each ranker
     model_part: float | None  # how much of a `combined` score comes from the paper's network
-    reason: str  # the most attended path, or else the best plain evidence; empty far down a long list
+    reason: str  # a path that the score leans on, or else how usual an answer it is; empty far down a list
     contributions: dict[str, float] = field(default_factory=dict)  # to a `combined` score, by scorer
     wrong: bool = False  # the pair was given as a wrong example
+    head_label: str = ""
+    relation_label: str | None = None
+    tail_label: str = ""
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Rule:
     examples: int  # that it was tried on
     wrong: int  # the wrong examples that it joins
     confidence: float  # of the answers that it gives the examples' heads, the share that are examples
+    words: str = ""  # the path as a sentence about a fact's head A and tail B: "X borders A and exports B"
 
 
 @dataclass(frozen=True)

@@ -227,15 +227,23 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
             known=is_read is not None,
             held_out=is_read is False,
             wrong=(head, tail) in query.wrong,
+            head_label=self.graph.entities.labels[head],
+            relation_label=None if relation is None else self.graph.relations.labels[relation],
+            tail_label=self.graph.entities.labels[tail],
             **standing,
         )
 
     def reasons(self, query: Query, answers: Sequence[int], ranker: str) -> list[str]:
-        """The ranker's own reason for each answer, or else that of the first scorer that has one."""
-        reasons = dict.fromkeys(answers, "")
-        for scorer in sorted(self.ensemble.explaining, key=lambda scorer: scorer.name != ranker):
-            if lacking := [answer for answer in answers if not reasons[answer]]:
+        """A path that the ranker's score leans on. Failing that, how usual an answer it is."""
+        reasons, ensemble = dict.fromkeys(answers, ""), self.ensemble
+        weights = ensemble.weights_for_new if ensemble.is_new(query.given[0]) else ensemble.weights
+        for scorer in ensemble.explaining:
+            counts = weights[scorer.name] > 0 if ranker == COMBINED else scorer.name == ranker
+            if counts and (lacking := [answer for answer in answers if not reasons[answer]]):
                 reasons.update(zip(lacking, scorer.reasons(self.view, query, lacking), strict=True))
+        if lacking := [answer for answer in answers if not reasons[answer]]:
+            plain = self.evidence.evidence(self.view, query).reasons_without_path(lacking)
+            reasons.update(zip(lacking, plain, strict=True))
         return list(reasons.values())
 
     def about_names(self, entities: Sequence[int], relation: int | None = None) -> list[str]:

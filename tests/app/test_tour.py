@@ -52,7 +52,7 @@ def test_the_path_networks_attention_is_a_reason_and_moves_as_the_tour_says(stop
         top=USUAL_FACTS_SHOWN,
         attention_only=True,
     )
-    for name in ("Amazon basin", "← borders ← Colombia"):
+    for name in ("Amazon basin", "Colombia borders Peru"):
         before, after = (any(name in path.words for path in each.paths) for each in (result, borders))
         assert (before, after) == (False, True)
 

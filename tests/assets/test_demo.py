@@ -53,7 +53,10 @@ def test_for_the_evidence_a_common_answer_is_a_better_reason_than_a_weak_path():
     times = (tails == graph.entities.find("gold")).sum()
     rows = engine.complete(model, head="Peru", relation=relation, ranker="evidence", top=20).completions
     reasons = {row.tail: row.reason for row in rows}
-    assert reasons["gold"] == f"An answer for {times} of the {len(set(heads))} with this relation"
+    assert (
+        reasons["gold"]
+        == f"It is a common answer: {times} of the {len(set(heads))} entities with “{relation}” have it."
+    )
 
 
 def test_the_failure_is_among_perus_likeliest_neighbours_and_is_none():

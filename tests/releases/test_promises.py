@@ -20,7 +20,7 @@ def release(request, tmp_path):
 
 
 def assert_holds(now, then, where="the workspace"):
-    """A later version may add keys."""
+    """A later version may add keys, and put a reason in other words."""
     if isinstance(then, dict):
         for key, value in then.items():
             assert key in now, f"{where} has lost {key}"
@@ -29,6 +29,9 @@ def assert_holds(now, then, where="the workspace"):
         assert len(now) == len(then), where
         for at, value in enumerate(then):
             assert_holds(now[at], value, f"{where}/{at}")
+    elif where.endswith("/reason"):
+        assert isinstance(now, str), where
+        assert bool(now) == bool(then), where
     else:
         assert now == (pytest.approx(then, abs=1e-3) if isinstance(then, float) else then), where
 

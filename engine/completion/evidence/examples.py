@@ -12,6 +12,7 @@ from ...graph.graph import EVERYONE, Flags, Numbers, Vectors, Which
 from ...graph.profiles import rows_of
 from ...graph.view import GraphView
 from . import names
+from .backing import STRONG, BaseRates, steps_of
 from .features import HEADS_PER_BLOCK, Columns, by_rules, highest, log_chance, log_count, stacked
 from .likeness import Likeness
 from .paths import Routes
@@ -117,19 +118,32 @@ class ExampleEvidence:
         return replace(self, likeness=Likeness(view, self.right, answers))
 
     def backing(self, rule: int) -> str:
-        return self._of_the_examples(int(self.stats.support[rule]))
+        support, confidence = int(self.stats.support[rule]), self.stats.confidence[rule]
+        joins = f"path joins {self._of_the_examples(support)}"
+        if confidence >= STRONG:
+            return f"Such a {joins}."
+        others = int(self.rules.answers[rule].sum()) - support
+        beside = f", and {others:,} other {'pairs' if others > 1 else 'pair'}" if others else ""
+        return f"This is only one clue: such a {joins}{beside}."
 
-    def reason_without_path(self, answer: int, labels: Sequence[str]) -> tuple[float, str]:
-        """The best reason for the answer that is no path, with how good a reason it is."""
-        examples, likeness = self.right[:, 1], self.likeness
-        if times := int((examples == answer).sum()):
-            strength = times / len(examples) if times > 1 else 0.1
-            return strength, f"The answer in {self._of_the_examples(times)}"
-        alike = (likeness.tail_profile[:, answer] + likeness.tail_overlap[:, answer]) / 2
-        if alike.max() > 0:
-            nearest = labels[examples[alike.argmax()]]
-            return 0.05 * alike.max(), f"Has facts like those of {nearest}, an example's answer"
-        return 0.0, "Nothing in the graph ties it to the examples"
+    def reasons_without_path(self, answers: Sequence[int]) -> list[str]:
+        examples, likeness, index = self.right[:, 1], self.likeness, self.view.index
+        # The relation by which the best rule arrives is the nearest thing to the one that is taught.
+        best = self.stats.paths[self.strengths.argmax()] if len(self.strengths) else None
+        rates = None if best is None else BaseRates(index, steps_of(best)[-1])
+
+        def reason(answer: int) -> str:
+            if times := int((examples == answer).sum()):
+                return f"It is the answer in {self._of_the_examples(times)}."
+            if rates and rates.is_common(answer):
+                return rates.words(answer)
+            alike = likeness.tail_profile[:, answer] + likeness.tail_overlap[:, answer]
+            if alike.max() > 0:
+                nearest = index.graph.entities.labels[examples[alike.argmax()]]
+                return f"It has facts like those of {nearest}, which is an example's answer."
+            return "Nothing in the graph ties it to the examples."
+
+        return list(map(reason, answers))
 
     def features(self, heads: Numbers, answers: Which = EVERYONE) -> Iterator[Vectors]:
         """For each head, [features, answers]."""

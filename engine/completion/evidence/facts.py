@@ -14,7 +14,7 @@ from scipy import sparse
 from ...graph.edges import inverse
 from ...graph.graph import EVERYONE, Numbers, Vectors, Which
 from ...graph.view import GraphView
-from ...predictor import share_in_words
+from .backing import BaseRates, backing_of, steps_of
 from .features import HEADS_PER_BLOCK, Columns, by_rules, log_chance, log_count, stacked
 from .paths import Routes
 from .roles import Role
@@ -79,14 +79,10 @@ class FactEvidence:
         return replace(self, view=view)
 
     def backing(self, rule: int) -> str:
-        return f"such a path is right {share_in_words(self.stats.confidence[rule])} of the time"
+        return backing_of(self.view, self.relation, [steps_of(self.stats.paths[rule])])[0].words
 
-    def reason_without_path(self, answer: int, labels: Sequence[str]) -> tuple[float, str]:
-        times, heads = int(self._times_an_answer[answer]), self._head_count
-        if not times:
-            return 0.0, "No path that the relation's facts share leads here"
-        # How often this answer is right whoever is asked about, which compares with a path's confidence.
-        return times / (heads + 1), f"An answer for {times:,} of the {heads:,} with this relation"
+    def reasons_without_path(self, answers: Sequence[int]) -> list[str]:
+        return list(map(BaseRates(self.view.index, self.relation).words, answers))
 
     def features(self, heads: Numbers, answers: Which = EVERYONE) -> Iterator[Vectors]:
         count = len(self.view.degree[answers])
@@ -104,10 +100,6 @@ class FactEvidence:
     def _pairs(self) -> sparse.csr_array:
         """[heads, answers]"""
         return self.view.pair_table(self.relation)
-
-    @cached_property
-    def _head_count(self) -> int:
-        return int(np.count_nonzero(np.diff(self._pairs.indptr)))
 
     @cached_property
     def _times_an_answer(self) -> Vectors:

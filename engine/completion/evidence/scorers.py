@@ -61,7 +61,7 @@ class EvidenceScorer(Scorer):
         return replace(super().trace(graph, query, answer), paths=paths)
 
     def reasons(self, graph: GraphView, query: Query, answers: Sequence[int]) -> list[str]:
-        return best_reasons(graph.graph, self.evidence(graph, query), query.given[0], answers)
+        return best_reasons(self.evidence(graph, query), query.given[0], answers)
 
     def rules(self, graph: GraphView, query: Query) -> list[Rule]:
         return rules_in_words(graph.graph, self.evidence(graph, query), query.for_heads)

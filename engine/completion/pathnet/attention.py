@@ -17,6 +17,7 @@ from .subgraphs import Walk
 
 BEAM = 100  # unfinished paths that the search keeps
 TINY = 1e-30  # so that a path is still found where every gate is shut
+LEANED_ON = 0.05  # of an answer's attention, for all the paths along one series of relations
 GIVEN = 0  # its node
 
 
@@ -74,6 +75,20 @@ class Attention:
             share = share[going] / self.received[before[going], sender[going]]
             before, nodes, edges = before[going], nodes[going], edges[going]
         return [(float(found[path]), np.array(path)) for path in sorted(found, key=lambda path: -found[path])]
+
+    def leaned_on(self, entity: int, relation_of: Numbers, but: tuple[int, ...]) -> list[Numbers]:
+        """The most attended path along each series of relations that has much attention, the most first.
+
+        relation_of: each edge of the index. but: a series that is left out, and whose attention is too.
+        """
+        shares: dict[tuple[int, ...], float] = defaultdict(float)
+        best: dict[tuple[int, ...], Numbers] = {}
+        for share, edges in self.paths(entity):
+            relations = tuple(relation_of[edges].tolist())
+            shares[relations] += share
+            best.setdefault(relations, edges)
+        least = LEANED_ON * (1 - shares.pop(but, 0))
+        return [best[own] for own in sorted(shares, key=lambda own: -shares[own]) if shares[own] >= least]
 
     def _node_of(self, entity: int) -> int | None:
         """None if no path leads there."""

@@ -18,7 +18,8 @@ from ...nn.pathnet import PathNet, Scored
 from ...nn.sparse import Matrix
 from ...predictor import PATHNET, Trace, TracedPath, share_in_words
 from ..evaluate import mean_reciprocal_rank
-from ..evidence.reasons import path_in_words
+from ..evidence.reasons import telling_paths
+from ..evidence.sentences import walk_in_words
 from ..kbgat.settings import LinkSettings
 from ..query import Query
 from ..scorer import Scorer, Setup, Training, Weights, load_network
@@ -93,14 +94,11 @@ class PathScorer(Scorer):
     def reasons(self, graph: GraphView, query: Query, answers: Sequence[int]) -> list[str]:
         attention, index = self._attend(graph, query, query.given[0])[1], graph.index
 
-        def reason(answer: int) -> str:
-            for share, edges in attention.paths(answer):
-                # A known fact is no reason for itself.
-                if index.relation[edges].tolist() != [query.directed_relation]:
-                    return _traced(index, share, edges).words
-            return ""
-
-        return list(map(reason, answers))
+        # A known fact is no reason for itself.
+        walks = [
+            attention.leaned_on(answer, index.relation, (query.directed_relation,)) for answer in answers
+        ]
+        return telling_paths(graph, query.directed_relation, answers, walks)
 
     def _scores(self, graph: GraphView, given: Numbers, relation: int, candidates: Which) -> Tensor:
         if not isinstance(candidates, slice) and len(candidates) <= FEW_CANDIDATES:
@@ -130,8 +128,8 @@ class PathScorer(Scorer):
 
 
 def _traced(index: GraphIndex, share: float, edges: Numbers) -> TracedPath:
-    lead = "one of many paths, with " if share < THINLY_SPREAD else ""
-    words = f"{path_in_words(index, edges)}; {lead}{share_in_words(share)} of the attention"
+    lead = "This is one of many paths, and" if share < THINLY_SPREAD else "This path"
+    words = f"{walk_in_words(index, edges)}. {lead} carries {share_in_words(share)} of the attention."
     return TracedPath(words, index.fact[edges].tolist(), share)
 
 

@@ -34,7 +34,7 @@ def test_a_missing_fact_comes_first_from_either_end_with_a_path_and_a_high_confi
         best, second, *_ = result.completions
         assert (result.ranker, facts_of(result)[0], result.notes) == ("combined", MISSING[2], [])
         assert best.confidence > 0.5 > 0.1 > second.confidence
-        assert all(words in best.reason for words in ("person 3", "team 3", "of the attention"))
+        assert all(words in best.reason for words in ("person 3", "team 3", "such a path is right"))
 
 
 @pytest.mark.parametrize("ranker", ["combined", "kbgat", "complex", "pathnet", "evidence", "baseline"])

@@ -97,17 +97,18 @@ def test_its_attention_moves_with_the_question_and_kbgats_does_not(planted):
     assert attention("shops in", None)[1] < 0.5 < moving
 
 
-def test_a_reason_is_the_most_attended_path_and_never_the_known_fact_itself(planted):
+def test_a_reason_is_an_attended_path_and_never_the_known_fact_itself(planted):
     model, places, _ = planted
     for person in ("person 0", *list(places)[:3]):
         asked = {"head": person, "relation": "lives in"}
-        for row in engine.complete(model, **asked, top=2).completions:
-            paths = engine.explain(model, **asked, tail=row.tail, attention_only=True).paths
-            others = [path for path in paths if names(path.facts) != [(person, "lives in", row.tail)]]
-            assert len(others) == len(paths) - row.known
-            assert row.reason == max(others, key=lambda path: path.attention or 0).words
+        [row] = engine.complete(model, **asked, top=1, ranker="pathnet").completions
+        paths = engine.explain(model, **asked, tail=row.tail, ranker="pathnet", attention_only=True).paths
+        others = [path for path in paths if names(path.facts) != [(person, "lives in", row.tail)]]
+        assert len(others) == len(paths) - row.known
+        assert row.reason.partition(". ")[0] in [path.words.partition(". ")[0] for path in others]
+        assert row.reason.startswith(f"{person} works at ")
         [row] = engine.complete(model, **asked, top=1, ranker="evidence").completions
-        assert "of the time" in row.reason
+        assert "such a path is right" in row.reason
 
 
 def test_only_a_models_own_attention_can_be_asked_for(models, data):

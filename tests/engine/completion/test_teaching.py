@@ -43,7 +43,7 @@ def test_a_relation_that_the_graph_lacks_is_answered_with_its_path(tmp_path):
     best = result.completions[0]
     assert (result.ranker, result.relation, best.tail, best.known) == ("combined", None, "town 5", False)
     assert best.reason in {
-        f"person 5 → has {kind} → {kind} 5 → from → town 5; 3 of 3 examples"
+        f"person 5 has {kind} {kind} 5, and {kind} 5 is from town 5. Such a path joins 3 of 3 examples."
         for kind in ("team", "language", "food", "colour", "song")
     }
     assert (result.rules[0].support, result.rules[0].confidence) == (3, 0.75)
@@ -64,7 +64,7 @@ def test_an_examples_own_fact_is_not_its_evidence(club):
 def test_asking_for_heads_reads_the_pairs_backwards(club):
     rows = engine.complete(club, tail="team 5", references=TEAMS, top=12).completions
     assert {row.head for row in rows} == {f"person {n}" for n in range(5, 96, 8)}
-    assert rows[0].reason.startswith("team 5 ← has team ← person")
+    assert rows[0].reason.startswith(f"{rows[0].head} has team team 5. ")
 
 
 def test_a_wrong_example_goes_last_and_teaches_about_other_heads(club):
