@@ -45,6 +45,10 @@ CONFIDENCE = (
     "Confidence is how often such a suggestion was a fact held out of training, when half the questions had "
     "one to find. If your graph is nearly complete it is too high, and if much is missing it is too low."
 )
+PATH_FIGURES = (
+    "A reason's figures count the facts that the graph has already, so they can be above or below the "
+    "confidence, which weighs all the evidence for a fact that it lacks."
+)
 FACT_CONFIDENCE = (
     "Confidence is the chance that a fact is true, judged by the rest of the graph. It assumes that about "
     "one fact in a hundred is wrong."
@@ -132,20 +136,78 @@ def by_relation(entity: EntityProfile) -> dict[str, list[tuple[str, str]]]:
 
 
 def standing(result: Explanation) -> str:
-    *others, last = [
-        f"{value:z.2f} {PARTS.get(part, f'for the {part}')}" for part, value in result.score_parts.items()
-    ] or [""]
-    parts = f"{', '.join(others)} and {last}" if others else last
-    score = f"{result.score:.2f}: {parts}" if parts else f"{result.score:.2f}"
+    parts = [
+        f"{plus_or_minus(value)} {PARTS.get(part, f'for the {part}')}"
+        for part, value in result.score_parts.items()
+    ]
+    score = f"score {result.score:.2f}"
+    if len(parts) > 1:
+        score += f". That is the sum of {', '.join(parts[:-1])} and {parts[-1]}"
     if result.rank is None:
-        return f"By {ranker(result.ranker)}, score {score}."
-    return f"Rank {result.rank:,} by {ranker(result.ranker)}, with score {score}."
+        return f"By {ranker(result.ranker)}, {score}."
+    return f"Rank {result.rank:,} by {ranker(result.ranker)}, with {score}."
+
+
+def plus_or_minus(value: float) -> str:
+    """A part of a score. Its sign shows that the parts are added up, so one may be larger than the whole."""
+    return f"{value:+z.2f}".replace("-", "−")
+
+
+def confidence(row: types.Completion) -> str:
+    return "" if row.confidence is None else percent(row.confidence)
+
+
+def how_to_read(rows: Sequence[types.Completion]) -> str:
+    if any(row.confidence is not None for row in rows):
+        return f"{CONFIDENCE} {PATH_FIGURES}"
+    if all(row.known for row in rows):
+        return "The data holds these facts already, so they need no confidence."
+    return "The best answers come first. This model cannot say how likely each one is."
+
+
+def scoring(row: types.Completion, by: str) -> str:
+    words = f"{ranker(by)} gives it a score of {row.score:.2f}, which only serves to order the answers."
+    if row.contributions:
+        words += " That is the sum of the parts below."
+    return f"{words} The ranks count known facts too." if len(row.ranks) > 1 else words
+
+
+def scoring_table(row: types.Completion) -> list[list[str]]:
+    """Its rank under each ranker, and each part of its score. The first line is the heading."""
+    lines = [["Ranker", "Rank", "Part of the score"]]
+    for name in dict.fromkeys([*row.ranks, *row.contributions]):
+        rank, part = row.ranks.get(name), row.contributions.get(name)
+        lines.append([ranker(name), f"{rank:,}" if rank else "", "" if part is None else plus_or_minus(part)])
+    return lines if row.contributions else [line[:2] for line in lines]
+
+
+def most_telling(result: Explanation) -> list[types.Edge]:
+    """The facts that have an effect, once each. Those that raise the score come first, by their effect."""
+    facts = {(edge.head, edge.relation, edge.tail): edge for edge in result.edges if edge.effect}
+    return sorted(facts.values(), key=lambda edge: ((edge.effect or 0) < 0, -abs(edge.effect or 0)))
+
+
+def effect(value: float) -> str:
+    amount = f"{abs(value):.2f}" if abs(value) >= 0.005 else "less than 0.01"
+    return f"{'raises' if value > 0 else 'lowers'} the score by {amount}"
 
 
 def shortened(label: str, width: int) -> str:
-    """A Chinese character takes the room of two letters."""
-    ends = list(accumulate(1 + (east_asian_width(letter) in "WF") for letter in label))
-    return f"{label[: sum(end < width for end in ends)]}…" if ends and ends[-1] > width else label
+    return label if _fitting(label, width) == len(label) else f"{label[: _fitting(label, width - 1)]}…"
+
+
+def wrapped(label: str, width: int, most: int) -> list[str]:
+    """At most so many lines, which end between words where they can."""
+    fitting = _fitting(label, width)
+    if most == 1 or fitting == len(label):
+        return [shortened(label, width)]
+    end = space if (space := label.rfind(" ", 0, fitting + 1)) > 0 else fitting
+    return [label[:end], *wrapped(label[end:].lstrip(), width, most - 1)]
+
+
+def _fitting(label: str, width: int) -> int:
+    """How many of its characters fit. A Chinese one takes the room of two letters."""
+    return sum(end <= width for end in accumulate(1 + (east_asian_width(letter) in "WF") for letter in label))
 
 
 def size(data: Report | types.Summary | types.ImportedGraph) -> str:
@@ -236,9 +298,8 @@ def answer_of(wrong: types.Mistake) -> str:
     return wrong.head_label if wrong.for_heads else wrong.tail_label
 
 
-def ranks(by_ranker: Mapping[str, float], contributions: Mapping[str, float] | None = None) -> str:
-    added = {name: f" ({part:+.2f})" for name, part in (contributions or {}).items() if part}
-    return " · ".join(f"{ranker(name)} #{rank:,.0f}{added.get(name, '')}" for name, rank in by_ranker.items())
+def ranks(by_ranker: Mapping[str, float]) -> str:
+    return " · ".join(f"{ranker(name)} #{rank:,.0f}" for name, rank in by_ranker.items())
 
 
 def fact(stored: types.Fact) -> str:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from linklens.engine import Checks, Completions, EntityProfile, Evaluation, Explanation, Matches, Report
     from linklens.engine.api.results import (
         CheckedFact,
+        Completion,
         Edge,
         Exported,
         History,
@@ -166,12 +167,14 @@ def completions(result: Completions) -> None:
         {
             "Rank": row.rank,
             "Head": row.head,
+            "Head label": _other_label(row, row.head, row.head_label),
             "Relation": "" if result.relation else row.relation or "",
             "Tail": row.tail,
+            "Tail label": _other_label(row, row.tail, row.tail_label),
             # Where ids are opaque, the labels are what a person reads.
             "Label": row.label,
             "Score": f"{row.score:.3f}",
-            "Confidence": "" if row.confidence is None else wording.percent(row.confidence),
+            "Confidence": wording.confidence(row),
             **{wording.rank_by(name): rank for name, rank in row.ranks.items() if name != result.ranker},
             "In the data": wording.status(row),
             "Reason": row.reason,
@@ -182,7 +185,12 @@ def completions(result: Completions) -> None:
     if all(row.label in (row.head, row.relation, row.tail) for row in result.completions):
         columns = [name for name in columns if name != "Label"]
     _table(columns, ([row[name] for name in columns] for row in rows))
-    _say(*result.notes, wording.CONFIDENCE if "Confidence" in columns else "")
+    _say(*result.notes, wording.how_to_read(result.completions) if "Confidence" in columns else "")
+
+
+def _other_label(row: Completion, id: str, label: str) -> str:
+    """An end's label, unless its id or the answer's own label says the same."""
+    return "" if label in (id, row.label) else label
 
 
 def matches(result: Matches) -> None:

@@ -216,7 +216,7 @@ def test_the_neighbourhoods_show_attention_and_confirmed_pairs_and_lead_to_why(a
     assert (widest["from"], widest["to"]) == (f"source:{strongest.source}", f"target:{strongest.target}")
     names = {node["id"]: node["label"] for node in drawn(page, "nodes")}
     assert ("玻利维亚", "Bolivia") in [
-        (names[e["from"]], names[e["to"]]) for e in edges if e["label"] == "confirmed"
+        (names[e["from"]], names[e["to"]]) for e in edges if e["words"] == "confirmed"
     ]
     page.get_by_role("link", name="Why?").click()
     expect(page.get_by_text("Rank 1 by Combined")).to_be_visible()

@@ -1,6 +1,7 @@
 """The Explain page, by clicks on its real nodes and edges."""
 
 import struct
+from itertools import product
 from urllib.parse import urlencode
 
 import networkx as nx
@@ -43,7 +44,7 @@ MARKUP = [
 
 @pytest.fixture
 def page(app, open_page):
-    page = open_page(f"{app}/explain?{urlencode({'model': 'demo:kbgat', **CHILE})}")
+    page = open_page(f"{app}/explain?{urlencode({'model': 'demo:kbgat', 'top': 10, **CHILE})}")
     page.get_by_role("status").filter(has_text="Chile rank").wait_for()
     return page
 
@@ -54,7 +55,7 @@ def outcomes(page):
 
 def switch(page, group, option):
     settle(page)
-    page.get_by_role("radiogroup", name=group).get_by_text(option, exact=True).click()
+    page.get_by_role("radiogroup", name=group, exact=True).get_by_text(option, exact=True).click()
 
 
 def lines(page):
@@ -108,9 +109,9 @@ def test_layer_head_and_ranker_change_the_lines_and_move_no_node(page, demo):
     standing = places(page)
     switch(page, "Layer", "1")
     expect(page.locator(".caption")).to_contain_text("Layer 1, the mean")
-    switch(page, "Head", "2")
+    switch(page, "Attention head", "2")
     edges = [edge for edge in engine.explain(demo["kbgat"], **CHILE, top=10).edges if edge.side == "tail"]
-    expect(page.locator(".caption")).to_contain_text("Layer 1, head 2")
+    expect(page.locator(".caption")).to_contain_text("Layer 1, attention head 2")
     widths = {(e.layers[0][1], lines(page)[e.head, e.relation, e.tail]["width"]) for e in edges[2:]}
     assert [width for _, width in sorted(widths)][-3:] == sorted(width for _, width in widths)[-3:]
     assert max(line["width"] for line in drawn(page, "edges")) == pytest.approx(7)
@@ -129,6 +130,17 @@ def test_colour_is_effect_and_two_hop_edges_are_dashed(page, demo):
     dashed = {edge["title"].split("\n")[1] for edge in drawn(page, "edges") if edge["dashes"]}
     assert dashed == {wording.fact(edge.second) for edge in result.two_hop_edges} != set()
     expect(page.locator(".caption")).to_contain_text(wording.coverage(result.sides[0]))
+    names = {line for node in drawn(page, "nodes") for line in node["label"].split("\n")}
+    labels = [painted for painted in painted_texts(page) if painted["text"] not in names]
+    boxes = page.locator(".frame").evaluate(
+        "({ network }) => network.body.nodeIndices.map(key => network.getBoundingBox(key))"
+    )
+    assert len(labels) > 10
+    for at, box in product([end for label in labels for end in label["ends"]], boxes):
+        # vis counts a box's rounded corners as 6 more on each side.
+        assert not (
+            box["left"] + 6 < at["x"] < box["right"] - 6 and box["top"] + 6 < at["y"] < box["bottom"] - 6
+        )
 
 
 def test_the_path_networks_attention_flows_and_moves_and_kbgats_stays_still(app, open_page, demo):
@@ -140,8 +152,15 @@ def test_the_path_networks_attention_flows_and_moves_and_kbgats_stays_still(app,
         return {(fact.head, fact.relation, fact.tail) for path in result.paths for fact in path.facts}
 
     result = engine.explain(demo["kbgat"], **BRAZIL, top=10, attention_only=True)
-    page = open_page(f"{app}/explain?{urlencode({'model': 'demo:kbgat', **BRAZIL})}")
+    page = open_page(f"{app}/explain?{urlencode({'model': 'demo:kbgat', 'top': 10, **BRAZIL})}")
     expect(page.locator(".caption")).to_contain_text(wording.flow(result, False))
+    [row] = [
+        r
+        for r in engine.complete(demo["kbgat"], head="Peru", relation="exports to").completions
+        if r.tail == "Brazil"
+    ]
+    expect(page.locator(".ll-summary dd").first).to_have_text(row.reason)
+    expect(page.locator(".ll-summary li").first).to_contain_text("Peru → imports from → Brazil raises")
     trade, standing = widths(), places(page)
     assert (trade.keys(), max(trade, key=trade.get)) == (on_paths(result), ("Peru", "imports from", "Brazil"))
     switch(page, "Layer", "2")
@@ -157,12 +176,12 @@ def test_the_path_networks_attention_flows_and_moves_and_kbgats_stays_still(app,
     expect(page.locator(".ll-headline")).to_contain_text("borders")
     assert ("Peru", "in drainage basin", "Amazon basin") in widths().keys() - trade.keys()
     switch(page, "Attention", "KBGAT")
-    expect(page.locator(".caption")).to_contain_text("the mean of its heads")
+    expect(page.locator(".caption")).to_contain_text("the mean of its attention heads")
     still = widths()
     choose(page, "Relation", "exports to")
     expect(page.locator(".ll-headline")).to_contain_text("exports to")
     assert widths() == still
-    choose(page, "Candidate", "Japan")
+    choose(page, "Answer", "Japan")
     expect(page.locator(".caption")).to_contain_text("Japan")
     switch(page, "Ranked by", "Evidence")
     expect(page.locator(".legend")).to_contain_text("Connecting path")
@@ -181,7 +200,7 @@ def test_the_charts_hold_the_engines_figures_and_the_test_gives_its_verdict(page
     assert any(bonus)
     effects = [edge.effect - left_out for edge, left_out in zip(own, bonus, strict=True)]
     assert chart(page)[0]["y"] == pytest.approx(effects, abs=1e-3)
-    open_tab(page, "Heads")
+    open_tab(page, "Attention heads")
     expect(page.get_by_text("Each column adds up")).to_be_visible()
     assert chart(page)[0]["z"][0] == pytest.approx([w for layer in own[0].layers for w in layer], abs=1e-5)
     open_tab(page, "Test it")
@@ -196,14 +215,14 @@ def test_the_charts_hold_the_engines_figures_and_the_test_gives_its_verdict(page
 def test_a_pinned_rival_follows_removals_and_the_link_restores_it_all(page, open_page, demo):
     rival = engine.explain(demo["kbgat"], **CHILE, top=1).rivals[1]
     after = engine.explain(demo["kbgat"], **CHILE | {"tail": rival.entity}, without=[BACKWARDS], top=1)
-    open_tab(page, "Beside a rival")
-    choose(page, "Pin a rival", f"#{rival.rank} {rival.label}")
+    open_tab(page, "Beside another answer")
+    choose(page, "Compare with", f"#{rival.rank} {rival.label}")
     expect(page.get_by_text("The facts that set them apart")).to_be_visible()
     click_edge(page, {"remove": BACKWARDS})
-    expect(outcomes(page)).to_contain_text(f"Rival: {rival.label} rank {rival.rank} → {after.rank}")
+    expect(outcomes(page)).to_contain_text(f"Compared with: {rival.label} rank {rival.rank} → {after.rank}")
     click_node(page, "entity:Bolivia")
     expect(page.locator(".caption")).to_contain_text("Bolivia")
-    switch(page, "Head", "1")
+    switch(page, "Attention head", "1")
     expect(page.locator(".caption")).to_contain_text("head 1")
     switch(page, "Facts for each", "5")
     expect(page.locator(".caption")).to_contain_text("Peru: 5 of")
@@ -217,14 +236,14 @@ def test_a_pinned_rival_follows_removals_and_the_link_restores_it_all(page, open
         edge["width"] for edge in drawn(page, "edges")
     ]
     assert drawn(copy, "nodes") == drawn(page, "nodes")
-    press(copy, "Explain the rival instead")
+    press(copy, "Explain that one instead")
     expect(copy.locator(".ll-headline")).to_have_text(f"Peru → borders → {rival.label}")
 
 
 def test_a_match_loses_a_fact_of_either_graph(app, open_page, demo):
     asked = {"source": "秘鲁", "target": "Peru", "ranker": "nmn"}
     result = engine.explain(demo["nmn"], **asked, top=10)
-    page = open_page(f"{app}/explain?{urlencode({'model': 'demo:nmn', 'view': 'pairs', **asked})}")
+    page = open_page(f"{app}/explain?{urlencode({'model': 'demo:nmn', 'view': 'pairs', 'top': 10, **asked})}")
     cells = [weight for row in chart(page)[0]["z"] for weight in row]
     assert cells == pytest.approx([pair.attention for pair in result.neighbour_pairs], abs=1e-4)
     removed = []
@@ -261,9 +280,8 @@ def test_names_like_markup_show_as_typed_in_the_page_and_in_every_export(app, wo
         out=workspace / "checkpoints" / "markup.lens",
         settings=settings,
     )
-    page = open_page(
-        f"{app}/explain?{urlencode({'model': 'markup', 'head': head, 'relation': '<i>to</i>', 'tail': tail})}"
-    )
+    asked = {"model": "markup", "head": head, "relation": "<i>to</i>", "tail": tail, "top": 10}
+    page = open_page(f"{app}/explain?{urlencode(asked)}")
     click_edge(page, {"remove": [head, "<i>to</i>", "</script>href"]})
     expect(page.get_by_text(f"Removed: {head} → <i>to</i> → </script>href")).to_be_visible()
     for name in others:

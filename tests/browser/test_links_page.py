@@ -9,6 +9,15 @@ from linklens.app import wording
 
 pytestmark = pytest.mark.browser
 
+# Each word of each answer's name lies on one line.
+WORDS_ARE_WHOLE = r"""() => [...document.querySelectorAll(".ll-name a")].every(({ firstChild: name }) =>
+  [...name.data.matchAll(/\w+/g)].every(({ 0: word, index }) => {
+    const range = new Range();
+    range.setStart(name, index);
+    range.setEnd(name, index + word.length);
+    return range.getClientRects().length === 1;
+  }))"""
+
 
 def test_suggestions_show_their_confidence_and_a_senseless_question_is_called_so(app, open_page, demo):
     page = open_page(f"{app}/complete?model=demo:kbgat&relation=exports&given=Kenya")
@@ -22,6 +31,10 @@ def test_suggestions_show_their_confidence_and_a_senseless_question_is_called_so
     )
     expect(page.get_by_text(expected.completions[0].reason)).to_be_visible()
     expect(page.get_by_text(wording.CONFIDENCE)).to_be_visible()
+
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function(WORDS_ARE_WHOLE)
+    page.set_viewport_size({"width": 1366, "height": 1000})
 
     choose(page, "Head", "Spanish")
     expect(page.get_by_text("Spanish is unlike any head seen with “exports”")).to_be_visible()
@@ -49,6 +62,7 @@ def test_ask_for_the_relation_and_accept_one_then_discover_and_accept_a_fact(app
     choose(page, "Relation", "borders")
     expect(page.locator(".ll-headline")).to_have_text("? → borders → Peru")
     open_tab(page, "Discover")
+    expect(page.locator(".ll-heading")).to_have_text("The likeliest missing “borders” facts")
     found = engine.discover(demo["kbgat"], relation="borders", top=10).completions
     expect(page.locator(".ll-name")).to_have_text([f"{row.head} → {row.tail}" for row in found])
     assert len(downloaded(page, "Download triples").read_text().splitlines()) == 10

@@ -39,7 +39,7 @@ def test_complete_a_known_relation_and_ask_why(app, open_page, demo):
     page.get_by_role("link", name="Why?").nth(2).click()
     expect(page.get_by_text("Rank 3 by Combined")).to_be_visible()
     asked = {"head": "Kenya", "relation": "borders", "tail": labels(expected)[2], "attention": "kbgat"}
-    edges = engine.explain(demo["kbgat"], **asked, top=10).edges
+    edges = engine.explain(demo["kbgat"], **asked, top=5).edges
     settle(page)
     page.get_by_role("radiogroup", name="Attention").get_by_text("KBGAT").click()
     expect(page.locator(".caption")).to_contain_text("facts read")
@@ -64,9 +64,9 @@ def test_every_label_stands_on_its_edge_even_a_level_one(app, open_page):
     page = open_page(f"{app}/align?{urlencode({'model': 'demo:nmn', 'source': '安哥拉新宽扎 (1990–2000)'})}")
     place = {node["id"]: (node["x"], node["y"]) for node in drawn(page, "nodes")}
     edges = [
-        (e["label"], place[e["from"]], place[e["to"]])
+        (e["words"], place[e["from"]], place[e["to"]])
         for e in drawn(page, "edges")
-        if e["label"] and not e["smooth"]
+        if e["words"] and not e["smooth"]
     ]
     assert any(start[1] == end[1] and start[0] > end[0] for _, start, end in edges)
     painted = painted_texts(page)

@@ -59,7 +59,12 @@ def test_judging_answers_ranks_again_and_shows_what_moved(app, open_page, demo):
     page = open_page(f"{app}/complete?model=demo:fsrl")
     first = engine.complete(demo["fsrl"], head="Peru", references=LANGUAGES).completions
     expect(page.locator(".ll-row").first).to_contain_text(first[0].reason)
-    expect(page.locator(".ll-row").first).to_contain_text(f"FSRL #{first[0].ranks['fsrl']} ")
+    by_fsrl = page.locator(".ll-scoring tr", has_text="FSRL").first.locator("td").nth(1)
+    expect(by_fsrl).to_be_hidden()
+    page.get_by_text("How it was scored").first.click()
+    expect(by_fsrl).to_be_visible()
+    expect(by_fsrl).to_have_text(str(first[0].ranks["fsrl"]))
+    expect(page.locator(".ll-row .ll-bar")).to_have_count(sum(row.confidence is not None for row in first))
     in_row(page, first[2].label, "Wrong")
     expect(page.locator(".ll-notice")).to_contain_text(f"Left the list: {first[2].label}")
     expect(page.get_by_text(re.compile("▲ from")).first).to_be_visible()

@@ -71,14 +71,16 @@ def _click_canvas(page, finder, argument):
 
 
 def painted_texts(page):
-    """Each text on the figure's canvas, with the place where its centre is really painted."""
+    """Each text on the figure's canvas, with the places where its centre and its ends are really painted."""
     return page.locator(".frame").last.evaluate(
         """frame => {
           const context = frame.querySelector("canvas").getContext("2d"), painted = [];
           context.fillText = (text, left, y) => {
-            const centre = { x: left + context.measureText(text).width / 2, y };
-            const onScreen = context.getTransform().transformPoint(centre);
-            painted.push({ text, ...frame.network.DOMtoCanvas(onScreen) });
+            const [start, centre, end] = [0, 0.5, 1].map(along => {
+              const point = { x: left + along * context.measureText(text).width, y };
+              return frame.network.DOMtoCanvas(context.getTransform().transformPoint(point));
+            });
+            painted.push({ text, ...centre, ends: [start, end] });
           };
           frame.network.redraw();
           delete context.fillText;

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from linklens import engine
-from linklens.engine.api import completion
+from linklens.engine.api import completion, reasons
 from linklens.engine.api.results import Completion
 from linklens.engine.api.workspace.models import SavedModel
 
@@ -31,14 +31,15 @@ def listing(state: CompleteState, given: str) -> None:
     shown = ranked_list.length(view)
     result = ranked(state, given, TRACKED * (1 + shown // TRACKED))
     rows = result.completions[:shown]
-    before = _ranks_before(state, view, result)
+    places = {state.answer_of(row): place for place, row in enumerate(result.completions, 1)}
+    before = _places_before(state, view, places)
     text.notices([*result.notes, _what_moved(state, before, rows)] if before else result.notes)
     ranked_list.show(
         state,
         result,
         view,
         lambda row: state.link(state.answer_of(row)),
-        lambda row: _movement(state, row, before),
+        lambda row: _movement(state.answer_of(row), places, before),
         lambda: state.complete([given], 0).completions,
     )
     among, device = len(state.entities), state.saved.device
@@ -70,7 +71,9 @@ def discoveries(state: CompleteState) -> None:
     result = replace(
         result, completions=[row for row in result.completions if state.fact_of(row) not in rejected]
     )
-    text.line(f"The likeliest missing “{state.relation_label}” facts of the whole graph.", "note")
+    with st.container(gap=None):
+        text.line(f"The likeliest missing “{state.relation_label}” facts", "heading")
+        text.line("They come from the whole graph, and not from one entity.", "note")
     text.notices(result.notes)
     state = replace(state, for_heads=False)
     ranked_list.show(state, result, view, lambda row: state.linked((row.head, row.tail)))
@@ -86,24 +89,23 @@ def _relations(state: CompleteState, head: str, tail: str) -> engine.Completions
     )
 
 
-@st.cache_resource(max_entries=32, show_spinner="Asking about every likely head…")
+@st.cache_resource(max_entries=32, show_spinner="Asking about every likely entity…")
 def _discover(saved: SavedModel, relation: str, ranker: str, type: str | None) -> engine.Completions:
     return engine.discover(saved.load(), relation=relation, top=DISCOVERED, ranker=ranker, type=type)
 
 
-def _ranks_before(state: CompleteState, view: object, result: engine.Completions) -> dict[str, int]:
-    """The ranks on screen before the examples last changed; none once anything else has changed."""
-    ranks = {state.answer_of(row): row.rank for row in result.completions}
-    last_view, last, last_ranks, before = st.session_state.get("last-list", (None, state, {}, {}))
+def _places_before(state: CompleteState, view: object, places: dict[str, int]) -> dict[str, int]:
+    """Each answer's place in the list before the examples last changed; none once anything else has."""
+    last_view, last, last_places, before = st.session_state.get("last-list", (None, state, {}, {}))
     if (last_view, last) != (view, state):
         retaught = last_view == view and (last.references, last.wrong) != (state.references, state.wrong)
-        before = last_ranks if retaught and set(last.references) & set(state.references) else {}
-    st.session_state["last-list"] = (view, state, ranks, before)
+        before = last_places if retaught and set(last.references) & set(state.references) else {}
+    st.session_state["last-list"] = (view, state, places, before)
     return before
 
 
 def _what_moved(state: CompleteState, before: dict[str, int], rows: list[Completion]) -> str:
-    now = {state.answer_of(row): row.rank for row in rows}
+    now = {state.answer_of(row): place for place, row in enumerate(rows, 1)}
     moved = sum(before.get(answer) != rank for answer, rank in now.items())
     if not moved:
         return "Ranked again. None of these answers moved."
@@ -113,13 +115,13 @@ def _what_moved(state: CompleteState, before: dict[str, int], rows: list[Complet
     return f"{words} Left the list: {names}." if left else words
 
 
-def _movement(state: CompleteState, row: Completion, before: dict[str, int]) -> dict[str, text.Tone]:
-    earlier = before.get(state.answer_of(row))
-    if not before or earlier == row.rank:
+def _movement(answer: str, places: dict[str, int], before: dict[str, int]) -> dict[str, text.Tone]:
+    earlier, now = before.get(answer), places[answer]
+    if not before or earlier == now:
         return {}
     if earlier is None:
         return {f"▲ from below {len(before)}": "good"}
-    return {f"▲ from {earlier}": "good"} if earlier > row.rank else {f"▼ from {earlier}": "bad"}
+    return {f"▲ from {earlier}": "good"} if earlier > now else {f"▼ from {earlier}": "bad"}
 
 
 def rules(state: CompleteState, given: str) -> None:
@@ -128,23 +130,31 @@ def rules(state: CompleteState, given: str) -> None:
     if not found:
         text.line(f"No path of up to three steps joins {examples}, so the evidence is likeness.", "lead")
         return
+    if state.few_shot:
+        meaning = "“Right” is a cautious estimate of how many of a path's answers are, by those pairs alone."
+        shares = [rule.confidence for rule in found]
+    else:
+        assert state.relation
+        meaning = "“Right” is how many of the pairs that a path joins have that fact, counted on a sample."
+        counts = reasons.rule_counts(state.model, state.relation, state.for_heads)
+        shares = [right / max(pairs, 1) for right, pairs in counts]
     text.line(
-        f"The paths that join {examples}, best first. Confidence is a cautious estimate of how many "
-        "of a path's answers are right, going by those pairs alone.",
+        f"These paths join {examples}. Each suggests the fact A → {state.relation_label} → B, and X and Y "
+        f"stand for any entity. {meaning}",
         "note",
     )
     table = pd.DataFrame(
         {
-            "Path": rule.path,
-            "Support": f"{rule.support:,} of {rule.examples:,}",
-            "Confidence": round(100 * rule.confidence),
+            "Path": rule.words,
+            "Right": round(100 * share),
+            "Joins": f"{rule.support:,} of {rule.examples:,}",
             **({"Wrong examples": rule.wrong} if state.wrong else {}),
         }
-        for rule in found
+        for rule, share in zip(found, shares, strict=True)
     )
     bar = st.column_config.ProgressColumn(format="%d%%", min_value=0, max_value=100, width=120)
     st.dataframe(
-        table, column_config={"Confidence": bar}, hide_index=True, height=460 if len(found) > 12 else "auto"
+        table, column_config={"Right": bar}, hide_index=True, height=460 if len(found) > 12 else "auto"
     )
 
 

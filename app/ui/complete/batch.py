@@ -23,19 +23,18 @@ MAX_IN_URL = 3000  # characters
 
 
 def runner(state: CompleteState) -> None:
-    end = "tail" if state.for_heads else "head"
     likely = completion.likely_subjects(state.model, state.taught, state.for_heads) if state.few_shot else []
     st.session_state["many"] = url.get("many") or st.session_state.get("too-many", "")
     typed = st.text_area(
-        f"{end.capitalize()}s, one on each line",
+        "Entities to ask about, one on each line",
         key="many",
-        placeholder=f"Leave empty for the likely {end}s: those like the references'" if likely else None,
+        placeholder="Leave empty to ask about the entities that are like your references" if likely else None,
         on_change=_keep_typed,
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         top = st.number_input("Answers for each", 1, MAX_ANSWERS, 3, width=150)
         if likely:
-            label = f"Likely {end}s, of {len(likely):,}"
+            label = f"Likely entities, of {len(likely):,}"
             likely = likely[: st.number_input(label, 1, len(likely), len(likely), width=190)]
         pressed = st.button("Run", type="primary")
     given, problems = pasted_entities(typed, state.entities)
@@ -82,17 +81,16 @@ def _run(state: CompleteState, given: list[str], top: int) -> None:
 
 
 def _results(state: CompleteState, rows: list[Completion], wanted: int) -> None:
-    entities = state.entities
     chosen = set(accepted.facts(state))
     table = pd.DataFrame(
         {
-            "Head": entities.label_of(row.head),
-            "Tail": entities.label_of(row.tail),
-            "Rank": row.rank,
-            "Score": round(row.score, 2),
+            "Asked about": row.tail_label if state.for_heads else row.head_label,
+            "Answer": row.label,
             "Confidence": row.confidence,
             "Status": "accepted" if state.fact_of(row) in chosen else wording.status(row),
             "Reason": row.reason,
+            "Rank": row.rank,
+            "Score": round(row.score, 2),
         }
         for row in rows
     )

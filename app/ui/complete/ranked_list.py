@@ -1,12 +1,13 @@
-"""A ranked list of facts: each one's reason, and what can be done with it."""
+"""A ranked list of facts. A row is a name, a confidence and a reason; its scores are one click further in."""
 
 from collections.abc import Callable, Hashable, Sequence
+from html import escape
 
 import streamlit as st
 
 from linklens.engine import Completions
 from linklens.engine.api import downloads
-from linklens.engine.api.results import KNOWN, Completion
+from linklens.engine.api.results import Completion
 from linklens.engine.api.workspace import is_read_only
 
 from ... import wording
@@ -40,19 +41,17 @@ def show(
     if not rows:
         text.line("There is nothing new to suggest.", "lead")
         return
-    with st.container(gap=None):
-        for row, (fill, value) in zip(rows, _bars(rows), strict=True):
-            with st.container(
-                horizontal=True, vertical_alignment="center", wrap=False, key=f"row-{row.rank}"
-            ):
+    with st.container(gap=None, key="answers"):
+        for place, row in enumerate(rows, 1):
+            with st.container(gap=None, key=f"row-{place}"):
                 is_accepted = state.fact_of(row) in chosen
                 badges = _badges(state, row, is_accepted) | more_badges(row)
-                details = [
-                    row.reason,
-                    wording.ranks(row.ranks, row.contributions) if len(row.ranks) > 1 else "",
-                ]
-                text.ranked_row(row.rank, name(row), badges, fill, value, muted=row.known, details=details)
-                _buttons(state, row, is_accepted)
+                # A score has no scale, so only a confidence gets a bar.
+                fill, value = row.confidence or 0, wording.confidence(row)
+                text.ranked_row(place, name(row), badges, fill, value, muted=row.known, details=[row.reason])
+                with st.container(horizontal=True, vertical_alignment="center", key=f"under-{place}"):
+                    _scoring(row, result.ranker)
+                    _buttons(state, row, is_accepted)
     with st.container(horizontal=True):
         if shown < len(result.completions):
             more = {"shown": {view: shown + 2 * PAGE_SIZE}}
@@ -61,12 +60,7 @@ def show(
 
 
 def footnote(rows: Sequence[Completion], *notes: str) -> None:
-    numbers = "The numbers are scores: they order the answers, and are not probabilities."
-    meaning = wording.CONFIDENCE if _have_confidence(rows) else numbers
-    if any(row.contributions for row in rows):
-        meaning += " “Evidence #2 (+1.50)” means that Evidence alone ranks the answer second, and adds 1.50."
-    if any(KNOWN in row.contributions for row in rows):
-        meaning += " Known facts come first, whatever their score."
+    meaning = wording.how_to_read(rows)
     if any(row.held_out for row in rows):
         meaning += " A held-out fact is in the data, but the model never saw it."
     text.line(" ".join([*notes, meaning]), "note")
@@ -92,18 +86,18 @@ def download_buttons(state: CompleteState, rows: Sequence[Completion], all_rows:
     )
 
 
-def _have_confidence(rows: Sequence[Completion]) -> bool:
-    return any(row.confidence is not None for row in rows)
-
-
-def _bars(rows: Sequence[Completion]) -> list[tuple[float, str]]:
-    """Each row's bar and its number: the confidence where there is one, or else the score."""
-    if _have_confidence(rows):
-        return [(0, "") if c is None else (c, wording.percent(c)) for c in (row.confidence for row in rows)]
-    # The bonus of a known fact would leave no room to tell the other answers apart.
-    scores = [row.score - row.contributions.get(KNOWN, 0) for row in rows]
-    best, last = max(scores), min(scores)
-    return [(0.06 + 0.94 * (s - last) / (best - last) if best > last else 1, f"{s:.2f}") for s in scores]
+def _scoring(row: Completion, ranker: str) -> None:
+    """The browser opens it, so that a look costs no run of the page."""
+    heading, *lines = wording.scoring_table(row)
+    table = "".join(
+        f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
+        for tag, cells in [("th", heading), *(("td", line) for line in lines)]
+    )
+    st.html(
+        '<details class="ll-scoring"><summary>How it was scored</summary>'
+        f"<p>{escape(wording.scoring(row, ranker))}</p>{f'<table>{table}</table>' if len(lines) > 1 else ''}"
+        "</details>"
+    )
 
 
 def _badges(state: CompleteState, row: Completion, is_accepted: bool) -> Badges:
@@ -120,45 +114,39 @@ def _badges(state: CompleteState, row: Completion, is_accepted: bool) -> Badges:
 def _buttons(state: CompleteState, row: Completion, is_accepted: bool) -> None:
     pair = (row.head, row.tail)
     # Each key names its pair, so that a late or repeated press cannot judge the row that took its place.
-    with st.container(width=230 if state.few_shot else 190, gap=None):
-        if state.few_shot:
-            with st.container(horizontal=True, horizontal_alignment="right", wrap=False):
-                for label, examples, judge in (
-                    ("Use as reference", state.references, lambda: state.teach([pair])),
-                    ("Wrong", state.wrong, lambda: accepted.mark_wrong(state, row)),
-                ):
-                    key = f"{label}-{pair!r}"
-                    st.button(
-                        label,
-                        key,
-                        type="tertiary",
-                        disabled=pair in examples,
-                        on_click=actions.reporting_at("answers", judge),
-                    )
-        with st.container(
-            horizontal=True, horizontal_alignment="right", vertical_alignment="center", wrap=False
+    if state.few_shot:
+        for label, examples, judge in (
+            ("Use as reference", state.references, lambda: state.teach([pair])),
+            ("Wrong", state.wrong, lambda: accepted.mark_wrong(state, row)),
         ):
             st.button(
-                "Withdraw" if is_accepted else "Accept",
-                key=f"accept-{(state.fact_of(row), is_accepted)!r}",
+                label,
+                f"{label}-{pair!r}",
                 type="tertiary",
-                disabled=is_read_only() or not (state.is_new(row) or is_accepted),
-                on_click=actions.reporting_at("answers", accepted.decide),
-                args=[state, [row], "withdrawn" if is_accepted else "accepted"],
+                disabled=pair in examples,
+                on_click=actions.reporting_at("answers", judge),
             )
-            if not state.few_shot:
-                st.button(
-                    "Reject",
-                    key=f"reject-{state.fact_of(row)!r}",
-                    type="tertiary",
-                    disabled=is_read_only() or row.known or is_accepted,
-                    on_click=actions.reporting_at("answers", accepted.decide),
-                    args=[state, [row], "rejected"],
-                )
-            why = {**url.current(), "model": state.saved.name, "head": row.head, "tail": row.tail}
-            del why["given"]
-            if state.for_relations:
-                why["relation"] = row.relation or ""
-            elif not state.for_heads:
-                why.pop("ask", None)  # Discover asks for tails, whatever the page does
-            st.page_link("pages/explain.py", label="Why?", query_params=why)
+    st.button(
+        "Withdraw" if is_accepted else "Accept",
+        key=f"accept-{(state.fact_of(row), is_accepted)!r}",
+        type="tertiary",
+        disabled=is_read_only() or not (state.is_new(row) or is_accepted),
+        on_click=actions.reporting_at("answers", accepted.decide),
+        args=[state, [row], "withdrawn" if is_accepted else "accepted"],
+    )
+    if not state.few_shot:
+        st.button(
+            "Reject",
+            key=f"reject-{state.fact_of(row)!r}",
+            type="tertiary",
+            disabled=is_read_only() or row.known or is_accepted,
+            on_click=actions.reporting_at("answers", accepted.decide),
+            args=[state, [row], "rejected"],
+        )
+    why = {**url.current(), "model": state.saved.name, "head": row.head, "tail": row.tail}
+    del why["given"]
+    if state.for_relations:
+        why["relation"] = row.relation or ""
+    elif not state.for_heads:
+        why.pop("ask", None)  # Discover asks for tails, whatever the page does
+    st.page_link("pages/explain.py", label="Why?", query_params=why)

@@ -20,10 +20,10 @@ def tabs(state: ExplainState, shown: Explanation) -> None:
     views: dict[str, tuple[str, Callable[[ExplainState, Explanation], None], object]] = {
         "facts": ("Fact by fact", _fact_by_fact, True),
         "against": ("Attention against effect", _attention_against_effect, heads),
-        "heads": ("Layers" if shown.attention_flows else "Heads", _heads, layers * heads > 1),
+        "heads": ("Layers" if shown.attention_flows else "Attention heads", _heads, layers * heads > 1),
         "pairs": ("Neighbour by neighbour", _neighbour_by_neighbour, shown.neighbour_pairs),
         "test": ("Test it", _trials, True),
-        "rival": ("Beside a rival", _beside_a_rival, shown.rivals),
+        "rival": ("Beside another answer", _beside_a_rival, shown.rivals),
     }
     view, place = pickers.tab({name: title for name, (title, _, applies) in views.items() if applies})
     with place:
@@ -122,7 +122,7 @@ def _beside_a_rival(state: ExplainState, shown: Explanation) -> None:
         options.setdefault(pinned, f"#{other.rank:,} {state.answer_in(other).label}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         pickers.select(
-            "Pin a rival",
+            "Compare with",
             list(options),
             pinned,
             options.__getitem__,
@@ -131,10 +131,12 @@ def _beside_a_rival(state: ExplainState, shown: Explanation) -> None:
         )
         if other:
             swapped = {side: pinned, "rival": state.answer_in(shown).entity, "around": None}
-            st.button("Explain the rival instead", on_click=url.update, kwargs=swapped)
-            st.button("Unpin", type="tertiary", on_click=url.update, kwargs={"rival": None})
+            st.button("Explain that one instead", on_click=url.update, kwargs=swapped)
+            st.button("Stop comparing", type="tertiary", on_click=url.update, kwargs={"rival": None})
     if other is None:
-        text.line("A pinned rival's rank and score also stand above the figure, as you remove facts.", "note")
+        text.line(
+            "The other answer's rank and score will also stand above the figure, as you remove facts.", "note"
+        )
         return
 
     both = shown, other
@@ -151,7 +153,7 @@ def _beside_a_rival(state: ExplainState, shown: Explanation) -> None:
         text.line("The facts that set them apart", "heading")
         by_candidate = {
             f"#{each.rank:,} {state.answer_in(each).label}{note}": list(map(measured.get, differing))
-            for each, measured, note in zip(both, effects, ("", " (rival)"), strict=True)
+            for each, measured, note in zip(both, effects, ("", " (compared)"), strict=True)
         }
         fact_charts.effects_on_each([facts[names] for names in differing], by_candidate)
         text.line("A fact is measured only for a candidate whose explanation shows it.", "note")

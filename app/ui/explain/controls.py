@@ -27,20 +27,20 @@ class Lens(NamedTuple):
     caption: str = ""
 
 
+def headline(state: ExplainState, result: Explanation) -> None:
+    first, second = (
+        links.entity(state.saved, end.entity, end.label, state.target and end.side) for end in result.sides
+    )
+    text.headline(first, state.joiner, second)
+
+
 def show(state: ExplainState, anchor: Explanation, result: Explanation, has_figure: bool) -> Lens:
-    first, second = result.sides
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        ends = [
-            links.entity(state.saved, end.entity, end.label, state.target and end.side)
-            for end in (first, second)
-        ]
-        text.headline(ends[0], state.joiner, ends[1])
-        row = st.container(horizontal=True, width="content")
-    with row:
+    with (row := st.container(horizontal=True, vertical_alignment="bottom")):
+        if PATHNET in state.saved.attentions:
+            _question(state, result)
         pickers.ranker(state.saved)
     if PATHNET in state.saved.attentions:
         with (row := st.container(horizontal=True, vertical_alignment="bottom")):
-            _question(state, result)
             _whose_attention(state, result)
     with row:
         lens = _flow_lens(anchor) if result.attention_flows else _lens(anchor, result)
@@ -56,7 +56,7 @@ def _question(state: ExplainState, result: Explanation) -> None:
     relation, answer = relations.identify(state.relation or ""), state.answer_in(result).entity
     for label, names, chosen, parameter in (
         ("Relation", relations, relation, "relation"),
-        ("Candidate", entities, answer, state.answer_side),
+        ("Answer", entities, answer, state.answer_side),
     ):
         with st.container(width=250, gap="xxsmall"):
             pickers.item(label, names, chosen, partial(_ask, parameter))
@@ -96,7 +96,7 @@ def _lens(anchor: Explanation, result: Explanation) -> Lens:
     idle = not layers_and_heads(result)[1]
     layer = pickers.switch("Layer", "layer", range(1, layers + 1), layers, disabled=idle)
     head = pickers.switch(
-        "Head", "attention_head", range(heads + 1), 0, lambda n: str(n or "Mean"), disabled=idle
+        "Attention head", "attention_head", range(heads + 1), 0, lambda n: str(n or "Mean"), disabled=idle
     )
-    caption = f"Layer {layer}, {f'head {head}' if head else 'the mean of its heads'}."
+    caption = f"Layer {layer}, {f'attention head {head}' if head else 'the mean of its attention heads'}."
     return Lens(layer - 1, head - 1 if head else None, "" if idle else caption)

@@ -12,7 +12,7 @@ from ... import wording
 from ..figures.charts import literal, show, with_room
 from ..figures.palette import BRIDGE, LOWERS, NEUTRAL, RAISES, SIDE_COLOURS
 
-LABEL_WIDTH = 24
+LABEL_WIDTH, ROW_LABEL_WIDTH = 24, 40
 POINTS_NAMED = 4  # of those with the most attention, and as many with the largest effects
 
 
@@ -40,7 +40,7 @@ def fact_by_fact(explanation: Explanation, at: int) -> None:
     figure.update_xaxes(autorangeoptions={"include": [min(everyones), max(everyones)]}, col=len(columns))
     _name_rows(figure, [_seen_from(side.entity, edge) for edge in edges])
     figure.update_annotations(font_size=13)
-    show(figure.update_layout(showlegend=False), 80 + 24 * len(edges), f"facts-{side.side}")
+    show(figure.update_layout(showlegend=False), 80 + 34 * len(edges), f"facts-{side.side}")
 
 
 def references(explanation: Explanation) -> None:
@@ -67,7 +67,7 @@ def attention_against_effect(explanation: Explanation) -> None:
             name=literal(side.label),
             x=[point[1] for point in group],
             y=[point[2] for point in group],
-            text=[literal(point[0]) if point in named else "" for point in group],
+            text=[_in_lines(point[0]) if point in named else "" for point in group],
             customdata=[literal(wording.fact(edge)) for edge in group.values()],
             mode="markers+text",
             textposition="top center",
@@ -134,9 +134,9 @@ def effects_on_each(facts: Sequence[str], effects: Mapping[str, Sequence[float |
     figure = go.Figure()
     for (name, values), colour in zip(effects.items(), (SIDE_COLOURS[1], BRIDGE), strict=True):
         figure.add_trace(_bars(literal(name), values, colour, facts, "+.3f"))
-    _name_rows(figure, [wording.shortened(fact, 3 * LABEL_WIDTH) for fact in facts])
+    _name_rows(figure, ["\n".join(wording.wrapped(fact, 3 * LABEL_WIDTH, 2)) for fact in facts])
     figure.update_xaxes(title="Effect on its score", zeroline=True, showgrid=True)
-    show(figure, 110 + 32 * len(facts), "rivals")
+    show(figure, 110 + 36 * len(facts), "rivals")
 
 
 def _heat_map(
@@ -157,10 +157,10 @@ def _heat_map(
         ygap=2,
     )
     figure = go.Figure(cells)
-    names = [literal(name).replace("\n", "<br>") for name in columns]
+    names = list(map(_in_lines, columns))
     figure.update_xaxes(tickvals=list(range(len(names))), ticktext=names, side="top", zeroline=False)
     _name_rows(figure, rows)
-    show(figure, 90 + 28 * len(rows), key)
+    show(figure, 90 + 34 * len(rows), key)
 
 
 def _bars(
@@ -179,8 +179,12 @@ def _bars(
 
 def _name_rows(figure: go.Figure, names: Sequence[str]) -> None:
     """Rows go by number, since two may have one name."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": list(map(literal, names))}
+    ticks = {"tickvals": list(range(len(names))), "ticktext": list(map(_in_lines, names))}
     figure.update_yaxes(**ticks, range=[len(names) - 0.5, -0.5], showgrid=False, zeroline=False)
+
+
+def _in_lines(name: str) -> str:
+    return "<br>".join(map(literal, name.split("\n")))
 
 
 def _edges_of(explanation: Explanation, at: int) -> list[Edge]:
@@ -189,6 +193,5 @@ def _edges_of(explanation: Explanation, at: int) -> list[Edge]:
 
 def _seen_from(entity: str, edge: Edge) -> str:
     arrow, neighbour = ("→", edge.tail_label) if edge.head == entity else ("←", edge.head_label)
-    return f" {arrow} ".join(
-        wording.shortened(part, LABEL_WIDTH) for part in (edge.relation_label, neighbour)
-    )
+    name = f"{wording.shortened(edge.relation_label, LABEL_WIDTH)} {arrow} {neighbour}"
+    return "\n".join(wording.wrapped(name, ROW_LABEL_WIDTH, 2))

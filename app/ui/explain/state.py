@@ -15,7 +15,7 @@ from ..complete.state import CompleteState, PairIds, examples_in_url
 from ..widgets import pickers, url
 
 FACTS_SHOWN = (5, 10, 20)
-USUAL_FACTS_SHOWN = 10
+USUAL_FACTS_SHOWN = 10  # on the tour, whose stories need that many. Elsewhere the page opens on the fewest.
 
 Attended = TypeVar("Attended", Edge, TwoHopEdge)
 
@@ -52,7 +52,7 @@ class ExplainState:
             *examples_in_url(),
             for_heads=url.get("ask") == "heads",
             ranker=ranker,
-            top=url.one_of("top", FACTS_SHOWN, USUAL_FACTS_SHOWN),
+            top=url.one_of("top", FACTS_SHOWN, USUAL_FACTS_SHOWN if url.get("tour") else FACTS_SHOWN[0]),
             without=url.triples("without"),
             without_attributes=url.get_all("without_attribute"),
             around=url.get_all("around"),

@@ -15,7 +15,9 @@ FAINT = "50"  # as a colour's opacity
 REMOVED = Stroke(NEUTRAL, 2, "dotted")
 
 
-def subgraph(anchor: Explanation, shown: Explanation, title: str, for_heads: bool = False) -> Figure:
+def subgraph(
+    anchor: Explanation, shown: Explanation, title: str, for_heads: bool = False, one_layer: bool = False
+) -> Figure:
     """`anchor` fixes where the nodes stand, so that they stay put whichever ranker or removal is `shown`."""
     figure = Figure(title)
     placing = (
@@ -25,7 +27,7 @@ def subgraph(anchor: Explanation, shown: Explanation, title: str, for_heads: boo
     placing.settle()
     placing.add_all(shown)
     opened = [each for each in shown.opened if _open(placing, each)]
-    _draw_edges(placing, shown, opened)
+    _draw_edges(placing, shown, opened, one_layer)
     draw_pairs(figure, shown.neighbour_pairs, WEAKEST_PAIR_DRAWN)
     _draw_removed(placing, shown.removed)
     coverage = " ".join(map(wording.coverage, shown.sides))
@@ -53,7 +55,7 @@ def _open(placing: Placing, opened: Opened) -> bool:
     return True
 
 
-def _draw_edges(placing: Placing, shown: Explanation, opened: Sequence[Opened]) -> None:
+def _draw_edges(placing: Placing, shown: Explanation, opened: Sequence[Opened], one_layer: bool) -> None:
     on_paths, flows = [names_of(fact) for path in shown.paths for fact in path.facts], shown.attention_flows
     own = [edge for edge in shown.edges if not flows or names_of(edge) in on_paths]
     placed = [(placing.at(edge.side), edge) for edge in own]
@@ -71,7 +73,7 @@ def _draw_edges(placing: Placing, shown: Explanation, opened: Sequence[Opened]) 
         if isinstance(edge, TwoHopEdge):
             return Stroke(colour, width, "dashed")
         if flows:
-            return Stroke(colour if edge.attention else colour + FAINT, width)
+            return Stroke(colour + FAINT if one_layer and not edge.attention else colour, width)
         return Stroke(colour, width, halo=names_of(edge) in on_paths)
 
     def prominence(edge: Edge) -> float:

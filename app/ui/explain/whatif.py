@@ -47,8 +47,11 @@ def strip(state: ExplainState, shown: Explanation) -> None:
     outcomes = {state.answer_in(shown).label: (before(state), shown)}
     if rival := url.get("rival"):
         brief = replace(state.for_rival(rival), top=1)
-        outcomes[f"Rival: {state.answer_in(brief.explain()).label}"] = (before(brief), brief.explain())
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="what-if"):
+        outcomes[f"Compared with: {state.answer_in(brief.explain()).label}"] = (
+            before(brief),
+            brief.explain(),
+        )
+    with st.container(horizontal=True, vertical_alignment="center", key="what-if"):
         if changes:
             remark = " and ".join(changes)
         elif shown.fields:

@@ -10,15 +10,18 @@ from typing import Any, Literal
 import networkx as nx
 from pyvis.network import Network
 
-from ...wording import shortened
+from ...wording import shortened, wrapped
 from .palette import BRIDGE
 
 ROW_HEIGHTS = (42, 68)
 COMPACT_ROW_HEIGHT = 35
+TWO_LINE_ROW_HEIGHT = 52
+MAIN_LINES = 3
 USUAL_HEIGHT = 460  # which a few rows spread out to fill
 LINE_SPACING = 36  # as vis's roundness times a line's length; it puts parallel lines some 15 apart
-LABEL_WIDTH = 24
-MARGIN = 105  # beside the outermost columns, for half a label
+LABEL_WIDTH = 27
+LINE_LABEL_WIDTH = 40  # network.js shortens it further where it has no room
+MARGIN = 115  # beside the outermost columns, for half a label
 ROWS_CLEAR_OF_MAIN = 3  # its lines fan out there
 
 Click = Mapping[str, str | list[str]]
@@ -116,6 +119,10 @@ class Figure:
         self._top = -max(1.5, *(abs(node.row) for node in self.nodes.values()))
         spread = min(max(USUAL_HEIGHT // (2 - 2 * self._top), ROW_HEIGHTS[0]), ROW_HEIGHTS[1])
         self._row_height = COMPACT_ROW_HEIGHT if compact else spread
+        if any(
+            shortened(node.label, LABEL_WIDTH) != node.label for node in self.nodes.values() if not node.main
+        ):
+            self._row_height = max(self._row_height, TWO_LINE_ROW_HEIGHT)
 
     def position(self, key: str) -> dict[str, float]:
         return {"x": float(self.nodes[key].x), "y": float(self.nodes[key].row * self._row_height)}
@@ -125,10 +132,11 @@ class Figure:
         assert self._top is not None
         network, between = Network(directed=True), defaultdict(list)
         joined = {end for line in self.lines for end in (line.start, line.end)}
+        most = 2 if self._row_height >= TWO_LINE_ROW_HEIGHT else 1
         for key, node in self.nodes.items():
             network.add_node(
                 key,
-                label=shortened(node.label, LABEL_WIDTH),
+                label="\n".join(wrapped(node.label, LABEL_WIDTH, MAIN_LINES if node.main else most)),
                 title=f"{node.label}\n{node.hint}".strip(),
                 shape="box",
                 **self.position(key),
@@ -170,9 +178,7 @@ class Figure:
         """Parallel lines each get a curve of their own, and share one label, as several would overprint."""
         start, end = self.nodes[lines[0].start], self.nodes[lines[0].end]
         label, *others = dict.fromkeys(line.label for line in lines if line.label) or [""]
-        label = shortened(label, LABEL_WIDTH) + (f" +{len(others)}" if others else "")
-        # vis leaves a label at the origin when it is told to turn it by an angle of zero.
-        align = "horizontal" if start.row == end.row else "middle"
+        label = shortened(label, LINE_LABEL_WIDTH) + (f" +{len(others)}" if others else "")
         length = math.dist(*(self.position(key).values() for key in (lines[0].start, lines[0].end)))
         step = LINE_SPACING / max(length, LINE_SPACING * len(lines))
         # Within a column, a straight line would run behind the nodes between its ends.
@@ -184,9 +190,8 @@ class Figure:
                 line.start,
                 line.end,
                 **line.stroke.options(),
-                label="" if turn else label,
+                words="" if turn else label,
                 title=line.tooltip,
-                font={"align": align},
                 arrows={"to": {"enabled": line.arrow, "scaleFactor": 0.45}},
                 smooth=curve if bend or line.stroke.halo else False,  # only a curve can have a halo
                 click=line.click,

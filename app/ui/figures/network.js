@@ -2,6 +2,8 @@
 const SMALLEST = 0.68, LARGEST = 1.05; // a figure that would have to be smaller scrolls sideways
 const SHARPNESS = 2; // of the legend and of a saved image
 const TITLE_HEIGHT = 44;
+const LABEL_PLACES = [0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6, -6].map((step) => 0.5 + 0.05 * step); // along a line
+const CLEARANCE = 6, SHORTEST_LABEL = 8;
 
 export default function drawFigure({ data, parentElement, setTriggerValue }) {
   const [frame, scroller, footer] = [".frame", ".scroller", "figcaption"].map((name) => parentElement.querySelector(name));
@@ -27,8 +29,8 @@ export default function drawFigure({ data, parentElement, setTriggerValue }) {
       const fill = { border: mix(color, faded ? 25 : 100), background: mix(color, faded ? 0 : tint) };
       return { id, color: { ...fill, hover: fill, highlight: fill }, font: { color: mix(theme, faded ? 40 : 100), face, size: 15 } };
     }));
-    network.setOptions({ edges: { font: { color: theme, face, size: 12, strokeWidth: 4, strokeColor: paper } } });
   };
+  network.on("afterDrawing", (pen) => labelLines(network, edges.get(), pen, themed));
 
   // The scale follows the width alone, so a figure that grows downwards moves nothing.
   const { left, right, top, bottom } = data.box;
@@ -72,6 +74,41 @@ export default function drawFigure({ data, parentElement, setTriggerValue }) {
     resized.disconnect();
     network.destroy();
   });
+}
+
+// vis writes a label at the middle of its line, under any node that is there. Here it slides along the line to a place
+// that is clear of the nodes and of the other labels. Failing that it is shortened, or left to the tooltip.
+function labelLines(network, lines, pen, themed) {
+  const taken = Object.values(network.body.nodes).map(({ x, y, shape }) => ({ x, y, across: shape.width / 2, up: shape.height / 2 }));
+  const isClear = ({ x, y }) => taken.every((box) => Math.abs(x - box.x) > box.across + CLEARANCE || Math.abs(y - box.y) > box.up + CLEARANCE);
+  const placeFor = (line, words) => {
+    const width = pen.measureText(words).width, steps = Math.ceil(width / CLEARANCE);
+    for (const along of LABEL_PLACES) {
+      const [before, { x, y }, after] = [-0.02, 0, 0.02].map((step) => line.getPoint(along + step));
+      const angle = Math.atan((after.y - before.y) / (after.x - before.x)) || 0;
+      const points = Array.from({ length: steps + 1 }, (_, step) => width * (step / steps - 0.5))
+        .map((off) => ({ x: x + off * Math.cos(angle), y: y + off * Math.sin(angle), across: 4, up: 4 }));
+      if (points.every(isClear)) return { words, width, x, y, angle, points };
+    }
+    const letters = [...words];
+    return letters.length > SHORTEST_LABEL && placeFor(line, `${letters.slice(0, -3).join("").trimEnd()}…`);
+  };
+  pen.save();
+  Object.assign(pen, { font: `12px ${themed("font")}`, textAlign: "left", textBaseline: "middle" });
+  const [paper, ink] = [themed("background-color"), themed("text-color")];
+  // The widest lines choose first.
+  for (const { id, words } of lines.filter((line) => line.words).sort((a, b) => b.width - a.width)) {
+    const place = placeFor(network.body.edges[id].edgeType, words);
+    if (!place) continue;
+    taken.push(...place.points);
+    pen.save();
+    pen.translate(place.x, place.y);
+    pen.rotate(place.angle);
+    Object.assign(pen, { fillStyle: paper }).fillRect(-place.width / 2 - 2, -6, place.width + 4, 12);
+    Object.assign(pen, { fillStyle: ink }).fillText(place.words, -place.width / 2, 0);
+    pen.restore();
+  }
+  pen.restore();
 }
 
 // Strings go in as text, never as markup.

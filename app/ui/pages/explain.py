@@ -6,7 +6,7 @@ import streamlit as st
 
 from linklens.app import wording
 from linklens.app.ui import examples
-from linklens.app.ui.explain import closer_looks, controls, guide, subgraphs, whatif
+from linklens.app.ui.explain import closer_looks, controls, guide, subgraphs, summary, whatif
 from linklens.app.ui.explain.state import ExplainState, seen_through
 from linklens.app.ui.figures import figure_files, network
 from linklens.app.ui.widgets import fields, supposing, text, url
@@ -15,12 +15,7 @@ from linklens.engine.api.workspace import models
 
 FIGURE_PARAMETERS = ("without", "without_attribute", "around", "top", "attention", "layer", "attention_head")
 VIEW_PARAMETERS = (*FIGURE_PARAMETERS, "view", "rival", "test", "decisive", "tour")
-FIGURE_LEAD = (
-    "Width is attention: what each entity is built from. Colour is effect: what moved this prediction."
-)
-FLOW_LEAD = (
-    "Width is attention, as it flows along paths to this answer. Colour is effect: what moved its score."
-)
+FIGURE_LEAD = "What this answer rests on. In the figure, colour shows how each fact moves the score."
 FIELDS_LEAD = "The two entities side by side, with what each field adds to the score of their match."
 
 url.default_to(examples.A_FAILURE.parameters)
@@ -32,10 +27,12 @@ heading = st.container()
 anchor, result = state.anchor(), state.explain()
 has_figure = bool(anchor.edges) or not anchor.fields
 with heading:
-    if not guide.banner(state):
-        figure_lead = FLOW_LEAD if result.attention_flows else FIGURE_LEAD
-        text.title("Explain", FIELDS_LEAD if anchor.fields else figure_lead)
+    if not (has_banner := guide.banner(state)):
+        text.title("Explain", FIELDS_LEAD if anchor.fields else FIGURE_LEAD)
 
+controls.headline(state, result)
+if not (has_banner or anchor.fields):
+    summary.show(state)
 lens = controls.show(state, anchor, result, has_figure)
 shown = seen_through(result, lens.layer, lens.head)
 
@@ -43,12 +40,12 @@ whatif.strip(state, shown)
 if shown.fields:
     fields.table(shown.fields)
 title = f"{shown.sides[0].label} {state.joiner} {shown.sides[1].label}"
-figure = subgraphs.subgraph(anchor, shown, title, state.for_heads)
+figure = subgraphs.subgraph(anchor, shown, title, state.for_heads, one_layer=lens.layer is not None)
 figure.caption[0] = f"{figure.caption[0]} {lens.caption}".strip()
 if has_figure:
     network.show(figure, "subgraph", partial(whatif.act_on, shown))
 
-with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+with st.container(horizontal=True, vertical_alignment="center", key="standing"):
     back = {name: value for name, value in url.current().items() if name not in VIEW_PARAMETERS}
     if not state.target:
         back = {name: value for name, value in back.items() if name not in ("head", "tail")}
@@ -72,7 +69,9 @@ with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.download_button("Export GraphML", graph, "explanation.graphml", on_click="ignore")
 with st.container(gap="xsmall"):
     text.notices([wording.KNOWN_FACT] if KNOWN in shown.score_parts else [])
-    text.notices(path.words for path in shown.paths)
+    if shown.paths:
+        with st.expander("The figure's paths, in words"):
+            text.notices(path.words for path in shown.paths)
     whatif.removed(shown)
     supposing.listing(state.saved)
 if has_figure:
