@@ -160,7 +160,8 @@ def test_the_path_networks_attention_flows_and_moves_and_kbgats_stays_still(app,
         if r.tail == "Brazil"
     ]
     expect(page.locator(".ll-summary dd").first).to_have_text(row.reason)
-    expect(page.locator(".ll-summary li").first).to_contain_text("Peru → imports from → Brazil raises")
+    telling = max(engine.explain(demo["kbgat"], **BRAZIL, top=10).edges, key=lambda edge: edge.effect)
+    expect(page.locator(".ll-summary li").first).to_contain_text(f"{wording.fact(telling)} raises")
     trade, standing = widths(), places(page)
     assert (trade.keys(), max(trade, key=trade.get)) == (on_paths(result), ("Peru", "imports from", "Brazil"))
     switch(page, "Layer", "2")

@@ -76,7 +76,7 @@ def test_judging_answers_ranks_again_and_shows_what_moved(app, open_page, demo):
     expect(open_page(page.url).locator(".ll-name")).to_have_text(expected)
 
     open_tab(page, "Paths")
-    expect(page.locator("td", has_text="head → has official language → tail").first).to_be_attached()
+    expect(page.locator("td", has_text="A has official language B").first).to_be_attached()
     open_tab(page, "Map")
     expect(page.locator(".js-plotly-plot .scatterlayer .trace").last.locator(".point")).to_have_count(4)
 
@@ -110,7 +110,7 @@ def test_invent_save_run_and_download_a_relation(open_page, tmp_path):
         choose(page, "Saved relations", name)
         expect(page.locator(".ll-headline")).to_have_text(f"Chile → {name} → ?")
         open_tab(page, "Run for many")
-        page.get_by_label("Heads, one on each line").fill("France\n\n Italy")
+        page.get_by_label("Entities to ask about, one on each line").fill("France\n\n Italy")
         press(page, "Run")
         expect(page.get_by_text("6 answers for 2 of 2")).to_be_visible()
         rows = csv.DictReader(downloaded(page, "Download CSV").read_text("utf-8-sig").splitlines())
@@ -140,10 +140,10 @@ def test_the_later_verdict_stands_under_the_relations_own_name_and_the_link_keep
     assert downloaded(page, "Download triples").read_text() == "Peru\ttrades near\tBrazil\n"
 
     open_tab(page, "Run for many")
-    page.get_by_label("Heads, one on each line").fill("France\nFrnace")
+    page.get_by_label("Entities to ask about, one on each line").fill("France\nFrnace")
     press(page, "Run")
     expect(page.get_by_text("3 answers for 1 of 1")).to_be_visible()
     expect(page.get_by_text("Line 2: There is no entity")).to_be_visible()
-    expect(open_page(page.url).get_by_label("Heads, one on each line")).to_have_value("France\nFrnace")
+    expect(open_page(page.url).get_by_label("Entities to ask about, one on each line")).to_have_value("France\nFrnace")
     press(page, "Delete")
     expect(page.get_by_text("Deleted “trades near”")).to_be_visible()
