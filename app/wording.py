@@ -26,7 +26,7 @@ PARTS = {
     "names": "for the names",
     "attributes": "for the attributes",
     "neighbours": "for matched neighbours",
-    "rivals": "for rivals' claims",
+    "rivals": "for competing claims",
 }
 PURPOSES = {"kbgat": "missing links", "fsrl": "from a few examples", "nmn": "matches"}
 # What a column can become, in the words of the report. The roles that are not here are called by their names.

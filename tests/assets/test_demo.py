@@ -55,7 +55,7 @@ def test_for_the_evidence_a_common_answer_is_a_better_reason_than_a_weak_path():
     reasons = {row.tail: row.reason for row in rows}
     assert (
         reasons["gold"]
-        == f"It is a common answer: {times} of the {len(set(heads))} entities with “{relation}” have it."
+        == f"gold is a common answer: {times} of the {len(set(heads))} entities with “{relation}” have it."
     )
 
 

@@ -144,6 +144,8 @@ def test_the_later_verdict_stands_under_the_relations_own_name_and_the_link_keep
     press(page, "Run")
     expect(page.get_by_text("3 answers for 1 of 1")).to_be_visible()
     expect(page.get_by_text("Line 2: There is no entity")).to_be_visible()
-    expect(open_page(page.url).get_by_label("Entities to ask about, one on each line")).to_have_value("France\nFrnace")
+    expect(open_page(page.url).get_by_label("Entities to ask about, one on each line")).to_have_value(
+        "France\nFrnace"
+    )
     press(page, "Delete")
     expect(page.get_by_text("Deleted “trades near”")).to_be_visible()

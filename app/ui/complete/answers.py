@@ -152,6 +152,8 @@ def rules(state: CompleteState, given: str) -> None:
         }
         for rule, share in zip(found, shares, strict=True)
     )
+    if not state.few_shot:
+        table = table.sort_values("Right", ascending=False, kind="stable")
     bar = st.column_config.ProgressColumn(format="%d%%", min_value=0, max_value=100, width=120)
     st.dataframe(
         table, column_config={"Right": bar}, hide_index=True, height=460 if len(found) > 12 else "auto"

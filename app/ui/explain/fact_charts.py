@@ -25,7 +25,7 @@ def fact_by_fact(explanation: Explanation, at: int) -> None:
     columns: dict[str, tuple[list[float], str | list[str], str]] = {}
     if side.attention_shown is not None:
         columns["Attention"] = ([edge.attention or 0 for edge in edges], SIDE_COLOURS[at], ".1%")
-    columns["Effect on the score"] = (effects, [RAISES if e > 0 else LOWERS for e in effects], "+.3f")
+    columns["Effect"] = (effects, [RAISES if e > 0 else LOWERS for e in effects], "+.3f")
     figure = make_subplots(
         cols=len(columns), shared_yaxes=True, subplot_titles=list(columns), horizontal_spacing=0.06
     )

@@ -65,7 +65,7 @@ class BaseRates:
     """How often each entity is a directed relation's answer, whoever is asked about."""
 
     def __init__(self, index: GraphIndex, relation: int) -> None:
-        table = index.by_relation
+        table, self.names = index.by_relation, index.graph.entities.labels
         self.label = index.graph.relations.labels[undirected(relation)]
         self.subjects = table.rows[table.columns == relation].astype(np.int64)
         answering = table.columns == inverse(relation)
@@ -79,11 +79,11 @@ class BaseRates:
 
     def words(self, answer: int) -> str:
         """What can be said for an answer that has no path to show."""
-        times = int(self.times[answer])
+        times, name = int(self.times[answer]), self.names[answer]
         among = f"of the {len(self.subjects):,} entities with “{self.label}” {'have' if times > 1 else 'has'}"
         if self.is_common(answer):
-            return f"It is a common answer: {times:,} {among} it."
-        return f"No single path explains it, and {f'{times:,}' if times else 'none'} {among} this answer."
+            return f"{name} is a common answer: {times:,} {among} it."
+        return f"No single path explains {name}, and {f'{times:,}' if times else 'none'} {among} it."
 
 
 def steps_of(relations: Numbers) -> Steps:

@@ -89,20 +89,20 @@ def test_perus_wind_power_is_a_common_answer_and_not_a_matter_of_fish(demo, rank
     rows = engine.complete(
         demo, head="Peru", relation="generates electricity from", ranker=ranker
     ).completions
-    assert next(row for row in rows if row.tail == "wind power").reason.startswith("It is a common answer")
+    assert any(row.reason.startswith("wind power is a common answer") for row in rows)
 
 
 def test_a_ranker_that_reads_no_path_is_given_none(demo):
     asked = demo, SavedRelation("borders", [], []), "Peru", "Venezuela", False
     assert "such a path" in reasons.reason_for(*asked, "combined")
-    assert reasons.reason_for(*asked, "kbgat").startswith("No single path explains it")
+    assert reasons.reason_for(*asked, "kbgat").startswith("No single path explains Venezuela")
 
 
 def test_a_path_that_joins_the_examples_and_much_else_is_no_reason():
     rows = engine.complete(engine.load("demo:fsrl", device="cpu"), head="Peru", references=TAUGHT, top=20)
     said = {row.tail: row.reason for row in rows.completions}
     assert said["Quechua"] == "Peru has official language Quechua. Such a path joins 3 of 3 examples."
-    assert said["English"].startswith("It is a common answer")
+    assert said["English"].startswith("English is a common answer")
 
 
 def test_the_rules_are_counted_in_the_order_in_which_they_are_listed(demo):
