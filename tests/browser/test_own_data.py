@@ -78,6 +78,9 @@ def test_an_export_is_corrected_imported_trained_on_and_explained(app, workspace
     settle(page)
     page.get_by_role("radiogroup", name="Attention").get_by_text("KBGAT").click()
     expect(page.locator(".caption")).to_contain_text("facts read")
+    settle(page)
+    page.get_by_role("radiogroup", name="Facts for each").get_by_text("10").click()
+    expect(page.locator(".caption")).to_contain_text("team 3: 10 of")
     assert "town 3" in {node["title"].partition("\n")[0] for node in drawn(page, "nodes")}
 
 
