@@ -18,6 +18,7 @@ def show() -> None:
     st.logo(str(STATIC / "icon.svg"), size="large")
     st.html(STATIC / "style.css")
     actions.ignore_double_clicks()
+    url.keep_one_history_entry_for_each_action()
     pages = [st.Page(f"pages/{title.lower()}.py", title=title, default=title == "Start") for title in PAGES]
     page = st.navigation(pages, position="top")
     url.restore(page.title)

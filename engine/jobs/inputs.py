@@ -27,6 +27,7 @@ class Order:
     graph: str | None = None
     plan: dict[str, Any] = field(default_factory=dict)
     checkpoint: str | None = None
+    goal: str | None = None  # what the model is wanted for, so that the app can open the right page on it
 
     def modified(self) -> int:
         """When its graph or its checkpoint was written, which identifies that one whatever its name."""

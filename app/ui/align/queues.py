@@ -35,7 +35,7 @@ def tab(review: Review) -> None:
     dealt = review.deal([asked] if asked else (source for source in listed if source not in passed))
     source = asked or dealt
 
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center"):
         pickers.segments(
             "Queue",
             "queue",
@@ -44,6 +44,7 @@ def tab(review: Review) -> None:
             lambda queue: TITLES[queue][0],
             resets=("source", "target"),
             label_visibility="collapsed",
+            wrap=True,
         )
         text.line(f"{len(listed):,} in this queue", "note")
         if source is not None:

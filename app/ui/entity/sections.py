@@ -78,41 +78,30 @@ def _judging(
     with st.container(gap=None):
         for rank, row in enumerate(rows, 1):
             fact = row.head, row.relation, row.tail
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"row-{fact!r}"):
+            with st.container(gap=None, key=f"judged-{fact!r}"):
+                percent = wording.percent(row.confidence)
                 text.ranked_row(
-                    rank,
-                    links.fact(saved, row),
-                    {},
-                    row.confidence,
-                    wording.percent(row.confidence),
-                    details=[row.reason],
+                    rank, links.fact(saved, row), {}, row.confidence, percent, details=[row.reason]
                 )
-                with st.container(width=60, gap=None):
-                    for title, verdict in verdicts.items():
-                        decide = actions.reporting_at(place, logs.decide_facts)
-                        arguments = [
-                            saved.summary.dataset,
-                            visitor.name(),
-                            {fact: verdict},
-                            saved.new_entities,
-                        ]
-                        st.button(
-                            title,
-                            f"{title}-{fact!r}",
-                            type="tertiary",
-                            disabled=is_read_only(),
-                            on_click=decide,
-                            args=arguments,
-                        )
-                    asked = {
-                        "model": saved.name,
-                        "head": row.head,
-                        "relation": row.relation,
-                        "tail": row.tail,
-                    }
-                    supposed = {name: url.get_all(name) for name in ("with", "new")}
-                    hidden = {"without": list(fact)} if row.known else {}
-                    st.page_link("pages/explain.py", label="Why?", query_params=asked | supposed | hidden)
+                with st.container(horizontal=True, vertical_alignment="center", key=f"verdicts-{fact!r}"):
+                    _buttons(saved, row, verdicts, place)
+
+
+def _buttons(saved: SavedModel, row: CheckedFact, verdicts: dict[str, Verdict], place: str) -> None:
+    fact = row.head, row.relation, row.tail
+    for title, verdict in verdicts.items():
+        st.button(
+            title,
+            f"{title}-{fact!r}",
+            type="tertiary",
+            disabled=is_read_only(),
+            on_click=actions.reporting_at(place, logs.decide_facts),
+            args=[saved.summary.dataset, visitor.name(), {fact: verdict}, saved.new_entities],
+        )
+    asked = {"model": saved.name, "head": row.head, "relation": row.relation, "tail": row.tail}
+    supposed = {name: url.get_all(name) for name in ("with", "new")}
+    hidden = {"without": list(fact)} if row.known else {}
+    st.page_link("pages/explain.py", label="Why?", query_params=asked | supposed | hidden)
 
 
 @st.cache_resource(max_entries=64, show_spinner="Asking about its likeliest relations…")

@@ -1,4 +1,4 @@
-"""The Import tab: upload, check what was read, and keep the graph."""
+"""The Import tab: choose a goal, upload, check what was read, and go on to the answers."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -13,7 +13,9 @@ from linklens.engine.api.workspace import graphs, logs
 
 from ... import wording
 from ..figures import charts
-from ..widgets import actions, text, uploads
+from ..goals import GOALS
+from ..widgets import actions, pickers, text, uploads, url
+from . import training
 from .table_preview import UNSETTLED, UploadedTable, read_once, table
 
 LINES_LISTED, GROUPS_LISTED = 30, 10_000
@@ -23,13 +25,16 @@ Uploaded = tuple[Sources | None, list[UploadedTable | None]]  # no sources until
 
 
 def tab() -> None:
+    goal = asked if (asked := url.get("goal") or "") in GOALS else next(iter(GOALS))
+    is_matching = GOALS[goal].model == "nmn"
+    with st.container(gap="xsmall"):
+        pickers.segments(
+            "What do you want to do?", "goal", list(GOALS), goal, lambda name: GOALS[name].title, wrap=True
+        )
+        text.line(GOALS[goal].example, "note")
     choosing, checking = st.columns([3, 2], gap="large")
     with choosing:
-        kinds = ["One graph", "Two graphs to match"]
-        kind = st.segmented_control(
-            "Import", kinds, default=kinds[0], required=True, label_visibility="collapsed"
-        )
-        sources, uploaded = _one_graph() if kind == kinds[0] else _two_graphs()
+        sources, uploaded = _two_graphs() if is_matching else _one_graph()
     tables = list(filter(None, uploaded))
     columns: Mapping[object, list[ColumnRole]] = {}
     with checking:
@@ -38,11 +43,11 @@ def tab() -> None:
                 text.problem(UNSETTLED)
             elif sources:
                 report, columns = read_once(sources)
-                _keeping(sources, report)
+                _keeping(sources, report, goal)
                 _findings(report)
             else:
                 _what_to_bring()
-                columns = _read_alone(uploaded[:2] if kind != kinds[0] else [])
+                columns = _read_alone(uploaded[:2] if is_matching else [])
         except LinkLensError as error:
             text.problem(error)
     for each in tables:
@@ -91,13 +96,13 @@ def _sources(tables: Sequence[UploadedTable | None]) -> list[Source | None]:
 def _what_to_bring() -> None:
     text.line("A table with one fact in each row", "heading")
     facts = [["Nordwind", "based in", "Zürich"], ["Nordwind", "supplies", "Acme"]]
-    st.dataframe(pd.DataFrame(facts, columns=["Head", "Relation", "Tail"]), hide_index=True)
+    st.dataframe(pd.DataFrame(facts, columns=["Subject", "Relation", "Object"]), hide_index=True)
     text.line("Or with one record in each row", "heading")
     records = [["S1", "Nordwind", "Zürich", "rope; sails"], ["S2", "Acme", "Basel", "anvils; rope"]]
     st.dataframe(pd.DataFrame(records, columns=["Id", "Name", "Town", "Products"]), hide_index=True)
     text.line(
         "Other columns, a header and a title may stay, and text may be gzipped. You will see what was read "
-        "before anything is kept, and which models suit it.",
+        "before anything is kept.",
         "note",
     )
 
@@ -107,24 +112,32 @@ def _read_alone(tables: Sequence[UploadedTable | None]) -> Mapping[object, list[
     return next((read_once(Sources([each.source]))[1] for each in tables if each), {})
 
 
-def _keeping(sources: Sources, report: Report) -> None:
+def _keeping(sources: Sources, report: Report, goal: str) -> None:
     text.line(wording.size(report) + (f", {report.links:,} known pairs" if report.links else ""), "headline")
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        key, hint = f"graph-name-{report.name}", "Decisions and accepted facts are kept under this name."
-        entered = st.text_input("Name", graphs.plain_name(report.name), NAME_LENGTH, key, help=hint)
-        name = graphs.plain_name(entered)
-        is_taken = name in graphs.names()
+    key, hint = f"graph-name-{report.name}", "Decisions and accepted facts are kept under this name."
+    entered = st.text_input("Name", graphs.plain_name(report.name), NAME_LENGTH, key, help=hint)
+    name = graphs.plain_name(entered)
+    is_taken = name in graphs.names()
 
-        def keep() -> None:
-            typed = graphs.plain_name(st.session_state[key])
-            # Not yet warned, if it was typed just before the click, or a colleague has just taken it.
-            if typed in graphs.names() and not (is_taken and typed == name):
-                return
-            st.query_params.from_dict({"view": "train", "graph": graphs.keep(typed, sources, report)})
-            uploads.forget()
+    def keep(trains: bool) -> None:
+        typed = graphs.plain_name(st.session_state[key])
+        # Not yet warned, if it was typed just before the click, or a colleague has just taken it.
+        if typed in graphs.names() and not (is_taken and typed == name):
+            return
+        graph = graphs.keep(typed, sources, report)
+        job = {"job": training.start_for(goal, graph)} if trains else {}
+        st.query_params.from_dict({"view": "train", "graph": graph, "goal": goal, **job})
+        uploads.forget()
 
-        label = "Replace" if is_taken else "Import"
-        st.button(label, type="primary", on_click=actions.reporting_at("import", keep))
+    fit = next(found for found in report.suits if found.model == GOALS[goal].model)
+    press, verb = actions.reporting_at("import", keep), "Replace" if is_taken else "Import"
+    with st.container(horizontal=True):
+        label = f"{verb} and {GOALS[goal].title.lower()}"
+        st.button(label, type="primary", disabled=fit.suits == "no", on_click=press, args=[True])
+        st.button(f"{verb} only", on_click=press, args=[False], help="Then choose the training's settings.")
+    if fit.suits != "well":
+        outlook = "cannot train on" if fit.suits == "no" else "is limited by"
+        text.line(f"The model for this goal {outlook} your data. {for_page(fit.reason)}", "notice")
     if is_taken:
         kept = "Replacing it keeps its models and decisions."
         text.line(f"There is a graph called “{name}” already. {kept}", "notice")
@@ -139,7 +152,7 @@ def _findings(report: Report) -> None:
     text.notices(report.notes)
     for counts in wording.descriptions(report):
         text.line(counts)
-    with st.container(gap="xxsmall"):
+    with st.expander("Which models suit this data"), st.container(gap="xxsmall"):
         for found in report.suits:
             title = f"{found.model.upper()} ({wording.PURPOSES[found.model]}) {wording.SUITS[found.suits]}"
             text.entry(title, for_page(found.reason))

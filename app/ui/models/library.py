@@ -1,28 +1,54 @@
-"""The Checkpoints tab: every model, and one of them beside its baseline."""
+"""The Overview tab: how good one model is, every model in a table, and then the one's figures in full."""
 
 import pandas as pd
 import streamlit as st
 
 from linklens.engine import Evaluation
-from linklens.engine.api.results import MODELS, NAME_LENGTH, Summary
+from linklens.engine.api.results import COMBINED, MODELS, NAME_LENGTH, Summary
 from linklens.engine.api.workspace import is_read_only, models
 from linklens.engine.api.workspace.models import SavedModel
 
 from ... import wording
+from .. import goals
 from ..examples import Parameters
 from ..figures import charts
-from ..widgets import actions, pickers, text, url
+from ..widgets import actions, pickers, quality, text, url
 
 MISTAKES_IN_VIEW = 6
+METRICS_MEAN = (
+    "Hits@1 is the share of test questions whose right answer came first, and Hits@10 the share where it was "
+    "among the first ten. MRR is the mean of 1 / the right answer's rank. For each of them, 1 is perfect."
+)
 
 
 def tab() -> None:
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            with st.container(width=420):
+                saved = pickers.model(MODELS)
+            pickers.opener(saved, "open")
+            st.download_button("Download", saved.path.read_bytes, saved.path.name, on_click="ignore")
+            if not (saved.is_demo or is_read_only()):
+                _managing(saved)
+        actions.show_refusal("managing")
+        summary = saved.summary
+        quality.show(summary)
+        if summary.note:
+            text.line(summary.note, "note")
+        # Drawn only once it is open, since the charts are the slowest part of the page.
+        with (details := st.expander("All its figures and settings", key="figures", on_change="rerun")):
+            if details.open:
+                _details(saved)
+
+    st.subheader("All models", anchor=False)
     listed, problems = models.listed()
-    listing, loading = st.columns([2, 1], gap="large")
+    listing, loading = st.columns([5, 2], gap="large")
     with listing:
-        formats = {"Facts": "localized", "MRR": "%.3f", "Combined MRR": "%.3f", "Baseline MRR": "%.3f"}
-        config = {name: st.column_config.NumberColumn(format=style) for name, style in formats.items()}
-        table = pd.DataFrame(map(_overview, listed.values()))
+        percent = st.column_config.NumberColumn(format="%.0f%%")
+        config = {"Facts": st.column_config.NumberColumn(format="localized")}
+        config |= {"Right answer first": percent, "Baseline": percent}
+        own_first = sorted(listed.values(), key=lambda each: 0 if each.is_demo else -each.modified)
+        table = pd.DataFrame(map(_overview, own_first))
         st.dataframe(table, column_config=config, hide_index=True, placeholder="–")
         for problem in problems:
             text.problem(problem)
@@ -30,37 +56,31 @@ def tab() -> None:
         _uploader()
         text.line(f"Models run here on: {models.device()}.", "note")
 
-    with st.container(border=True):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            saved = pickers.model(MODELS)
-            pickers.opener(saved, "open")
-            st.download_button("Download", saved.path.read_bytes, saved.path.name, on_click="ignore")
-            if not (saved.is_demo or is_read_only()):
-                _managing(saved)
-        actions.show_refusal("managing")
-        summary = saved.summary
-        _figures(summary)
-        if summary.evaluation and summary.evaluation.by_relation:
-            _by_relation(summary.evaluation)
-        if summary.evaluation and summary.evaluation.mistakes:
-            _mistakes(saved, summary.evaluation)
-        with st.expander("Settings"):
-            settings = {"Setting": list(summary.settings), "Value": list(map(str, summary.settings.values()))}
-            st.dataframe(settings, hide_index=True)
-
 
 def _overview(saved: SavedModel) -> dict[str, object]:
     summary = saved.summary
     results = summary.verdict.results if summary.verdict else {}
+    first = {name: 100 * own["hits@1"] for name, own in results.items() if "hits@1" in own}
     return {
         "Name": saved.name,
-        "Model": summary.model.upper(),
+        "Right answer first": first.get(COMBINED),
+        "Baseline": first.get("baseline"),
+        "Made to": goals.served_by(summary.model).title.lower(),
         "Data": summary.dataset,
         "Facts": summary.triples,
-        "MRR": results.get(summary.model, {}).get("mrr"),
-        "Combined MRR": results.get("combined", {}).get("mrr"),
-        "Baseline MRR": results.get("baseline", {}).get("mrr"),
     }
+
+
+def _details(saved: SavedModel) -> None:
+    summary = saved.summary
+    _figures(summary)
+    if summary.evaluation and summary.evaluation.by_relation:
+        _by_relation(summary.evaluation)
+    if summary.evaluation and summary.evaluation.mistakes:
+        _mistakes(saved, summary.evaluation)
+    st.subheader("Settings", anchor=False)
+    settings = {"Setting": list(summary.settings), "Value": list(map(str, summary.settings.values()))}
+    st.dataframe(settings, hide_index=True)
 
 
 def _uploader() -> None:
@@ -74,7 +94,7 @@ def _uploader() -> None:
             st.session_state["uploads"] = key  # a new key empties the widget
             url.update(model=models.add(upload.name, upload.getvalue()))
 
-    st.file_uploader("Upload a checkpoint (.lens)", key=key, on_change=actions.reporting_at("upload", keep))
+    st.file_uploader("Upload a model (.lens)", key=key, on_change=actions.reporting_at("upload", keep))
     actions.show_refusal("upload")
 
 
@@ -86,7 +106,7 @@ def _managing(saved: SavedModel) -> None:
 
     def delete() -> None:
         models.delete(saved)
-        url.update(model="demo:kbgat")
+        url.update(model=None)
 
     with st.popover("Rename", key=f"rename-{name}"), st.form(f"renaming-{name}", border=False):
         st.text_input("New name", name, NAME_LENGTH, f"new-name-{name}")
@@ -96,10 +116,13 @@ def _managing(saved: SavedModel) -> None:
 
 
 def _figures(summary: Summary) -> None:
-    text.verdict(summary)
+    if summary.verdict and not summary.verdict.loses:  # any other verdict is at the top already
+        text.verdict(summary)
+    if summary.evaluation:
+        text.line(METRICS_MEAN, "note")
     training = f"Trained in {summary.training_seconds:,.0f} s on {summary.trained_on.upper()}"
     recipe = f"with preset {summary.preset} and seed {summary.seed}"
-    text.line(f"{wording.size(summary)}. {training}, {recipe}. {summary.note}", "note")
+    text.line(f"{wording.size(summary)}. {training}, {recipe}.", "note")
 
     evaluations = [summary.evaluation, summary.evaluation.open_setting] if summary.evaluation else []
     measured = [evaluation for evaluation in evaluations if evaluation]
@@ -121,7 +144,7 @@ def _by_relation(evaluation: Evaluation) -> None:
         metric = st.segmented_control(
             "Metric",
             list(wording.METRICS),
-            default="mrr",
+            default="hits@1",
             format_func=wording.METRICS.__getitem__,
             required=True,
             label_visibility="collapsed",

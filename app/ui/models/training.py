@@ -10,6 +10,7 @@ from linklens.engine.api.training import can_compare_meanings, devices
 from linklens.engine.api.workspace import graphs, jobs, logs
 
 from ... import wording
+from ..goals import GOALS
 from ..widgets import actions, job_cards, pickers, text, url
 
 DONE_JOBS_SHOWN = 12
@@ -27,7 +28,16 @@ PARTNERS = {
 }
 
 
+def start_for(goal: str, graph: str) -> str:
+    """Start the quick training that serves a goal, and return the job's id."""
+    model = GOALS[goal].model
+    return jobs.start(Order(_usual_name(graph, model), graph, {"model": model, "preset": "quick"}, goal=goal))
+
+
 def tab() -> None:
+    if awaited := jobs.find(url.get("job") or ""):
+        _awaiting(awaited)
+        return
     ordering, following = st.columns([2, 3], gap="large")
     with ordering:
         if names := graphs.names():
@@ -48,6 +58,27 @@ def tab() -> None:
             )
 
 
+def _awaiting(job: jobs.JobStatus) -> None:
+    """One training, which gives way to its answers. A model that loses to the baseline says so first."""
+    if job.state == "done" and (saved := job_cards.model_of(job)):
+        verdict = saved.summary.verdict
+        if st.session_state.pop("awaited", None) == job.id and not (verdict and verdict.loses):
+            pickers.open_answers(saved, job.order.goal)
+    elif job.is_alive:
+        st.session_state["awaited"] = job.id  # who comes back to a finished job's URL is not sent away
+        text.line(
+            "LinkLens is learning the patterns in your data, and will open the answers when it is done. "
+            "If you close the page, the training goes on, and you will find it on this tab.",
+            "lead",
+        )
+    job_cards.show([job])
+    st.button("Show all trainings and settings", on_click=url.update, kwargs={"job": None})
+
+
+def _usual_name(graph: str, model: str) -> str:
+    return f"{graph[: NAME_LENGTH - 6]}-{model}"
+
+
 def _form(graph: ImportedGraph) -> None:
     text.line(f"{wording.size(graph)}.", "note")
     able = {found.model: found for found in graph.suits if found.suits != "no"}
@@ -58,7 +89,8 @@ def _form(graph: ImportedGraph) -> None:
             "notice",
         )
         return
-    best = min(able, key=lambda model: able[model].suits != "well")
+    wanted = GOALS[goal].model if (goal := url.get("goal") or "") in GOALS else None
+    best = min(able, key=lambda model: (model != wanted, able[model].suits != "well"))
     model = st.segmented_control(
         "Model",
         list(able),
@@ -89,7 +121,7 @@ def _form(graph: ImportedGraph) -> None:
             "Time limit, in minutes", min_value=1, value=None, placeholder="None"
         )
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        suggested = f"{graph.name[: NAME_LENGTH - 6]}-{model}"
+        suggested = _usual_name(graph.name, model)
         name = st.text_input("Name of the model", max_chars=NAME_LENGTH, placeholder=suggested)
         # Not in a callback, which would miss a name or a limit that was typed just before the click.
         if st.button("Train", type="primary"):

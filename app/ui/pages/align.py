@@ -6,7 +6,7 @@ from linklens.app import wording
 from linklens.app.server.auth import configured_password
 from linklens.app.ui import examples
 from linklens.app.ui.align import browse, bulk, exchange, queues, retraining
-from linklens.app.ui.widgets import history, pickers, text, url, visitor
+from linklens.app.ui.widgets import history, pickers, text, visitor
 from linklens.engine.api.results import ACCEPTED, IN_BULK, NO_COUNTERPART, SEED, UNSURE
 from linklens.engine.api.review import Review
 from linklens.engine.api.workspace import is_read_only
@@ -21,7 +21,7 @@ VIEWS = {
 }
 
 if is_read_only() or not configured_password():  # a team's curators are dealt a card each instead
-    url.default_to(examples.TWO_LANGUAGES.parameters)
+    pickers.open_on_latest(["nmn"], examples.TWO_LANGUAGES.parameters)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     heading = st.container(gap=None)
     with st.container(width=300):

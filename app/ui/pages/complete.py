@@ -14,8 +14,7 @@ from linklens.engine.api.results import ANY_TYPE
 text.title(
     "Complete", "The best answers come first. Grey ones are already in the data; the others are suggestions."
 )
-for opening in examples.COMPLETE_OPENS_ON:
-    url.default_to(opening)
+pickers.open_on_latest(["kbgat", "fsrl"], *examples.COMPLETE_OPENS_ON)
 teaching, reading = st.columns([3, 7], gap="large")
 
 with teaching:

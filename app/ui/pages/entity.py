@@ -8,7 +8,7 @@ from linklens.app.ui.widgets import pickers, supposing, text, url
 from linklens.engine.api import entities
 from linklens.engine.api.results import MODELS
 
-url.default_to({"model": "demo:kbgat", "entity": "Peru"})
+pickers.open_on_latest(MODELS, {"model": "demo:kbgat", "entity": "Peru"})
 with st.container(horizontal=True, vertical_alignment="bottom"):
     heading = st.container(gap=None)
     with st.container(width=280):

@@ -4,7 +4,7 @@ from linklens.app.ui.models import comparing, importing, library, training, upda
 from linklens.app.ui.widgets import pickers, text, url
 from linklens.engine.api.workspace import is_read_only
 
-VIEWS = {"checkpoints": ("Checkpoints", library.tab), "compare": ("Compare", comparing.tab)}
+VIEWS = {"checkpoints": ("Overview", library.tab), "compare": ("Compare", comparing.tab)}
 if not is_read_only():
     VIEWS |= {
         "import": ("Import a graph", importing.tab),
@@ -12,10 +12,10 @@ if not is_read_only():
         "update": ("Update", updating.tab),
     }
 
-MRR = "MRR is the mean of 1 / rank of the right answer, on facts held out of training. 1 is perfect."
-IMPORT = "Upload your data, check what is read from it, and go on to train a model."
+LEAD = "A model is what LinkLens has learned from your data. Every answer comes from one."
+IMPORT = "Say what you want, upload your data, and check what was read. One button then leads to the answers."
 
-text.title("Models", IMPORT if url.get("view") == "import" and "import" in VIEWS else MRR)
+text.title("Models", IMPORT if url.get("view") == "import" and "import" in VIEWS else LEAD)
 view, place = pickers.tab({name: title for name, (title, _) in VIEWS.items()})
 with place:
     VIEWS[view][1]()

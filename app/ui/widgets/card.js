@@ -67,7 +67,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
       const page = Object.assign(element("a", "page", "↗"), { href: row.address, target: "_self", title: `Open the page of ${row.label}` });
       page.onclick = (event) => event.stopPropagation();
       const reason = row.reason ? [element("small", "reason", row.reason)] : [];
-      const line = tableRow(row.key || data.blind ? "" : "out", row.key, [element("bdi", "name", row.label), row.address ? page : "", ...badges, ...reason], row, row.parts);
+      const parts = row.parts.map((value, at) => element("span", "", element("span", "part-name", data.columns[at]), value));
+      const line = tableRow(row.key || data.blind ? "" : "out", row.key, [element("bdi", "name", row.label), row.address ? page : "", ...badges, ...reason], row, parts);
       line.setAttribute("aria-selected", row === chosen());
       line.onclick = () => choose(row);
       return line;

@@ -10,10 +10,12 @@ from linklens.engine.api import for_page
 from linklens.engine.api.results import Validation
 from linklens.engine.api.workspace import jobs, models
 from linklens.engine.api.workspace.jobs import JobStatus
+from linklens.engine.api.workspace.models import SavedModel
 
 from ... import wording
+from .. import goals
 from ..figures import charts
-from . import actions, pickers, text
+from . import actions, pickers, quality, text
 
 SECONDS_BETWEEN_LOOKS = 1
 
@@ -26,9 +28,14 @@ def show(listed: Sequence[JobStatus]) -> None:
         if not job.is_alive:
             with _card(job):
                 if job.state == "done":
-                    _result(job, is_latest=job is listed[0])
+                    _result(job)
                 else:
                     _unfinished(job)
+
+
+def model_of(job: JobStatus) -> SavedModel | None:
+    """The model that a finished job made, whatever its name is now."""
+    return next((each for each in models.listed()[0].values() if each.modified == job.written_at), None)
 
 
 def _card(job: JobStatus) -> DeltaGenerator:
@@ -36,6 +43,8 @@ def _card(job: JobStatus) -> DeltaGenerator:
     what = "NMN, with decisions"
     if order.graph:
         what = f"{order.plan['model'].upper()} on {order.graph}, {order.plan['preset']}"
+    if goal := goals.GOALS.get(order.goal or ""):
+        what = f"{goal.title} · {what}"
     with card:
         text.entry(order.name, what)
     return card
@@ -69,7 +78,7 @@ def _progress(job: JobStatus) -> None:
         words += f" {wording.time_left(progress.task_seconds_left)} of this stage."
     text.line(words)
     st.progress(progress.done / progress.steps if progress.steps else 0.0)
-    if progress.losses:
+    if progress.losses and not job.order.goal:  # who only wants answers has no use for the curves
         left, right = st.columns(2)
         with left:
             charts.losses(progress.loss_of, progress.losses, f"losses-{job.id}")
@@ -81,27 +90,23 @@ def _progress(job: JobStatus) -> None:
                 text.line("The validation curve starts after the first check.", "note")
 
 
-def _result(job: JobStatus, is_latest: bool) -> None:
-    saved = next((each for each in models.listed()[0].values() if each.modified == job.written_at), None)
-    if saved is None:
+def _result(job: JobStatus) -> None:
+    if (saved := model_of(job)) is None:
         text.line("It is done. Its model has since been deleted.", "note")
     else:
-        summary = saved.summary
         if saved.name != job.order.name:
             text.line(f"Kept as {saved.name}.")
-        text.verdict(summary)
+        quality.show(saved.summary)
         if job.order.checkpoint:
             text.line(
                 "Its test leaves out the pairs that became seeds, "
                 "so its figures do not compare with the old model's.",
                 "note",
             )
-        if is_latest and summary.evaluation:
-            charts.metrics(summary.evaluation, f"metrics-{job.id}", 220)
     with st.container(horizontal=True):
         if saved:
             onward = {"queue": "disagreements"} if job.order.checkpoint else {}
-            pickers.opener(saved, f"open-{job.id}", **onward)
+            pickers.opener(saved, f"open-{job.id}", job.order.goal, **onward)
         _button(job, "Dismiss", "dismiss")
 
 

@@ -12,6 +12,8 @@ from linklens.engine.api.workspace import models
 from linklens.engine.api.workspace.models import SavedModel
 
 from ... import wording
+from .. import goals
+from ..examples import Parameters
 from . import url
 
 LISTED_WHOLE = 5000  # a selectbox sends the browser every option, so more are searched on the server
@@ -20,11 +22,21 @@ SEARCH_RESULTS = 50
 Describe = Callable[[Any], str]  # gives an option its title
 
 
+def open_on_latest(kinds: Sequence[str], *demos: Parameters) -> None:
+    """A URL that asks for nothing gets the person's latest model, or else the first of the demo's views."""
+    if not st.query_params and (latest := models.latest(kinds)):
+        url.update(model=latest.name)
+    for parameters in demos:
+        url.default_to(parameters)
+
+
 def model(kinds: Sequence[str]) -> SavedModel:
     usable = {name: saved for name, saved in models.listed()[0].items() if saved.summary.model in kinds}
-    saved = models.find(url.get("model") or next(iter(usable)))
+    named = url.get("model")
+    saved = models.find(named) if named else models.latest(kinds) or next(iter(usable.values()))
     if saved.name not in usable:
         raise LinkLensError(f"This page needs a {' or '.join(kinds).upper()} model.", "Choose another.")
+    url.update(model=saved.name)  # or a colleague's newer model would take its place at the next click
 
     def describe(name: str) -> str:
         summary = usable[name].summary
@@ -37,10 +49,18 @@ def model(kinds: Sequence[str]) -> SavedModel:
     return saved
 
 
-def opener(saved: SavedModel, key: str, **parameters: str) -> None:
-    page = "align" if saved.summary.model == "nmn" else "complete"
-    if st.button(f"Open in {page.capitalize()}", type="primary", key=key):
-        st.switch_page(f"pages/{page}.py", query_params={"model": saved.name, **parameters})
+def opener(saved: SavedModel, key: str, goal: str | None = None, **parameters: str) -> None:
+    if st.button(f"Open in {_page_for(saved, goal).capitalize()}", type="primary", key=key):
+        open_answers(saved, goal, **parameters)
+
+
+def open_answers(saved: SavedModel, goal: str | None = None, **parameters: str) -> None:
+    url.forget_all()  # or the other pages would go back to the model that they showed before
+    st.switch_page(f"pages/{_page_for(saved, goal)}.py", query_params={"model": saved.name, **parameters})
+
+
+def _page_for(saved: SavedModel, goal: str | None) -> str:
+    return goals.GOALS.get(goal or "", goals.served_by(saved.summary.model)).page
 
 
 def ranker_in_url(saved: SavedModel) -> str:
@@ -98,8 +118,13 @@ def segments(
 
 def tab(titles: Mapping[str, str], parameter: str = "view") -> tuple[str, DeltaGenerator]:
     """Show tabs with these titles, by name. Return the open one's name, from the URL, and its place."""
-    names, key = {title: name for name, title in titles.items()}, f"{parameter}-{'-'.join(titles)}"
+    names, base = {title: name for name, title in titles.items()}, f"{parameter}-{'-'.join(titles)}"
     chosen = view if (view := url.get(parameter) or "") in titles else next(iter(titles))
+    # Streamlit scrolls the page to tabs that a script has switched, but not to new ones. So it gets new ones.
+    made = st.session_state.get(base, 0)
+    if st.session_state.get(f"{base}-{made}", titles[chosen]) != titles[chosen]:
+        made = st.session_state[base] = made + 1
+    key = f"{base}-{made}"
     st.session_state[key] = titles[chosen]
     places = st.tabs(
         list(names), key=key, on_change=lambda: url.update(**{parameter: names[st.session_state[key]]})

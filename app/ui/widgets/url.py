@@ -6,6 +6,23 @@ import streamlit as st
 
 from ..examples import Parameters
 
+# Streamlit adds an entry to the browser's history for each parameter that changes, so Back would stop at
+# half-made URLs. Only the first change after a click or a key adds one, and the others amend it.
+_ONE_ENTRY = """<script class="ll-script">
+if (!Object.hasOwn(history, "pushState")) {
+  let hasActed = false;
+  for (const type of ["click", "pointerdown", "keydown"]) addEventListener(type, () => hasActed = true, true);
+  history.pushState = (...entry) => {
+    History.prototype[hasActed ? "pushState" : "replaceState"].apply(history, entry);
+    hasActed = false;
+  };
+}
+</script>"""
+
+
+def keep_one_history_entry_for_each_action() -> None:
+    st.html(_ONE_ENTRY, unsafe_allow_javascript=True)
+
 
 def get(name: str) -> str | None:
     return st.query_params.get(name)
@@ -54,6 +71,11 @@ def restore(page: str) -> None:
     """The navigation bar drops the URL's parameters; coming back to a page should not."""
     if not st.query_params and (remembered := st.session_state.get(f"link-{page}")):
         st.query_params.from_dict(remembered)
+
+
+def forget_all() -> None:
+    for key in [key for key in st.session_state if str(key).startswith("link-")]:
+        del st.session_state[key]
 
 
 def forget(page: str) -> None:

@@ -46,9 +46,14 @@ def alive() -> list[JobStatus]:
     return [status for status in statuses if status.is_alive]
 
 
-def start(order: Order) -> None:
+def find(job_id: str) -> JobStatus | None:
+    return next((_status(job) for job in jobs.all_jobs() if job.folder.name == job_id), None)
+
+
+def start(order: Order) -> str:
+    """Return the job's id."""
     require_permission()
-    jobs.start(order)
+    return jobs.start(order).folder.name
 
 
 def control(job_id: str, action: Control) -> None:

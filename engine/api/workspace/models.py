@@ -102,6 +102,12 @@ def find(name: str) -> SavedModel:
     return usable[name]
 
 
+def latest(kinds: Sequence[str]) -> SavedModel | None:
+    """The workspace's newest model of those kinds. A demo does not count."""
+    own = (saved for saved in listed()[0].values() if not saved.is_demo and saved.summary.model in kinds)
+    return max(own, key=lambda saved: saved.modified, default=None)
+
+
 def device() -> str:
     """A description of the device on which the app's models answer."""
     return describe(device_for_threads())
