@@ -62,8 +62,8 @@ A_FAILURE = Example(
 )
 EXAMPLES = [MISSING_LINKS, FEW_EXAMPLES, TWO_LANGUAGES, TWO_TABLES, A_FAILURE]
 
-# Who comes to Complete to work gets the best ranker, and known facts beside suggestions on the first screen.
+# Who comes to Complete to work gets the best ranker, and suggestions on the first screen.
 COMPLETE_OPENS_ON: list[Parameters] = [
-    {"model": "demo:kbgat", "relation": "generates electricity from", "given": "Peru"},
+    {"model": "demo:kbgat", "relation": "generates electricity from", "given": "Peru", "show": "new"},
     FEW_EXAMPLES.parameters,
 ]

@@ -1,6 +1,6 @@
 """What a person may want from their data: for each goal, the model that serves it and the page of answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -9,6 +9,7 @@ class Goal:
     example: str
     model: str
     page: str
+    view: dict[str, str] = field(default_factory=dict)  # the parameters that list all the answers, best first
 
 
 GOALS = {
@@ -17,6 +18,7 @@ GOALS = {
         "See which facts your data probably lacks, such as a route that an airline flies.",
         "kbgat",
         "complete",
+        {"tab": "Discover"},
     ),
     "check": Goal(
         "Check facts",
@@ -35,6 +37,7 @@ GOALS = {
         "See which records of two files are the same thing, such as one product in two shops.",
         "nmn",
         "align",
+        {"view": "browse"},
     ),
 }
 

@@ -19,7 +19,7 @@ ORDERS = {
 
 
 def tab(review: Review) -> None:
-    filters, listing = st.columns([1, 2], gap="large")
+    filters, listing = st.columns([1, 3], gap="medium")
     with filters:
         typed = st.text_input(
             "Search", type="search", live=True, placeholder="Search either side", label_visibility="collapsed"
@@ -56,12 +56,12 @@ def tab(review: Review) -> None:
         st.dataframe(
             table.drop(columns=["source", "target"]),
             column_config={
-                "source_label": st.column_config.TextColumn("Source", width=200),
-                "target_label": st.column_config.TextColumn("Target", width=220),
+                "source_label": st.column_config.TextColumn("Source", width=285),
+                "target_label": st.column_config.TextColumn("Target", width=285),
                 "confidence": st.column_config.ProgressColumn(
-                    "Confidence", format="%.1f%%", min_value=0, max_value=100, width=130
+                    "Confidence", format="%.1f%%", min_value=0, max_value=100, width=120
                 ),
-                "status": st.column_config.TextColumn("Status", width=120),
+                "status": st.column_config.TextColumn("Status", width=110),
                 "conflict": st.column_config.CheckboxColumn("Conflict", width=70),
             },
             hide_index=True,

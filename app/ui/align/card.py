@@ -24,7 +24,7 @@ PARTS = {
     "neighbours": "Neighbours",
     "model": "NMN",
     "decisions": "Decisions",
-    "rivals": "Rivals",
+    "rivals": "Competition",
 }
 VERDICTS: dict[str, results.Verdict] = {
     "accept": "accepted",

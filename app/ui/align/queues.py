@@ -1,6 +1,7 @@
 """The Review tab: a queue of sources, one card at a time."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -10,43 +11,58 @@ from ..widgets import pickers, text, url
 from ..widgets.card import Press, search
 from . import card
 
-# Each queue's title, and what to say when it is empty.
-TITLES = {
-    "wrong": ("Most likely wrong", "Every source has a decision."),
-    "conflicts": ("Conflicts", "No two sources want the same target."),
-    "names": (
-        "Names and the rest disagree",
-        "No open source has one best candidate by its name and another by its attributes and neighbours.",
+
+class Queue(NamedTuple):
+    title: str
+    holds: str
+    when_empty: str
+
+
+QUEUES = {
+    "wrong": Queue(
+        "Most likely wrong",
+        "The model's most doubtful matches come first. Browse lists its best ones.",
+        "Every source has a decision.",
     ),
-    "unsure": ("Unsure", "Nothing is marked as unsure."),
-    "disagreements": (
+    "conflicts": Queue(
+        "Conflicts",
+        "Each of these sources wants a target that another wants too.",
+        "No two sources want the same target.",
+    ),
+    "names": Queue(
+        "Names and the rest disagree",
+        "For these, the name points to one candidate, and the other evidence to another.",
+        "Among the undecided sources, no name clearly disagrees with the other evidence.",
+    ),
+    "unsure": Queue("Unsure", "Somebody marked these as unsure.", "Nothing is marked as unsure."),
+    "disagreements": Queue(
         "Model disagrees",
-        "The model disputes no decision that was imported, or made with another model.",
+        "This model would decide these otherwise than they were decided.",
+        "The model agrees with the decisions that were imported, or made with another model.",
     ),
 }
 
 
 def tab(review: Review) -> None:
     sources, targets = review.sources, review.targets
-    name = queue if (queue := url.get("queue")) in TITLES else "wrong"
+    name = queue if (queue := url.get("queue")) in QUEUES else "wrong"
     passed: set[str] = st.session_state.setdefault(f"passed-{(review.saved.name, name)!r}", set())
     listed = review.queue(name)
     asked = sources.identify(named) if (named := url.get("source")) else None
     dealt = review.deal([asked] if asked else (source for source in listed if source not in passed))
     source = asked or dealt
 
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
         pickers.segments(
             "Queue",
             "queue",
-            list(TITLES),
+            list(QUEUES),
             name,
-            lambda queue: TITLES[queue][0],
+            lambda queue: QUEUES[queue].title,
             resets=("source", "target"),
             label_visibility="collapsed",
             wrap=True,
         )
-        text.line(f"{len(listed):,} in this queue", "note")
         if source is not None:
             with st.container(horizontal=True, horizontal_alignment="right", wrap=False, width=400):
                 search(
@@ -56,6 +72,8 @@ def tab(review: Review) -> None:
                     placeholder="Search the whole target graph",
                     label_visibility="collapsed",
                 )
+    if listed:
+        text.line(f"{len(listed):,} in this queue. {QUEUES[name].holds}", "note")
     if source is None:
         _nothing_left(review, name, listed, passed)
         return
@@ -99,7 +117,7 @@ def _return_to(review: Review, press: Press, passed: set[str]) -> None:
 
 def _nothing_left(review: Review, name: str, listed: Sequence[str], passed: set[str]) -> None:
     left = f"You have passed over the {len(listed):,} in this queue, or others have them open."
-    words = left if listed else TITLES[name][1]
+    words = left if listed else QUEUES[name].when_empty
     card.show_empty(review, words, lambda press: _return_to(review, press, passed))
     if listed:
         st.button("Go through them again", on_click=passed.clear)

@@ -71,7 +71,7 @@ def listing(state: CompleteState) -> None:
     entities, relations = state.entities, state.relations
     table = pd.DataFrame(
         [(entities.label_of(h), relations.label_of(r), entities.label_of(t)) for h, r, t in kept],
-        columns=["Head", "Relation", "Tail"],
+        columns=["Subject", "Relation", "Object"],
     )
     # A selection is only a position, so each different list gets a table of its own.
     selection = st.dataframe(table, hide_index=True, key=f"accepted-{hash(tuple(kept))}", on_select="rerun")

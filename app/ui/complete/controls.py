@@ -14,6 +14,8 @@ from ... import wording
 from ..widgets import actions, pickers, text, url, visitor
 from .state import CompleteState, put_examples_in_url
 
+ASKED_FOR = {"tails": "Objects", "heads": "Subjects", "relation": "Relation"}
+
 
 def start_from(state: CompleteState, relation: str | None) -> None:
     url.update(relation=relation, name=None)
@@ -44,7 +46,7 @@ def record(state: CompleteState) -> None:
         if each.relation == state.relation and state.ranker in each.results:
             first, top_ten = (each.results[state.ranker][name] for name in ("hits@1", "hits@10"))
             words += (
-                f" In {each.queries:,} test questions, {wording.ranker(state.ranker)} put the answer "
+                f" In {each.queries:,} test questions, {wording.ranker(state.ranker)} put the right answer "
                 f"first {first:.0%} of the time, and in its top ten {top_ten:.0%}."
             )
     text.line(words, "note")
@@ -129,21 +131,27 @@ def question_bar(state: CompleteState) -> tuple[str, str | None]:
         head, tail = completion.sample_pair(state.model, None if state.for_relations else state.taught)
         url.update(given=tail if state.for_heads else head)
     given, other = entities.identify(url.get("given") or ""), None
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    # Discover asks about every entity, so the chosen one would only mislead.
+    asks_all = url.get("tab") == "Discover" and not (state.few_shot or state.for_relations)
+    with st.container(horizontal=True, vertical_alignment="bottom", key="question"):
         pickers.item(
-            "Tail" if state.for_heads else "Head", entities, given, lambda key: url.update(given=key)
+            "Object" if state.for_heads else "Subject",
+            entities,
+            None if asks_all else given,
+            lambda key: url.update(given=key, tab=None if asks_all else url.get("tab")),
+            placeholder="All of them. Choose one to see its answers.",
         )
         if state.for_relations:
             other = entities.identify(url.get("other") or completion.sample_neighbour(state.model, given))
             url.update(other=other)
-            pickers.item("Tail", entities, other, lambda key: url.update(other=key))
+            pickers.item("Object", entities, other, lambda key: url.update(other=key))
         _ask_for(state)
         pickers.ranker(state.saved)
 
     if other is not None:
         text.headline(state.link(given), "→ ? →", state.link(other))
     else:
-        ends: list[text.Name] = [state.link(given), "?"]
+        ends: list[text.Name] = ["?" if asks_all else state.link(given), "?"]
         text.headline(ends[state.for_heads], f"→ {state.relation_label} →", ends[not state.for_heads])
     return given, other
 
@@ -160,4 +168,4 @@ def new_only_switch(state: CompleteState) -> None:
 def _ask_for(state: CompleteState) -> None:
     chosen = "relation" if state.for_relations else "heads" if state.for_heads else "tails"
     options = ["tails", "heads"] if state.few_shot else ["tails", "heads", "relation"]
-    pickers.segments("Ask for", "ask", options, chosen, str.capitalize)
+    pickers.segments("Ask for", "ask", options, chosen, ASKED_FOR.__getitem__)

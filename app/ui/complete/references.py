@@ -67,7 +67,7 @@ def _adding(state: CompleteState) -> None:
             draft[end] = None
         with column:
             pickers.item(
-                f"New {end}",
+                "New subject" if end == "head" else "New object",
                 entities,
                 draft[end],
                 lambda entity, end=end: draft.update({end: entity}),  # type: ignore[misc]
@@ -95,7 +95,7 @@ def _adding(state: CompleteState) -> None:
     st.button("Add pair", on_click=add_button, args=[new], disabled=None in new, width="stretch")
     with st.expander("Paste pairs"), st.form("paste", border=False):
         st.text_area(
-            "A pair on each line", key="pasted", placeholder="head → tail, or two spreadsheet columns"
+            "A pair on each line", key="pasted", placeholder="subject → object, or two spreadsheet columns"
         )
         st.form_submit_button("Add these", on_click=actions.reporting_at("references", add_pasted))
     if repeated := st.session_state.pop("repeated", None):

@@ -67,8 +67,7 @@ def _one_graph() -> Uploaded:
 def _two_graphs() -> Uploaded:
     sides = ("first", "second")
     first, second = (
-        table(f"{side.capitalize()} graph: {FORMS}", side.capitalize(), _purpose(f"{side}-nodes"))
-        for side in sides
+        table(f"The {side} set: {FORMS}", side.capitalize(), _purpose(f"{side}-nodes")) for side in sides
     )
     links = table(
         "Known pairs, if you have any: a table, SSSOM, owl:sameAs or an OAEI alignment", "links", "pairs"

@@ -32,7 +32,8 @@ ENCODINGS = {
     "cp949": "Korean (949)",
     "mac_roman": "Mac Roman",
 }
-UNSETTLED = "Choose the columns that hold the head, the relation and the tail of each fact."
+UNSETTLED = "Choose the columns that hold the subject, the relation and the object of each fact."
+PART_TITLES = {"head": "subject", "tail": "object"}
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class UploadedTable:
             for at, part in enumerate(found.parts):
                 options = names | ({NO_COLUMN: "None: a plain link"} if part == "relation" else {})
                 on_choice = partial(self.choices.pick, found.header.line, picks, at)
-                label = part.capitalize()
+                label = PART_TITLES.get(part, part).capitalize()
                 self.choices.select(label, options, picks[at], on_choice, width=200, placeholder="Choose")
         return picks
 
@@ -155,6 +156,7 @@ def _rows(found: Preview, roles: dict[int, str]) -> None:
         line > found.header.line and all("".join(cells[at : at + 1]) for at in needed) for line, cells in rows
     ]
     is_read = [[whole and at in roles for at in range(table.shape[1])] for whole in is_whole]
+    roles = {at: PART_TITLES.get(role, role) for at, role in roles.items()}
     titles = [roles[at].upper() if at in roles else f"{at + 1}" for at in range(table.shape[1])]
     titles = [f"{title} {at + 1}" if title in titles[:at] else title for at, title in enumerate(titles)]
     table.columns = pd.Index(titles)

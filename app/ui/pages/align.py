@@ -22,7 +22,7 @@ VIEWS = {
 
 if is_read_only() or not configured_password():  # a team's curators are dealt a card each instead
     pickers.open_on_latest(["nmn"], examples.TWO_LANGUAGES.parameters)
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with st.container(horizontal=True, vertical_alignment="bottom", key="page-top"):
     heading = st.container(gap=None)
     with st.container(width=300):
         saved = pickers.model(["nmn"])

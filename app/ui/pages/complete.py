@@ -12,9 +12,12 @@ from linklens.engine.api import completion
 from linklens.engine.api.results import ANY_TYPE
 
 text.title(
-    "Complete", "The best answers come first. Grey ones are already in the data; the others are suggestions."
+    "Complete",
+    "Find the facts that the data probably lacks. Accept or reject each one, or ask why it is suggested.",
 )
 pickers.open_on_latest(["kbgat", "fsrl"], *examples.COMPLETE_OPENS_ON)
+if not url.get("given"):  # Known facts come first, and could fill the whole first screen.
+    url.update(show="new")
 teaching, reading = st.columns([3, 7], gap="large")
 
 with teaching:

@@ -5,11 +5,11 @@ import streamlit as st
 from linklens.app import wording
 from linklens.app.ui.entity import neighbourhood, sections
 from linklens.app.ui.widgets import pickers, supposing, text, url
-from linklens.engine.api import entities
+from linklens.engine.api import completion, entities
 from linklens.engine.api.results import MODELS
 
 pickers.open_on_latest(MODELS, {"model": "demo:kbgat", "entity": "Peru"})
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with st.container(horizontal=True, vertical_alignment="bottom", key="page-top"):
     heading = st.container(gap=None)
     with st.container(width=280):
         saved = supposing.in_url(pickers.model(MODELS))
@@ -18,7 +18,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         side = "target" if url.get("graph") == "target" else "source"
         pickers.segments("Graph", "graph", entities.SIDES, side, str.capitalize, resets=["entity"])
     names = entities.names_in(model, side)
-    entity = entities.described(model, url.get("entity") or names.ids[0], side, sections.SIMILAR)
+    asked = url.get("entity") or (names.ids[0] if side else completion.sample_pair(model, None)[0])
+    entity = entities.described(model, asked, side, sections.SIMILAR)
     with st.container(width=280, gap="xxsmall"):
         pickers.item("Entity", names, entity.id, lambda key: url.update(entity=key))
 with heading:

@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from linklens.app import wording
-from linklens.app.ui import examples
 from linklens.app.ui.explain import closer_looks, controls, guide, subgraphs, whatif
+from linklens.app.ui.explain.opening import choose_an_answer
 from linklens.app.ui.explain.state import ExplainState, seen_through
 from linklens.app.ui.figures import figure_files, network
 from linklens.app.ui.widgets import fields, supposing, text, url
@@ -23,7 +23,7 @@ FLOW_LEAD = (
 )
 FIELDS_LEAD = "The two entities side by side, with what each field adds to the score of their match."
 
-url.default_to(examples.A_FAILURE.parameters)
+choose_an_answer()
 saved = models.find(url.get("model") or "")
 # The tour's stories are about the demo as it comes, whatever has been accepted since.
 is_touring = url.get("tour") and not url.get("with")

@@ -14,7 +14,7 @@ VIEWS = {
     "export": ("Export", exporting.tab),
 }
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with st.container(horizontal=True, vertical_alignment="bottom", key="page-top"):
     heading = st.container(gap=None)
     with st.container(width=300):
         saved = pickers.model(["kbgat"])

@@ -44,7 +44,8 @@ with st.container(key="cards-examples"):
 
 st.subheader("How to read the answers", anchor=False)
 st.markdown(
-    "- **Confidence** is the chance that an answer is right. Of ten answers at 80%, expect about eight.\n"
+    "- **Confidence** estimates the chance that an answer is right. If your data is nearly complete, it is "
+    "too high for suggested facts.\n"
     "- **The baseline** is a simple guess, such as the most common answer. Trust a model where it does "
     "better than that.\n"
     "- **Why?** shows the facts behind an answer. LinkLens takes each fact out and scores the answer again, "

@@ -14,9 +14,9 @@ from ..models.table_preview import show_as_read, table
 from ..widgets import text
 
 TITLES = {
-    "head_label": "Head",
+    "head_label": "Subject",
     "relation_label": "Relation",
-    "tail_label": "Tail",
+    "tail_label": "Object",
     "confidence": "Confidence",
     "instead_label": "Instead",
     "reason": "Reason",
@@ -28,7 +28,7 @@ def tab(review: FactReview) -> None:
         text.line("This app is read-only, so it takes no uploads.", "lead")
         return
     uploaded = table(
-        "Claims to check: a table with a head, a relation and a tail in each row", "claims", "edges"
+        "Claims to check: a table with a subject, a relation and an object in each row", "claims", "edges"
     )
     if uploaded is None:
         text.line("Name each entity as the graph does, by its id or its label. Nothing is stored.", "note")

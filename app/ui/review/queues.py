@@ -35,7 +35,9 @@ def suggestions(review: FactReview) -> None:
     counts = completion.fact_counts(review.saved.load())
     usual = max(counts, key=counts.__getitem__)
     bar = _bar(review, usual)
-    listed = review.suggestions(url.get("relation") or usual, st.spinner("Asking about every likely head…"))
+    listed = review.suggestions(
+        url.get("relation") or usual, st.spinner("Asking about every likely subject…")
+    )
     _queue(review, "suggestions", listed, bar, "No suggestion is left for this relation.")
 
 
@@ -69,7 +71,7 @@ def _queue(review: FactReview, name: str, listed: Sequence[FactIds], bar: DeltaG
         with st.container(width=280):
             hint = "Search for the right one"
             card.search(
-                "Another tail", review.entities, lambda tail: url.update(instead=tail), placeholder=hint
+                "Another object", review.entities, lambda tail: url.update(instead=tail), placeholder=hint
             )
         text.line(f"{len(listed):,} in this queue", "note")
     if dealt is None:

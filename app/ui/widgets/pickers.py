@@ -56,7 +56,10 @@ def opener(saved: SavedModel, key: str, goal: str | None = None, **parameters: s
 
 def open_answers(saved: SavedModel, goal: str | None = None, **parameters: str) -> None:
     url.forget_all()  # or the other pages would go back to the model that they showed before
-    st.switch_page(f"pages/{_page_for(saved, goal)}.py", query_params={"model": saved.name, **parameters})
+    view = goals.GOALS[goal].view if goal in goals.GOALS else {}
+    st.switch_page(
+        f"pages/{_page_for(saved, goal)}.py", query_params={"model": saved.name, **view, **parameters}
+    )
 
 
 def _page_for(saved: SavedModel, goal: str | None) -> str:

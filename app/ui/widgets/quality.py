@@ -1,5 +1,7 @@
 """How good a model is, in a sentence. It speaks of `combined`, which is the ranker that answers."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from linklens.engine.api.results import COMBINED, Summary
@@ -22,24 +24,25 @@ def show(summary: Summary) -> None:
 def sentences(summary: Summary) -> list[str]:
     """The main figure first, then what puts it in proportion. There are none for an unmeasured model."""
     verdict = summary.verdict
-    if verdict is None or "hits@1" not in verdict.results[COMBINED]:
+    if verdict is None or not all({"hits@1", "hits@10"} <= set(own) for own in verdict.results.values()):
         return []
     combined, is_matcher = verdict.results[COMBINED], summary.model == "nmn"
-    first, by_baseline = _times(combined["hits@1"], verdict.results["baseline"]["hits@1"])
-    questions = wording.count(verdict.protocol.queries, "question")
+    asked = verdict.protocol.queries
+    shares = combined["hits@1"], verdict.results["baseline"]["hits@1"], combined["hits@10"]
+    first, by_baseline, among_ten = _times(shares, asked)
     hidden = "known pairs" if is_matcher else "facts"
     said = [
         f"The right {'match' if is_matcher else 'answer'} was first {first}.",
-        f"The test asked {questions} about {hidden} that were hidden during training.",
+        f"The test asked {wording.count(asked, 'question')} about {hidden} that were hidden during training.",
     ]
     if "f1" in combined:
         said.append(
             f"The matches with at least 50% confidence included {combined['recall']:.0%} of those pairs."
         )
     else:
-        said.append(f"The right one was among the first ten {_times(combined['hits@10'])[0]}.")
+        said.append(f"The right one was among the first ten {among_ten}.")
     said.append(f"A simple baseline ({wording.baseline(summary)}) had it first {by_baseline}.")
-    if verdict.protocol.queries < wording.FEW_QUERIES:
+    if asked < wording.FEW_QUERIES:
         said.append("With so few questions, these figures are rough.")
     if summary.stopped_early:
         said.append("Training was stopped early.")
@@ -48,9 +51,12 @@ def sentences(summary: Summary) -> list[str]:
     return said
 
 
-def _times(*shares: float) -> list[str]:
-    """In tenths, unless those would say "never" or "always", or make two different shares look alike."""
-    tenths = {round(10 * share) for share in shares}
-    whole = 10 if len(tenths) == len(shares) and not tenths & {0, 10} else 100
+def _times(shares: Sequence[float], questions: int) -> list[str]:
+    """A small test is counted whole. Tenths will do unless they say "never" or "always", or hide a gap."""
+    tenths = [round(10 * share) for share in shares]
+    if questions < wording.FEW_QUERIES:
+        whole = questions
+    else:
+        whole = 100 if {0, 10} & set(tenths) or len(set(tenths)) < len(tenths) else 10
     counts = (min(round(whole * share), whole - 1) if share < 1 else whole for share in shares)
     return [f"{wording.count(count, 'time')} in {whole}" for count in counts]
