@@ -38,7 +38,7 @@ def test_zinc_is_the_first_suggestion_beside_perus_known_resources():
     assert next(row.tail for row in rows if not row.known) == "zinc"
 
 
-def test_complete_opens_on_known_facts_and_suggestions_together():
+def test_complete_opens_on_a_question_with_both_known_facts_and_convincing_suggestions():
     link = examples.COMPLETE_OPENS_ON[0]
     model = engine.load(link["model"], device="cpu")
     result = engine.complete(model, head=link["given"], relation=link["relation"], top=4)

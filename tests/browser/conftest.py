@@ -72,6 +72,14 @@ def _no_verdicts_left(workspace):
         log.decide(decision.curator, {fact: "withdrawn"})
 
 
+@pytest.fixture(autouse=True)
+def _no_models_left(workspace):
+    """The pages open on the latest model, so no test leaves one for the next."""
+    yield
+    for path in workspace.glob("checkpoints/*.lens"):
+        path.unlink()
+
+
 @pytest.fixture
 def open_page(browser):
     outside, errors = [], []

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 import numpy as np
 import pytest
-from driving import choose, downloaded, drawn, key, open_tab, press, ready, settle
+from driving import choose, downloaded, drawn, key, open_tab, press, ready, settle, squeezed
 from graphs import TINY
 from playwright.sync_api import expect
 from serving import running_app
@@ -187,6 +187,19 @@ def test_a_reload_repeats_nothing_and_keeps_the_card_the_name_and_undo(at, steps
     assert steps() == [[("秘鲁", "Peru", "accepted")], 1]
 
 
+def test_back_goes_through_the_cards_that_were_shown(at):
+    page, shown = at(), []
+    for _ in range(2):
+        shown.append(source(page).inner_text())
+        key(page, "s")
+        expect(source(page)).not_to_have_text(shown[-1])
+        ready(page)
+    for label in reversed(shown):
+        page.go_back()
+        expect(source(page)).to_have_text(label)
+        ready(page)
+
+
 def test_a_taken_target_shows_both_claims_and_moves_in_one_step(at, log, steps):
     page = at()
     key(page, "a")
@@ -237,6 +250,7 @@ def test_browse_filter_and_open_a_match(at, bench, demo):
     expect(page.locator("[data-testid=stDataFrame] canvas").first).to_be_visible()
     settle(page)
     page.get_by_test_id("stDataFrame").click(position={"x": 50, "y": 52})
+    page.get_by_role("button", name="Review this match").click()
     expect(source(page)).to_have_text("秘鲁印第")
     open_tab(page, "History")
     page.keyboard.press("a")
@@ -338,6 +352,11 @@ def test_records_are_shown_field_by_field_and_an_attribute_can_be_taken_away(at)
     assert "French" in languages.locator("mark").all_inner_texts()
     assert "Italian" not in languages.locator("mark").all_inner_texts()
     assert drawn(page, "edges")
+    for width in (390, 820):
+        page.set_viewport_size({"width": width, "height": 1000})
+        assert squeezed(page) == []
+        expect(page.locator(".card tr[aria-selected=true]").get_by_text("Attributes")).to_be_visible()
+    page.set_viewport_size({"width": 1366, "height": 1000})
     page.get_by_text("What if?").click()
     page.get_by_role("combobox", name="Remove an attribute").wait_for()
     population = page.locator(".ll-fields tr", has_text="population / inhabitants")

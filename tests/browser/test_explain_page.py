@@ -243,10 +243,13 @@ def test_a_match_loses_a_fact_of_either_graph(app, open_page, demo):
 
 def test_the_tour_goes_through_every_stop(app, open_page):
     page = open_page(app)
+    page.set_viewport_size({"width": 1366, "height": 700})
     page.get_by_role("button", name="Take the tour").click()
     for number, stop in enumerate(tour.STOPS, 1):
         expect(page.get_by_text(f"{number} of {len(tour.STOPS)} · {stop.title}")).to_be_visible()
         expect(page.locator(".ll-headline")).to_contain_text(stop.parameters.get("tail", "Peru"))
+        settle(page)
+        assert page.get_by_test_id("stMain").evaluate("main => main.scrollTop") == 0
         press(page, "Next" if number < len(tour.STOPS) else "Finish")
     expect(page.get_by_role("button", name="Take the tour")).to_be_visible()
 

@@ -51,7 +51,7 @@ def test_with_nothing_set_but_its_name_it_serves_the_read_only_demo(tmp_path, op
         )
         page = open_page(f"{url}/models?view=import")
         expect(page.get_by_text("it takes no uploads")).to_be_visible()
-        expect(page.get_by_role("tab")).to_have_text(["Checkpoints", "Compare"])
+        expect(page.get_by_role("tab")).to_have_text(["Overview", "Compare"])
         page.get_by_role("link", name="Complete").first.click()
         expect(page.locator(".ll-name")).to_have_count(10)
         page.close()

@@ -23,7 +23,7 @@ def test_suggestions_show_their_confidence_and_a_senseless_question_is_called_so
     expect(page.get_by_text(expected.completions[0].reason)).to_be_visible()
     expect(page.get_by_text(wording.CONFIDENCE)).to_be_visible()
 
-    choose(page, "Head", "Spanish")
+    choose(page, "Subject", "Spanish")
     expect(page.get_by_text("Spanish is unlike any head seen with “exports”")).to_be_visible()
     expect(page.get_by_text("Nothing convincing here")).to_be_visible()
 
@@ -32,7 +32,7 @@ def test_ask_for_the_relation_and_accept_one_then_discover_and_accept_a_fact(app
     page = open_page(f"{app}/complete?model=demo:kbgat&relation=borders&given=Peru&show=new")
     settle(page)
     page.get_by_role("radio", name="Relation").click()
-    choose(page, "Tail", "Mexico")
+    choose(page, "Object", "Mexico")
     between = engine.complete(demo["kbgat"], head="Peru", tail="Mexico", new_only=True)
     expect(page.locator(".ll-name")).to_have_text(labels(between))
     page.get_by_role("link", name="Why?").first.click()
@@ -44,11 +44,12 @@ def test_ask_for_the_relation_and_accept_one_then_discover_and_accept_a_fact(app
     press(page, "Accept")
     expect(page.get_by_text(f"Accepted: Peru → {labels(between)[0]} → Mexico")).to_be_visible()
 
-    page.get_by_role("radio", name="Heads").click()
+    page.get_by_role("radio", name="Subjects").click()
     expect(page.locator(".ll-headline")).to_have_text(f"? → {labels(between)[0]} → Peru")
     choose(page, "Relation", "borders")
     expect(page.locator(".ll-headline")).to_have_text("? → borders → Peru")
     open_tab(page, "Discover")
+    expect(page.locator(".ll-headline")).to_have_text("? → borders → ?")
     found = engine.discover(demo["kbgat"], relation="borders", top=10).completions
     expect(page.locator(".ll-name")).to_have_text([f"{row.head} → {row.tail}" for row in found])
     assert len(downloaded(page, "Download triples").read_text().splitlines()) == 10
@@ -67,6 +68,8 @@ def test_ask_for_the_relation_and_accept_one_then_discover_and_accept_a_fact(app
 
 def test_a_worst_mistake_opens_in_explain_with_its_fact_hidden(app, open_page, demo):
     page = open_page(f"{app}/models?model=demo:kbgat")
+    settle(page)
+    page.get_by_text("All its figures and settings").click()
     mistakes = demo["kbgat"].summary.evaluation.mistakes
     expect(page.get_by_role("heading", name="By relation")).to_be_visible()
     expect(page.locator(".ll-entry .ll-name")).to_have_text(list(map(wording.question_of, mistakes)))

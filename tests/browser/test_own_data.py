@@ -47,14 +47,14 @@ def test_an_export_is_corrected_imported_trained_on_and_explained(app, workspace
     (export := tmp_path / "*club*.csv").write_bytes("\r\n".join(rows).encode("cp1252"))
     with running_app(workspace) as first_server:
         page = open_page(first_server)
-        press(page, "Import a graph")
+        press(page, "Find missing facts")
         upload(page, 0, export)
         expect(page.get_by_role("alert")).to_have_text(
             re.compile(r"^club\.csv is not text in the UTF-8 encoding")
         )
         choose(page, "Encoding", "Western (1252)")
         expect(page.get_by_role("alert")).to_contain_text("4 columns")
-        for role, column in {"Head": "3. Who", "Relation": "4. How", "Tail": "2. Whom"}.items():
+        for role, column in {"Subject": "3. Who", "Relation": "4. How", "Object": "2. Whom"}.items():
             choose(page, role, column)
             expect(page.get_by_role("combobox", name=role, exact=True)).to_have_value(column)
         expect(page.locator(".ll-headline")).to_have_text("144 entities, 8 relations, 712 facts")
@@ -62,17 +62,21 @@ def test_an_export_is_corrected_imported_trained_on_and_explained(app, workspace
         expect(page.get_by_text("1 line skipped")).to_be_hidden()
         open_tab(page, "Import a graph")
         expect(page.get_by_text("1 line skipped")).to_be_visible()
-        press(page, "Import")
-        press(page, "Train")
+        press(page, "Import and find missing facts")
         expect(page.get_by_role("button", name="Cancel")).to_be_visible()
         page.close()
 
     page = open_page(f"{app}/models?view=train")  # another server, as after a restart
-    page.get_by_text("Combined beats the baseline").wait_for(timeout=A_TRAINING)
+    page.get_by_text("The right answer was first").wait_for(timeout=A_TRAINING)
     press(page, "Open in Complete")
+    expect(page.get_by_role("tab", name="Discover")).to_have_attribute("aria-selected", "true")
+    page.locator(".ll-row").first.wait_for()
     choose(page, "Relation", "has team")
     expect(page.locator(".ll-headline")).to_contain_text("has team")
-    choose(page, "Head", "<b>Zoë</b> 3")
+    choose(page, "Subject", "<b>Zoë</b> 3")
+    expect(page.locator(".ll-headline")).to_contain_text("<b>Zoë</b> 3")
+    settle(page)
+    page.get_by_text("Hide known facts").click()
     expect(page.locator(".ll-name").first).to_have_text("team 3")
     page.get_by_role("link", name="Why?").first.click()
     settle(page)
@@ -83,7 +87,7 @@ def test_an_export_is_corrected_imported_trained_on_and_explained(app, workspace
 
 def test_two_graphs_are_imported_and_a_second_job_waits_and_is_cancelled(app, open_page, tmp_path):
     page = open_page(f"{app}/models?view=import")
-    page.get_by_role("radio", name="Two graphs to match").click()
+    page.get_by_role("radio", name="Match two sets").click()
     expect(page.get_by_text("Known pairs, if you have any")).to_be_visible()
     left, right, pairs = twin_graphs()
     # Few pairs, since each lengthens the wait for the first validation.
@@ -91,7 +95,7 @@ def test_two_graphs_are_imported_and_a_second_job_waits_and_is_cancelled(app, op
         upload(page, at, write_rows(tmp_path / f"{name}.tsv", rows))
         expect(page.get_by_text("Grey cells are not read.")).to_have_count(at + 1)
     expect(page.locator(".ll-headline")).to_contain_text("20 known pairs")
-    press(page, "Import")
+    press(page, "Import only")
     page.get_by_role("radio", name="Paper").click()
     for count, name in enumerate(("one", "two"), 1):
         settle(page)
@@ -155,7 +159,7 @@ def test_a_checkpoint_is_renamed_compared_and_deleted(app, workspace, open_page)
 
 def test_two_record_tables_get_a_role_changed_and_are_kept_that_way(app, open_page, data, tmp_path):
     page = open_page(f"{app}/models?view=import")
-    page.get_by_role("radio", name="Two graphs to match").click()
+    page.get_by_role("radio", name="Match two sets").click()
     expect(page.get_by_text("Known pairs, if you have any")).to_be_visible()
     rows = [
         ("id", "name", "*maker*", "price"),
@@ -172,9 +176,9 @@ def test_two_record_tables_get_a_role_changed_and_are_kept_that_way(app, open_pa
     expect(page.locator(".ll-headline")).to_have_text("14 entities, 1 relation, 6 facts")
     settle(page)
     graphs.keep("ours-theirs", Sources.of([data["kbgat"]]), engine.inspect(data["kbgat"]))  # a colleague's
-    press(page, "Import")
+    press(page, "Import only")
     expect(page.get_by_text("There is a graph called “ours-theirs” already.")).to_be_visible()
     assert graphs.find("ours-theirs").triples == len(club_facts())
-    press(page, "Replace")
+    press(page, "Replace only")
     expect(page.get_by_role("button", name="Train", exact=True)).to_be_visible()
     assert read_dataset(graphs.find("ours-theirs").sources).report.attributes == {"*maker*": 6, "price": 12}

@@ -4,7 +4,7 @@ import math
 from urllib.parse import urlencode
 
 import pytest
-from driving import choose, downloaded, drawn, labels, painted_texts, press, settle
+from driving import choose, downloaded, drawn, labels, painted_texts, press, settle, squeezed
 from graphs import write_rows
 from playwright.sync_api import expect
 
@@ -27,7 +27,11 @@ def test_start_opens_each_example(app, open_page):
 def test_complete_a_known_relation_and_ask_why(app, open_page, demo):
     page = open_page(f"{app}/complete")
     expect(page.locator(".ll-headline")).to_contain_text("Peru")
-    choose(page, "Head", "Kenya")
+    expect(page.get_by_label("Hide known facts")).to_be_checked()
+    settle(page)
+    page.get_by_text("Hide known facts").click()
+    expect(page.locator(".ll-row .ll-badge").first).to_be_visible()
+    choose(page, "Subject", "Kenya")
     expect(page.locator(".ll-headline")).to_contain_text("Kenya")
     choose(page, "Relation", "borders")
     expected = engine.complete(demo["kbgat"], head="Kenya", relation="borders")
@@ -60,6 +64,18 @@ def test_complete_a_known_relation_and_ask_why(app, open_page, demo):
     expect(page.locator(".ll-name")).to_have_text(labels(expected))
 
 
+def test_an_entitys_names_stay_whole_on_narrow_screens_and_its_buttons_stand_in_a_row(app, open_page):
+    page = open_page(f"{app}/entity")
+    page.get_by_role("button", name="Wrong").first.wait_for()
+    accept, reject = (
+        page.get_by_role("button", name=name).first.bounding_box() for name in ("Accept", "Reject")
+    )
+    assert accept["y"] == reject["y"]
+    for width in (820, 390):
+        page.set_viewport_size({"width": width, "height": 1000})
+        assert squeezed(page) == []
+
+
 def test_every_label_stands_on_its_edge_even_a_level_one(app, open_page):
     page = open_page(f"{app}/align?{urlencode({'model': 'demo:nmn', 'source': '安哥拉新宽扎 (1990–2000)'})}")
     place = {node["id"]: (node["x"], node["y"]) for node in drawn(page, "nodes")}
@@ -78,6 +94,9 @@ def test_every_label_stands_on_its_edge_even_a_level_one(app, open_page):
 def test_inspect_a_model_beside_its_baseline(app, open_page, demo):
     page = open_page(f"{app}/models")
     choose(page, "Model", "demo:nmn · NMN on world-zh-en")
+    expect(page.locator(".ll-headline")).to_contain_text("The right match was first")
+    settle(page)
+    page.get_by_text("All its figures and settings").click()
     found = demo["nmn"].summary.evaluation.open_setting.matches
     expect(
         page.get_by_text(f"F1 {found['combined']['f1']:.3f} against {found['baseline']['f1']:.3f}")
@@ -111,6 +130,9 @@ def test_load_a_model_whose_names_look_like_markup(app, open_page, tmp_path):
     page.locator("input[type=file]").set_input_files(tmp_path / "odd.lens")
     expect(page.get_by_text("has not been measured")).to_be_visible()
     press(page, "Open in Complete")
+    expect(page.get_by_label("Hide known facts")).to_be_checked()
+    settle(page)
+    page.get_by_text("Hide known facts").click()
     expect(page.locator(".ll-name")).to_have_count(6)
     assert sorted(page.locator(".ll-name").all_inner_texts()) == sorted(names)
     expect(page.locator(".ll-headline")).to_have_text(f"{names[0]} → **to** <b> → ?")

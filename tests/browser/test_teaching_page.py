@@ -38,8 +38,8 @@ def test_references_survive_a_reload_and_a_page_change(app, open_page, demo):
     expect(page.locator(".ll-headline")).to_contain_text("uses currency")
     press(page, "Remove")
     expect(references).to_have_count(2)
-    choose(page, "New head", "Japan")
-    choose(page, "New tail", "Japanese Yen")
+    choose(page, "New subject", "Japan")
+    choose(page, "New object", "Japanese Yen")
     press(page, "Add pair")
     expect(references.last).to_have_text("Japan → Japanese Yen")
 

@@ -116,3 +116,26 @@ def key(page, name):
     page.wait_for_timeout(300)
     page.keyboard.press(name)
     ready(page)
+
+
+def squeezed(page):
+    """The words that break across lines, and those that the page or the review card cuts off at its side."""
+    return page.get_by_test_id("stMain").evaluate(
+        """main => {
+          const found = [], range = document.createRange();
+          const visit = node => {
+            if (node.nodeType !== Node.TEXT_NODE) return (node.shadowRoot ?? node).childNodes.forEach(visit);
+            const parent = node.parentElement, scrolling = "svg, canvas, [role=tablist], [role=radiogroup]";
+            if (!parent?.checkVisibility() || parent.closest(scrolling)) return;
+            const edge = (parent.closest(".card") ?? main).getBoundingClientRect().right;
+            for (const word of node.data.matchAll(/[A-Za-z]{2,}/g)) {
+              range.setStart(node, word.index);
+              range.setEnd(node, word.index + word[0].length);
+              const boxes = [...range.getClientRects()];
+              if (boxes.some(box => box.top !== boxes[0].top || box.right > edge)) found.push(word[0]);
+            }
+          };
+          visit(main);
+          return found;
+        }"""
+    )

@@ -48,12 +48,8 @@ def tab(review: Review) -> None:
     # A selection is only a position, so each different list gets a table of its own.
     key = f"matches-{hash(table.index.to_numpy().tobytes())}"
 
-    def open_selected() -> None:
-        for row, _ in st.session_state[key].selection.cells:
-            url.update(source=table.source.iloc[row], target=None, view=None)
-
     with listing:
-        st.dataframe(
+        chosen = st.dataframe(
             table.drop(columns=["source", "target"]),
             column_config={
                 "source_label": st.column_config.TextColumn("Source", width=285),
@@ -65,15 +61,22 @@ def tab(review: Review) -> None:
                 "conflict": st.column_config.CheckboxColumn("Conflict", width=70),
             },
             hide_index=True,
-            height=490,
+            height=420,
             key=key,
-            on_select=open_selected,
+            on_select="rerun",
             selection_mode="single-cell",
-        )
+        ).selection.cells
+        # A selection opens nothing by itself, since the Tab key makes one on its way through the table.
+        for row, _ in chosen:
+            match = table.iloc[row]
+            with st.container(horizontal=True, vertical_alignment="center"):
+                opened = {"source": match.source, "target": None, "view": None}
+                st.button("Review this match", type="primary", on_click=url.update, kwargs=opened)
+                text.entry(match.source_label, match.target_label)
         with st.container(horizontal=True, vertical_alignment="center"):
             lacking = (table.target == "").sum()
             counts = f"{len(table):,} listed, of which {lacking:,} have no counterpart, or probably none."
-            text.line(f"{counts} Click one to review it.", "note")
+            text.line(f"{counts} Choose one to review it.", "note")
             saved = review.saved
             st.download_button(
                 "Download the model's matches",

@@ -62,16 +62,17 @@ def _row(state: CompleteState, pair: PairIds) -> st.delta_generator.DeltaGenerat
 def _adding(state: CompleteState) -> None:
     entities = state.entities
     draft = st.session_state.setdefault("new-pair", {})
-    for column, end in zip(st.columns(2, gap="xsmall"), ("head", "tail"), strict=True):
+    titles = {"head": "subject", "tail": "object"}
+    for column, end in zip(st.columns(2, gap="xsmall"), titles, strict=True):
         if draft.get(end) not in entities.number_of:
             draft[end] = None
         with column:
             pickers.item(
-                "New subject" if end == "head" else "New object",
+                f"New {titles[end]}",
                 entities,
                 draft[end],
                 lambda entity, end=end: draft.update({end: entity}),  # type: ignore[misc]
-                placeholder=end.capitalize(),
+                placeholder=titles[end].capitalize(),
                 label_visibility="collapsed",
             )
 

@@ -95,10 +95,10 @@ def _sources(tables: Sequence[UploadedTable | None]) -> list[Source | None]:
 def _what_to_bring() -> None:
     text.line("A table with one fact in each row", "heading")
     facts = [["Nordwind", "based in", "Zürich"], ["Nordwind", "supplies", "Acme"]]
-    st.dataframe(pd.DataFrame(facts, columns=["Subject", "Relation", "Object"]), hide_index=True)
+    st.table(pd.DataFrame(facts, columns=["Subject", "Relation", "Object"]), hide_index=True)
     text.line("Or with one record in each row", "heading")
     records = [["S1", "Nordwind", "Zürich", "rope; sails"], ["S2", "Acme", "Basel", "anvils; rope"]]
-    st.dataframe(pd.DataFrame(records, columns=["Id", "Name", "Town", "Products"]), hide_index=True)
+    st.table(pd.DataFrame(records, columns=["Id", "Name", "Town", "Products"]), hide_index=True)
     text.line(
         "Other columns, a header and a title may stay, and text may be gzipped. You will see what was read "
         "before anything is kept.",

@@ -175,11 +175,12 @@ def _mistakes(saved: SavedModel, evaluation: Evaluation) -> None:
         "right answers out; Explain's do not.",
         "note",
     )
-    with st.container(gap=None, height=400 if len(evaluation.mistakes) > MISTAKES_IN_VIEW else "content"):
+    is_long = len(evaluation.mistakes) > MISTAKES_IN_VIEW
+    with st.container(gap=None, height=400 if is_long else "content", key="mistakes"):
         for at, each in enumerate(evaluation.mistakes):
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"row-{at}"):
-                right = f"{wording.answer_of(each)} ({wording.ranks(each.ranks)})"
-                text.entry(wording.question_of(each), f"Right: {right}. First: {each.instead_label}.")
+            with st.container(horizontal=True, vertical_alignment="center", key=f"row-{at}"):
+                right = f"The right answer, {wording.answer_of(each)}, had rank {each.ranks[COMBINED]:,.0f}."
+                text.entry(wording.question_of(each), f"{right} {each.instead_label} came first.")
                 # A plain file's answers read its test facts, so the URL hides this one again.
                 fact = {"head": each.head, "relation": each.relation, "tail": each.tail}
                 ask, end = ("heads", "head") if each.for_heads else ("tails", "tail")

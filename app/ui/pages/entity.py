@@ -29,6 +29,9 @@ with heading:
 text.notices(entity.notes)
 
 stated, inferred = st.columns(2, gap="large")
+if saved.summary.model == "kbgat":
+    # Suggestions come first, or a phone and the Tab key would reach them only after all the facts.
+    inferred, stated = stated, inferred
 with stated:
     sections.stated(saved, entity)
 neighbourhood.show(entity)

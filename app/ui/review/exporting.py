@@ -20,7 +20,7 @@ FILES = {
 def tab(review: FactReview) -> None:
     text.notices(review.saved.current().notes_on_verdicts)
     for form, (title, contents) in FILES.items():
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(horizontal=True, vertical_alignment="center"):
             name = f"{review.saved.summary.dataset}-{title.replace(' ', '-')}.csv"
             st.download_button(
                 f"Download the {title}", partial(review.export, form), name, on_click="ignore", width=260

@@ -50,7 +50,7 @@ def _values(ours: Sequence[str], theirs: Sequence[str]) -> str:
     listed = (
         " · ".join(f"<bdi>{value}</bdi>" for value in values) or '<span class="ll-detail">not given</span>'
     )
-    return f'<td><div tabindex="-1">{listed}</div></td>'
+    return f"<td><div>{listed}</div></td>"
 
 
 def _share(field: ComparedField, largest: float) -> str:

@@ -1,7 +1,5 @@
 """How good a model is, in a sentence. It speaks of `combined`, which is the ranker that answers."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
 from linklens.engine.api.results import COMBINED, Summary
@@ -26,22 +24,20 @@ def sentences(summary: Summary) -> list[str]:
     verdict = summary.verdict
     if verdict is None or not all({"hits@1", "hits@10"} <= set(own) for own in verdict.results.values()):
         return []
-    combined, is_matcher = verdict.results[COMBINED], summary.model == "nmn"
-    asked = verdict.protocol.queries
-    shares = combined["hits@1"], verdict.results["baseline"]["hits@1"], combined["hits@10"]
-    first, by_baseline, among_ten = _times(shares, asked)
-    hidden = "known pairs" if is_matcher else "facts"
+    combined, asked = verdict.results[COMBINED], verdict.protocol.queries
+    answer, hidden = ("match", "known pairs") if summary.model == "nmn" else ("answer", "facts")
     said = [
-        f"The right {'match' if is_matcher else 'answer'} was first {first}.",
+        f"The right {answer} was first {_times(combined['hits@1'], asked)}.",
         f"The test asked {wording.count(asked, 'question')} about {hidden} that were hidden during training.",
+        f"The model put the right {answer} first in {combined['hits@1']:.0%} of them, "
+        f"and in its top ten in {combined['hits@10']:.0%}.",
+        f"A simple baseline ({wording.baseline(summary)}) put it first in "
+        f"{verdict.results['baseline']['hits@1']:.0%}.",
     ]
-    if "f1" in combined:
+    if "recall" in combined:
         said.append(
-            f"The matches with at least 50% confidence included {combined['recall']:.0%} of those pairs."
+            f"The model gave {combined['recall']:.0%} of the right matches a confidence of 50% or more."
         )
-    else:
-        said.append(f"The right one was among the first ten {among_ten}.")
-    said.append(f"A simple baseline ({wording.baseline(summary)}) had it first {by_baseline}.")
     if asked < wording.FEW_QUERIES:
         said.append("With so few questions, these figures are rough.")
     if summary.stopped_early:
@@ -51,12 +47,8 @@ def sentences(summary: Summary) -> list[str]:
     return said
 
 
-def _times(shares: Sequence[float], questions: int) -> list[str]:
-    """A small test is counted whole. Tenths will do unless they say "never" or "always", or hide a gap."""
-    tenths = [round(10 * share) for share in shares]
-    if questions < wording.FEW_QUERIES:
-        whole = questions
-    else:
-        whole = 100 if {0, 10} & set(tenths) or len(set(tenths)) < len(tenths) else 10
-    counts = (min(round(whole * share), whole - 1) if share < 1 else whole for share in shares)
-    return [f"{wording.count(count, 'time')} in {whole}" for count in counts]
+def _times(share: float, questions: int) -> str:
+    """A small test is counted whole. Tenths will do for a large one, except near "never" and "always"."""
+    whole = questions if questions < wording.FEW_QUERIES else 10 if 0.1 <= share <= 0.9 else 100
+    count = min(round(whole * share), whole - 1) if share < 1 else whole
+    return f"{wording.count(count, 'time')} in {whole}"
