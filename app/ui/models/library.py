@@ -107,6 +107,7 @@ def _managing(saved: SavedModel) -> None:
     def delete() -> None:
         models.delete(saved)
         url.update(model=None)
+        url.forget_all()  # or a page would go back to the model that is gone
 
     with st.popover("Rename", key=f"rename-{name}"), st.form(f"renaming-{name}", border=False):
         st.text_input("New name", name, NAME_LENGTH, f"new-name-{name}")
