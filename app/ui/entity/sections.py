@@ -78,12 +78,12 @@ def _judging(
     with st.container(gap=None):
         for rank, row in enumerate(rows, 1):
             fact = row.head, row.relation, row.tail
-            with st.container(gap=None, key=f"judged-{fact!r}"):
+            with st.container(gap=None, key=f"row-{fact!r}"):
                 percent = wording.percent(row.confidence)
                 text.ranked_row(
                     rank, links.fact(saved, row), {}, row.confidence, percent, details=[row.reason]
                 )
-                with st.container(horizontal=True, vertical_alignment="center", key=f"verdicts-{fact!r}"):
+                with st.container(horizontal=True, vertical_alignment="center", key=f"under-{fact!r}"):
                     _buttons(saved, row, verdicts, place)
 
 
