@@ -93,7 +93,7 @@ def test_behind_nginx_the_password_guards_a_deep_link_its_socket_and_files(team,
     sign_in(page, "<b>first</b>", "guess")
     expect(page.get_by_role("alert")).to_have_text("That is not the password.")
     sign_in(page, "<b>first</b>", "sesame")
-    expect(page.get_by_text("Combined does not beat").or_(page.get_by_text("Combined beats"))).to_be_visible()
+    expect(page.get_by_text("The right answer was first")).to_be_visible()
     expect(page.locator(".ll-visitor bdi")).to_have_text("<b>first</b>")
     [cookie] = (cookie for cookie in browser.cookies() if cookie["name"].startswith("linklens-pass"))
     assert (cookie["secure"], cookie["httpOnly"], cookie["path"]) == (True, True, BASE)
