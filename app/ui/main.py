@@ -19,6 +19,7 @@ def show() -> None:
     st.html(STATIC / "style.css")
     st.html(STATIC / "rows.css")
     actions.ignore_double_clicks()
+    url.keep_one_history_entry_for_each_action()
     pages = [st.Page(f"pages/{title.lower()}.py", title=title, default=title == "Start") for title in PAGES]
     page = st.navigation(pages, position="top")
     url.restore(page.title)

@@ -62,16 +62,17 @@ def _row(state: CompleteState, pair: PairIds) -> st.delta_generator.DeltaGenerat
 def _adding(state: CompleteState) -> None:
     entities = state.entities
     draft = st.session_state.setdefault("new-pair", {})
-    for column, end in zip(st.columns(2, gap="xsmall"), ("head", "tail"), strict=True):
+    titles = {"head": "subject", "tail": "object"}
+    for column, end in zip(st.columns(2, gap="xsmall"), titles, strict=True):
         if draft.get(end) not in entities.number_of:
             draft[end] = None
         with column:
             pickers.item(
-                f"New {end}",
+                f"New {titles[end]}",
                 entities,
                 draft[end],
                 lambda entity, end=end: draft.update({end: entity}),  # type: ignore[misc]
-                placeholder=end.capitalize(),
+                placeholder=titles[end].capitalize(),
                 label_visibility="collapsed",
             )
 
@@ -95,7 +96,7 @@ def _adding(state: CompleteState) -> None:
     st.button("Add pair", on_click=add_button, args=[new], disabled=None in new, width="stretch")
     with st.expander("Paste pairs"), st.form("paste", border=False):
         st.text_area(
-            "A pair on each line", key="pasted", placeholder="head → tail, or two spreadsheet columns"
+            "A pair on each line", key="pasted", placeholder="subject → object, or two spreadsheet columns"
         )
         st.form_submit_button("Add these", on_click=actions.reporting_at("references", add_pasted))
     if repeated := st.session_state.pop("repeated", None):

@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from linklens.app import wording
-from linklens.app.ui import examples
 from linklens.app.ui.explain import closer_looks, controls, guide, subgraphs, summary, whatif
+from linklens.app.ui.explain.opening import choose_an_answer
 from linklens.app.ui.explain.state import ExplainState, seen_through
 from linklens.app.ui.figures import figure_files, network
 from linklens.app.ui.widgets import fields, supposing, text, url
@@ -18,7 +18,7 @@ VIEW_PARAMETERS = (*FIGURE_PARAMETERS, "view", "rival", "test", "decisive", "tou
 FIGURE_LEAD = "What this answer rests on. In the figure, colour shows how each fact moves the score."
 FIELDS_LEAD = "The two entities side by side, with what each field adds to the score of their match."
 
-url.default_to(examples.A_FAILURE.parameters)
+choose_an_answer()
 saved = models.find(url.get("model") or "")
 # The tour's stories are about the demo as it comes, whatever has been accepted since.
 is_touring = url.get("tour") and not url.get("with")
