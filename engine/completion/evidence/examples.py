@@ -13,7 +13,7 @@ from ...graph.profiles import rows_of
 from ...graph.view import GraphView
 from . import names
 from .backing import STRONG, BaseRates, steps_of
-from .features import HEADS_PER_BLOCK, Columns, by_rules, highest, log_chance, log_count, stacked
+from .features import HEADS_PER_BLOCK, Columns, by_rules, log_chance, log_count, stacked
 from .likeness import Likeness
 from .paths import Routes
 from .rules import Rules, RuleStats

@@ -86,12 +86,14 @@ class KbgatTraining:
         self.messages = MessageGraph.of(training.view.index, settings, device)
         self.validate = (lambda: validate(EncodedGraph(self.network, self.messages))) if validate else None
         self.samples = NeighbourSamples(self.messages, len(graph.facts), settings.sampled_edges, trainer.seed)
-        rejected = directed(graph.rejected if settings.recipe == "joint" else graph.rejected[:0])
-        self.queries = torch.as_tensor(np.concatenate([directed(graph.facts[read]), rejected]), device=device)
+        rejected = graph.rejected if settings.recipe == "joint" else graph.rejected[:0]
+        asked = np.concatenate([graph.facts[read], rejected])
+        self.queries = torch.as_tensor(directed(asked), device=device)
         # The fact that each query asks for. A rejected one is not in the graph, so it takes the spare place.
-        own_facts = np.append(np.tile(np.flatnonzero(read), 2), np.full(len(rejected), len(graph.facts)))
-        self.own_facts = torch.as_tensor(own_facts, device=device)
-        self.known = KnownFacts(graph, graph.facts[read], device)
+        own_facts = np.append(np.flatnonzero(read), np.full(len(rejected), len(graph.facts)))
+        self.own_facts = torch.as_tensor(np.tile(own_facts, 2), device=device)
+        # Drawn as its own negative, a rejected answer would be pushed up as much as down.
+        self.known = KnownFacts(graph, asked, device)
         self.negatives = NegativeSampler(
             self.messages.wiring, self.known, settings.negatives, settings.near_negatives
         )

@@ -205,13 +205,14 @@ def test_the_others_keep_their_vectors_when_an_entity_is_dropped_and_made_again(
 
 
 def test_rejected_facts_are_negatives_at_the_next_training(tmp_path):
-    """Everyone else likes one song, so only the verdicts can tell that the quiet people do not."""
+    """Some quiet people like the one song, so only the verdicts can tell that most of them do not."""
     likes = [(f"person {n}", "likes", "song 0") for n in range(96)]
-    lacking = likes[::4]
-    quiet = [(person, "is", "quiet") for person, _, _ in lacking]
+    lacking = likes[::5]
+    quiet = [(person, "is", "quiet") for person, _, _ in lacking + likes[1::12]]
     data = write_rows(tmp_path / "club.tsv", [*club_facts(), *quiet, *(f for f in likes if f not in lacking)])
     FactLog(workspace_database(), "club").decide("", dict.fromkeys(lacking, "rejected"))
     settings = TINY["kbgat"] | {"path_steps": 120, "planted_errors": 0}
+    settings |= {"steps": 250, "learning_rate": 0.01, "validations": 1}
     plain, taught = (
         engine.train("kbgat", data, accepted=flag, settings=settings, device="cpu") for flag in (False, True)
     )
@@ -223,5 +224,5 @@ def test_rejected_facts_are_negatives_at_the_next_training(tmp_path):
         return scores.softmax(1)[range(len(tails)), tails].mean()
 
     for ranker in ("complex", "pathnet"):
-        assert chance(taught, ranker) < 0.5 * chance(plain, ranker)
-    assert "Trained with rejected facts: 24." in taught.summary.note
+        assert chance(taught, ranker) < 0.9 < chance(plain, ranker)
+    assert "Trained with rejected facts: 20." in taught.summary.note
