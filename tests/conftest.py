@@ -67,6 +67,11 @@ def models(data, checkpoints):
     }
 
 
+@pytest.fixture(scope="session")
+def demo():
+    return {kind: engine.load(f"demo:{kind}", device="cpu") for kind in ("kbgat", "fsrl", "nmn")}
+
+
 @pytest.fixture(params=list(TINY))
 def kind(request):
     return request.param

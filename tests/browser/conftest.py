@@ -10,7 +10,6 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from serving import running_app
 
-from linklens import engine
 from linklens.engine.store.database import Database
 from linklens.engine.store.fact_log import FactLog, in_force
 
@@ -56,11 +55,6 @@ def workspace(tmp_path_factory):
 def app(browser, workspace):
     with running_app(workspace) as url:
         yield url
-
-
-@pytest.fixture(scope="session")
-def demo():
-    return {kind: engine.load(f"demo:{kind}", device="cpu") for kind in ("kbgat", "fsrl", "nmn")}
 
 
 @pytest.fixture(autouse=True)
