@@ -169,6 +169,8 @@ def scoring(row: types.Completion, by: str) -> str:
     words = f"{ranker(by)} gives it a score of {row.score:.2f}, which only serves to order the answers."
     if row.contributions:
         words += " That is the sum of the parts below."
+    if row.shortlist:
+        words += f" To save time, FSRL ranked only the {row.shortlist:,} likeliest candidates."
     return f"{words} The ranks count known facts too." if len(row.ranks) > 1 else words
 
 

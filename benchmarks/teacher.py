@@ -13,10 +13,11 @@ import numpy as np
 
 from linklens.engine.completion.evaluate import Ranked
 from linklens.engine.completion.hold_out import HeldOutRelations
-from linklens.engine.completion.predictor import CompletionPredictor, best_first
+from linklens.engine.completion.predictor import CompletionPredictor
 from linklens.engine.completion.query import DEFAULT_EXAMPLES, Pair, Query
 from linklens.engine.completion.teaching import ENTITIES_TRIED, most_instructive
 from linklens.engine.graph.graph import Numbers, Part
+from linklens.engine.metrics import best_first
 
 from .running import show_row
 

@@ -17,6 +17,24 @@ def require_numbers(scores: Tensor) -> Tensor:
     return scores
 
 
+def best_first(scores: Tensor, top: int = 0) -> Tensor:
+    """The places of the `top` best of [candidates], or of all. Ties fall in the candidates' own order."""
+    places = torch.arange(len(require_numbers(scores)), device=scores.device)
+    if 0 < top < len(scores):
+        places = places[scores >= scores.topk(top).values[-1]]
+    return places[scores[places].argsort(descending=True, stable=True)][: top or None]
+
+
+def ranks_of(places: Tensor, scores: Tensor) -> Tensor:
+    """Where `best_first` puts those places, counted from 1. Only the scores above theirs are sorted."""
+    if not len(places):
+        return places
+    order = best_first(scores, int((scores >= scores[places].min()).sum()))
+    ranks = torch.zeros_like(scores, dtype=torch.int64)
+    ranks[order] = torch.arange(1, len(order) + 1, device=scores.device)
+    return ranks[places]
+
+
 def filtered_ranks(scores: Tensor, answers: Tensor, excluded: Tensor | None = None) -> Tensor:
     """The rank of each row's answer among its rivals. A tie gets the mean rank of its group.
 

@@ -2,8 +2,8 @@
 
 from ..checkpoint.measurements import Mistake, Validation
 from ..checkpoint.summary import MODELS, Summary
+from ..completion.candidates import ANY_TYPE
 from ..completion.ensemble import KNOWN
-from ..completion.predictor import ANY_TYPE
 from ..explanation.result import (
     AttentionTest,
     ComparedField,

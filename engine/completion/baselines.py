@@ -1,12 +1,14 @@
 """The baselines: what can be said of a candidate without looking at who is asked about."""
 
+from functools import lru_cache
+
 import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
 
 from ..graph.edges import inverse
-from ..graph.graph import EVERYONE, Which
+from ..graph.graph import EVERYONE, Vectors, Which
 from ..graph.profiles import rows_of
 from ..graph.view import GraphView
 from ..predictor import BASELINE, Trace
@@ -21,9 +23,8 @@ class FrequencyScorer(Scorer):
     start_weight = 0.0
 
     def score(self, graph: GraphView, query: Query, candidates: Which = EVERYONE) -> Tensor:
-        counts = np.bincount(graph.pairs(query.directed_relation)[:, 1], minlength=graph.index.size)
-        scores = torch.as_tensor(counts[candidates].astype(np.float32), device=self.device)
-        return scores.expand(len(query.given), -1)
+        counts = graph.times_given(inverse(query.directed_relation), candidates)
+        return torch.as_tensor(counts, device=self.device).expand(len(query.given), -1)
 
     def as_logits(self, scores: Tensor) -> Tensor:
         return scores.log1p()
@@ -43,17 +44,28 @@ class LikenessScorer(Scorer):
     name = BASELINE
     start_weight = 0.0
 
+    def __init__(self, device: torch.device) -> None:
+        super().__init__(device)
+        self._everyones = lru_cache(2)(_likeness)  # it is the same whoever is asked about
+
     def score(self, graph: GraphView, query: Query, candidates: Which = EVERYONE) -> Tensor:
-        examples = query.right_pairs[:, 1]
-        likeness = (np.arange(graph.index.size)[candidates, None] == examples).mean(axis=1)
-        for counts in (graph.neighbour_counts, graph.relation_counts):
-            likeness += _profiles(rows_of(counts, candidates)) @ _profiles(counts[examples]).mean(axis=0) / 2
-        return torch.as_tensor(likeness.astype(np.float32), device=self.device).expand(len(query.given), -1)
+        asked = graph, query.about()
+        likeness = self._everyones(*asked) if isinstance(candidates, slice) else _likeness(*asked, candidates)
+        return torch.as_tensor(likeness, device=self.device).expand(len(query.given), -1)
 
     def trace(self, graph: GraphView, query: Query, answer: int) -> Trace:
         return Trace(float(self.score(graph, query, np.array([answer]))), graph.edges_around([answer]))
 
 
-def _profiles(counts: sparse.csr_array) -> sparse.csr_array:
-    logged = counts.astype(float).log1p()
-    return sparse.diags_array(1 / np.sqrt(logged.power(2).sum(axis=1)).clip(1e-9)) @ logged
+def _likeness(graph: GraphView, query: Query, candidates: Which = EVERYONE) -> Vectors:
+    examples = query.right_pairs[:, 1]
+    likeness = np.bincount(examples, minlength=graph.index.size)[candidates] / len(examples)
+    for counts in (graph.neighbour_counts, graph.relation_counts):
+        ours, theirs = counts[examples].log1p(), rows_of(counts, candidates).log1p()
+        mean = (1 / _lengths(ours)) @ ours / len(examples)
+        likeness += theirs @ mean / _lengths(theirs) / 2
+    return likeness.astype(np.float32)
+
+
+def _lengths(table: sparse.csr_array) -> Vectors:
+    return np.sqrt(table.power(2).sum(axis=1)).clip(1e-9)

@@ -45,7 +45,11 @@ class Ensemble:
     def predictions(self, graph: GraphView, query: Query, candidates: Which = EVERYONE) -> dict[str, Tensor]:
         """By ranker, [given, candidates]. Here `combined` leaves out what the user has stated."""
         scores = {name: scorer.score(graph, query, candidates) for name, scorer in self.scorers.items()}
-        return {COMBINED: total(self._weighted(scores, self.is_new(query.entities)))} | scores
+        return self.with_combined(scores, query)
+
+    def with_combined(self, scores: Mapping[str, Tensor], query: Query) -> dict[str, Tensor]:
+        combined = total(self._weighted(scores, self.is_new(query.entities)))
+        return {COMBINED: combined} | {name: scores[name] for name in self.scorers}
 
     def is_new(self, entities: Numbers | int) -> Flags:
         return np.asarray(entities) >= (np.inf if self.first_new is None else self.first_new)

@@ -1,7 +1,7 @@
 """A trained completion model with its graph: it answers queries, and is evaluated."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from typing import Any, Self
 
@@ -13,13 +13,13 @@ from torch import Tensor
 from ..checkpoint.file import Checkpoint, stored_arrays, stored_weights
 from ..checkpoint.measurements import Evaluation
 from ..checkpoint.packing import unpack_graph
-from ..graph.edges import directed
 from ..graph.graph import Flags, Graph, Part, Vectors
 from ..graph.view import GraphView
-from ..metrics import require_numbers
+from ..metrics import best_first, ranks_of
 from ..predictor import COMBINED, Predictor, fallback_note
 from ..results import Completion, Completions
 from ..training.trainer import Trainer
+from .candidates import of_type, predict_best, rejected
 from .checking.checker import Checker
 from .checking.features import Witnesses
 from .checking.training import train_checker
@@ -34,7 +34,6 @@ from .scorer import Scorer, Setup, Weights
 
 REASONS_GIVEN = 1000  # for each given entity
 CONVINCING = 0.1
-ANY_TYPE = "any"
 RELATIONS_KEPT = 4
 UNCALIBRATED = "This graph is too small to weigh the evidence on, or to calibrate a confidence."
 
@@ -62,11 +61,6 @@ def restore_scorers(
         if kind.name in trained:
             scorers[kind.name] = kind.restore(trained[kind.name], Setup(graph, settings, device, scorers))
     return scorers
-
-
-def best_first(scores: Tensor) -> Tensor:
-    """Ties fall in the entities' own order, which is arbitrary but always the same."""
-    return require_numbers(scores).argsort(dim=-1, descending=True, stable=True)
 
 
 def nothing_convincing(what: str, confidences: np.ndarray) -> list[str]:
@@ -159,13 +153,17 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         notes, rows = [*self.notes, *query.notes, *self.about_names(named, query.relation)], []
         if query.wrong and ranker != COMBINED:
             notes.append("Only the combined ranker rules the wrong examples out.")
+        of_the_type = of_type(self.view, query, type)
         for one in map(query.about, query.given):
-            predictions = self.ensemble.predictions(self.view, one)
-            offered = self.offered(one, type)[0]
+            offered = of_the_type & ~rejected(self.graph, one)[0]
+            listed = offered.copy()
+            listed[list(self.known_answers(one)) if new_only else []] = False
+            predictions, length = predict_best(
+                self.ensemble, self.view, one, listed, top if ranker == COMBINED else 0
+            )
             confidence, doubts = self._confidence(one, ranker, predictions[ranker], offered)
-            if new_only:
-                offered[list(self.known_answers(one))] = False
-            rows += self._answers(one, predictions, confidence, top, ranker, offered)
+            found = self._answers(one, predictions, confidence, top, ranker, listed)
+            rows += [replace(row, shortlist=length) for row in found] if length else found
             notes += doubts
         return Completions(
             ranker,
@@ -188,22 +186,8 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         return sorted(rows, key=lambda row: ids.index(row.tail))
 
     def offered(self, query: Query, type: str | None) -> Flags:
-        """[given, entities]: those that may be answers. They have the type, and no curator has rejected them.
-
-        Given no type, it is any that the relation's answers or the examples' have.
-        """
-        entities, is_named = self.graph.entities, query.is_named and query.relation is not None
-        if type is None and entities.type_names:
-            seen = self.view.pairs(query.directed_relation) if is_named else query.right_pairs
-            fits = entities.typed_like(np.append(seen[:, 1], query.right_pairs[:, 1]))
-        elif type is None or (type == ANY_TYPE and type not in entities.type_names):
-            fits = np.ones(len(entities), bool)
-        else:
-            fits = entities.of_type(type)
-        offered, rejected = np.tile(fits, (len(query.given), 1)), directed(self.graph.rejected)
-        for given, _, answer in rejected[rejected[:, 1] == query.directed_relation] if is_named else ():
-            offered[query.entities == given, answer] = False
-        return offered
+        """[given, entities]: those that may be answers. They have the type, and are not rejected."""
+        return of_type(self.view, query, type) & ~rejected(self.graph, query)
 
     def known_answers(self, query: Query) -> dict[int, bool]:
         """The one given entity's answers in the data, and whether the model can read each one's fact."""
@@ -316,7 +300,8 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         features, label = self.confidence_features(query), self.graph.entities.labels[given]
         if not (self.takes_examples or features.is_usual[given]):
             assert query.relation is not None
-            end, name = "tail" if query.for_heads else "head", self.graph.relations.labels[query.relation]
+            end = "object" if query.for_heads else "subject"
+            name = self.graph.relations.labels[query.relation]
             notes.append(
                 f"{label} is unlike any {end} seen with “{name}”, so the question may make no sense."
             )
@@ -340,16 +325,16 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         labels, readable = self.graph.entities.labels, self.known_answers(query)
         terms = self.ensemble.contributions(predictions, self.view, query)
         scores = predictions | {COMBINED: total(terms)}
-        orders = {name: best_first(table[0]) for name, table in scores.items()}
-        order = orders[ranker]
-        order = order[torch.as_tensor(offered, device=self.device)[order]][: top or None]
+        order = torch.as_tensor(np.flatnonzero(offered), device=self.device)
+        order = order[best_first(scores[ranker][0, order], top)]
 
-        def by_answer(tables: Mapping[str, Tensor]) -> list[dict[str, Any]]:
-            values = torch.stack([table.flatten()[order] for table in tables.values()], 1).tolist()
-            return [dict(zip(tables, row, strict=True)) for row in values]
+        def by_answer(columns: Mapping[str, Tensor]) -> list[dict[str, Any]]:
+            values = torch.stack(list(columns.values()), 1).tolist()
+            return [dict(zip(columns, row, strict=True)) for row in values]
 
         answers, own_scores = order.tolist(), scores[ranker][0, order].tolist()
-        ranks = by_answer({name: other.argsort() + 1 for name, other in orders.items()})
+        ranks = by_answer({name: ranks_of(order, table[0]) for name, table in scores.items()})
+        terms = {name: term[0, order] for name, term in terms.items()}
         parts = by_answer(terms) if ranker == COMBINED else [{}] * len(answers)
         reasons = self.reasons(query, answers[:REASONS_GIVEN], ranker)
         return [

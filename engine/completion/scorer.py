@@ -53,6 +53,7 @@ class Scorer(ABC):
     is_papers_model: ClassVar[bool] = False  # its contribution counts as the model's part of a score
     entity_table: ClassVar[str] = ""  # its tensor that has a vector for each entity, if it has one
     is_distributed: ClassVar[bool] = False  # all processes share its training, which comes before the others'
+    is_costly: ClassVar[bool] = False  # for each candidate, so that `combined` gives it only a shortlist
     leads_explanations: ClassVar[bool] = False  # `combined` shows its attention, and gives its reasons first
 
     def __init__(self, device: torch.device) -> None:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..completion.predictor import CompletionPredictor, best_first
+from ..completion.predictor import CompletionPredictor
 from ..completion.query import Query
 from ..graph.graph import EVERYONE, Fact, Part, Vectors, Which
 from ..graph.view import GraphView
-from ..metrics import fixed_sample
+from ..metrics import best_first, fixed_sample
 from ..predictor import COMBINED, Trace
 from .prediction import FactNames, ForwardPass, Prediction, Ranking, find_fact
 from .result import Reference

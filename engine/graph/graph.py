@@ -133,11 +133,12 @@ class Graph:
 
     def where(self, head: int | None = None, relation: int | None = None, tail: int | None = None) -> Numbers:
         """The numbers of the facts that fit, in any part."""
-        fits = np.ones(len(self.facts), bool)
-        for column, value in enumerate((head, relation, tail)):
+        found = None
+        for column, value in ((0, head), (2, tail), (1, relation)):  # the most selective first
             if value is not None:
-                fits &= self.facts[:, column] == value
-        return np.flatnonzero(fits)
+                own = self.facts[:, column]
+                found = np.flatnonzero(own == value) if found is None else found[own[found] == value]
+        return np.arange(len(self.facts)) if found is None else found
 
     def count_unseen(self, facts: Numbers) -> int:
         """How many of the facts have an entity that no training fact has."""

@@ -16,7 +16,7 @@ from scipy import sparse
 from .edges import Edges
 from .graph import EVERYONE, Flags, Graph, Numbers, Part, Vectors, Which
 from .index import Cells, GraphIndex
-from .profiles import Profiles, spread
+from .profiles import Profiles, rows_of, spread
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,10 @@ class GraphView:
         known = np.zeros((len(given), self.index.size), bool)
         known[row[kept], self.index.edges.neighbour[edges[kept]]] = True
         return known
+
+    def times_given(self, relation: int, entities: Which = EVERYONE) -> Vectors:
+        """[entities]: how many facts of the relation lead from each."""
+        return rows_of(self.relation_counts, entities) @ np.eye(1, self.index.num_relations, relation, "f")[0]
 
     # Each of these tables has a row for each entity, and a column for each relation or each neighbour.
 

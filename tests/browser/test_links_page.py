@@ -37,7 +37,7 @@ def test_suggestions_show_their_confidence_and_a_senseless_question_is_called_so
     page.set_viewport_size({"width": 1366, "height": 1000})
 
     choose(page, "Subject", "Spanish")
-    expect(page.get_by_text("Spanish is unlike any head seen with “exports”")).to_be_visible()
+    expect(page.get_by_text("Spanish is unlike any subject seen with “exports”")).to_be_visible()
     expect(page.get_by_text("Nothing convincing here")).to_be_visible()
 
 

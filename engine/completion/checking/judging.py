@@ -10,9 +10,10 @@ from scipy.special import expit, logit
 from ...errors import LinkLensError
 from ...graph.edges import rows_among
 from ...graph.graph import Numbers
+from ...metrics import best_first
 from ...results import CheckedFact
 from ...training.progress import Reporter
-from ..predictor import CompletionPredictor, best_first
+from ..predictor import CompletionPredictor
 from ..query import Query
 from .checker import Checker, by_relation
 from .reasons import reason_for

@@ -16,7 +16,7 @@ class Role:
 
     def __init__(self, view: GraphView, relation: int) -> None:
         self.view, self.relation = view, relation
-        self.counts = view.relation_counts @ np.eye(1, view.index.num_relations, relation, np.float32)[0]
+        self.counts = view.times_given(relation)
         # For each other relation, the share of the entities with it that have this one too.
         holders = view.has_relation.T
         self._holders = holders @ np.ones_like(self.counts) + 1

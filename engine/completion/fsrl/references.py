@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from ..predictor import CompletionPredictor, best_first
+from ...metrics import best_first
+from ..predictor import CompletionPredictor
 from ..query import NamedPairs, Query
 from .scorer import FsrlScorer
 

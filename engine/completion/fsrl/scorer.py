@@ -28,7 +28,7 @@ class FsrlScorer(Scorer):
     name = "fsrl"
     start_weight = 0.1
     entity_table = "neighbours.entity_vectors"
-    is_papers_model = is_distributed = True
+    is_papers_model = is_distributed = is_costly = True
 
     def __init__(self, network: FSRL, settings: FewShotSettings, device: torch.device) -> None:
         super().__init__(device)

@@ -52,7 +52,8 @@ def test_a_head_that_has_its_answer_gets_nothing_convincing(model):
 @pytest.mark.parametrize(("end", "name"), [("head", "song 2"), ("tail", "person 2")])
 def test_an_entity_of_the_wrong_sort_is_called_unusual(model, end, name):
     notes = engine.complete(model, **{end: name}, relation="has team").notes
-    assert any(note.startswith(f"{name} is unlike any {end} seen with “has team”") for note in notes)
+    word = {"head": "subject", "tail": "object"}[end]
+    assert any(note.startswith(f"{name} is unlike any {word} seen with “has team”") for note in notes)
 
 
 def test_calibration_recovers_the_chances_that_made_the_data():

@@ -18,8 +18,8 @@ TAUGHT = [("France", "French"), ("Brazil", "Portuguese"), ("Egypt", "Arabic")]
 
 
 @pytest.fixture(scope="module")
-def demo():
-    return engine.load("demo:kbgat", device="cpu")
+def demo(demo):
+    return demo["kbgat"]
 
 
 def view_of(rows):

@@ -16,12 +16,13 @@ def model(demo):
 
 
 def test_a_far_fetched_answer_has_a_low_confidence_and_an_example_has_none(model):
-    result = engine.complete(model, head="Peru", references=LANGUAGES, top=0)
+    in_capitals = [("Tokyo", "Japanese"), ("Berlin", "German"), ("Rome", "Italian")]
+    result = engine.complete(model, head="Lima", references=in_capitals, top=0)
     confidence = {row.label: row.confidence for row in result.completions}
     assert confidence["Spanish"] > 0.25 > 0.02 > confidence["Korean"]
     assert list(confidence.values()) == sorted(confidence.values(), reverse=True)
     assert not any("Nothing convincing" in note for note in result.notes)
-    assert engine.complete(model, head="Japan", references=LANGUAGES).completions[0].confidence is None
+    assert engine.complete(model, head="Rome", references=in_capitals).completions[0].confidence is None
 
 
 def test_examples_that_do_not_predict_each_other_give_nothing_convincing(model):

@@ -1,0 +1,50 @@
+"""Quick answers, which look closely at a few candidates, are those of the full ranking."""
+
+from dataclasses import replace
+
+import pytest
+import torch
+
+from linklens import engine
+from linklens.engine.completion import candidates
+from linklens.engine.metrics import best_first, ranks_of
+from linklens.engine.model import predictor_of
+
+LANGUAGES = [("Japan", "Japanese"), ("Germany", "German"), ("Italy", "Italian")]
+NEIGHBOURS = [("Peru", "Chile"), ("Kenya", "Uganda"), ("Spain", "Portugal")]
+
+
+def standings(rows):
+    return [(row.tail, row.rank, row.ranks["evidence"], pytest.approx(row.score, abs=1e-4)) for row in rows]
+
+
+@pytest.mark.parametrize("references", [LANGUAGES, NEIGHBOURS])
+@pytest.mark.parametrize("new_only", [False, True])
+def test_a_taught_relations_top_ten_are_those_of_the_full_ranking(demo, references, new_only):
+    for head in ("Brazil", "Nepal", "Zulu"):
+        asked = {"head": head, "references": references, "new_only": new_only}
+        quick, full = (engine.complete(demo["fsrl"], **asked, top=top).completions for top in (10, 0))
+        assert quick[0].shortlist < len(full) / 4
+        assert full[0].shortlist is None
+        assert [(row.tail, row.rank, row.ranks["evidence"], row.score) for row in quick] == standings(
+            full[:10]
+        )
+        for ours, theirs in zip(quick, full, strict=False):
+            assert ours.confidence == pytest.approx(theirs.confidence, abs=0.02)
+
+
+def test_the_shortlist_grows_where_fsrl_outweighs_the_evidence(demo, monkeypatch):
+    monkeypatch.setattr(candidates, "SHORTEST", 0)
+    predictor = predictor_of(demo["fsrl"])
+    ensemble = replace(predictor.ensemble, weights={"fsrl": 1.0, "evidence": 0.1, "baseline": 0.0})
+    query = predictor.query(None, LANGUAGES).about(predictor.graph.entities.find("Nepal"))
+    found = candidates.predict_best(ensemble, predictor.view, query, predictor.offered(query, None)[0], 10)
+    full = ensemble.predictions(predictor.view, query)
+    assert torch.equal(*(best_first(each["combined"][0], 10) for each in (found.predictions, full)))
+
+
+def test_a_partial_sort_breaks_ties_as_a_full_one_does():
+    scores = torch.randint(6, (200,)).float()
+    order = scores.argsort(descending=True, stable=True)
+    assert torch.equal(best_first(scores, 50), order[:50])
+    assert ranks_of(order[[70, 3, 41]], scores).tolist() == [71, 4, 42]
