@@ -170,7 +170,7 @@ def scoring(row: types.Completion, by: str) -> str:
     if row.contributions:
         words += " That is the sum of the parts below."
     if row.shortlist:
-        words += f" To save time, FSRL ranked only the {row.shortlist:,} likeliest candidates."
+        words += f" To save time, the slow rankers saw only the {row.shortlist:,} likeliest candidates."
     return f"{words} The ranks count known facts too." if len(row.ranks) > 1 else words
 
 

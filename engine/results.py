@@ -31,7 +31,7 @@ class Completion:
     head_label: str = ""
     relation_label: str | None = None
     tail_label: str = ""
-    shortlist: int | None = None  # on a large graph, FSRL's rank is among only so many likely candidates
+    shortlist: int | None = None  # if given, a slow ranker's rank is among only so many likely candidates
 
 
 @dataclass(frozen=True)

@@ -3,21 +3,25 @@
 Scores compare only within a question, so these are ordered by confidence, and their score is its log odds.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from scipy.special import expit
 
-from ..graph.edges import directed_relation
+from ..graph.edges import directed_relation, inverse
 from ..graph.graph import Numbers
 from ..graph.view import GraphView
 from ..predictor import COMBINED
 from ..results import Completion, Completions
 from .ensemble import STATED
 from .hold_out import in_blocks
+from .kbgat.scorers import ComplExScorer
 from .predictor import CompletionPredictor, nothing_convincing
 from .query import Query
 
 REASONS_GIVEN = 200
+FURTHER_RELATIONS = 14  # that are tried between two entities, beside as many as are wanted
 RELATIONS_ASKED, ANSWERS_OF_EACH = 8, 4  # for what an entity lacks
 MIN_HEADS_RESCORED = 300  # by the evidence, which costs ten times what KBGAT does
 
@@ -27,26 +31,31 @@ def relations_between(
 ) -> Completions:
     """Each relation gets the confidence that asking it for the head's tails would give this tail."""
     graph, answer = predictor.graph, torch.full((1, 1), tail, device=predictor.device)
-    odds = {name: np.empty(len(graph.relations)) for name in predictor.ranker_names}
-    for relation in range(len(graph.relations)):
+    known, rejected = graph.where(head=head, tail=tail), graph.rejected
+    left_out = rejected[(rejected[:, ::2] == (head, tail)).all(axis=1), 1]
+    tried = _fitting_relations(predictor.view, head, tail)
+    if top and ranker == COMBINED:
+        tried = tried[~np.isin(tried, left_out)][: top + FURTHER_RELATIONS]
+    tried = np.union1d(tried, graph.facts[known, 1])
+
+    odds = {name: np.full(len(graph.relations), -np.inf) for name in predictor.ranker_names}
+    for relation in tried.tolist():
         query = Query(relation, (head,))
         scores = predictor.ensemble.predictions(predictor.view, query)
         for name, found in predictor.odds(query, scores, answer).items():
             odds[name][relation] = found.item()
-    known = graph.where(head=head, tail=tail)
     if predictor.ensemble.known_first:
         odds[COMBINED][graph.facts[known[graph.readable[known]], 1]] += STATED
 
     ranks = {name: np.argsort(-found, kind="stable").argsort() + 1 for name, found in odds.items()}
-    order, rejected = ranks[ranker].argsort(), graph.rejected
-    order = order[~np.isin(order, rejected[(rejected[:, ::2] == (head, tail)).all(axis=1), 1])]
-    if new_only:
-        order = order[~np.isin(order, graph.facts[known, 1])]
-    rows = []
+    order = ranks[ranker].argsort()[: len(tried)]
+    order = order[~np.isin(order, np.append(left_out, graph.facts[known, 1]) if new_only else left_out)]
+    rows, shortlist = [], len(tried) if len(tried) < len(graph.relations) else None
     for place, relation in enumerate(order[: top or None].tolist()):
         fact, label = (head, directed_relation(relation), tail), graph.relations.labels[relation]
         own_ranks = {name: int(found[relation]) for name, found in ranks.items()}
-        rows.append(_row(predictor, fact, label, odds[ranker][relation], own_ranks, ranker, place))
+        row = _row(predictor, fact, label, odds[ranker][relation], own_ranks, ranker, place)
+        rows.append(replace(row, shortlist=shortlist))
     notes = [*predictor.notes, *predictor.about_names([head, tail])]
     if ranker in predictor.learned.confidence and (new_only or not len(known)):
         notes += nothing_convincing("new relation", expit(odds[ranker])[order])
@@ -72,11 +81,13 @@ def likeliest(
     usual = heads = np.flatnonzero(predictor.confidence_features(Query(relation)).is_usual)
     rescored = max(MIN_HEADS_RESCORED, 2 * top) if top else len(heads)
     if ranker == COMBINED and len(heads) > rescored:
-        promising = _suggest(predictor, forwards, heads, predictor.name, type)[0][:, 0]
+        # The ComplEx decoder screens as well as ConvKB, in a fraction of the time.
+        screen = ComplExScorer.name if ComplExScorer.name in predictor.rankers else predictor.name
+        promising = _suggest(predictor, forwards, heads, screen, type)[0][:, 0]
         heads = promising[np.sort(np.unique(promising, return_index=True)[1])][:rescored]
         heads = np.union1d(heads, usual[predictor.ensemble.is_new(usual)][:rescored])  # KBGAT cannot tell
         notes.append(
-            f"KBGAT screened {len(usual):,} heads, and the evidence weighed the best {len(heads):,}."
+            f"To save time, only the {len(heads):,} likeliest of {len(usual):,} subjects were tried."
         )
     facts, odds = _suggest(predictor, forwards, heads, ranker, type)
     return facts[: top or None], odds[: top or None], notes
@@ -93,6 +104,17 @@ def lacking(predictor: CompletionPredictor, entity: int, top: int) -> list[Compl
     )
     order = np.argsort(-odds, kind="stable")[: top or None]
     return _rows(predictor, facts[order], odds[order], COMBINED)
+
+
+def _fitting_relations(view: GraphView, head: int, tail: int) -> Numbers:
+    """All relations, first those that entities like the head have, and that the tail often answers."""
+    forwards, ends = directed_relation(np.arange(len(view.graph.relations))), np.array([head, tail])
+    likeness = view.relation_profiles.cosines(ends) ** 4
+    heads_fit, tails_fit = likeness @ view.has_relation / likeness.sum(1, keepdims=True).clip(1e-9) + 1e-3
+    answered = (view.relation_counts[[tail]].toarray()[0] + tails_fit) / (
+        view.relation_counts.sum(axis=0) + 1
+    )
+    return np.argsort(-(heads_fit[forwards] ** 0.25) * answered[inverse(forwards)], kind="stable")
 
 
 def _likely_relations(view: GraphView, entity: int) -> Numbers:

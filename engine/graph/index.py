@@ -18,6 +18,8 @@ class Cells(NamedTuple):
 
     counts: Vectors
     profiles: Vectors  # TF-IDF, in rows of unit length, so that a product of two rows is a cosine
+    used: Vectors  # 1 where the count is above 0
+    widths: Vectors  # [rows]: how many of its cells are used
 
 
 class CountTable:
@@ -39,19 +41,22 @@ class CountTable:
     @cached_property
     def _all_cells(self) -> Cells:
         counts = self.sizes.astype(np.float32)
-        return Cells(counts, _unit_rows(np.log1p(counts) * self.rarity, self.rows))
+        profiles = _unit_rows(np.log1p(counts) * self.rarity, self.rows)
+        return Cells(counts, profiles, np.ones_like(counts), np.diff(self.starts).astype(np.float32))
 
     def cells_without(self, edges: Numbers) -> Cells:
         """The cells when these edges are not counted. Only their rows are worked out again."""
         if not len(edges):
             return self._all_cells
-        counts, profiles = (values.copy() for values in self._all_cells)
+        counts, profiles, used, widths = (values.copy() for values in self._all_cells)
         np.subtract.at(counts, self.cell_of[edges], np.float32(1))
         rows = np.unique(self.rows[self.cell_of[edges]])
         first = self.starts[rows].astype(np.int64)
         row, cells = ranges(first, self.starts[rows + 1] - first)
         profiles[cells] = _unit_rows(np.log1p(counts[cells]) * self.rarity[cells], row)
-        return Cells(counts, profiles)
+        used[cells] = counts[cells] > 0
+        widths[rows] = np.bincount(row, used[cells])
+        return Cells(counts, profiles, used, widths)
 
 
 def _unit_rows(values: Vectors, row: np.ndarray) -> Vectors:
@@ -108,6 +113,15 @@ class GraphIndex:
         column, names = types.factorize()
         cells = np.ones(len(types), np.float32), (types.index.to_numpy(np.int64), column)
         return Profiles(unit_rows(sparse.csr_array(cells, shape=(self.size, len(names)))))
+
+    def edges_by(self, relation: int) -> Numbers:
+        order, starts = self._by_relation_alone
+        return order[starts[relation] : starts[relation + 1]]
+
+    @cached_property
+    def _by_relation_alone(self) -> tuple[Numbers, Numbers]:
+        order = self.relation.argsort(kind="stable")
+        return order, np.searchsorted(self.relation[order], np.arange(self.num_relations + 1))
 
     def around(self, entities: Numbers) -> tuple[Numbers, Numbers]:
         """All the entities' edges, each as a position in `entities` and an edge number."""

@@ -11,8 +11,9 @@ from .graph import EVERYONE, Numbers, Vectors, Which
 class Profiles:
     """Its rows have unit length, so the product of two is their cosine."""
 
-    def __init__(self, rows: sparse.csr_array) -> None:
-        self.rows = rows
+    def __init__(self, rows: sparse.csr_array, is_passing: bool = False) -> None:
+        """is_passing: it serves too few products to repay a transposed copy."""
+        self.rows, self.is_passing = rows, is_passing
 
     def cosines(self, entities: Numbers, others: Which = EVERYONE) -> Vectors:
         """[entities, others]"""
@@ -23,9 +24,9 @@ class Profiles:
         return self._products((weights @ self.rows[entities])[None], others)[0]
 
     def _products(self, vectors: Vectors, others: Which) -> Vectors:
-        if isinstance(others, slice):
+        if isinstance(others, slice) and not self.is_passing:
             return spread(vectors, self._columns)
-        return np.ascontiguousarray((self.rows[others] @ vectors.T).T)
+        return np.ascontiguousarray((rows_of(self.rows, others) @ vectors.T).T)
 
     @cached_property
     def _columns(self) -> sparse.csr_array:

@@ -67,7 +67,8 @@ class GraphView:
         return edges.take(edges.avoid(self.hidden))
 
     def edges_by(self, relation: int) -> Numbers:
-        return np.flatnonzero((self.index.relation == relation) & self.present)
+        edges = self.index.edges_by(relation)
+        return edges[self.present[edges]]
 
     def pairs(self, relation: int) -> Numbers:
         """[facts, 2]: the relation's (given, answer) pairs."""
@@ -99,11 +100,11 @@ class GraphView:
 
     @cached_property
     def relation_profiles(self) -> Profiles:
-        return Profiles(self.index.by_relation.holding(self._relation_cells.profiles))
+        return Profiles(self.index.by_relation.holding(self._relation_cells.profiles), bool(self.hidden))
 
     @cached_property
     def has_relation(self) -> sparse.csr_array:
-        return self.index.by_relation.holding(self._relation_cells.counts.clip(max=1))
+        return self.index.by_relation.holding(self._relation_cells.used)
 
     @cached_property
     def neighbour_counts(self) -> sparse.csr_array:
@@ -111,21 +112,21 @@ class GraphView:
 
     @cached_property
     def neighbour_profiles(self) -> Profiles:
-        return Profiles(self.index.by_neighbour.holding(self._neighbour_cells.profiles))
+        return Profiles(self.index.by_neighbour.holding(self._neighbour_cells.profiles), bool(self.hidden))
 
     @cached_property
     def adjacency(self) -> sparse.csr_array:
-        return self.index.by_neighbour.holding(self._neighbour_cells.counts.clip(max=1))
+        return self.index.by_neighbour.holding(self._neighbour_cells.used)
 
     @cached_property
     def degree(self) -> Vectors:
         """How many distinct neighbours each entity has."""
-        return self.adjacency @ np.ones(self.index.size, np.float32)
+        return self._neighbour_cells.widths
 
     @cached_property
     def num_relations(self) -> Vectors:
         """How many distinct relations each entity has."""
-        return self.has_relation @ np.ones(self.index.num_relations, np.float32)
+        return self._relation_cells.widths
 
     def reach(self, starts: Numbers, ends: Which = EVERYONE) -> list[Vectors]:
         """Where a random walk from each start is after one, two and three steps: [starts, ends] each."""

@@ -51,9 +51,16 @@ def listing(state: CompleteState, given: str) -> None:
 
 
 def relations(state: CompleteState, head: str, tail: str) -> None:
-    result, view = _relations(state, head, tail), (state.saved.stored, head, tail)
+    view = (state.saved.stored, head, tail)
+    result = _relations(state, head, tail, ranked_list.length(view) + 1)  # to tell whether there are more
     text.notices(result.notes)
-    ranked_list.show(state, result, view, lambda row: row.label)
+    ranked_list.show(
+        state,
+        result,
+        view,
+        lambda row: row.label,
+        all_rows=lambda: _between(state, head, tail, 0).completions,
+    )
     among = wording.count(len(state.relations), "relation")
     ranked_list.footnote(
         result.completions[: ranked_list.length(view)],
@@ -82,11 +89,13 @@ def discoveries(state: CompleteState) -> None:
     )
 
 
-@st.cache_resource(max_entries=32, show_spinner="Trying every relation…")
-def _relations(state: CompleteState, head: str, tail: str) -> engine.Completions:
+def _between(state: CompleteState, head: str, tail: str, top: int) -> engine.Completions:
     return engine.complete(
-        state.model, head=head, tail=tail, new_only=state.new_only, top=0, ranker=state.ranker
+        state.model, head=head, tail=tail, new_only=state.new_only, top=top, ranker=state.ranker
     )
+
+
+_relations = st.cache_resource(_between, max_entries=32, show_spinner="Trying the relations…")
 
 
 @st.cache_resource(max_entries=32, show_spinner="Asking about every likely entity…")

@@ -23,7 +23,7 @@ teaching, reading = st.columns([3, 7], gap="large")
 with teaching:
     state = CompleteState.from_url(supposing.in_url(pickers.model(["kbgat", "fsrl"])))
     if state.for_relations:
-        text.line("Every relation of the graph is tried between the two entities.", "note")
+        text.line("The graph's relations are tried between the two entities.", "note")
     else:
         if not state.relation and not (state.few_shot and (state.references or url.get("given"))):
             counts = completion.fact_counts(state.model)

@@ -22,6 +22,7 @@ from ..query import Query
 SUGGESTIONS_JUDGED = 10  # for each question
 RISING = 4  # so many features come first, and rise with the score
 SHORTLIST = 1500
+RULES_BY_ROUND = [4, 12, 32]
 
 
 class ConfidenceFeatures(ABC):
@@ -78,9 +79,16 @@ class ConfidenceFeatures(ABC):
 
     def _traits(self, given: Numbers) -> Vectors:
         """[given, features]. They are the question's and not an answer's, so they change no order."""
-        walks, best_rule = follow(self.graph, given, self.stats.paths), np.zeros(len(given), np.float32)
-        is_new = ~self.known(given)[walks.start, walks.end]
-        np.maximum.at(best_rule, walks.start[is_new], self.stats.confidence[walks.rule[is_new]])
+        known, best_rule = self.known(given), np.zeros(len(given), np.float32)
+        # The best rules make few walks and mostly suffice. For one entity, further rounds would cost more.
+        rounds = RULES_BY_ROUND if len(given) > 1 else []
+        for rules in np.split(np.argsort(-self.stats.confidence), rounds):
+            lacking = np.flatnonzero(best_rule == 0)
+            walks = follow(self.graph, given[lacking], self.stats.paths[rules])
+            is_new = ~known[lacking[walks.start], walks.end]
+            np.maximum.at(
+                best_rule, lacking[walks.start[is_new]], self.stats.confidence[rules[walks.rule[is_new]]]
+            )
         return np.column_stack([self._entity_traits[given], best_rule, np.log1p(100 * best_rule) / 4])
 
 

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from ...graph.edges import inverse
 from ...graph.graph import EVERYONE, Numbers, Vectors, Which
+from ...graph.profiles import rows_of
 from ...graph.view import GraphView
 from .backing import BaseRates, backing_of, steps_of
 from .features import HEADS_PER_BLOCK, Columns, by_rules, log_chance, log_count, stacked
@@ -88,10 +89,10 @@ class FactEvidence:
         count = len(self.view.degree[answers])
         for start in range(0, len(heads), HEADS_PER_BLOCK):
             block = heads[start : start + HEADS_PER_BLOCK]
-            beside = self._beside_heads(block)
+            beside = self._beside_heads(block, answers)
             for at, head in enumerate(block.tolist()):
                 columns = {name: column[answers] for name, column in self._for_any_head.items()}
-                columns |= {name: table[at, answers] for name, table in beside.items()}
+                columns |= {name: table[at] for name, table in beside.items()}
                 walks = self.routes.between(head, answers, self.view)
                 columns |= by_rules(walks, self.stats, self.view.index.size, answers)
                 yield stacked(columns, self.names, count)
@@ -115,30 +116,31 @@ class FactEvidence:
             "relation profile": np.sqrt(self.answering.fit(self.view)),
         }
 
-    def _beside_heads(self, heads: Numbers) -> Columns:
-        """The features that depend on the head, each as [heads, entities]."""
+    def _beside_heads(self, heads: Numbers, answers: Which) -> Columns:
+        """The features that depend on the head, each as [heads, answers]."""
         view, index, known = self.view, self.view.index, self._pairs[heads]
         is_head = heads[:, None] == np.arange(index.size)
-        answers = known.sum(axis=1)[:, None]
+        times = known.sum(axis=1)[:, None]
         overlap = view.neighbour_profiles.cosines(heads) * ~is_head
         votes = np.ascontiguousarray(overlap**2 @ self._pairs)
+        votes, all_votes = votes[:, answers], votes.sum(1, keepdims=True)
         profiles = view.neighbour_profiles.rows
-        beside_answers = np.ascontiguousarray((profiles @ (known @ profiles).toarray().T).T)
+        beside_answers = np.ascontiguousarray((rows_of(profiles, answers) @ (known @ profiles).toarray().T).T)
         # A known answer's own fact is no evidence for it.
         owner, edge = index.around(heads)
         kept = view.present[edge] & (index.relation[edge] != self.relation)
         between = np.zeros(is_head.shape, np.float32)
         np.add.at(between, (owner[kept], index.edges.neighbour[edge[kept]]), 1)
-        _, two_steps, three_steps = view.reach(heads)
+        _, two_steps, three_steps = view.reach(heads, answers)
         return {
-            "head's degree": np.broadcast_to(log_count(view.degree[heads, None]), is_head.shape),
-            "head's answers": np.broadcast_to(log_count(answers), is_head.shape),
-            "is the head": is_head,
-            "neighbours shared with the head": np.sqrt(overlap),
-            "neighbours shared with its answers": np.sqrt(beside_answers / answers.clip(1)),
-            "votes by shared neighbours": log_chance(votes / votes.sum(1, keepdims=True).clip(1e-9)),
-            "mean vote": (votes / self._times_an_answer.clip(1)) ** 0.25,
-            "facts between": np.log1p(between),
+            "head's degree": log_count(view.degree[heads]),
+            "head's answers": log_count(times),
+            "is the head": is_head[:, answers],
+            "neighbours shared with the head": np.sqrt(overlap[:, answers]),
+            "neighbours shared with its answers": np.sqrt(beside_answers / times.clip(1)),
+            "votes by shared neighbours": log_chance(votes / all_votes.clip(1e-9)),
+            "mean vote": (votes / self._times_an_answer[answers].clip(1)) ** 0.25,
+            "facts between": np.log1p(between[:, answers]),
             "2 steps away": log_chance(two_steps),
             "3 steps away": log_chance(three_steps),
         }

@@ -25,7 +25,7 @@ from ..query import Query
 from ..scorer import Scorer, Setup, Training, Weights, load_network
 from .attention import Attention
 from .features import Traits, features_of, num_features, times_an_answer
-from .subgraphs import Cut, walk
+from .subgraphs import Cut, Walk, leading_to, walk
 from .training import train
 
 QUESTIONS_PER_BLOCK = 16
@@ -78,7 +78,7 @@ class PathScorer(Scorer):
         )
 
     def trace(self, graph: GraphView, query: Query, answer: int) -> Trace:
-        (score, attention), index = self._attend(graph, query, answer), graph.index
+        (score, attention), index = self._attend(graph, query, [answer]), graph.index
         by_edge = attention.by_edge(answer)
         used = attention.edge[by_edge > 0]
         facts, first, fact_of = np.unique(index.fact[used], return_index=True, return_inverse=True)
@@ -92,7 +92,7 @@ class PathScorer(Scorer):
         return Trace(score, edges, by_fact[rows, :, None], paths=paths, flows=True)
 
     def reasons(self, graph: GraphView, query: Query, answers: Sequence[int]) -> list[str]:
-        attention, index = self._attend(graph, query, query.given[0])[1], graph.index
+        attention, index = self._attend(graph, query, answers)[1], graph.index
 
         # A known fact is no reason for itself.
         walks = [
@@ -101,19 +101,22 @@ class PathScorer(Scorer):
         return telling_paths(graph, query.directed_relation, answers, walks)
 
     def _scores(self, graph: GraphView, given: Numbers, relation: int, candidates: Which) -> Tensor:
+        walked = self._walk(graph, given, relation)
         if not isinstance(candidates, slice) and len(candidates) <= FEW_CANDIDATES:
-            cut, scored = self._forward(graph, given, relation, candidates)
+            cut, scored = self._forward(
+                graph, leading_to(walked, candidates, len(given)), relation, candidates
+            )
             return scored.scores[:, upload(cut.others, self.device)]
-        cut, scored = self._forward(graph, given, relation, given)
+        cut, scored = self._forward(graph, walked, relation, given)
         times = upload(times_an_answer(graph.relation_counts, np.array([relation])), self.device)
         scores = self.network.prior(scored.question, self._everyone(graph), times)
         return scores.index_copy_(1, upload(cut.entities, self.device), scored.scores)[:, candidates]
 
-    def _forward(
-        self, graph: GraphView, given: Numbers, relation: int, others: Numbers
-    ) -> tuple[Cut, Scored]:
-        asked = np.full(len(given), relation)
-        cut = Cut.of(graph, self.traits, walk(graph, given, asked, self.layers, self.edges), asked, others)
+    def _walk(self, graph: GraphView, given: Numbers, relation: int) -> Walk:
+        return walk(graph, given, np.full(len(given), relation), self.layers, self.edges)
+
+    def _forward(self, graph: GraphView, walked: Walk, relation: int, others: Numbers) -> tuple[Cut, Scored]:
+        cut = Cut.of(graph, self.traits, walked, np.full(walked.question.max() + 1, relation), others)
         return cut, self.network(cut.on(self.device))
 
     def _describe_everyone(self, graph: GraphView) -> Tensor:
@@ -121,10 +124,13 @@ class PathScorer(Scorer):
             Matrix(features_of(graph.relation_counts, self.traits.table), self.device)
         )
 
-    def _attend(self, graph: GraphView, query: Query, answer: int) -> tuple[float, Attention]:
-        cut, scored = self._forward(graph, query.entities, query.directed_relation, np.array([answer]))
+    def _attend(self, graph: GraphView, query: Query, answers: Sequence[int]) -> tuple[float, Attention]:
+        """The first answer's score, and the attention for all of them."""
+        relation, wanted = query.directed_relation, np.array(answers, np.int64)
+        walked = leading_to(self._walk(graph, query.entities, relation), wanted, 1)
+        cut, scored = self._forward(graph, walked, relation, wanted)
         weights = [each.cpu().numpy() for each in scored.weights()]
-        return float(scored.scores[0, cut.others[0]]), Attention(cut.walk, weights)
+        return float(scored.scores[0, cut.others[0]]), Attention(walked, weights)
 
 
 def _traced(index: GraphIndex, share: float, edges: Numbers) -> TracedPath:

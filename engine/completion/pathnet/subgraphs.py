@@ -86,6 +86,22 @@ def walk(graph: GraphView, given: Numbers, asked: Numbers, steps: int, budget: i
     return Walk(*np.divmod(keys, index.size), hops)
 
 
+def leading_to(walked: Walk, answers: Numbers, questions: int) -> Walk:
+    """Only the part of the walks whose messages reach those entities, which get the same scores from it."""
+    is_needed, hops = np.isin(walked.entity, answers), list[Hop]()
+    for hop in reversed(walked.hops):
+        taken = np.flatnonzero(is_needed[hop.receiver])
+        sent, message = np.unique(hop.message[taken], return_inverse=True)
+        hops.insert(
+            0, Hop(*(column[sent] for column in hop[:4]), message, hop.receiver[taken], hop.edge[taken])
+        )
+        is_needed[hop.sender[sent]] = True
+    is_needed[:questions] = True
+    number = is_needed.cumsum() - 1
+    hops = [hop._replace(sender=number[hop.sender], receiver=number[hop.receiver]) for hop in hops]
+    return Walk(walked.question[is_needed], walked.entity[is_needed], hops)
+
+
 def _likeliest(question: Numbers, chance: np.ndarray, cost: np.ndarray, budget: float) -> Numbers:
     """The items that each question can afford. A level that alone exceeds the budget is passed over."""
     # The offset keeps simple fractions away from the levels' bounds, where rounding would part equals.

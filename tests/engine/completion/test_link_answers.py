@@ -104,7 +104,7 @@ def test_discover_says_when_it_screened_the_heads(model, monkeypatch):
     monkeypatch.setattr(discovery, "MIN_HEADS_RESCORED", 10)
     result = engine.discover(model, relation="has team", top=3)
     assert set(facts_of(result)) == set(MISSING)
-    assert result.notes == ["KBGAT screened 96 heads, and the evidence weighed the best 10."]
+    assert result.notes == ["To save time, only the 10 likeliest of 96 subjects were tried."]
 
 
 def test_only_kbgat_discovers_and_ranks_relations(models):

@@ -43,6 +43,17 @@ def test_the_shortlist_grows_where_fsrl_outweighs_the_evidence(demo, monkeypatch
     assert torch.equal(*(best_first(each["combined"][0], 10) for each in (found.predictions, full)))
 
 
+@pytest.mark.parametrize("pair", [("Peru", "Chile"), ("Kenya", "Swahili"), ("Japan", "Brazil")])
+def test_the_likely_relations_between_two_entities_are_those_of_the_full_ranking(demo, pair):
+    quick, full = (
+        engine.complete(demo["kbgat"], head=pair[0], tail=pair[1], top=top).completions for top in (5, 0)
+    )
+    likely = [(row.relation, row.score) for row in full[:5] if row.known or row.confidence > 0.01]
+    assert quick[0].shortlist < len(full)
+    assert likely
+    assert [(row.relation, row.score) for row in quick[: len(likely)]] == likely
+
+
 def test_a_partial_sort_breaks_ties_as_a_full_one_does():
     scores = torch.randint(6, (200,)).float()
     order = scores.argsort(descending=True, stable=True)
