@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ..graph.graph import EVERYONE, Flags, Numbers, Which
-from ..graph.view import GraphView
+from ..graph.view import GraphView, Removals
 from ..predictor import COMBINED, EVIDENCE, Trace
 from .query import Query
 from .scorer import Scorer
@@ -65,10 +65,19 @@ class Ensemble:
         return self._weighted(scores, self.is_new(query.entities)) | self._stated(graph, query, candidates)
 
     def score(self, graph: GraphView, query: Query, candidates: Which = EVERYONE) -> Tensor:
-        for_new = self.weights_for_new if self.is_new(query.entities).any() else {}
-        counted = [name for name, weight in self.weights.items() if weight or for_new.get(name)]
-        scores = {name: self.scorers[name].score(graph, query, candidates) for name in counted}
+        scores = {own.name: own.score(graph, query, candidates) for own in self._counted(query)}
         return total(self.contributions(scores, graph, query, candidates))
+
+    def score_without(
+        self, graph: GraphView, query: Query, candidates: Numbers, removals: Removals
+    ) -> Tensor:
+        scores = {
+            own.name: own.score_without(graph, query, candidates, removals) for own in self._counted(query)
+        }
+        weighted = total(self._weighted(scores, self.is_new(query.entities)))
+        for row, facts in zip(weighted, removals, strict=True):
+            row += sum(term[0] for term in self._stated(graph.without(facts), query, candidates).values())
+        return weighted
 
     def trace(self, graph: GraphView, query: Query, answer: int) -> Trace:
         """The attention is the first explaining scorer's, and the paths are every scorer's."""
@@ -103,6 +112,10 @@ class Ensemble:
     @property
     def device(self) -> torch.device:
         return next(iter(self.scorers.values())).device
+
+    def _counted(self, query: Query) -> list[Scorer]:
+        for_new = self.weights_for_new if self.is_new(query.entities).any() else {}
+        return [self.scorers[name] for name, weight in self.weights.items() if weight or for_new.get(name)]
 
     def _weighted(self, scores: Mapping[str, Tensor], are_new: Flags) -> dict[str, Tensor]:
         def weight(name: str) -> Tensor | float:

@@ -13,8 +13,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..graph.graph import EVERYONE, Graph, Which
-from ..graph.view import GraphView
+from ..graph.graph import EVERYONE, Graph, Numbers, Which
+from ..graph.view import GraphView, Removals
 from ..predictor import Trace
 from ..training.trainer import Trainer
 from .hold_out import ValidationSplit
@@ -76,6 +76,12 @@ class Scorer(ABC):
     @abstractmethod
     def score(self, graph: GraphView, query: Query, candidates: Which = EVERYONE) -> Tensor:
         """[given, candidates], where higher is better."""
+
+    def score_without(
+        self, graph: GraphView, query: Query, candidates: Numbers, removals: Removals
+    ) -> Tensor:
+        """[removals, candidates]: for one given entity, with each set of facts hidden in turn."""
+        return torch.cat([self.score(graph.without(facts), query, candidates) for facts in removals])
 
     def as_logits(self, scores: Tensor) -> Tensor:
         """Its scores in the same order, on a scale on which they can be added to other scorers'."""

@@ -8,7 +8,7 @@ import numpy as np
 from ..completion.predictor import CompletionPredictor
 from ..completion.query import Query
 from ..graph.graph import EVERYONE, Fact, Part, Vectors, Which
-from ..graph.view import GraphView
+from ..graph.view import GraphView, Removals
 from ..metrics import best_first, fixed_sample
 from ..predictor import COMBINED, Trace
 from .prediction import FactNames, ForwardPass, Prediction, Ranking, find_fact
@@ -50,6 +50,10 @@ class PredictedFact(Prediction):
 
     def scores(self, among: Sequence[int], without: Sequence[int]) -> Vectors:
         return self.ranker.score(self.view.without(without), self.query, np.array(among))[0].cpu().numpy()
+
+    def scores_without(self, removals: Removals) -> list[float]:
+        scores = self.ranker.score_without(self.view, self.query, np.array([self.answer]), removals)
+        return scores[:, 0].tolist()
 
     def ranking(self, without: Sequence[int]) -> Ranking:
         [scores] = self.ranker.score(self.view.without(without), self.query, self.ranked)

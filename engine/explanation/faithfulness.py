@@ -18,7 +18,7 @@ DRAWS_LOST = 1
 FACTS_MEASURED = 20  # of each entity, from which those with the largest effects are chosen
 
 
-class Removals:
+class Choices:
     """Three ways to choose the same number of facts."""
 
     def __init__(self, shown: Subgraph) -> None:
@@ -42,7 +42,8 @@ class Removals:
     def by_effect(self) -> list[int]:
         measured = dict.fromkeys([*self.shown.facts, *self.by_attention])
         facts = [fact for fact in measured if fact not in self.shown.trace.stated]
-        return sorted(facts, key=self.shown.effect, reverse=True)[: len(self.by_attention)]
+        effects = dict(zip(facts, self.shown.effects(facts), strict=True))
+        return sorted(facts, key=effects.__getitem__, reverse=True)[: len(self.by_attention)]
 
     @property
     def possible_draws(self) -> int:
@@ -57,14 +58,14 @@ class Removals:
 def attention_test(shown: Subgraph) -> AttentionTest | None:
     if shown.trace.attention is None:
         return None
-    removals, random = Removals(shown), np.random.default_rng(0)
-    own = shown.fall_without(removals.by_attention)
-    others = [shown.fall_without(removals.at_random(random)) for _ in range(DRAWS)]
+    removals, random = Choices(shown), np.random.default_rng(0)
+    draws = [removals.at_random(random) for _ in range(DRAWS)]
+    own, by_effect, *others = shown.falls_without([removals.by_attention, removals.by_effect, *draws])
     wins = own > 0 and sum(other >= own for other in others) <= DRAWS_LOST
     return AttentionTest(
         list(map(shown.prediction.fact, removals.by_attention)),
         own,
-        shown.fall_without(removals.by_effect),
+        by_effect,
         others,
         "too few facts"
         if removals.possible_draws <= DRAWS
@@ -75,7 +76,7 @@ def attention_test(shown: Subgraph) -> AttentionTest | None:
 def falls_in_mrr(predictions: Iterable[Prediction]) -> Metrics:
     random, rows = np.random.default_rng(0), []
     for prediction in predictions:
-        removals = Removals(Subgraph(prediction, (), FACTS_MEASURED))
+        removals = Choices(Subgraph(prediction, (), FACTS_MEASURED))
         choices = (list[int](), removals.by_attention, removals.by_effect, removals.at_random(random))
         rows.append([_reciprocal_rank(prediction, facts) for facts in choices])
     intact, by_attention, by_effect, at_random = np.array(rows).T

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..graph.edges import NONE
 from ..graph.graph import Numbers
+from ..graph.view import Removals
 from ..predictor import Trace, TracedPath
 from .prediction import Prediction, fall
 from .result import Edge, Opened, Path, Side, TwoHopEdge
@@ -62,18 +63,19 @@ class Subgraph:
         shown = self.trace.edges.facts[np.concatenate(list(self._rows.values()))].ravel()
         return list(dict.fromkeys([*shown[shown != NONE].tolist(), *self._on_paths]))
 
-    @cached_property
-    def score(self) -> float:
-        """The score, worked out by the same route as those that it is compared with."""
-        return self.prediction.score(self.without)
+    def falls_without(self, removals: Removals) -> list[float]:
+        """The score to compare with is worked out beside them, so that it has the same rounding."""
+        before, *after = self.prediction.scores_without(
+            [[*self.without, *facts] for facts in ([], *removals)]
+        )
+        return [fall(before, score) for score in after]
 
-    def fall_without(self, facts: Sequence[int]) -> float:
-        return fall(self.score, self.prediction.score([*self.without, *facts]))
-
-    def effect(self, fact: int) -> float:
-        if fact not in self._effects:
-            self._effects[fact] = self.fall_without([fact])
-        return self._effects[fact]
+    def effects(self, facts: Sequence[int]) -> list[float]:
+        """All the shown facts are measured at the first call, since a batch is quicker."""
+        if not self._effects.keys() >= set(facts):
+            new = [fact for fact in dict.fromkeys([*self.facts, *facts]) if fact not in self._effects]
+            self._effects.update(zip(new, self.falls_without([[fact] for fact in new]), strict=True))
+        return [self._effects[fact] for fact in facts]
 
     def sides(self) -> list[Side]:
         prediction, edges, sides = self.prediction, self.trace.edges, []
@@ -135,7 +137,7 @@ class Subgraph:
         return bool(self.trace.edges.facts[row, 1] != NONE)
 
     def _effect(self, fact: int) -> float | None:
-        return self.effect(fact) if self.measured else None
+        return self.effects([fact])[0] if self.measured else None
 
     def _edge(self, trace: Trace, row: int, side: str) -> Edge:
         layers = [] if trace.attention is None else trace.attention[row].tolist()

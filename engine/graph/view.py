@@ -18,6 +18,8 @@ from .graph import EVERYONE, Flags, Graph, Numbers, Part, Vectors, Which
 from .index import Cells, GraphIndex
 from .profiles import Profiles, rows_of, spread
 
+Removals = Sequence[Sequence[int]]  # sets of facts, each to be hidden by itself
+
 
 @dataclass(frozen=True)
 class GraphView:

@@ -86,13 +86,12 @@ class FactEvidence:
         return list(map(BaseRates(self.view.index, self.relation).words, answers))
 
     def features(self, heads: Numbers, answers: Which = EVERYONE) -> Iterator[Vectors]:
-        count = len(self.view.degree[answers])
+        count, for_any_head = len(self.view.degree[answers]), self._for_any_head(answers)
         for start in range(0, len(heads), HEADS_PER_BLOCK):
             block = heads[start : start + HEADS_PER_BLOCK]
             beside = self._beside_heads(block, answers)
             for at, head in enumerate(block.tolist()):
-                columns = {name: column[answers] for name, column in self._for_any_head.items()}
-                columns |= {name: table[at] for name, table in beside.items()}
+                columns = for_any_head | {name: table[at] for name, table in beside.items()}
                 walks = self.routes.between(head, answers, self.view)
                 columns |= by_rules(walks, self.stats, self.view.index.size, answers)
                 yield stacked(columns, self.names, count)
@@ -106,14 +105,13 @@ class FactEvidence:
     def _times_an_answer(self) -> Vectors:
         return self._pairs.sum(axis=0)
 
-    @cached_property
-    def _for_any_head(self) -> Columns:
+    def _for_any_head(self, answers: Which) -> Columns:
         return {
-            "is an answer": self._times_an_answer > 0,
-            "times an answer": log_count(self._times_an_answer),
-            "times a head": log_count(self._pairs.sum(axis=1)),
-            "degree": log_count(self.view.degree),
-            "relation profile": np.sqrt(self.answering.fit(self.view)),
+            "is an answer": self._times_an_answer[answers] > 0,
+            "times an answer": log_count(self._times_an_answer[answers]),
+            "times a head": log_count(self._pairs.sum(axis=1)[answers]),
+            "degree": log_count(self.view.degree[answers]),
+            "relation profile": np.sqrt(self.answering.fit(self.view, answers)),
         }
 
     def _beside_heads(self, heads: Numbers, answers: Which) -> Columns:

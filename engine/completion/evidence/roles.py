@@ -3,8 +3,10 @@
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
-from ...graph.graph import Flags, Numbers, Vectors
+from ...graph.graph import EVERYONE, Flags, Numbers, Vectors, Which
+from ...graph.profiles import rows_of
 from ...graph.view import GraphView
 
 RARE_HEADS = 0.02  # so that a few odd facts do not make every entity usual
@@ -22,14 +24,14 @@ class Role:
         self._holders = holders @ np.ones_like(self.counts) + 1
         self.shares = (holders @ self.counts.clip(max=1)) / self._holders
 
-    def fit(self, view: GraphView) -> Vectors:
+    def fit(self, view: GraphView, entities: Which = EVERYONE) -> Vectors:
         """[entities]: the mean of those shares over each entity's other relations in that view."""
-        return self._mean(view, self.shares)
+        return self._mean(rows_of(view.has_relation, entities), self.shares)
 
     @cached_property
     def own_part(self) -> Vectors:
         """[entities]: how much of its fit an entity that has the relation owes to itself."""
-        return self._mean(self.view, 1 / self._holders)
+        return self._mean(self.view.has_relation, 1 / self._holders)
 
     @cached_property
     def least_usual_fit(self) -> float:
@@ -42,10 +44,10 @@ class Role:
         """[entities]: has the relation, or fits it about as well as some that do."""
         return (self.counts > 0) | (self.fit(self.view) >= self.least_usual_fit)
 
-    def _mean(self, view: GraphView, by_relation: Vectors) -> Vectors:
+    def _mean(self, has_relation: sparse.csr_array, by_relation: Vectors) -> Vectors:
         others = np.ones_like(by_relation)
         others[self.relation] = 0
-        return (view.has_relation @ (by_relation * others)) / (view.has_relation @ others).clip(1)
+        return (has_relation @ (by_relation * others)) / (has_relation @ others).clip(1)
 
 
 def having_at_least(counts: Numbers, among: Flags) -> Numbers:

@@ -6,15 +6,19 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
-from ...graph.edges import Edges, num_directed_relations
+from ...graph.edges import Edges, num_directed_relations, ranges
 from ...graph.graph import Graph, Numbers
 from ...graph.index import GraphIndex
+from ...graph.view import Removals
 from ...nn.convkb_fast import SortedTails
 from ...nn.kbgat import KBGAT, Encoding, Wiring
 from .settings import LinkSettings
+
+BLOCKS_KEPT = 16
 
 
 def build_network(graph: Graph, settings: LinkSettings) -> KBGAT:
@@ -59,34 +63,46 @@ class MessageGraph:
 
 
 class Patch:
-    """Some entities' edges as a graph of their own, so that one layer can be run for those entities alone."""
+    """Some entities' edges as a graph of their own, so that one layer can be run for those entities alone.
 
-    def __init__(self, whole: MessageGraph, centres: Sequence[int] | Numbers) -> None:
-        self.edges = edges = whole.edges.around(centres)
-        self.entities = np.union1d(edges.neighbour, centres)
-        centre, neighbour = (np.searchsorted(self.entities, end) for end in (edges.centre, edges.neighbour))
-        sizes = (len(self.entities), whole.sizes[1])
-        self.graph = MessageGraph(replace(edges, centre=centre, neighbour=neighbour), sizes, whole.device)
-        self.numbers = torch.as_tensor(self.entities, device=whole.device)
+    It has a copy of an entity for each removal that touches it. The other neighbours are shared.
+    """
 
-    def places(self, entities: Sequence[int] | Numbers) -> Tensor:
-        return torch.as_tensor(np.searchsorted(self.entities, entities), device=self.graph.device)
+    def __init__(self, whole: MessageGraph, centres: Numbers, copies: Numbers, removals: Removals) -> None:
+        """centres, copies: ascending, as removal × entities + entity. The centres are among the copies."""
+        size, (removal, entity) = whole.sizes[0], np.divmod(centres, whole.sizes[0])
+        first = np.searchsorted(whole.edges.centre, entity)
+        self.owner, taken = ranges(first, np.searchsorted(whole.edges.centre, entity, "right") - first)
+        self.edges, removal = whole.edges.take(taken), removal[self.owner]
+        self.centres = np.searchsorted(copies, centres)
+        # The copies are the first rows.
+        neighbour = pd.Index(copies).get_indexer(pd.Index(removal * size + self.edges.neighbour))
+        rows, shared = pd.factorize(self.edges.neighbour[neighbour < 0])
+        neighbour[neighbour < 0] = len(copies) + rows
+        self.entities = torch.as_tensor(np.append(copies % size, shared), device=whole.device)
+        renumbered = replace(self.edges, centre=self.centres[self.owner], neighbour=neighbour)
+        self.wiring = MessageGraph(renumbered, (len(self.entities), whole.sizes[1]), whole.device).wiring
+        bounds = np.searchsorted(removal, np.arange(1, len(removals)))
+        is_gone = [
+            np.isin(*each).any(axis=1)
+            for each in zip(np.split(self.edges.facts, bounds), removals, strict=True)
+        ]
+        self.present = torch.as_tensor(~np.concatenate(is_gone), device=whole.device)
 
 
 class Encoded(NamedTuple):
-    """A few entities as the network has encoded them."""
+    """A few entities as the network has encoded them, after each of some removals."""
 
-    vectors: Tensor  # [entities, dim]
-    edges: Edges  # theirs, the removed ones too
+    vectors: Tensor  # [removals, entities, dim]
+    edges: Edges  # theirs, the removed ones too, once for each removal
     attention: Tensor  # [edges, layers, num_heads]
 
 
 class EncodedGraph:
     def __init__(self, network: KBGAT, messages: MessageGraph) -> None:
         self.network, self.messages = network, messages
-        # An explanation asks about the same entities for every fact, and both decoders about one removal.
-        self._patch = lru_cache(4)(lambda entities: Patch(messages, entities))
-        self._reduced, self.few = lru_cache(2)(self._encode), lru_cache(2)(self._few)
+        # Both decoders ask about the same removals.
+        self._reduced, self.few = lru_cache(2)(self._encode), lru_cache(BLOCKS_KEPT)(self._few)
 
     @cached_property
     def intact(self) -> Encoding:
@@ -95,23 +111,27 @@ class EncodedGraph:
     def without(self, facts: Sequence[int]) -> tuple[Encoding, SortedTails]:
         return self._reduced(tuple(facts)) if facts else self._whole
 
-    def _few(self, entities: tuple[int, ...], without: tuple[int, ...]) -> Encoded:
+    def _few(self, entities: tuple[int, ...], removals: tuple[tuple[int, ...], ...]) -> Encoded:
         """Both layers are run for them, and the first also for the neighbours that lose an edge."""
-        network, edges, outer = self.network, self.messages.edges, self._patch(entities)
-        touched = np.intersect1d(edges.centre[edges.standing_on(without)], outer.entities)
-        stale = np.union1d(touched, entities)
-        inner = self._patch(tuple(stale))
-        fresh, first = network.first_layer(
-            network.start_of(inner.numbers), inner.graph.wiring, inner.graph.present(without)
+        network, edges, size = self.network, self.messages.edges, self.messages.sizes[0]
+        near, offsets = edges.around(entities).neighbour, size * np.arange(len(removals))
+        wanted = offsets[:, None] + entities
+        losing = (edges.centre[edges.standing_on(facts)] for facts in removals)
+        touched = [offset + own[np.isin(own, near)] for offset, own in zip(offsets, losing, strict=True)]
+        centres, stale = np.unique(wanted), np.union1d(wanted, np.concatenate(touched))
+        inner, outer = (Patch(self.messages, own, stale, removals) for own in (stale, centres))
+
+        fresh, first = network.first_layer(network.start_of(inner.entities), inner.wiring, inner.present)
+        hidden = torch.cat([fresh[: len(stale)], self.intact.hidden[outer.entities[len(stale) :]]])
+        vectors, second = network.second_layer(
+            network.start_of(outer.entities), hidden, self.intact.relations, outer.wiring, outer.present
         )
-        hidden = self.intact.hidden[outer.numbers]
-        hidden[outer.places(stale)] = fresh[inner.places(stale)]
-        start, wiring = network.start_of(outer.numbers), outer.graph.wiring
-        present = outer.graph.present(without)
-        vectors, second = network.second_layer(start, hidden, self.intact.relations, wiring, present)
-        own = torch.as_tensor(np.isin(inner.edges.centre, entities), device=self.messages.device)
+        own, places = (
+            torch.as_tensor(each, device=self.messages.device)
+            for each in (np.isin(inner.owner, outer.centres), np.searchsorted(stale, wanted))
+        )
         attention = torch.stack([torch.stack(first, 1)[own], torch.stack(second, 1)], 1)
-        return Encoded(vectors[outer.places(entities)], outer.edges, attention)
+        return Encoded(vectors[places], outer.edges, attention)
 
     @cached_property
     def _whole(self) -> tuple[Encoding, SortedTails]:

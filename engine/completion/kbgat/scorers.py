@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...graph.graph import EVERYONE, Which
+from ...graph.graph import EVERYONE, Numbers, Which
 from ...graph.index import GraphIndex
-from ...graph.view import GraphView
+from ...graph.view import GraphView, Removals
 from ...nn.convkb_fast import SortedTails, score_tails
 from ...predictor import Trace
 from ..evaluate import mean_reciprocal_rank
@@ -22,6 +22,7 @@ from .training import KbgatTraining
 
 PANEL = 32  # entities are numbered at random, so the first ones are a sample
 FEW_ENTITIES = 17  # for more, it is quicker to encode the whole graph
+EDGES_PER_BLOCK = 100_000  # of the entities asked about, over all the block's removals
 UNMET_SPREAD = 0.1  # about that of a starting vector
 
 Tails = Tensor | SortedTails
@@ -43,15 +44,25 @@ class _DecoderScorer(Scorer):
     def score(self, graph: GraphView, query: Query, candidates: Which = EVERYONE) -> Tensor:
         encoded, count = self.encoded(graph.index), len(query.given)
         if not isinstance(candidates, slice) and count + len(candidates) <= FEW_ENTITIES:
-            vectors = encoded.few((*query.given, *candidates.tolist()), graph.hidden).vectors
+            vectors = encoded.few((*query.given, *candidates.tolist()), (graph.hidden,)).vectors[0]
             return self._against_panel(encoded, query, vectors[:count], vectors[count:])
         encoding, tails = encoded.without(graph.hidden)
         given = encoding.entities[torch.as_tensor(query.entities, device=self.device)]
         return self._against_panel(encoded, query, given, tails)[:, candidates]
 
+    def score_without(
+        self, graph: GraphView, query: Query, candidates: Numbers, removals: Removals
+    ) -> Tensor:
+        encoded, entities = self.encoded(graph.index), (*query.given, *candidates.tolist())
+        hidden = tuple(graph.without(facts).hidden for facts in removals)
+        size = 1 + EDGES_PER_BLOCK // (1 + len(encoded.messages.edges.around(entities)))
+        blocks = (hidden[start : start + size] for start in range(0, len(hidden), size))
+        vectors = torch.cat([encoded.few(entities, block).vectors for block in blocks])
+        return self._against_panel(encoded, query, vectors[:, 0], vectors[:, 1:])
+
     def trace(self, graph: GraphView, query: Query, answer: int) -> Trace:
         score = float(self.score(graph, query, np.array([answer])))
-        _, edges, attention = self.encoded(graph.index).few((*query.given, answer), graph.hidden)
+        _, edges, attention = self.encoded(graph.index).few((*query.given, answer), (graph.hidden,))
         kept = edges.avoid(graph.hidden)
         return Trace(score, edges.take(kept), attention.cpu().numpy()[kept])
 
@@ -62,7 +73,7 @@ class _DecoderScorer(Scorer):
 
     @abstractmethod
     def _decode(self, encoded: EncodedGraph, given: Tensor, relation: int, tails: Tails) -> Tensor:
-        """given: [given, dim]; tails: [tails, dim]. Returns [given, tails]."""
+        """given: [given, dim]; tails: [tails, dim], or [given, tails, dim]. Returns [given, tails]."""
 
 
 class KbgatScorer(_DecoderScorer):
@@ -118,4 +129,5 @@ class ComplExScorer(_DecoderScorer):
     def _decode(self, encoded: EncodedGraph, given: Tensor, relation: int, tails: Tails) -> Tensor:
         assert encoded.network.second_decoder
         asked = encoded.network.second_decoder(given, torch.full((1,), relation, device=self.device))
-        return asked @ (tails.vectors if isinstance(tails, SortedTails) else tails).T
+        vectors = tails.vectors if isinstance(tails, SortedTails) else tails
+        return (asked[:, None] @ vectors.mT)[:, 0]

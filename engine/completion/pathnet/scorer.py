@@ -1,19 +1,21 @@
 """The `pathnet` scorer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Self
 
 import numpy as np
 import pandas as pd
 import torch
+from scipy import sparse
 from torch import Tensor
 
 from ...device import block_size, upload
 from ...graph.edges import num_directed_relations
 from ...graph.graph import EVERYONE, Graph, Numbers, Which
 from ...graph.index import GraphIndex
-from ...graph.view import GraphView
+from ...graph.view import GraphView, Removals
 from ...nn.pathnet import PathNet, Scored
 from ...nn.sparse import Matrix
 from ...predictor import PATHNET, Trace, TracedPath, share_in_words
@@ -25,10 +27,10 @@ from ..query import Query
 from ..scorer import Scorer, Setup, Training, Weights, load_network
 from .attention import Attention
 from .features import Traits, features_of, num_features, times_an_answer
-from .subgraphs import Cut, Walk, leading_to, walk
+from .subgraphs import Cut, Walk, leading_to, side_by_side, walk
 from .training import train
 
-QUESTIONS_PER_BLOCK = 16
+QUESTIONS_PER_BLOCK, REMOVALS_PER_BLOCK = 16, 32
 FEW_CANDIDATES = 1000  # for more, it is quicker to score every entity
 PATHS_TRACED = 10
 THINLY_SPREAD = 0.02  # of the attention. A path with less is only an example of what speaks for the answer.
@@ -77,6 +79,13 @@ class PathScorer(Scorer):
             [self._scores(graph, given, query.directed_relation, candidates) for given in blocks]
         )
 
+    def score_without(
+        self, graph: GraphView, query: Query, candidates: Numbers, removals: Removals
+    ) -> Tensor:
+        starts = range(0, len(removals), REMOVALS_PER_BLOCK)
+        blocks = (removals[start : start + REMOVALS_PER_BLOCK] for start in starts)
+        return torch.cat([self._scores_without(graph, query, candidates, block) for block in blocks])
+
     def trace(self, graph: GraphView, query: Query, answer: int) -> Trace:
         (score, attention), index = self._attend(graph, query, [answer]), graph.index
         by_edge = attention.by_edge(answer)
@@ -112,11 +121,35 @@ class PathScorer(Scorer):
         scores = self.network.prior(scored.question, self._everyone(graph), times)
         return scores.index_copy_(1, upload(cut.entities, self.device), scored.scores)[:, candidates]
 
+    def _scores_without(
+        self, graph: GraphView, query: Query, candidates: Numbers, removals: Removals
+    ) -> Tensor:
+        """Each removal is a question of one batch, about copies of the entities that it meets."""
+        relation, walks, met, counts = query.directed_relation, [], list[Numbers](), []
+        others = np.empty((len(removals), len(candidates)), np.int64)
+        for at, view in enumerate(map(graph.without, removals)):
+            walked = leading_to(self._walk(view, query.entities, relation), candidates, 1)
+            copy, entities = pd.factorize(np.append(walked.entity, candidates))
+            copy, others[at] = np.split(copy + sum(map(len, met)), [len(walked.entity)])
+            walks.append(walked._replace(entity=copy))
+            met.append(entities)
+            counts.append(view.relation_counts[entities])
+        traits, asked = (
+            replace(self.traits, table=self.traits.table[np.concatenate(met)]),
+            np.full(len(walks), relation),
+        )
+        cut = Cut.of(sparse.vstack(counts, "csr"), traits, side_by_side(walks), asked, others.ravel())
+        return self.network(cut.on(self.device)).scores.gather(
+            1, upload(cut.others.reshape(others.shape), self.device)
+        )
+
     def _walk(self, graph: GraphView, given: Numbers, relation: int) -> Walk:
         return walk(graph, given, np.full(len(given), relation), self.layers, self.edges)
 
     def _forward(self, graph: GraphView, walked: Walk, relation: int, others: Numbers) -> tuple[Cut, Scored]:
-        cut = Cut.of(graph, self.traits, walked, np.full(walked.question.max() + 1, relation), others)
+        cut = Cut.of(
+            graph.relation_counts, self.traits, walked, np.full(walked.question.max() + 1, relation), others
+        )
         return cut, self.network(cut.on(self.device))
 
     def _describe_everyone(self, graph: GraphView) -> Tensor:

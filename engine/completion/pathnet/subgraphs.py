@@ -102,6 +102,28 @@ def leading_to(walked: Walk, answers: Numbers, questions: int) -> Walk:
     return Walk(walked.question[is_needed], walked.entity[is_needed], hops)
 
 
+def side_by_side(walks: Sequence[Walk]) -> Walk:
+    """Walks of one question each, as one walk of all those questions."""
+    question = np.repeat(np.arange(len(walks)), [len(own.entity) for own in walks])
+    starts = np.searchsorted(question, np.arange(len(walks)))
+    order = np.argsort(
+        np.arange(len(question)) != starts[question], kind="stable"
+    )  # the given entities first
+    number, hops = order.argsort(), []
+    for step in zip(*(own.hops for own in walks), strict=True):
+        sent = np.cumsum([0, *(len(hop.sender) for hop in step[:-1])])
+        shifted = (
+            hop._replace(
+                sender=number[start + hop.sender],
+                message=before + hop.message,
+                receiver=number[start + hop.receiver],
+            )
+            for hop, start, before in zip(step, starts, sent, strict=True)
+        )
+        hops.append(Hop(*map(np.concatenate, zip(*shifted, strict=True))))
+    return Walk(question[order], np.concatenate([own.entity for own in walks])[order], hops)
+
+
 def _likeliest(question: Numbers, chance: np.ndarray, cost: np.ndarray, budget: float) -> Numbers:
     """The items that each question can afford. A level that alone exceeds the budget is passed over."""
     # The offset keeps simple fractions away from the levels' bounds, where rounding would part equals.
@@ -128,7 +150,10 @@ class Cut:
     senders: Sequence[tuple[Numbers, Numbers, sparse.csr_array]]  # each message's, their nodes, their inbox
 
     @classmethod
-    def of(cls, graph: GraphView, traits: Traits, walked: Walk, asked: Numbers, others: Numbers) -> "Cut":
+    def of(
+        cls, counts: sparse.csr_array, traits: Traits, walked: Walk, asked: Numbers, others: Numbers
+    ) -> "Cut":
+        """counts: [entities, relations]"""
         places, entities = pd.factorize(np.append(walked.entity, others))
         row, others = np.split(places, [len(walked.entity)])
         # The first messages are the questions themselves, each to its given entity.
@@ -144,7 +169,7 @@ class Cut:
         for start, hop in zip(starts, walked.hops, strict=False):
             sender, nodes = pd.factorize(hop.sender)
             senders.append((sender, nodes, inbox[nodes][:, :start]))
-        counts = graph.relation_counts[entities]
+        counts = counts[entities]
         described = features_of(counts, traits.table[entities]), times_an_answer(counts, asked)
         likeness = traits.likeness(walked.entity[walked.question], walked.entity)
         return cls(walked, asked, entities, row, others, *described, likeness, inbox, senders)

@@ -76,7 +76,8 @@ class Examples:
                 given, relation, answer, is_right = batch.T.copy()
                 walked = walk(graph, given, relation, self.settings.path_layers, self.settings.path_edges)
                 others = np.append(answer, random.integers(graph.index.size, size=SAMPLED))
-                yield self._example(Cut.of(graph, self.traits, walked, relation, others), given, is_right > 0)
+                cut = Cut.of(graph.relation_counts, self.traits, walked, relation, others)
+                yield self._example(cut, given, is_right > 0)
 
     def _example(self, cut: Cut, given: Numbers, is_right: Flags) -> Example:
         answer, sampled = np.split(cut.others, [len(given)])

@@ -43,7 +43,7 @@ def test_the_shortlist_grows_where_fsrl_outweighs_the_evidence(demo, monkeypatch
     assert torch.equal(*(best_first(each["combined"][0], 10) for each in (found.predictions, full)))
 
 
-@pytest.mark.parametrize("pair", [("Peru", "Chile"), ("Kenya", "Swahili"), ("Japan", "Brazil")])
+@pytest.mark.parametrize("pair", [("Peru", "Chile"), ("Kenya", "Swahili"), ("Peru", "Brazil")])
 def test_the_likely_relations_between_two_entities_are_those_of_the_full_ranking(demo, pair):
     quick, full = (
         engine.complete(demo["kbgat"], head=pair[0], tail=pair[1], top=top).completions for top in (5, 0)

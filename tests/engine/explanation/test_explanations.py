@@ -6,7 +6,7 @@ from graphs import question
 
 from linklens import engine
 from linklens.engine.explanation.counterfactual import find_decisive
-from linklens.engine.explanation.faithfulness import Removals, attention_test, falls_in_mrr
+from linklens.engine.explanation.faithfulness import Choices, attention_test, falls_in_mrr
 from linklens.engine.explanation.prediction import ForwardPass, Prediction, Ranking
 from linklens.engine.explanation.subgraph import Subgraph
 from linklens.engine.graph.edges import Edges
@@ -103,7 +103,7 @@ def test_attention_that_is_noise_passes_about_once_in_twenty():
 
 def test_attention_gets_no_credit_for_stripping_the_smaller_entity():
     shown = Subgraph(Planted([9] * 5 + [1] * 50, [0.2] * 5 + [0.02] * 50, of_head=5), (), 0)
-    assert sorted(Removals(shown).at_random(np.random.default_rng(0))) == [0, 1, 2, 3, 4]
+    assert sorted(Choices(shown).at_random(np.random.default_rng(0))) == [0, 1, 2, 3, 4]
     assert attention_test(shown).verdict == "too few facts"
 
 

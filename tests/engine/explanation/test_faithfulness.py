@@ -42,14 +42,29 @@ def test_a_few_answers_score_as_they_do_among_all(models, kind, for_heads):
             assert ranker.trace(view, asked, answer).score == pytest.approx(whole[0], abs=1e-4)
 
 
+@pytest.mark.parametrize("kind", ["kbgat", "fsrl"])
+def test_a_batch_of_removals_scores_as_each_does_alone(models, kind, monkeypatch):
+    monkeypatch.setattr("linklens.engine.completion.kbgat.scorers.EDGES_PER_BLOCK", 150)
+    monkeypatch.setattr("linklens.engine.completion.pathnet.scorer.REMOVALS_PER_BLOCK", 4)
+    predictor = predictor_of(models[kind])
+    given, answer = map(predictor.graph.entities.find, ("person 11", "team 3"))
+    asked, few = predictor.query("has team").about(given), np.array([answer, 5, given])
+    first, *removals = removals_near(predictor.graph.facts, given, answer)
+    removals += [[], predictor.graph.where(head=given).tolist(), predictor.graph.where(tail=answer).tolist()]
+    view = predictor.view.without(first)
+    for ranker in predictor.rankers.values():
+        alone = torch.cat([ranker.score(view.without(facts), asked)[:, few] for facts in removals])
+        torch.testing.assert_close(ranker.score_without(view, asked, few, removals), alone, atol=1e-4, rtol=0)
+
+
 def test_kbgats_attention_is_that_of_a_graph_that_never_had_the_edges(models):
     predictor = predictor_of(models["kbgat"])
     encoded, ends = predictor.rankers["kbgat"].encoded(predictor.view.index), (3, 40)
     for removed in removals_near(predictor.graph.facts, *ends):
         edges = encoded.messages.edges.take(encoded.messages.edges.avoid(removed))
         whole = MessageGraph(edges, encoded.messages.sizes, predictor.device).encode(encoded.network)
-        few = encoded.few(ends, tuple(removed))
-        torch.testing.assert_close(few.vectors, whole.entities[list(ends)])
+        few = encoded.few(ends, (tuple(removed),))
+        torch.testing.assert_close(few.vectors[0], whole.entities[list(ends)])
         attention = torch.stack([torch.stack(heads, 1) for heads in whole.attention], 1)
         torch.testing.assert_close(
             few.attention[few.edges.avoid(removed)], attention[np.isin(edges.centre, ends)]
