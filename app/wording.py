@@ -42,8 +42,8 @@ FIELD_WIDTH = 120
 SUITS = {"well": "suits it", "poorly": "suits it poorly", "no": "cannot train on it"}
 NO_COUNTERPART = "probably no counterpart"
 CONFIDENCE = (
-    "Confidence is how often such a suggestion was a fact held out of training, when half the questions had "
-    "one to find. If your graph is nearly complete it is too high, and if much is missing it is too low."
+    "Confidence is how often suggestions like this one were right, in a test on facts that training never "
+    "saw. If your graph is nearly complete it is too high, and if much is missing it is too low."
 )
 PATH_FIGURES = (
     "A reason's figures count the facts that the graph has already, so they can be above or below the "

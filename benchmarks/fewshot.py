@@ -26,7 +26,7 @@ from .fewshot_tasks import write_folds, write_with_tasks_read
 from .running import checkpoint_folder, keep_option, seconds_of, show, show_row, train
 
 SHOTS, CAP = 5, 1000
-EPISODES_JUDGED = 36
+EPISODES_JUDGED, MANY_HEADS = 36, 1000
 CURVE = (1, 2, 3, 5, 10, 20)
 METRICS = ("mrr", "hits@1", "hits@10")
 ABLATIONS = (
@@ -110,6 +110,9 @@ def speed(runs: Runs) -> None:
             f"{top:,} answers: "
             f"median {statistics.median(times):.2f} s, slowest {max(times):.2f} s, of {len(times)} calls"
         )
+    references = [(ids[h], ids[t]) for h, _, t in facts[facts[:, 1] == facts[0, 1]][:SHOTS]]
+    many = seconds_of(lambda: engine.complete(model, head=ids[:MANY_HEADS], references=references))
+    click.echo(f"Ten answers for each of {MANY_HEADS:,} heads: {many:.0f} s")
 
 
 def curve(runs: Runs) -> None:

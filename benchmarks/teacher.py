@@ -37,10 +37,13 @@ def show(predictors: Sequence[CompletionPredictor]) -> None:
         for facts in HeldOutRelations(predictor.graph).relations(Part.TEST) * DRAWS:
             for name, figures in _lessons(predictor, random.permutation(facts), choices, random).items():
                 found[name].append(figures)
-    click.echo("\nMRR before, the gain and its standard error, and how many of the five were right")
+    click.echo(
+        "\nMRR before, the gain, the standard error of its gap to the first row, and the right verdicts"
+    )
+    offered = np.array(next(iter(found.values())))[:, 1]
     for name, rows in found.items():
         before, gain, right = np.array(rows).T
-        error = gain.std(ddof=1) / len(rows) ** 0.5
+        error = (gain - offered).std(ddof=1) / len(rows) ** 0.5
         show_row(f"{name} ({len(rows)} cases)", (before.mean(), gain.mean(), error, right.mean()))
 
 

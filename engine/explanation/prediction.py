@@ -74,9 +74,12 @@ class Prediction(ABC):
         """The two entities side by side, if the prediction is that they are the same."""
         return []
 
+    def score(self, without: Sequence[int]) -> float:
+        return float(self.scores([self.answer], without)[0])
+
     def scores_without(self, removals: Removals) -> list[float]:
         """The answer's score after each removal."""
-        return [float(self.scores([self.answer], facts)[0]) for facts in removals]
+        return list(map(self.score, removals))
 
     def candidate(self, ranking: Ranking, place: int) -> Candidate:
         entity = ranking.entities[place]

@@ -117,13 +117,15 @@ def _fsrl(graph: Graph) -> Suitability:
 def _for_two(pair: GraphPair) -> list[Suitability]:
     reason = "It reads one graph, and these are two."
     others = [Suitability("kbgat", "no", reason), Suitability("fsrl", "no", reason)]
-    if MIN_LINKS_TO_SPLIT <= len(pair.links) < MIN_LINKS:
-        reason = f"It trains, but {len(pair.links)} known pairs give only rough figures and confidence."
-        return [Suitability("nmn", "poorly", reason), *others]
     if len(pair.links) >= MIN_LINKS:
         return [Suitability("nmn", "well", f"{len(pair.links):,} known pairs teach it and test it."), *others]
-    reason = (
-        f"With {len(pair.links)} known pairs it starts from matching names, and cannot be measured. "
-        f"Measuring takes {MIN_LINKS_TO_SPLIT}."
-    )
-    return [Suitability("nmn", "poorly", reason), *others]
+    if len(pair.links) >= MIN_LINKS_TO_SPLIT:
+        reason = f"With {len(pair.links)} known pairs, its test figures and its confidence are only rough."
+    else:
+        reason = (
+            f"With {len(pair.links)} known pairs it starts from matching names, and cannot be measured. "
+            f"Measuring takes {MIN_LINKS_TO_SPLIT}."
+        )
+    # Records are matched as well without known pairs as with them.
+    are_records = all(side.entities.descriptions.attributes for side in (pair.source, pair.target))
+    return [Suitability("nmn", "well" if are_records else "poorly", reason), *others]

@@ -95,7 +95,7 @@ def _between(state: CompleteState, head: str, tail: str, top: int) -> engine.Com
     )
 
 
-_relations = st.cache_resource(_between, max_entries=32, show_spinner="Trying the relations…")
+_relations = st.cache_resource(max_entries=32, show_spinner="Trying the relations…")(_between)
 
 
 @st.cache_resource(max_entries=32, show_spinner="Asking about every likely entity…")

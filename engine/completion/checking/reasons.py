@@ -55,7 +55,8 @@ def _one_too_many(end: End, at: int) -> Reason:
         has = f"The graph also has {_fact(end, end.given[at], end.relation, others[0])}"
     else:
         has = f"{_label(end, end.given[at])} has {len(others):,} other such facts"
-    words = f"{has}. Among those with as many, {share_in_words(end.one_more[at])} have another."
+    share = share_in_words(end.one_more[at])
+    words = f"{has}. Of the entities with at least {len(others):,}, only {share} have more than that."
     return -math.log(end.one_more[at]), words
 
 
@@ -66,7 +67,7 @@ def _stranger(end: End, at: int) -> Reason:
         or not end.fit[at] < end.role.least_usual_fit < np.inf
     ):
         return 0, ""
-    side = "tail" if is_backwards(end.relation) else "head"
+    side = "object" if is_backwards(end.relation) else "subject"
     return 3, f"{_label(end, end.given[at])} is unlike every other {side} of this relation."
 
 

@@ -92,9 +92,8 @@ def leading_to(walked: Walk, answers: Numbers, questions: int) -> Walk:
     for hop in reversed(walked.hops):
         taken = np.flatnonzero(is_needed[hop.receiver])
         sent, message = np.unique(hop.message[taken], return_inverse=True)
-        hops.insert(
-            0, Hop(*(column[sent] for column in hop[:4]), message, hop.receiver[taken], hop.edge[taken])
-        )
+        messages = hop.sender[sent], hop.relation[sent], hop.fan_out[sent], hop.chance[sent]
+        hops.insert(0, Hop(*messages, message, hop.receiver[taken], hop.edge[taken]))
         is_needed[hop.sender[sent]] = True
     is_needed[:questions] = True
     number = is_needed.cumsum() - 1

@@ -193,6 +193,16 @@ def test_the_report_finds_near_duplicates_counts_degrees_and_judges_the_models(t
         assert suited == ({"nmn"} if model == "nmn" else {"kbgat", "fsrl"})
 
 
+def test_records_suit_matching_without_any_known_pair_and_bare_graphs_do_not(data, tmp_path):
+    rows = [
+        ("id", "name", "price", "weight"),
+        *((f"p{n}", f"thing {n}", f"{n}.5", f"{n}.25") for n in range(30)),
+    ]
+    tables = [write_rows(tmp_path / name, rows) for name in ("ours.tsv", "theirs.tsv")]
+    assert engine.inspect(*tables).suits[0].suits == "well"
+    assert engine.inspect(data["kbgat"], data["kbgat"]).suits[0].suits == "poorly"
+
+
 def test_a_preview_shows_the_guesses_even_when_the_columns_are_unclear(tmp_path):
     found = preview(Source(written(tmp_path / "a.csv", "Title\n\nTail;Head;Relation\nb;a;x\n")), "edges")
     assert (found.separator, found.header.line, found.header.positions) == (";", 3, [1, 2, 0])
