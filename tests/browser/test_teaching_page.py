@@ -45,19 +45,19 @@ def test_references_survive_a_reload_and_a_page_change(app, open_page, demo):
 
     pairs = [tuple(text.split(" → ")) for text in references.all_inner_texts()]
     expected = labels(engine.complete(demo["fsrl"], head="Peru", relation="uses currency", references=pairs))
-    expect(page.locator(".ll-name")).to_have_text(expected)
+    expect(page.locator(".ll-row .ll-name")).to_have_text(expected)
     page.reload()
-    expect(page.locator(".ll-name")).to_have_text(expected)
+    expect(page.locator(".ll-row .ll-name")).to_have_text(expected)
     page.get_by_role("link", name="Why?").first.click()
     expect(page.locator(".ytick", has_text="Japan → Japanese Yen")).to_be_visible()
     settle(page)
     page.get_by_role("link", name="Complete").click()
-    expect(page.locator(".ll-name")).to_have_text(expected)
+    expect(page.locator(".ll-row .ll-name")).to_have_text(expected)
 
 
 def test_judging_answers_ranks_again_and_shows_what_moved(app, open_page, demo):
     page = open_page(f"{app}/complete?model=demo:fsrl")
-    first = engine.complete(demo["fsrl"], head="Peru", references=LANGUAGES).completions
+    first = engine.complete(demo["fsrl"], head="Peru", references=LANGUAGES, top=0).completions[:10]
     expect(page.locator(".ll-row").first).to_contain_text(first[0].reason)
     by_fsrl = page.locator(".ll-scoring tr", has_text="FSRL").first.locator("td").nth(1)
     expect(by_fsrl).to_be_hidden()
@@ -66,14 +66,16 @@ def test_judging_answers_ranks_again_and_shows_what_moved(app, open_page, demo):
     expect(by_fsrl).to_have_text(str(first[0].ranks["fsrl"]))
     expect(page.locator(".ll-row .ll-bar")).to_have_count(sum(row.confidence is not None for row in first))
     in_row(page, first[2].label, "Wrong")
-    expect(page.locator(".ll-notice")).to_contain_text(f"Left the list: {first[2].label}")
+    expect(page.locator(".ll-notice").last).to_contain_text(f"Left the list: {first[2].label}")
     expect(page.get_by_text(re.compile("▲ from")).first).to_be_visible()
     in_row(page, "Quechua", "Use as reference")
     taught = {"references": [*LANGUAGES, ("Peru", "Quechua")], "wrong": [("Peru", first[2].tail)]}
     expected = labels(engine.complete(demo["fsrl"], head="Peru", **taught))
     expect(page.locator(".ll-reference")).to_have_count(4)
-    expect(page.locator(".ll-name")).to_have_text(expected)
-    expect(open_page(page.url).locator(".ll-name")).to_have_text(expected)
+    expect(page.locator(".ll-row .ll-name")).to_have_text(expected)
+    expect(open_page(page.url).locator(".ll-row .ll-name")).to_have_text(expected)
+    listed = list(csv.DictReader(downloaded(page, "Download CSV").read_text("utf-8-sig").splitlines()))
+    assert len(listed) > demo["fsrl"].summary.entities / 2, "it holds only the rows on screen"
 
     open_tab(page, "Paths")
     expect(page.locator("td", has_text="A has official language B").first).to_be_attached()
