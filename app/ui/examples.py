@@ -67,3 +67,9 @@ COMPLETE_OPENS_ON: list[Parameters] = [
     {"model": "demo:kbgat", "relation": "generates electricity from", "given": "Peru", "show": "new"},
     FEW_EXAMPLES.parameters,
 ]
+EXPLAIN_OPENS_ON: Parameters = {
+    "model": "demo:kbgat",
+    "relation": "exports to",
+    "head": "Peru",
+    "tail": "Brazil",
+}

@@ -63,10 +63,11 @@ def restore_scorers(
     return scorers
 
 
-def nothing_convincing(what: str, confidences: np.ndarray) -> list[str]:
+def nothing_convincing(what: str, confidences: np.ndarray, has_known: bool = False) -> list[str]:
     if confidences.max(initial=0) >= CONVINCING:
         return []
-    return [f"Nothing convincing here: no {what} reaches a confidence of {CONVINCING:.0%}."]
+    beyond = " beyond the known answers" if has_known else ""
+    return [f"Nothing convincing here{beyond}: no {what} reaches a confidence of {CONVINCING:.0%}."]
 
 
 class CompletionPredictor(Predictor[Scorer | Ensemble]):
@@ -310,8 +311,11 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         everyone = torch.arange(len(self.graph.entities), device=self.device)[None]
         confidence = expit(self.odds(query, {ranker: scores}, everyone)[ranker][0])
         is_new = offered & ~features.known(query.entities)[0]
-        is_new[[answer for answer, is_read in self.known_answers(query).items() if is_read]] = False
-        return confidence, notes + nothing_convincing(f"new answer for {label}", confidence[is_new])
+        read = [answer for answer, is_read in self.known_answers(query).items() if is_read]
+        is_new[read] = False
+        return confidence, notes + nothing_convincing(
+            f"new answer for {label}", confidence[is_new], bool(read)
+        )
 
     def _answers(
         self,

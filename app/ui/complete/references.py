@@ -19,7 +19,7 @@ def editor(state: CompleteState) -> Callable[[], None]:
     with st.container(border=True, gap="xsmall", key="references"):
         st.markdown(
             "**Reference pairs**",
-            help="β is the weight that FSRL gives a pair. For its rank, we left the pair out and asked "
+            help="A pair's weight is FSRL's attention to it. For its rank, we left the pair out and asked "
             "for it. Rank 1 means that it fits the others.",
         )
         places = [_row(state, pair) for pair in state.references]
@@ -31,7 +31,7 @@ def editor(state: CompleteState) -> Callable[[], None]:
         actions.show_refusal("references")
     weights = completion.example_weights(state.model, state.taught, state.for_heads) if places else []
     for place, pair, weight in zip(places, state.references, weights, strict=True):
-        place.html(text.example(state.linked(pair), f"β {weight:.0%}"))
+        place.html(text.example(state.linked(pair), f"Weight {weight:.0%}"))
 
     def fill_in_ranks() -> None:
         if len(places) < 2:
@@ -39,7 +39,7 @@ def editor(state: CompleteState) -> Callable[[], None]:
         ranks = [_held_out_rank(state, at) for at in range(len(places))]
         limit = max(ODD_RANK, ODD_RATIO * sorted(ranks)[(len(ranks) - 1) // 2])
         for place, pair, weight, rank in zip(places, state.references, weights, ranks, strict=True):
-            fit = f"β {weight:.0%} · rank {rank:,} when held out"
+            fit = f"Weight {weight:.0%} · rank {rank:,} when held out"
             place.html(text.example(state.linked(pair), fit, odd=rank > limit))
 
     return fill_in_ranks

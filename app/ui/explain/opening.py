@@ -13,7 +13,7 @@ from ..widgets import pickers, url
 
 def choose_an_answer() -> None:
     """One of the latest model's suggestions, or else the demo's example."""
-    pickers.open_on_latest(MODELS, examples.A_FAILURE.parameters)
+    pickers.open_on_latest(MODELS, examples.EXPLAIN_OPENS_ON)
     if list(st.query_params) != ["model"]:
         return
     model = models.find(st.query_params["model"]).load(st.spinner("Loading the model…"))

@@ -46,7 +46,7 @@ def test_confidence_keeps_the_rankers_order_and_a_fact_that_is_read_has_none(mod
 
 def test_a_head_that_has_its_answer_gets_nothing_convincing(model):
     [note] = engine.complete(model, head="person 9", relation="has team").notes
-    assert note.startswith("Nothing convincing here")
+    assert note.startswith("Nothing convincing here beyond the known answers")
 
 
 @pytest.mark.parametrize(("end", "name"), [("head", "song 2"), ("tail", "person 2")])
