@@ -123,7 +123,7 @@ def test_the_fall_in_mrr_is_measured_for_each_way_of_choosing():
 def test_explanations_are_measured_on_the_queries_and_facts_that_evaluate_uses(models, kind, monkeypatch):
     # With nothing to remove, every query is cheap, and its rank must be the usual one.
     monkeypatch.setattr("linklens.engine.explanation.faithfulness.FACTS_REMOVED", 0)
-    monkeypatch.setattr(Subgraph, "effect", lambda shown, fact: 0)
+    monkeypatch.setattr(Subgraph, "effects", lambda shown, facts: [0] * len(facts))
     evaluation = engine.evaluate(models[kind], explanations=True, queries=10**6)
     usual = evaluation.open_setting or evaluation
     assert list(evaluation.explanations) == ["combined", kind, *(["pathnet"] if kind == "kbgat" else [])]
