@@ -1,4 +1,4 @@
-"""Asking the teacher of a relation about the pair that would teach the model most."""
+"""Asking the teacher of a relation about a likely pair whose answer the examples lack."""
 
 import streamlit as st
 
@@ -14,7 +14,7 @@ def question(state: CompleteState) -> None:
     if not state.references or (pair := _next_pair(state, tuple(skipped))) is None:
         return
     with st.container(border=True, gap="xsmall", key="next-pair"):
-        st.markdown("**Is this pair right?**", help="Its answer is new, so your verdict teaches the model.")
+        st.markdown("**Is this pair right?**", help="Your verdict becomes one more example.")
         text.entry(state.linked(pair), "")
         with st.container(horizontal=True, gap="xsmall"):
             for label, judge in (
