@@ -33,11 +33,12 @@ def test_a_taught_relations_top_ten_are_those_of_the_full_ranking(demo, referenc
             assert ours.confidence == pytest.approx(theirs.confidence, abs=0.02)
 
 
-def test_the_shortlist_grows_where_fsrl_outweighs_the_evidence(demo, monkeypatch):
+@pytest.mark.parametrize("evidence", [0.0, 0.01])
+def test_the_shortlist_grows_where_fsrl_outweighs_the_evidence(demo, monkeypatch, evidence):
     monkeypatch.setattr(candidates, "SHORTEST", 0)
     predictor = predictor_of(demo["fsrl"])
-    ensemble = replace(predictor.ensemble, weights={"fsrl": 1.0, "evidence": 0.1, "baseline": 0.0})
-    query = predictor.query(None, LANGUAGES).about(predictor.graph.entities.find("Nepal"))
+    ensemble = replace(predictor.ensemble, weights={"fsrl": 1.0, "evidence": evidence, "baseline": 0.0})
+    query = predictor.query(None, NEIGHBOURS).about(predictor.graph.entities.find("Nepal"))
     found = candidates.predict_best(ensemble, predictor.view, query, predictor.offered(query, None)[0], 10)
     full = ensemble.predictions(predictor.view, query)
     assert torch.equal(*(best_first(each["combined"][0], 10) for each in (found.predictions, full)))
