@@ -300,10 +300,6 @@ def answer_of(wrong: types.Mistake) -> str:
     return wrong.head_label if wrong.for_heads else wrong.tail_label
 
 
-def ranks(by_ranker: Mapping[str, float]) -> str:
-    return " · ".join(f"{ranker(name)} #{rank:,.0f}" for name, rank in by_ranker.items())
-
-
 def fact(stored: types.Fact) -> str:
     return f"{stored.head_label} → {stored.relation_label} → {stored.tail_label}"
 

@@ -45,10 +45,10 @@ class Shortlisted(NamedTuple):
 
 
 def predict_best(ensemble: Ensemble, graph: GraphView, query: Query, offered: Flags, top: int) -> Shortlisted:
-    """Scores for one given entity, which are exact for the `top` best offered answers by `combined`.
+    """Scores for one given entity, from which to take the `top` best offered answers by `combined`.
 
     Outside the shortlist, a costly scorer's score is the lowest that it gave inside. The list grows until its
-    highest would not lift an outsider among those answers.
+    highest would not lift an outsider among those answers. An outsider that it would put higher is missed.
     """
     costly = [name for name, scorer in ensemble.scorers.items() if scorer.is_costly]
     count, size = SHORTEST + FOR_EACH_ANSWER * top, graph.index.size

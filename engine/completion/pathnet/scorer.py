@@ -134,14 +134,11 @@ class PathScorer(Scorer):
             walks.append(walked._replace(entity=copy))
             met.append(entities)
             counts.append(view.relation_counts[entities])
-        traits, asked = (
-            replace(self.traits, table=self.traits.table[np.concatenate(met)]),
-            np.full(len(walks), relation),
-        )
+        traits = replace(self.traits, table=self.traits.table[np.concatenate(met)])
+        asked = np.full(len(walks), relation)
         cut = Cut.of(sparse.vstack(counts, "csr"), traits, side_by_side(walks), asked, others.ravel())
-        return self.network(cut.on(self.device)).scores.gather(
-            1, upload(cut.others.reshape(others.shape), self.device)
-        )
+        columns = upload(cut.others.reshape(others.shape), self.device)
+        return self.network(cut.on(self.device)).scores.gather(1, columns)
 
     def _walk(self, graph: GraphView, given: Numbers, relation: int) -> Walk:
         return walk(graph, given, np.full(len(given), relation), self.layers, self.edges)

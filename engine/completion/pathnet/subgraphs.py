@@ -105,9 +105,8 @@ def side_by_side(walks: Sequence[Walk]) -> Walk:
     """Walks of one question each, as one walk of all those questions."""
     question = np.repeat(np.arange(len(walks)), [len(own.entity) for own in walks])
     starts = np.searchsorted(question, np.arange(len(walks)))
-    order = np.argsort(
-        np.arange(len(question)) != starts[question], kind="stable"
-    )  # the given entities first
+    is_given = np.arange(len(question)) == starts[question]
+    order = np.argsort(~is_given, kind="stable")  # a walk's first nodes are its given entities
     number, hops = order.argsort(), []
     for step in zip(*(own.hops for own in walks), strict=True):
         sent = np.cumsum([0, *(len(hop.sender) for hop in step[:-1])])
