@@ -140,11 +140,11 @@ def rules(state: CompleteState, given: str) -> None:
         text.line(f"No path of up to three steps joins {examples}, so the evidence is likeness.", "lead")
         return
     if state.few_shot:
-        meaning = "“Right” is a cautious estimate of how many of a path's answers are, by those pairs alone."
+        meaning = "“Right” is a cautious guess at how often a path is right, from your references alone."
         shares = [rule.confidence for rule in found]
     else:
         assert state.relation
-        meaning = "“Right” is how many of the pairs that a path joins have that fact, counted on a sample."
+        meaning = "“Right” is how often the data holds the fact that a path suggests, counted on a sample."
         counts = reasons.rule_counts(state.model, state.relation, state.for_heads)
         shares = [right / max(pairs, 1) for right, pairs in counts]
     text.line(

@@ -56,7 +56,7 @@ def _one_too_many(end: End, at: int) -> Reason:
     else:
         has = f"{_label(end, end.given[at])} has {len(others):,} other such facts"
     share = share_in_words(end.one_more[at])
-    words = f"{has}. Of the entities with at least {len(others):,}, only {share} have more than that."
+    words = f"{has}. Of the entities with at least {len(others):,}, {share} have more than that."
     return -math.log(end.one_more[at]), words
 
 
