@@ -30,7 +30,7 @@ from linklens.engine.store.log_state import LogState, Step
 from tests.support.serving import running_app
 
 from .alignment import ZH_EN
-from .running import chromium
+from .browser import chromium
 from .variants import without_some_targets
 
 CARDS, STORED, PRESSES = 200, 10_000, 60

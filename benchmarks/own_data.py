@@ -19,7 +19,8 @@ from tests.support.driving import drawn, press
 from tests.support.serving import running_app
 
 from . import generated
-from .running import COMMAND, chromium, measured
+from .browser import chromium
+from .running import COMMAND, measured
 
 MILLION = 1_000_000
 STARTS = 5

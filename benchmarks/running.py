@@ -3,7 +3,6 @@
 import json
 import multiprocessing
 import resource
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,7 +15,6 @@ from typing import Any, TypeVar
 
 import click
 import torch
-from playwright.sync_api import Browser, sync_playwright
 from pydantic import TypeAdapter
 
 from linklens.engine import Evaluation
@@ -37,15 +35,6 @@ keep_option = click.option(
 def checkpoint_folder(keep: Path | None) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as scratch:
         yield keep or Path(scratch)
-
-
-@contextmanager
-def chromium() -> Iterator[Browser]:
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium") or shutil.which("chromium-headless-shell"),
-            args=["--disable-gpu"],
-        )
 
 
 def measured(*arguments: str) -> tuple[dict[str, Any], float, float]:

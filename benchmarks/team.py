@@ -26,7 +26,7 @@ from tests.support.driving import ready, settle, sign_in
 from tests.support.postgres import running_postgres
 from tests.support.serving import running_app
 
-from .running import chromium
+from .browser import chromium
 
 CURATORS, ANALYSTS = 7, 3
 PASSWORD = "only-on-loopback"
