@@ -14,6 +14,7 @@ from ..graph.graph import Numbers
 from ..graph.view import GraphView
 from ..predictor import COMBINED
 from ..results import Completion, Completions
+from ..threads import in_threads
 from .ensemble import STATED
 from .hold_out import in_blocks
 from .kbgat.scorers import ComplExScorer
@@ -134,18 +135,24 @@ def _suggest(
 ) -> tuple[Numbers, np.ndarray]:
     """Each entity's best new facts of a directed relation and their log odds, the best of all first."""
     features = predictor.confidence_features(Query.along(relation))
-    facts, odds = [np.empty((0, 3), np.int64)], [np.empty(0, np.float32)]
-    for query in in_blocks(Query.along(relation), given, len(predictor.graph.entities)):
+
+    def suggested(query: Query) -> tuple[Numbers, np.ndarray]:
         if ranker == COMBINED:
             scores = predictor.ensemble.predictions(predictor.view, query)[COMBINED]
         else:
             scores = predictor.rankers[ranker].score(predictor.view, query)
         best, is_new = features.best_new(scores, query.entities, predictor.offered(query, type))
         columns = np.broadcast_arrays(query.entities[:, None], relation, best.cpu().numpy())
-        facts.append(np.stack(columns, 2)[is_new])
-        odds.append(predictor.odds(query, {ranker: scores}, best)[ranker][is_new])
-    order = np.argsort(-np.concatenate(odds), kind="stable")
-    return np.concatenate(facts)[order], np.concatenate(odds)[order]
+        return np.stack(columns, 2)[is_new], predictor.odds(query, {ranker: scores}, best)[ranker][is_new]
+
+    blocks = in_blocks(Query.along(relation), given, len(predictor.graph.entities))
+    found = [
+        (np.empty((0, 3), np.int64), np.empty(0, np.float32)),
+        *in_threads(suggested, blocks, predictor.device),
+    ]
+    facts, odds = map(np.concatenate, zip(*found, strict=True))
+    order = np.argsort(-odds, kind="stable")
+    return facts[order], odds[order]
 
 
 def _rows(predictor: CompletionPredictor, facts: Numbers, odds: np.ndarray, ranker: str) -> list[Completion]:

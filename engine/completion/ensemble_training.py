@@ -13,6 +13,7 @@ from ..graph.splits import seal_test_part
 from ..graph.view import GraphView
 from ..io.dataset import Dataset
 from ..predictor import BASELINE, COMBINED, EVIDENCE, better_part
+from ..threads import in_threads
 from ..training.settings import Settings
 from ..training.trainer import MIN_BATCHES, Trainer
 from .checking.training import train_checker
@@ -74,9 +75,13 @@ def fit_weights(ensemble: Ensemble, training: Training) -> Ensemble:
     random, start = np.random.default_rng(training.trainer.seed), np.array(list(ensemble.weights.values()))
     found: list[Contest] = []
     relations = set()
-    for batch in _in_time("Weighing", training.validation.weighing, training.trainer, WEIGHING_ENDS_AT):
+
+    def scored(batch: Batch) -> tuple[Batch, np.ndarray]:
         logits = ensemble.as_logits(ensemble.predictions(training.view, batch.query, batch.candidates))
-        tables = torch.stack([logits[name] for name in ensemble.weights], 1).cpu().numpy()
+        return batch, torch.stack([logits[name] for name in ensemble.weights], 1).cpu().numpy()
+
+    batches = _in_time("Weighing", training.validation.weighing, training.trainer, WEIGHING_ENDS_AT)
+    for batch, tables in in_threads(scored, batches, ensemble.device):
         found += batch_contests(batch, tables, start, random)
         relations.add(batch.held_out[0, 1])
     _, features, stands_for = (torch.from_numpy(np.stack(part)).double() for part in zip(*found, strict=True))
@@ -122,9 +127,8 @@ def _train_scorers(model: str, training: Training) -> dict[str, Weights]:
 def _validation_ranks(ensemble: Ensemble, training: Training) -> dict[str, np.ndarray]:
     """By ranker, the rank of each case, which is an answer or else a held-out relation."""
     batches = training.validation.checking or training.validation.weighing
-    ranked = Ranked.of(
-        ensemble.predictions, training.view, _in_time("Checking", batches, training.trainer, CHECKING_ENDS_AT)
-    )
+    checked = _in_time("Checking", batches, training.trainer, CHECKING_ENDS_AT)
+    ranked = Ranked.of(ensemble.predictions, training.view, checked, ensemble.device)
     reciprocal = pd.DataFrame({name: 1 / ranks.numpy() for name, ranks in ranked.ranks.items()})
     if training.validation.is_of_other_relations:
         reciprocal = reciprocal.groupby(ranked.held_out[:, 1]).mean()

@@ -10,10 +10,12 @@ import torch
 from torch import Tensor
 
 from ..checkpoint.measurements import Mistake, RelationResult
+from ..device import CPU
 from ..graph.edges import is_backwards, undirected
 from ..graph.graph import Graph, Numbers, Part, Which
 from ..graph.view import GraphView
 from ..metrics import Metrics, filtered_ranks, summarise
+from ..threads import in_threads
 from .hold_out import Batch
 from .query import Query
 from .scorer import Scorer
@@ -34,13 +36,17 @@ class Ranked:
         scores_of: Callable[[GraphView, Query, Which], Mapping[str, Tensor]],
         graph: GraphView,
         batches: Iterable[Batch],
+        device: torch.device = CPU,
     ) -> Self:
+        def scored(batch: Batch) -> tuple[Batch, Mapping[str, Tensor]]:
+            return batch, scores_of(graph, batch.query, batch.candidates)
+
         held_out, ranks, best_negatives = [], defaultdict(list), defaultdict(list)
-        for batch in batches:
+        for batch, by_ranker in in_threads(scored, batches, device):
             held_out.append(batch.held_out)
             entities = np.arange(graph.index.size)[batch.candidates]
             columns = (*batch.places(), batch.excluded())
-            for name, scores in scores_of(graph, batch.query, batch.candidates).items():
+            for name, scores in by_ranker.items():
                 rows, answers, excluded = (torch.as_tensor(each, device=scores.device) for each in columns)
                 for block in torch.stack([rows, answers]).split(ANSWERS_PER_BLOCK, 1):
                     ranks[name].append(filtered_ranks(scores[block[0]], block[1], excluded[block[0]]).cpu())
@@ -85,4 +91,5 @@ class Ranked:
 
 
 def mean_reciprocal_rank(scorer: Scorer, graph: GraphView, batches: Iterable[Batch]) -> float:
-    return Ranked.of(lambda *asked: {"": scorer.score(*asked)}, graph, batches).metrics()[""]["mrr"]
+    ranked = Ranked.of(lambda *asked: {"": scorer.score(*asked)}, graph, batches, scorer.device)
+    return ranked.metrics()[""]["mrr"]

@@ -18,6 +18,7 @@ from ..graph.view import GraphView
 from ..metrics import best_first, ranks_of
 from ..predictor import COMBINED, Predictor, fallback_note
 from ..results import Completion, Completions
+from ..threads import in_threads
 from ..training.trainer import Trainer
 from .candidates import of_type, predict_best, rejected
 from .checking.checker import Checker
@@ -155,7 +156,8 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         if query.wrong and ranker != COMBINED:
             notes.append("Only the combined ranker rules the wrong examples out.")
         of_the_type = of_type(self.view, query, type)
-        for one in map(query.about, query.given):
+
+        def answered(one: Query) -> tuple[list[Completion], list[str]]:
             offered = of_the_type & ~rejected(self.graph, one)[0]
             listed = offered.copy()
             listed[list(self.known_answers(one)) if new_only else []] = False
@@ -164,7 +166,10 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
             )
             confidence, doubts = self._confidence(one, ranker, predictions[ranker], offered)
             found = self._answers(one, predictions, confidence, top, ranker, listed)
-            rows += [replace(row, shortlist=length) for row in found] if length else found
+            return [replace(row, shortlist=length) for row in found] if length else found, doubts
+
+        for found, doubts in in_threads(answered, map(query.about, query.given), self.device):
+            rows += found
             notes += doubts
         return Completions(
             ranker,
@@ -275,7 +280,8 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
         if Part.TEST not in self.graph.parts:
             return None
         graph, test = self.graph, choose(self.hold_out(self.graph))
-        ranked = Ranked.of(self.ensemble.predictions, GraphView.of(graph, Part.TRAIN), test.batches)
+        read = GraphView.of(graph, Part.TRAIN)
+        ranked = Ranked.of(self.ensemble.predictions, read, test.batches, self.device)
         return Evaluation(
             test.protocol,
             ranked.metrics(),

@@ -56,6 +56,12 @@ def rows_among(facts: Numbers, others: Numbers) -> Flags:
     return pd.MultiIndex.from_arrays(list(facts.T)).isin(pd.MultiIndex.from_arrays(list(others.T)))
 
 
+def distinct(values: Numbers) -> Numbers:
+    """`np.unique`, by sorting. NumPy's own hashes whole numbers, which takes many times as long."""
+    ascending = np.sort(values, axis=None)
+    return np.append(ascending[:1], ascending[1:][ascending[1:] != ascending[:-1]])
+
+
 def ranges(starts: Numbers, counts: Numbers) -> tuple[Numbers, Numbers]:
     """Every position in every range, as which range it is in and the position."""
     owner = np.repeat(np.arange(len(starts)), counts)

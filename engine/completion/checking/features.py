@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ...graph.edges import directed_relation, ranges
+from ...graph.edges import directed_relation, distinct, ranges
 from ...graph.graph import Numbers, Vectors
 from ...graph.view import GraphView
 from ..evidence.features import Columns, log_chance, log_count
@@ -136,7 +136,7 @@ class End:
     def by_rules(self) -> Columns:
         walks, rules = self.walks, self.rules
         fact, rule = np.divmod(
-            np.unique(walks.start * len(rules.paths) + walks.rule), max(len(rules.paths), 1)
+            distinct(walks.start * len(rules.paths) + walks.rule), max(len(rules.paths), 1)
         )
         confidence = rules.confidence[rule]
         return {

@@ -12,6 +12,7 @@ from ...graph.edges import rows_among
 from ...graph.graph import Numbers
 from ...metrics import best_first
 from ...results import CheckedFact
+from ...threads import in_threads
 from ...training.progress import Reporter
 from ..predictor import CompletionPredictor
 from ..query import Query
@@ -28,8 +29,10 @@ def evidence_on(predictor: CompletionPredictor, facts: Numbers, reporter: Report
     """For distinct facts: how much the rest of the graph adds to each one's log odds of being true."""
     checker, evidence, done = _checker(predictor), np.empty(len(facts)), 0
     with reporter.task("Checking facts", len(facts), math.inf) as show:
-        for own in by_relation(facts):
-            evidence[own] = checker.evidence(facts[own])
+        for own, found in in_threads(
+            lambda own: (own, checker.evidence(facts[own])), by_relation(facts), checker.device
+        ):
+            evidence[own] = found
             show(done := done + len(own), None, None)
     return evidence
 

@@ -5,7 +5,7 @@ too high, and on a sparse one too low.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +16,10 @@ from torch import Tensor
 
 from ...graph.graph import Flags, Numbers, Vectors, Which
 from ...graph.view import GraphView
+from ...threads import in_threads
 from ..ensemble import FOR_NEW, Ensemble
 from ..hold_out import Batch, in_blocks
+from ..query import Query
 from .features import RISING, ConfidenceFeatures
 
 PRIOR = 0.5  # how hard the weights are held to their defaults
@@ -40,23 +42,35 @@ def judged_suggestions(
 
     A suggestion that is right in some other way, as a fact of another part is, is not judged.
     """
+    size = graph.index.size
+
+    def asked() -> Iterator[tuple[Query, ConfidenceFeatures, Batch]]:
+        for batch in batches:
+            features, answered = (
+                kind(ensemble, graph, batch.query.about()),
+                held_out.pairs(batch.held_out[0, 1]),
+            )
+            others = _unanswered(features.is_usual, answered[:, 0], len(batch.query.given), random)
+            for query in in_blocks(batch.query, np.append(batch.query.entities, others), size):
+                yield query, features, batch
+
+    def judge(query: Query, features: ConfidenceFeatures, batch: Batch) -> Iterator[tuple[str, Suggestions]]:
+        given, candidates, relation = query.entities, features.shortlist(query.entities), batch.held_out[0, 1]
+        scores = ensemble.predictions(graph, query, candidates)
+        if ensemble.weights_for_new:
+            scores[FOR_NEW] = ensemble.as_if_new(scores)
+        scores = {ranker: _widened(table, candidates, size) for ranker, table in scores.items()}
+        known, right = batch.known.answers(given, relation), held_out.answers(given, relation)
+        best = {ranker: features.best_new(table, given)[0] for ranker, table in scores.items()}
+        for ranker, table in features.of(scores, given, best).items():
+            at = np.arange(len(given))[:, None], best[ranker].cpu().numpy()
+            judged = right[at] | ~known[at]
+            yield ranker, Suggestions(table[judged], right[at][judged])
+
     found = defaultdict(list)
-    for batch in batches:
-        features, relation = kind(ensemble, graph, batch.query.about()), batch.held_out[0, 1]
-        answered, size = held_out.pairs(relation)[:, 0], graph.index.size
-        others = _unanswered(features.is_usual, answered, len(batch.query.given), random)
-        for query in in_blocks(batch.query, np.append(batch.query.entities, others), size):
-            given, candidates = query.entities, features.shortlist(query.entities)
-            scores = ensemble.predictions(graph, query, candidates)
-            if ensemble.weights_for_new:
-                scores[FOR_NEW] = ensemble.as_if_new(scores)
-            scores = {ranker: _widened(table, candidates, size) for ranker, table in scores.items()}
-            known, right = batch.known.answers(given, relation), held_out.answers(given, relation)
-            best = {ranker: features.best_new(table, given)[0] for ranker, table in scores.items()}
-            for ranker, table in features.of(scores, given, best).items():
-                at = np.arange(len(given))[:, None], best[ranker].cpu().numpy()
-                judged = right[at] | ~known[at]
-                found[ranker].append(Suggestions(table[judged], right[at][judged]))
+    for by_ranker in in_threads(lambda each: list(judge(*each)), asked(), ensemble.device):
+        for ranker, suggestions in by_ranker:
+            found[ranker].append(suggestions)
     return {
         name: Suggestions(*map(np.concatenate, zip(*parts, strict=True))) for name, parts in found.items()
     }

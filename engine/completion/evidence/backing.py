@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...graph.edges import NONE, inverse, undirected
+from ...graph.edges import NONE, distinct, inverse, undirected
 from ...graph.graph import Numbers
 from ...graph.index import GraphIndex
 from ...graph.view import GraphView
@@ -110,7 +110,7 @@ def _count(view: GraphView, relation: int, paths: Sequence[Steps]) -> list[Backi
         if not (len(starts) and len(going)):
             break
         walks, span = follow(view, starts, rules[going]), len(starts) * index.size
-        rule, pair = np.divmod(np.unique(walks.rule * span + walks.start * index.size + walks.end), span)
+        rule, pair = np.divmod(distinct(walks.rule * span + walks.start * index.size + walks.end), span)
         owner, edge = index.along(starts, np.full(len(starts), relation), np.full(len(starts), np.inf, "f"))
         is_right = np.isin(pair, owner * index.size + index.edges.neighbour[edge])
         for total, weights in zip(totals, (None, is_right, rates.of(pair % index.size)), strict=True):

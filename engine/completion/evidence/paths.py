@@ -75,10 +75,12 @@ def joining(view: GraphView, head: int, tail: int) -> tuple[Numbers, Vectors]:
     direct, first = first[neighbour[first] == tail], first[neighbour[first] != tail]
     first = first[view.degree[neighbour[first]].cumsum() <= MAX_MIDDLE_EDGES]
     before, second = index.around(neighbour[first])
-    kept = (
-        view.present[second] & (neighbour[second] != head) & (neighbour[second] != neighbour[first[before]])
-    )
-    two = np.stack([first[before], second], 1)[kept]
+    is_near_tail = np.zeros(index.size, bool)
+    is_near_tail[np.append(neighbour[backwards], tail)] = True
+    is_near_tail[head] = False
+    near = np.flatnonzero(is_near_tail[neighbour[second]])
+    two = np.stack([first[before[near]], second[near]], 1)
+    two = two[view.present[two[:, 1]] & (neighbour[two[:, 1]] != neighbour[two[:, 0]])]
 
     last = index.reverse[backwards[np.argsort(neighbour[backwards], kind="stable")]]
     low, high = (

@@ -7,9 +7,11 @@ from typing import Self
 
 import numpy as np
 
+from ...device import CPU
 from ...graph.edges import NONE
 from ...graph.graph import EVERYONE, Numbers, Vectors
 from ...graph.view import GraphView
+from ...threads import in_threads
 from ...training.trainer import Trainer
 from .facts import DEFAULT_WEIGHTS, FactEvidence
 from .rules import NO_PAIRS, Rules, RuleStats, most_promising
@@ -62,12 +64,13 @@ def mine_rulebook(view: GraphView, walks_per_fact: int, trainer: Trainer) -> Rul
     index = view.index
     shares = np.sqrt(np.bincount(index.relation, minlength=index.num_relations))
     budgets = walks_per_fact * index.read.sum() * shares / shares.sum()
-    entries = []
-    for relation in trainer.track("Rules", range(len(budgets))):
+
+    def entry(relation: int) -> tuple[RuleStats, Vectors]:
         # Once a time limit is spent, the relations that are left get the least search that there is.
         walks = budgets[relation] if trainer.has_time(RULES_END_AT) else 0
-        entries.append(mine(view, relation, walks, np.random.default_rng([trainer.seed, relation])))
-    return Rulebook.of(entries)
+        return mine(view, relation, walks, np.random.default_rng([trainer.seed, relation]))
+
+    return Rulebook.of(list(in_threads(entry, trainer.track("Rules", range(len(budgets))), CPU)))
 
 
 def mine(

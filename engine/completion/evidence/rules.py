@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...graph.edges import NONE
+from ...graph.edges import NONE, distinct
 from ...graph.graph import Flags, Numbers, Vectors
 from ...graph.view import GraphView
 from .paths import MAX_STEPS, follow, joining
@@ -69,7 +69,7 @@ class Rules:
         hit_chance = np.bincount(cell[hits], walks.chance[hits], cells).reshape(len(paths), len(pairs))
         known = known[np.isin(known[:, 0], pairs[:, 0])]
         counted = hits | ~np.isin(pairs[walks.start, 0] * size + walks.end, known[:, 0] * size + known[:, 1])
-        answers = np.bincount(np.unique((cell * size + walks.end)[counted]) // size, minlength=cells)
+        answers = np.bincount(distinct((cell * size + walks.end)[counted]) // size, minlength=cells)
         return cls(
             paths,
             hit_chance[:, : len(right)].astype(np.float32),
@@ -107,10 +107,10 @@ def most_promising(view: GraphView, pairs: Numbers, limit: int) -> Numbers:
     shape = (view.index.num_relations + 1,) * MAX_STEPS
     keys, promise = [], []
     for paths, chances in found:
-        distinct, which = np.unique(np.ravel_multi_index(tuple(paths.T + 1), shape), return_inverse=True)
-        keys.append(distinct)
+        own, which = np.unique(np.ravel_multi_index(tuple(paths.T + 1), shape), return_inverse=True)
+        keys.append(own)
         # The root puts a path that joins several examples faintly before one that joins a single one well.
         promise.append(np.bincount(which, chances) ** 0.25)
-    distinct, which = np.unique(np.concatenate(keys), return_inverse=True)
+    every, which = np.unique(np.concatenate(keys), return_inverse=True)
     best = np.argsort(-np.bincount(which, np.concatenate(promise)), kind="stable")[:limit]
-    return np.stack(np.unravel_index(distinct[best], shape), 1) - 1
+    return np.stack(np.unravel_index(every[best], shape), 1) - 1

@@ -7,10 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...device import upload
+from ...device import CPU, upload
 from ...graph.graph import Vectors
 from ...graph.view import GraphView
 from ...nn.weigher import Weigher
+from ...threads import in_threads
 from ...training.sampling import batches, step_budget
 from ...training.stage import Stage
 from ..hold_out import Batch
@@ -57,12 +58,14 @@ def train_on_facts(
     trainer, random = training.trainer, np.random.default_rng(training.trainer.seed)
     defaults = weigher.defaults.cpu().numpy()
 
+    def read(batch: Batch) -> tuple[Batch, list[Vectors], Vectors]:
+        evidence = evidence_for(batch.reads or training.view, batch.query.directed_relation)
+        return batch, list(evidence.features(batch.query.entities)), evidence.context
+
     def gathered(task: str, asked: Sequence[Batch]) -> _Contests:
         found = []
-        for batch in trainer.track(task, asked, GATHERING_ENDS_AT):
-            evidence = evidence_for(batch.reads or training.view, batch.query.directed_relation)
-            own = batch_contests(batch, evidence.features(batch.query.entities), defaults, random)
-            found += [(contest, evidence.context) for contest in own]
+        for batch, features, context in in_threads(read, trainer.track(task, asked, GATHERING_ENDS_AT), CPU):
+            found += [(contest, context) for contest in batch_contests(batch, features, defaults, random)]
         return _Contests.of(found, trainer.device)
 
     learning = gathered("Evidence", training.validation.learning)

@@ -4,9 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
-import numpy as np
-
 from ...errors import LinkLensError
+from ...graph.edges import distinct
 from ...graph.graph import Part
 from ...io.dataset import Dataset
 from ...training.settings import MANY_FACTS, Settings, bounded, growth
@@ -75,7 +74,7 @@ class LinkSettings(Settings):
     def suited_to(self, dataset: Dataset) -> Self:
         graph = dataset.graph_for("kbgat")
         facts = graph.facts[graph.parts != Part.TEST]
-        entities = len(np.unique(facts[:, ::2]))
+        entities = len(distinct(facts[:, ::2]))
         is_sparse = len(facts) < SPARSE_BELOW * entities
         sized = self._with_paths_for(is_sparse, entities)
         if self.recipe == "two-stage":

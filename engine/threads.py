@@ -1,0 +1,34 @@
+"""Sharing work among the cores. NumPy, SciPy and torch let other threads run while they compute."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+from typing import TypeVar
+
+import torch
+
+MAX_THREADS = 4  # more would mostly wait for the interpreter
+Item, Result = TypeVar("Item"), TypeVar("Result")
+
+
+def in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], device: torch.device
+) -> Iterator[Result]:
+    """As `map`, with as many threads as torch may use. It takes only a few items ahead of its results."""
+    threads, waiting = min(torch.get_num_threads(), MAX_THREADS), iter(items)
+    # The first goes alone, so that the tables which all of them read are built once.
+    yield from map(work, islice(waiting, 1))
+    if threads == 1 or device.type == "mps":  # two threads on MPS abort the process
+        yield from map(work, waiting)
+        return
+    running: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(
+        threads, initializer=torch.set_grad_enabled, initargs=(torch.is_grad_enabled(),)
+    ) as pool:
+        for item in waiting:
+            running.append(pool.submit(work, item))
+            if len(running) > threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
