@@ -16,6 +16,7 @@ from .query import Query
 ANY_TYPE = "any"
 SHORTEST, FOR_EACH_ANSWER = 200, 4
 WIDENING = 4
+PAST_THE_ANSWER = 10
 LEAST_SAVING = 8  # a shortlist must be so many times shorter than the list of all entities
 
 
@@ -75,3 +76,15 @@ def predict_best(ensemble: Ensemble, graph: GraphView, query: Query, offered: Fl
         count *= WIDENING
     scores = cheap | {name: ensemble.scorers[name].score(graph, query) for name in costly}
     return Shortlisted(ensemble.with_combined(scores, query))
+
+
+def scores_down_to(ensemble: Ensemble, graph: GraphView, query: Query, answer: int) -> Tensor:
+    """`combined` for every entity, from a shortlist that reaches some way past the answer."""
+    everyone, top = np.ones(graph.index.size, bool), 2 * PAST_THE_ANSWER
+    while True:
+        predictions, length = predict_best(ensemble, graph, query, everyone, top)
+        [scores] = total(ensemble.contributions(predictions, graph, query))
+        wanted = int((scores >= scores[answer]).sum()) + PAST_THE_ANSWER
+        if length is None or wanted <= top:
+            return scores
+        top = 2 * wanted

@@ -22,6 +22,7 @@ from .predictor import CompletionPredictor, nothing_convincing
 from .query import Query
 
 REASONS_GIVEN = 200
+GIVEN_PER_BLOCK = 16  # few, so that the threads have equal shares
 FURTHER_RELATIONS = 14  # that are tried between two entities, beside as many as are wanted
 RELATIONS_ASKED, ANSWERS_OF_EACH = 8, 4  # for what an entity lacks
 MIN_HEADS_RESCORED = 300  # by the evidence, which costs ten times what KBGAT does
@@ -145,7 +146,8 @@ def _suggest(
         columns = np.broadcast_arrays(query.entities[:, None], relation, best.cpu().numpy())
         return np.stack(columns, 2)[is_new], predictor.odds(query, {ranker: scores}, best)[ranker][is_new]
 
-    blocks = in_blocks(Query.along(relation), given, len(predictor.graph.entities))
+    most = GIVEN_PER_BLOCK if ranker == COMBINED else len(given)
+    blocks = in_blocks(Query.along(relation), given, len(predictor.graph.entities), most)
     found = [
         (np.empty((0, 3), np.int64), np.empty(0, np.float32)),
         *in_threads(suggested, blocks, predictor.device),

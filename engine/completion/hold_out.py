@@ -94,9 +94,9 @@ class HoldOut(ABC):
         """For a checkpoint's own metrics: a sample, where the whole test would outlast the training."""
 
 
-def in_blocks(query: Query, given: Numbers, num_entities: int) -> Iterator[Query]:
+def in_blocks(query: Query, given: Numbers, num_entities: int, most: int = 256) -> Iterator[Query]:
     """The query about the distinct given entities, as many at once as is quick."""
-    size, given = max(1, min(256, SCORES_PER_BATCH // num_entities)), np.unique(given)
+    size, given = max(1, min(most, SCORES_PER_BATCH // num_entities)), np.unique(given)
     for start in range(0, len(given), size):
         yield query.about(*given[start : start + size].tolist())
 

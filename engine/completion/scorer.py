@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from ..graph.graph import EVERYONE, Graph, Numbers, Which
 from ..graph.view import GraphView, Removals
 from ..predictor import Trace
+from ..threads import in_threads
 from ..training.trainer import Trainer
 from .hold_out import ValidationSplit
 from .query import Query
@@ -81,7 +82,10 @@ class Scorer(ABC):
         self, graph: GraphView, query: Query, candidates: Numbers, removals: Removals
     ) -> Tensor:
         """[removals, candidates]: for one given entity, with each set of facts hidden in turn."""
-        return torch.cat([self.score(graph.without(facts), query, candidates) for facts in removals])
+        views = map(graph.without, removals)
+        return torch.cat(
+            list(in_threads(lambda view: self.score(view, query, candidates), views, self.device))
+        )
 
     def as_logits(self, scores: Tensor) -> Tensor:
         """Its scores in the same order, on a scale on which they can be added to other scorers'."""

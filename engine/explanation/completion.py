@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..completion.candidates import scores_down_to
+from ..completion.ensemble import Ensemble
 from ..completion.predictor import CompletionPredictor
 from ..completion.query import Query
 from ..graph.graph import EVERYONE, Fact, Part, Vectors, Which
@@ -56,7 +58,11 @@ class PredictedFact(Prediction):
         return scores[:, 0].tolist()
 
     def ranking(self, without: Sequence[int]) -> Ranking:
-        [scores] = self.ranker.score(self.view.without(without), self.query, self.ranked)
+        view = self.view.without(without)
+        if isinstance(self.ranker, Ensemble) and isinstance(self.ranked, slice):
+            scores = scores_down_to(self.ranker, view, self.query, self.answer)
+        else:
+            [scores] = self.ranker.score(view, self.query, self.ranked)
         order = best_first(scores).cpu().numpy()
         return Ranking(np.arange(len(self.ids))[self.ranked][order], scores.cpu().numpy()[order])
 

@@ -1,66 +1,16 @@
 """Some of a graph's facts, laid out for walking. Every scorer's own tables are made from this one."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from .counts import CountTable
 from .edges import Edges, is_backwards, num_directed_relations, ranges
 from .graph import Flags, Graph, Numbers, Vectors
 from .ngrams import trigram_table, unit_rows
 from .profiles import Profiles
 from .words import Bags
-
-
-class Cells(NamedTuple):
-    """The values in a `CountTable`."""
-
-    counts: Vectors
-    profiles: Vectors  # TF-IDF, in rows of unit length, so that a product of two rows is a cosine
-    used: Vectors  # 1 where the count is above 0
-    widths: Vectors  # [rows]: how many of its cells are used
-
-
-class CountTable:
-    """A sparse table with a row for each entity, in which each edge counts towards one cell."""
-
-    def __init__(self, rows: Numbers, columns: Numbers, shape: tuple[int, int]) -> None:
-        self.shape = shape
-        keys, self.cell_of, self.sizes = np.unique(
-            rows * shape[1] + columns, return_inverse=True, return_counts=True
-        )
-        self.rows, self.columns = (part.astype(np.int32) for part in np.divmod(keys, shape[1]))
-        self.starts = np.searchsorted(self.rows, np.arange(shape[0] + 1)).astype(np.int32)
-        rarity = np.log(1 + shape[0] / np.bincount(self.columns, minlength=shape[1]).clip(1))
-        self.rarity = rarity.astype(np.float32)[self.columns]
-
-    def holding(self, values: Vectors | Numbers) -> sparse.csr_array:
-        return sparse.csr_array((values, self.columns, self.starts), shape=self.shape)
-
-    @cached_property
-    def _all_cells(self) -> Cells:
-        counts = self.sizes.astype(np.float32)
-        profiles = _unit_rows(np.log1p(counts) * self.rarity, self.rows)
-        return Cells(counts, profiles, np.ones_like(counts), np.diff(self.starts).astype(np.float32))
-
-    def cells_without(self, edges: Numbers) -> Cells:
-        """The cells when these edges are not counted. Only their rows are worked out again."""
-        if not len(edges):
-            return self._all_cells
-        counts, profiles, used, widths = (values.copy() for values in self._all_cells)
-        np.subtract.at(counts, self.cell_of[edges], np.float32(1))
-        rows = np.unique(self.rows[self.cell_of[edges]])
-        first = self.starts[rows].astype(np.int64)
-        row, cells = ranges(first, self.starts[rows + 1] - first)
-        profiles[cells] = _unit_rows(np.log1p(counts[cells]) * self.rarity[cells], row)
-        used[cells] = counts[cells] > 0
-        widths[rows] = np.bincount(row, used[cells])
-        return Cells(counts, profiles, used, widths)
-
-
-def _unit_rows(values: Vectors, row: np.ndarray) -> Vectors:
-    return values / np.sqrt(np.bincount(row, values**2)).astype(np.float32).clip(1e-9)[row]
 
 
 class GraphIndex:

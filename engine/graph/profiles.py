@@ -7,13 +7,14 @@ from scipy import sparse
 
 from .graph import EVERYONE, Numbers, Vectors, Which
 
+DENSE = 3  # past one cell in so many, copying the wanted rows costs more than reading them all
+
 
 class Profiles:
     """Its rows have unit length, so the product of two is their cosine."""
 
-    def __init__(self, rows: sparse.csr_array, is_passing: bool = False) -> None:
-        """is_passing: it serves too few products to repay a transposed copy."""
-        self.rows, self.is_passing = rows, is_passing
+    def __init__(self, rows: sparse.csr_array) -> None:
+        self.rows = rows
 
     def cosines(self, entities: Numbers, others: Which = EVERYONE) -> Vectors:
         """[entities, others]"""
@@ -24,18 +25,35 @@ class Profiles:
         return self._products((weights @ self.rows[entities])[None], others)[0]
 
     def _products(self, vectors: Vectors, others: Which) -> Vectors:
-        if isinstance(others, slice) and not self.is_passing:
+        if isinstance(others, slice):
             return spread(vectors, self._columns)
-        return np.ascontiguousarray((rows_of(self.rows, others) @ vectors.T).T)
+        return np.ascontiguousarray((self.rows[others] @ vectors.T).T)
 
     @cached_property
     def _columns(self) -> sparse.csr_array:
         return self.rows.T.tocsr()
 
 
+class ChangedProfiles(Profiles):
+    """Profiles that differ from others in a few rows. They share those others' transposed copy."""
+
+    def __init__(self, rows: sparse.csr_array, intact: Profiles, changed: Numbers) -> None:
+        super().__init__(rows)
+        self.intact, self.changed = intact, changed
+
+    def _products(self, vectors: Vectors, others: Which) -> Vectors:
+        if not isinstance(others, slice):
+            return super()._products(vectors, others)
+        products = self.intact._products(vectors, others)
+        products[:, self.changed] = super()._products(vectors, self.changed)
+        return products
+
+
 def spread(weights: Vectors, table: sparse.csr_array) -> Vectors:
     """`weights @ table`, for [vectors, rows] that are mostly zero."""
     used = np.flatnonzero(weights.any(0))
+    if DENSE * (table.indptr[used + 1] - table.indptr[used]).sum() > table.nnz:
+        return np.ascontiguousarray((table.T @ weights.T).T)
     return np.ascontiguousarray((table[used].T @ weights[:, used].T).T)
 
 

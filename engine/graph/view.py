@@ -13,10 +13,11 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from .counts import CountTable, ReducedTable
 from .edges import Edges
 from .graph import EVERYONE, Flags, Graph, Numbers, Part, Vectors, Which
-from .index import Cells, GraphIndex
-from .profiles import Profiles, rows_of, spread
+from .index import GraphIndex
+from .profiles import Profiles, spread
 
 Removals = Sequence[Sequence[int]]  # sets of facts, each to be hidden by itself
 
@@ -70,7 +71,7 @@ class GraphView:
 
     def edges_by(self, relation: int) -> Numbers:
         edges = self.index.edges_by(relation)
-        return edges[self.present[edges]]
+        return edges[self.present[edges]] if self.hidden else edges
 
     def pairs(self, relation: int) -> Numbers:
         """[facts, 2]: the relation's (given, answer) pairs."""
@@ -92,40 +93,43 @@ class GraphView:
 
     def times_given(self, relation: int, entities: Which = EVERYONE) -> Vectors:
         """[entities]: how many facts of the relation lead from each."""
-        return rows_of(self.relation_counts, entities) @ np.eye(1, self.index.num_relations, relation, "f")[0]
+        if isinstance(entities, slice):
+            given = self.index.edges.centre[self.edges_by(relation)]
+            return np.bincount(given, minlength=self.index.size).astype(np.float32)
+        return self.relation_counts[entities] @ np.eye(1, self.index.num_relations, relation, "f")[0]
 
     # Each of these tables has a row for each entity, and a column for each relation or each neighbour.
 
-    @cached_property
+    @property
     def relation_counts(self) -> sparse.csr_array:
-        return self.index.by_relation.holding(self._relation_cells.counts)
+        return self._relation_cells.counts
 
-    @cached_property
+    @property
     def relation_profiles(self) -> Profiles:
-        return Profiles(self.index.by_relation.holding(self._relation_cells.profiles), bool(self.hidden))
+        return self._relation_cells.profiles
 
-    @cached_property
+    @property
     def has_relation(self) -> sparse.csr_array:
-        return self.index.by_relation.holding(self._relation_cells.used)
+        return self._relation_cells.used
 
-    @cached_property
+    @property
     def neighbour_counts(self) -> sparse.csr_array:
-        return self.index.by_neighbour.holding(self._neighbour_cells.counts)
+        return self._neighbour_cells.counts
 
-    @cached_property
+    @property
     def neighbour_profiles(self) -> Profiles:
-        return Profiles(self.index.by_neighbour.holding(self._neighbour_cells.profiles), bool(self.hidden))
+        return self._neighbour_cells.profiles
 
-    @cached_property
+    @property
     def adjacency(self) -> sparse.csr_array:
-        return self.index.by_neighbour.holding(self._neighbour_cells.used)
+        return self._neighbour_cells.used
 
-    @cached_property
+    @property
     def degree(self) -> Vectors:
         """How many distinct neighbours each entity has."""
         return self._neighbour_cells.widths
 
-    @cached_property
+    @property
     def num_relations(self) -> Vectors:
         """How many distinct relations each entity has."""
         return self._relation_cells.widths
@@ -155,9 +159,9 @@ class GraphView:
         return self.index.edges.standing_on(self.hidden)
 
     @cached_property
-    def _relation_cells(self) -> Cells:
-        return self.index.by_relation.cells_without(self._hidden_edges)
+    def _relation_cells(self) -> CountTable | ReducedTable:
+        return self.index.by_relation.without(self._hidden_edges)
 
     @cached_property
-    def _neighbour_cells(self) -> Cells:
-        return self.index.by_neighbour.cells_without(self._hidden_edges)
+    def _neighbour_cells(self) -> CountTable | ReducedTable:
+        return self.index.by_neighbour.without(self._hidden_edges)

@@ -31,7 +31,10 @@ class _Corrected(nn.Module):
         self.output = nn.Parameter(torch.zeros(HIDDEN))
 
     def score(self, features: Tensor, hidden: Tensor) -> Tensor:
-        return features @ (self.defaults + GAIN * self.correction) + 3 * F.silu(GAIN * hidden) @ self.output
+        """This overwrites `hidden`."""
+        return features @ (self.defaults + GAIN * self.correction) + F.silu(hidden.mul_(GAIN)) @ (
+            3 * self.output
+        )
 
 
 class PlainWeigher(_Corrected):
@@ -52,5 +55,5 @@ class Weigher(_Corrected):
         """features: [..., candidates, features]; context: [..., features + 1]. Returns [..., candidates]."""
         context = context[..., None, :]
         distance = (features - context[..., :-1]).abs()
-        hidden = self.from_features(features) + self.from_distance(distance) + self.from_context(context)
-        return self.score(features, hidden)
+        hidden = self.from_features(features).add_(self.from_distance(distance))
+        return self.score(features, hidden.add_(self.from_context(context)))

@@ -65,11 +65,10 @@ class BaseRates:
     """How often each entity is a directed relation's answer, whoever is asked about."""
 
     def __init__(self, index: GraphIndex, relation: int) -> None:
-        table, self.names = index.by_relation, index.graph.entities.labels
+        view, self.names = GraphView(index), index.graph.entities.labels
         self.label = index.graph.relations.labels[undirected(relation)]
-        self.subjects = table.rows[table.columns == relation].astype(np.int64)
-        answering = table.columns == inverse(relation)
-        self.times = np.bincount(table.rows[answering], table.sizes[answering], index.size)
+        self.subjects = np.flatnonzero(view.times_given(relation))
+        self.times = view.times_given(inverse(relation)).astype(float)
 
     def of(self, answers: Numbers | int) -> np.ndarray:
         return np.asarray(self.times[answers] / (len(self.subjects) + 1))

@@ -5,7 +5,6 @@ The facts are the examples. There can be a hundred thousand, so they are summed 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,7 +12,7 @@ from scipy import sparse
 
 from ...graph.edges import inverse
 from ...graph.graph import EVERYONE, Numbers, Vectors, Which
-from ...graph.profiles import rows_of
+from ...graph.profiles import rows_of, spread
 from ...graph.view import GraphView
 from .backing import BaseRates, backing_of, steps_of
 from .features import HEADS_PER_BLOCK, Columns, by_rules, log_chance, log_count, stacked
@@ -59,6 +58,7 @@ class FactEvidence:
     view: GraphView
     relation: int
     answering: Role
+    pairs: sparse.csr_array  # [heads, answers]
     stats: RuleStats
     routes: Routes
     context: Vectors
@@ -68,16 +68,22 @@ class FactEvidence:
     def of(
         cls, view: GraphView, relation: int, stats: RuleStats, context: Vectors, names: Sequence[str]
     ) -> Self:
-        return cls(
-            view, relation, Role(view, inverse(relation)), stats, Routes(view, stats.paths), context, names
-        )
+        answering, routes = Role(view, inverse(relation)), Routes(view, stats.paths)
+        return cls(view, relation, answering, view.pair_table(relation), stats, routes, context, names)
 
     @property
     def strengths(self) -> Vectors:
         return self.stats.confidence
 
     def reading(self, view: GraphView, answers: Which) -> Self:
-        return replace(self, view=view)
+        """The same over a view with more facts hidden."""
+        edges = view.index.edges
+        gone = edges.take(edges.standing_on(np.setdiff1d(view.hidden, self.view.hidden)))
+        gone, pairs = gone.take(gone.relations[:, 0] == self.relation), self.pairs
+        if len(gone):
+            pairs = pairs.copy()
+            pairs[gone.centre, gone.neighbour] = 0
+        return replace(self, view=view, pairs=pairs)
 
     def backing(self, rule: int) -> str:
         return backing_of(self.view, self.relation, [steps_of(self.stats.paths[rule])])[0].words
@@ -86,41 +92,33 @@ class FactEvidence:
         return list(map(BaseRates(self.view.index, self.relation).words, answers))
 
     def features(self, heads: Numbers, answers: Which = EVERYONE) -> Iterator[Vectors]:
-        count, for_any_head = len(self.view.degree[answers]), self._for_any_head(answers)
+        times_an_answer = self.view.times_given(inverse(self.relation), answers)
+        for_any_head = self._for_any_head(answers, times_an_answer)
         for start in range(0, len(heads), HEADS_PER_BLOCK):
             block = heads[start : start + HEADS_PER_BLOCK]
-            beside = self._beside_heads(block, answers)
+            beside = self._beside_heads(block, answers, times_an_answer)
             for at, head in enumerate(block.tolist()):
                 columns = for_any_head | {name: table[at] for name, table in beside.items()}
                 walks = self.routes.between(head, answers, self.view)
                 columns |= by_rules(walks, self.stats, self.view.index.size, answers)
-                yield stacked(columns, self.names, count)
+                yield stacked(columns, self.names, len(times_an_answer))
 
-    @cached_property
-    def _pairs(self) -> sparse.csr_array:
-        """[heads, answers]"""
-        return self.view.pair_table(self.relation)
-
-    @cached_property
-    def _times_an_answer(self) -> Vectors:
-        return self._pairs.sum(axis=0)
-
-    def _for_any_head(self, answers: Which) -> Columns:
+    def _for_any_head(self, answers: Which, times_an_answer: Vectors) -> Columns:
         return {
-            "is an answer": self._times_an_answer[answers] > 0,
-            "times an answer": log_count(self._times_an_answer[answers]),
-            "times a head": log_count(self._pairs.sum(axis=1)[answers]),
+            "is an answer": times_an_answer > 0,
+            "times an answer": log_count(times_an_answer),
+            "times a head": log_count(self.view.times_given(self.relation, answers)),
             "degree": log_count(self.view.degree[answers]),
             "relation profile": np.sqrt(self.answering.fit(self.view, answers)),
         }
 
-    def _beside_heads(self, heads: Numbers, answers: Which) -> Columns:
+    def _beside_heads(self, heads: Numbers, answers: Which, times_an_answer: Vectors) -> Columns:
         """The features that depend on the head, each as [heads, answers]."""
-        view, index, known = self.view, self.view.index, self._pairs[heads]
+        view, index, known = self.view, self.view.index, self.pairs[heads]
         is_head = heads[:, None] == np.arange(index.size)
         times = known.sum(axis=1)[:, None]
         overlap = view.neighbour_profiles.cosines(heads) * ~is_head
-        votes = np.ascontiguousarray(overlap**2 @ self._pairs)
+        votes = spread(overlap**2, self.pairs)
         votes, all_votes = votes[:, answers], votes.sum(1, keepdims=True)
         profiles = view.neighbour_profiles.rows
         beside_answers = np.ascontiguousarray((rows_of(profiles, answers) @ (known @ profiles).toarray().T).T)
@@ -137,7 +135,7 @@ class FactEvidence:
             "neighbours shared with the head": np.sqrt(overlap[:, answers]),
             "neighbours shared with its answers": np.sqrt(beside_answers / times.clip(1)),
             "votes by shared neighbours": log_chance(votes / all_votes.clip(1e-9)),
-            "mean vote": (votes / self._times_an_answer[answers].clip(1)) ** 0.25,
+            "mean vote": (votes / times_an_answer.clip(1)) ** 0.25,
             "facts between": np.log1p(between[:, answers]),
             "2 steps away": log_chance(two_steps),
             "3 steps away": log_chance(three_steps),
