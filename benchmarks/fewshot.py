@@ -2,11 +2,10 @@
 
     python -m benchmarks.fewshot DATA [--keep FOLDER] [--seeds N] [PART]...
 
-With no part named, it prints the table, whose times want an idle machine. `confidence`, `teacher`, `speed`
+With no part named, it prints the table, whose times want an idle machine. `confidence`, `teacher`
 and `curve` use the checkpoints that `table` has left in FOLDER.
 """
 
-import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -23,10 +22,10 @@ from linklens.engine.model import completer
 from . import teacher as simulated
 from .confidence import show_bands
 from .fewshot_tasks import write_folds, write_with_tasks_read
-from .running import checkpoint_folder, keep_option, seconds_of, show, show_row, train
+from .running import checkpoint_folder, keep_option, show, show_row, train
 
 SHOTS, CAP = 5, 1000
-EPISODES_JUDGED, MANY_HEADS = 36, 1000
+EPISODES_JUDGED = 36
 CURVE = (1, 2, 3, 5, 10, 20)
 METRICS = ("mrr", "hits@1", "hits@10")
 ABLATIONS = (
@@ -92,29 +91,6 @@ def teacher(runs: Runs) -> None:
     simulated.show([completer(model) for model in runs.models(runs.seeds[0])])
 
 
-def speed(runs: Runs) -> None:
-    """Every call brings references that the model has not seen, so none is answered from a cache."""
-    model, random = next(runs.models(runs.seeds[0])), np.random.default_rng(0)
-    graph = completer(model).graph
-    facts, ids = graph.part(Part.TEST), graph.entities.ids
-
-    def seconds(relation: int, top: int) -> float:
-        drawn = random.permutation(facts[facts[:, 1] == relation])[: SHOTS + 1]
-        (head, _), *references = [(ids[h], ids[t]) for h, _, t in drawn]
-        return seconds_of(lambda: engine.complete(model, head=head, references=references, top=top))
-
-    click.echo(f"\nThe first answer after loading: {seconds(int(facts[0, 1]), 10):.2f} s")
-    for top in (10, len(ids)):
-        times = [seconds(relation, top) for relation in np.unique(facts[:, 1]).repeat(3).tolist()]
-        click.echo(
-            f"{top:,} answers: "
-            f"median {statistics.median(times):.2f} s, slowest {max(times):.2f} s, of {len(times)} calls"
-        )
-    references = [(ids[h], ids[t]) for h, _, t in facts[facts[:, 1] == facts[0, 1]][:SHOTS]]
-    many = seconds_of(lambda: engine.complete(model, head=ids[:MANY_HEADS], references=references))
-    click.echo(f"Ten answers for each of {MANY_HEADS:,} heads: {many:.0f} s")
-
-
 def curve(runs: Runs) -> None:
     model = next(runs.models(runs.seeds[0]))
     click.echo("\nMRR by K, at most 1,000 candidates: combined, fsrl, evidence, baseline")
@@ -138,7 +114,7 @@ def names(runs: Runs) -> None:
 
 PARTS = {
     part.__name__.replace("_", "-"): part
-    for part in (table, tasks_read, confidence, teacher, speed, curve, ablations, names)
+    for part in (table, tasks_read, confidence, teacher, curve, ablations, names)
 }
 
 

@@ -38,7 +38,7 @@ WEIGHING_ENDS_AT, CHECKING_ENDS_AT = 0.95, 0.97  # of a time limit
 def fit(model: str, dataset: Dataset, settings: Settings, trainer: Trainer) -> CompletionPredictor:
     _, hold_out, features, _ = COMPLETION_MODELS[model]
     whole, graph = seal_test_part(hold_out.split(dataset, trainer.seed))
-    validation = hold_out(graph).validation(settings, trainer.seed)
+    validation = hold_out(graph).validation(settings, trainer.seed, trainer.limit)
     training = Training(GraphView.of(graph, Part.TRAIN), validation, settings, trainer)
 
     trained = _train_scorers(model, training)

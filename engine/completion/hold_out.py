@@ -84,7 +84,8 @@ class HoldOut(ABC):
     def split(dataset: Dataset, seed: int) -> Graph: ...
 
     @abstractmethod
-    def validation(self, settings: Any, seed: int) -> ValidationSplit: ...
+    def validation(self, settings: Any, seed: int, limit: float = math.inf) -> ValidationSplit:
+        """limit: on the whole training, in seconds."""
 
     @abstractmethod
     def test(self, shots: int | None, max_candidates: int | None) -> HeldOutTest: ...
@@ -119,12 +120,13 @@ class HeldOutFacts(HoldOut):
     # Queries × entities: up to which a brief test is the whole test, and what a sample may cost.
     WHOLE_TEST_SCORES, SAMPLE_SCORES, HURRIED_SCORES = 700_000_000, 150_000_000, 10_000_000
     MIN_SAMPLE = 150
+    STOPPING_SCORES = 25_000  # for each second of a time limit, which validating would otherwise use up
 
     @staticmethod
     def split(dataset: Dataset, seed: int) -> Graph:
         return with_verdicts(split_facts(dataset.graph_for("kbgat"), seed), dataset.verdicts)
 
-    def validation(self, settings: Any, seed: int) -> ValidationSplit:
+    def validation(self, settings: Any, seed: int, limit: float = math.inf) -> ValidationSplit:
         random, known = np.random.default_rng(seed), GraphView.of(self.graph, Part.TRAIN, Part.VALID)
         # Answers read the held-out facts only where the split is ours, and so holds mirrors together.
         mirrors = Mirrors(self.graph.facts)
@@ -133,15 +135,17 @@ class HeldOutFacts(HoldOut):
             # A mirror that the file lacks could only be a negative, and would teach that mirrors mislead.
             known = known.with_facts(mirrors.missing())
         facts = random.permutation(self.graph.part(Part.VALID))
-        stopping, valid = fact_batches(directed(facts[: settings.validation_facts]), known), directed(facts)
+        affordable = max(self.MIN_SAMPLE, limit * self.STOPPING_SCORES / len(self.graph.entities))
+        count, valid = int(min(settings.validation_facts, affordable)), directed(facts)
+        stopping = fact_batches(directed(facts[:count]), known)
         if len(facts) < self.MIN_TO_DIVIDE:
             return ValidationSplit(stopping, weighing=fact_batches(valid, known))
 
         questions, question_of = np.unique(valid[:, :2], axis=0, return_inverse=True)
         place, most = random.permutation(len(questions))[question_of], settings.evidence_questions
         checked, weighed = (
-            math.ceil(min(share * len(questions), limit, most / 3))
-            for share, limit in (self.CHECKING, self.WEIGHING)
+            math.ceil(min(share * len(questions), cap, most / 3))
+            for share, cap in (self.CHECKING, self.WEIGHING)
         )
         learned = random.permutation(valid[place >= checked + weighed])[:most]
         again = self._beside_mirrors(learned, mirrors, known) if are_together else []
@@ -204,7 +208,7 @@ class HeldOutRelations(HoldOut):
         graph = split_relations(dataset.graph_for("fsrl"), seed)
         return with_verdicts(graph, dataset.verdicts, whole_relations=True)
 
-    def validation(self, settings: Any, seed: int) -> ValidationSplit:
+    def validation(self, settings: Any, seed: int, limit: float = math.inf) -> ValidationSplit:
         stopping = self._batches(
             Part.VALID, DEFAULT_EXAMPLES, self.STOPPING_CANDIDATES, self.STOPPING_QUERIES
         )

@@ -57,12 +57,15 @@ class Trainer:
         wanted = self.settings.bfloat16 and (even_on_cpu or self.device != CPU)
         return torch.autocast(self.device.type, torch.bfloat16, enabled=wanted and has_bfloat16(self.device))
 
-    def has_time(self, share: float) -> bool:
-        """Whether less than that share is spent of a time limit, and of the time that a stop leaves."""
+    def time_left(self, share: float) -> float:
+        """The seconds until that share is spent of a time limit, or of the time that a stop leaves."""
         if self.reporter.wants_stop:
             self._wind_up()
-        since_stop = 0 if self._stopped_at is None else self.seconds - self._stopped_at
-        return self.seconds < self.limit * share and since_stop < SECONDS_TO_WIND_UP * share
+        after_stop = math.inf if self._stopped_at is None else self._stopped_at + SECONDS_TO_WIND_UP * share
+        return min(self.limit * share, after_stop) - self.seconds
+
+    def has_time(self, share: float) -> bool:
+        return self.time_left(share) > 0
 
     def is_stopping(self) -> bool:
         """All processes must ask together, and get the same answer."""

@@ -5,17 +5,19 @@ beside false ones can the checker learn that the lack of evidence is not evidenc
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ...device import upload
+from ...device import CPU, upload
 from ...graph.edges import rows_among
-from ...graph.graph import Flags, Numbers
+from ...graph.graph import Flags, Numbers, Vectors
 from ...graph.view import GraphView
 from ...nn.weigher import Weigher
+from ...threads import in_threads
 from ...training.sampling import batches, step_budget
 from ...training.stage import Stage
 from ...training.trainer import Trainer
@@ -39,15 +41,21 @@ def train_checker(view: GraphView, rulebook: Rulebook, errors: int, trainer: Tra
         return None
     whole, count = Witnesses(view, rulebook), min(math.ceil(PLANTED_SHARE * len(facts)), errors)
     names = list(whole.about(facts[:1]).features())
-    contexts = np.stack([context_of(whole, relation, names) for relation in range(len(view.graph.relations))])
-    found = []
-    for _ in trainer.track("Planting errors", range(min(MAX_COPIES, math.ceil(errors / count))), 1.0):
-        copy, judged, is_true = _planted(view, count, random)
+    relations = range(len(view.graph.relations))
+    contexts = np.stack(list(in_threads(lambda relation: context_of(whole, relation, names), relations, CPU)))
+
+    def examples(
+        copy: GraphView, judged: Numbers, is_true: Flags
+    ) -> Iterator[tuple[Vectors, Vectors, Flags]]:
         witnesses = Witnesses(copy, rulebook)
-        found += [
-            (features_of(witnesses.about(judged[own]), names), contexts[judged[own, 1]], is_true[own])
-            for own in by_relation(judged)
-        ]
+
+        def of_one_relation(own: Numbers) -> tuple[Vectors, Vectors, Flags]:
+            return features_of(witnesses.about(judged[own]), names), contexts[judged[own, 1]], is_true[own]
+
+        return in_threads(of_one_relation, by_relation(judged), CPU)
+
+    copies = trainer.track("Planting errors", range(min(MAX_COPIES, math.ceil(errors / count))), 1.0)
+    found = [each for _ in copies for each in examples(*_planted(view, count, random))]
     features, context, truth = (
         upload(np.concatenate(part), trainer.device) for part in zip(*found, strict=True)
     )

@@ -1,7 +1,7 @@
 """The rules and the context of every directed relation of a graph, mined once and kept in its checkpoint."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,7 +20,7 @@ RULES_TRIED, RULES_KEPT = 160, 80
 EXAMPLES_PER_BLOCK = 24
 WALKS_PER_SEARCH = 16  # the root of a relation's budget, over this, is how many of its pairs are searched
 CONTEXT_EXAMPLES = 12
-RULES_END_AT = 0.8  # of a time limit
+RULES_END_AT = 0.76  # of a time limit
 
 
 @dataclass(frozen=True)
@@ -65,12 +65,21 @@ def mine_rulebook(view: GraphView, walks_per_fact: int, trainer: Trainer) -> Rul
     shares = np.sqrt(np.bincount(index.relation, minlength=index.num_relations))
     budgets = walks_per_fact * index.read.sum() * shares / shares.sum()
 
-    def entry(relation: int) -> tuple[RuleStats, Vectors]:
-        # Once a time limit is spent, the relations that are left get the least search that there is.
-        walks = budgets[relation] if trainer.has_time(RULES_END_AT) else 0
+    def paced() -> Iterator[tuple[int, float]]:
+        """Under a time limit, every budget shrinks to what the pace so far will leave time for."""
+        began, spent = trainer.seconds, 0.0
+        for relation in trainer.track("Rules", range(len(budgets))):
+            walks, left = budgets[relation], trainer.time_left(RULES_END_AT)
+            needed = budgets[relation:].sum() * (trainer.seconds - began) / spent if spent else 0
+            if left <= needed:
+                walks *= left / needed if left > 0 else 0
+            spent += walks
+            yield relation, walks
+
+    def entry(relation: int, walks: float) -> tuple[RuleStats, Vectors]:
         return mine(view, relation, walks, np.random.default_rng([trainer.seed, relation]))
 
-    return Rulebook.of(list(in_threads(entry, trainer.track("Rules", range(len(budgets))), CPU)))
+    return Rulebook.of(list(in_threads(lambda each: entry(*each), paced(), CPU)))
 
 
 def mine(

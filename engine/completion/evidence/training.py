@@ -21,7 +21,7 @@ from .episodes import EvidenceEpisodes
 from .facts import FactEvidence
 
 STAGE = "Evidence weights"
-GATHERING_ENDS_AT, ENDS_AT = 0.9, 0.93  # of a time limit
+GATHERING_ENDS_AT, ENDS_AT = 0.87, 0.93  # of a time limit
 # From validation facts
 STEPS, EPOCHS, BATCH_SIZE, LEARNING_RATE, WEIGHT_DECAY = 1500, 40, 128, 0.015, 0.05
 # From episodes

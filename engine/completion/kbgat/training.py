@@ -31,7 +31,7 @@ WARM_UP = 0.03
 SAMPLES = 4  # They take turns. Wiring a new one for each step would cost what sampling saves.
 ENCODER_NEGATIVES = 2
 DECODER_L2 = 1e-5
-ENDS_AT, ENDS_AT_BEFORE_PATHS = 0.7, 0.42  # of a time limit; the other scorers have the rest
+ENDS_AT, ENDS_AT_BEFORE_PATHS = 0.55, 0.22  # of a time limit; the other scorers have the rest
 
 
 class NeighbourSamples:

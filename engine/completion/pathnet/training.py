@@ -34,7 +34,7 @@ SAMPLED = 512  # entities, which stand for those that no walk of a batch reached
 MIN_STEPS, VALIDATIONS = 300, 3  # it has no entity's vector to overfit, so it needs few checks
 WARM_UP, WEIGHT_DECAY, VECTOR_SPEED = 0.03, 0.01, 4.0
 VECTORS = ("questions", "features", "relations", "asks", "keys", "biases", "by_likeness", "by_fan_out")
-ENDS_AT = 0.78  # of a time limit
+ENDS_AT = 0.58  # of a time limit
 
 
 class Example(NamedTuple):
