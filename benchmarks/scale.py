@@ -1,9 +1,8 @@
-"""Each model on generated graphs of the usual size and of ten times it: an epoch, and then some answers.
+"""Each model on generated graphs of the usual size and of ten times it: a training, and then some answers.
 
-    python -m benchmarks.scale [kbgat fsrl nmn] [--device cuda]
+    python -m benchmarks.scale [kbgat fsrl nmn] [--times N] [--one-pass] [--device cuda]
 
-The presets are `quick`, with each of a network's stages set to one pass over its examples. Run it on an idle
-machine with 16 GB.
+The presets are `quick`. Run it on an idle machine with 16 GB.
 """
 
 import math
@@ -12,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,26 +39,21 @@ class Case(NamedTuple):
     usual: int
     unit: str
     write: Callable[[Path, int], Path]
-    epoch: tuple[str, ...]  # the stages that make one
 
 
 CASES = {
-    "kbgat": Case(300_000, "facts", generated.write_table, ("TransE vectors", "KBGAT")),
-    "fsrl": Case(200_000, "facts", generated.write_tasks, ("ComplEx vectors", "FSRL")),
-    "nmn": Case(10_000, "entities a side", generated.write_pair, ("NMN structure", "NMN matching")),
+    "kbgat": Case(300_000, "facts", generated.write_table),
+    "fsrl": Case(200_000, "facts", generated.write_tasks),
+    "nmn": Case(10_000, "entities a side", generated.write_pair),
 }
 
 
 class Stopwatch(Reporter):
-    def __init__(self) -> None:
-        self.seconds: dict[str, float] = {}
-
     @contextmanager
     def task(self, name: str, steps: int, ends_at: float) -> Iterator[Show]:
         began = time.perf_counter()
         yield lambda done, loss, best: None
-        self.seconds[name] = time.perf_counter() - began
-        click.echo(f"  {name}: {steps:,} steps, {self.seconds[name]:.1f} s", err=True)
+        click.echo(f"  {name}: {steps:,} steps, {time.perf_counter() - began:.1f} s", err=True)
 
     def plot(self, curve: Sequence[Validation]) -> None:
         click.echo(f"  {curve[-1].stage}: validation MRR {curve[-1].score:.3f}", err=True)
@@ -72,7 +67,9 @@ def one_epoch(model: str, data: Path) -> dict[str, object]:
         own = {"steps": math.ceil(examples / settings.batch_size), "rounds": 0}
     else:
         examples = 2 * len(dataset.graph_for(model).part(Part.TRAIN))
-        own = {"steps": UNLIMITED, "epochs": 1} | ({"background_tasks": False} if model == "fsrl" else {})
+        own = {"steps": UNLIMITED, "epochs": 1}
+        own |= {"background_tasks": False} if model == "fsrl" else {"encodings": 0}
+
     return {
         **own,
         "pretraining_steps": math.ceil(examples / settings.pretraining_batch_size),
@@ -81,12 +78,12 @@ def one_epoch(model: str, data: Path) -> dict[str, object]:
 
 
 def train(plan: Plan, data: Path, out: Path) -> tuple[float, float, dict[str, float]]:
-    """An epoch's seconds, the whole training's, and each ranker's MRR."""
-    watch, began = Stopwatch(), time.perf_counter()
-    evaluation = train_model(plan, Sources.of([data]), out, False, watch).summary.evaluation
-    assert evaluation is not None
-    mrr = {ranker: found["mrr"] for ranker, found in evaluation.results.items()}
-    return sum(watch.seconds[stage] for stage in CASES[plan.model].epoch), time.perf_counter() - began, mrr
+    """The seconds of training; those with reading, testing and saving; and each ranker's MRR."""
+    began = time.perf_counter()
+    summary = train_model(plan, Sources.of([data]), out, False, Stopwatch()).summary
+    assert summary.evaluation is not None
+    mrr = {ranker: found["mrr"] for ranker, found in summary.evaluation.results.items()}
+    return summary.training_seconds, time.perf_counter() - began, mrr
 
 
 def answer(checkpoint: Path, device: str) -> tuple[float, float, float]:
@@ -98,35 +95,32 @@ def answer(checkpoint: Path, device: str) -> tuple[float, float, float]:
     return time.perf_counter() - began, *median_seconds(model, asked)
 
 
-def measure(model: str, size: int, device: str, folder: Path) -> tuple[float, float]:
+def measure(model: str, size: int, one_pass: bool, device: str, folder: Path) -> None:
     case, out = CASES[model], folder / "model.lens"
     data = apart(case.write, folder / "data", size)[0]
-    plan = Plan(model, "quick", apart(one_epoch, model, data)[0], device=device)
-    (epoch, whole, mrr), to_train = apart(train, plan, data, out)
+    plan = Plan(model, "quick", apart(one_epoch, model, data)[0] if one_pass else {}, device=device)
+    (training, whole, mrr), to_train = apart(train, plan, data, out)
     (first, usual, explained), to_answer = apart(answer, out, device)
     click.echo(
-        f"| {model} | {size:,} {case.unit} | {epoch:,.0f} s | {whole:,.0f} s | {to_train:.1f} GB "
+        f"| {model} | {size:,} {case.unit} | {training:,.0f} s | {whole:,.0f} s | {to_train:.1f} GB "
         f"| {first:.1f} s | {usual:.2f} s | {explained:.1f} s | {to_answer:.1f} GB "
         f"| {mrr['combined']:.3f}, {mrr[model]:.3f}, {mrr['baseline']:.3f} |"
     )
-    return epoch, to_train
 
 
 @click.command()
 @click.argument("models", nargs=-1, type=click.Choice(list(CASES)))
+@click.option("--times", multiple=True, default=(1, 10), help="The graph's size, as a multiple of the usual.")
+@click.option(
+    "--one-pass", is_flag=True, help="Set each of a network's stages to one pass over its examples."
+)
 @click.option("--device", default="cpu")
-def main(models: tuple[str, ...], device: str) -> None:
+def main(models: tuple[str, ...], times: tuple[int, ...], one_pass: bool, device: str) -> None:
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # as the command line does
-    click.echo(
-        "Epoch, whole training, its memory; first answer, an answer, an explanation, their memory; MRR"
-    )
-    for model in models or CASES:
-        figures = []
-        for size in (CASES[model].usual, 10 * CASES[model].usual):
-            with tempfile.TemporaryDirectory() as folder:
-                figures.append(measure(model, size, device, Path(folder)))
-        slower, larger = (large / usual for usual, large in zip(*figures, strict=True))
-        click.echo(f"{model}: {slower:.1f}× the time for an epoch, and {larger:.1f}× the memory")
+    click.echo("Training, all told, its memory; first answer, an answer, an explanation, their memory; MRR")
+    for model, multiple in product(models or CASES, times):
+        with tempfile.TemporaryDirectory() as folder:
+            measure(model, multiple * CASES[model].usual, one_pass, device, Path(folder))
 
 
 if __name__ == "__main__":

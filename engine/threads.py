@@ -9,7 +9,8 @@ from typing import TypeVar
 import torch
 
 MAX_THREADS = 4  # more would mostly wait for the interpreter
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def in_threads(

@@ -36,6 +36,8 @@ class LinkSettings(Settings):
     dropout: float = bounded(0.1, 0, 0.9)
     input_dropout: float = bounded(0.3, 0, 0.9)  # of the entities' own vectors, so that neighbours are needed
     epochs: int = bounded(100, 1)  # ends a small graph's training before `steps` does
+    # Each step encodes every entity. This many in all end a large graph's training early; 0 for no limit.
+    encodings: int = bounded(0, 0)
     batch_size: int = bounded(4096, 1)
     negatives: int = bounded(1024, 1)
     knots: int = bounded(10, 2)  # in each dimension, between which training reads ConvKB off straight lines
@@ -112,11 +114,15 @@ class LinkSettings(Settings):
 PRESETS = {
     "quick": LinkSettings(
         steps=250,
+        encodings=4_000_000,
+        batch_size=2048,
         pretraining_steps=50,
-        validations=4,
-        path_steps=300,
+        validations=2,
+        validation_facts=500,
+        path_steps=1200,
+        path_epochs=0.2,
         rule_walks=100,
-        evidence_questions=2000,
+        evidence_questions=3000,
         planted_errors=3000,
     ),
     "default": LinkSettings(),

@@ -101,6 +101,8 @@ class KbgatTraining:
         self.batches = batches(len(self.queries), trainer.processes.share(self.batch_size), device)
         self.ends_at = ENDS_AT_BEFORE_PATHS if settings.pathnet else ENDS_AT
         self.steps = step_budget(settings.steps, len(self.queries), self.batch_size, settings.epochs)
+        if settings.encodings:
+            self.steps = min(self.steps, math.ceil(settings.encodings / len(graph.entities)))
 
     def run(self) -> None:
         transe = TransE(*self.messages.sizes, self.settings.input_dim)

@@ -11,6 +11,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from linklens import engine
+from linklens.engine.completion.evidence import rulebook
 from linklens.engine.completion.hold_out import ValidationSplit
 from linklens.engine.completion.kbgat.negatives import QUERIES_PER_SAMPLE, softmax_loss
 from linklens.engine.completion.kbgat.settings import PRESETS
@@ -118,6 +119,29 @@ def test_a_spent_time_limit_still_gives_a_model_with_a_confidence(data):
     model = train(data["kbgat"], minutes=1e-6, steps=10**6, epochs=10**6)
     [row] = engine.complete(model, head="person 1", relation="knows", new_only=True, top=1).completions
     assert 0 <= row.confidence <= 1
+
+
+def test_a_time_limit_shrinks_every_relations_search_for_rules_alike(demo, monkeypatch):
+    """The clock is the work itself: each walk takes a second."""
+    view, walks = predictor_of(demo["kbgat"]).view, []
+    entry = rulebook.mine(view, 0, 0, np.random.default_rng(0))
+    monkeypatch.setattr(rulebook, "mine", lambda _, __, own, ___: walks.append(own) or entry)
+    monkeypatch.setattr(Trainer, "seconds", property(lambda _: sum(walks)))
+
+    def searched(minutes):
+        walks.clear()
+        rulebook.mine_rulebook(view, 1, Trainer(PRESETS["default"], CPU, 0, minutes))
+        return np.array(walks)
+
+    whole = searched(None)
+    shares = searched(whole.sum() / 4 / rulebook.RULES_END_AT / 60)[1:] / whole[1:]
+    assert shares == pytest.approx(0.25, abs=0.05)
+
+
+def test_a_graph_with_many_entities_gets_fewer_of_kbgats_steps(models):
+    graph = predictor_of(models["kbgat"]).graph
+    steps = [training_on(graph, encodings=times * len(graph.entities)).steps for times in (0, 7, 10**6)]
+    assert steps == [TINY["kbgat"]["steps"], 7, TINY["kbgat"]["steps"]]
 
 
 def test_the_encoder_cannot_read_a_hidden_fact(models):

@@ -44,6 +44,16 @@ def test_the_shortlist_grows_where_fsrl_outweighs_the_evidence(demo, monkeypatch
     assert torch.equal(*(best_first(each["combined"][0], 10) for each in (found.predictions, full)))
 
 
+@pytest.mark.parametrize("rank", [1, 25, 400])
+def test_an_explanation_gives_the_rank_and_the_rivals_of_the_full_ranking(demo, rank):
+    asked = {"head": "Nepal", "references": NEIGHBOURS}
+    full = engine.complete(demo["fsrl"], **asked, top=0).completions
+    explained = engine.explain(demo["fsrl"], **asked, tail=full[rank - 1].tail, top=1)
+    assert explained.rank == rank
+    for rival in explained.rivals:
+        assert rival.score == pytest.approx(full[rival.rank - 1].score, abs=1e-4)
+
+
 @pytest.mark.parametrize("pair", [("Peru", "Chile"), ("Kenya", "Swahili"), ("Peru", "Brazil")])
 def test_the_likely_relations_between_two_entities_are_those_of_the_full_ranking(demo, pair):
     quick, full = (
