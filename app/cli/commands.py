@@ -198,7 +198,8 @@ def explain(checkpoint: str, device: str, as_json: bool, **options: Any) -> None
 @common.answer_options
 def align(checkpoint: str, device: str, as_json: bool, **options: Any) -> None:
     """Match the first graph's entities to the second's."""
-    _show(engine.align(engine.load(checkpoint, device=device), **options), as_json, output.matches)
+    result = engine.align(engine.load(checkpoint, device=device), **options)
+    _show(result, as_json, lambda found: output.matches(found, options["out"]))
 
 
 @commands.command()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -193,7 +194,7 @@ def _other_label(row: Completion, id: str, label: str) -> str:
     return "" if label in (id, row.label) else label
 
 
-def matches(result: Matches) -> None:
+def matches(result: Matches, out: Path | None) -> None:
     _say(f"Ranked by {result.ranker}.")
     step = -1 if result.reverse else 1
     given, found = ("Source", "Target")[::step]
@@ -205,7 +206,7 @@ def matches(result: Matches) -> None:
         return [labels[0], row.rank, labels[1], *figures, ", ".join(filter(remarks.get, remarks))]
 
     _table([given, "Rank", found, "Score", "Margin", "Confidence", "Note"], map(cells, result.matches))
-    _say(*result.notes)
+    _say(*result.notes, f"Wrote {out}." if out else "")
 
 
 def explanation(result: Explanation) -> None:

@@ -115,7 +115,7 @@ def test_no_cell_is_a_formula_and_every_name_reads_back_unchanged(tmp_path):
     assert list(graph.relations.ids) == ["=is"]
 
 
-def test_matches_go_out_as_a_table_whose_names_do_not_run(tmp_path):
+def test_matches_go_out_as_a_table_whose_names_do_not_run(tmp_path, capsys):
     rows = [
         (f"={word}", "near", f"+{other}")
         for word, other in pairwise(["alpha", "beta", "gamma", "delta", "omega"])
@@ -125,6 +125,7 @@ def test_matches_go_out_as_a_table_whose_names_do_not_run(tmp_path):
     links = write_rows(tmp_path / "links.tsv", [(row[0], row[0]) for row in rows[:3]])
     model = engine.train("nmn", *files, links=links, out=checkpoint, settings=TINY["nmn"] | BRIEF)
     assert main(["align", str(checkpoint), "--out", str(out)]) == 0
+    assert f"Wrote {out}." in capsys.readouterr().out
     with out.open(encoding="utf-8-sig") as file:
         written = list(csv.DictReader(file))
     assert [(row["source"], row["target"], float(row["confidence"])) for row in written] == [

@@ -8,7 +8,12 @@ from ...graph.graph import Graph, Numbers
 from ...graph.index import GraphIndex
 from .backing import steps_of
 
-_LACKS_A_VERB = re.compile(r"(in|on|at|from)( .*)?|\w*[^\Ws] (of|by)")  # "in region", "member of"
+# "in region", "member of", "located in". Most participles could be a past tense, so only these are known.
+_LACKS_A_VERB = re.compile(
+    r"(in|on|at|from)( .*)?|\w*[^\Ws] (of|by)"
+    r"|(also )?(based|candidate|known|listed|located|observer|party|related|spoken|suspended|written)"
+    r" (as|at|for|from|in|on|to)"
+)
 
 
 def walk_in_words(index: GraphIndex, edges: Numbers) -> str:

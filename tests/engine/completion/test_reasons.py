@@ -76,6 +76,20 @@ def test_a_weak_path_is_called_a_clue_and_yields_to_a_base_rate_above_it():
     assert reason(view, "exports", "land 0", ("grows", "crop 0 1")) == ""
 
 
+@pytest.mark.parametrize(
+    ("label", "verb"),
+    [
+        ("observer at", "is observer at"),
+        ("also written in", "is also written in"),
+        ("originated in", "originated in"),
+        ("exports to", "exports to"),
+    ],
+)
+def test_a_label_gets_a_verb_only_if_it_lacks_one(label, verb):
+    view = view_of([("A", label, "B")])
+    assert walk_in_words(view.index, walk(view, "A", (label, "B"))) == f"A {verb} B"
+
+
 def test_each_fact_of_a_path_reads_in_its_own_direction():
     view = view_of([("Chile", "borders", "Peru"), ("Chile", "member of", "OECD"), ("Spain", "funds", "OECD")])
     edges = walk(view, "Peru", ("borders", "Chile"), ("member of", "OECD"), ("funds", "Spain"))
