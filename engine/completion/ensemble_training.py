@@ -120,6 +120,7 @@ def _train_scorers(model: str, training: Training) -> dict[str, Weights]:
     scorers = COMPLETION_MODELS[model].scorers
     trained = {scorer.name: scorer.train(training) for scorer in scorers if scorer.is_distributed}
     training.trainer.processes.part_ways()
+    training.trainer.free_memory()
     trained |= {scorer.name: scorer.train(training) for scorer in scorers if not scorer.is_distributed}
     return {name: weights for name, weights in trained.items() if weights is not None}
 

@@ -1,5 +1,6 @@
 """The one training loop. A model gives it stages, each a loss and a way to validate."""
 
+import gc
 import math
 import signal
 import threading
@@ -22,6 +23,7 @@ from .stage import Optimisation, Stage
 
 SECONDS_TO_WIND_UP = 30  # the time limit, from a stop on, of the work that follows the networks
 MIN_BATCHES = 30  # of work that is cut short. A batch is about one relation, so fewer would not be typical.
+SMALL_WITHIN = 15  # seconds. A training that has taken no longer holds little memory.
 Item = TypeVar("Item")
 
 
@@ -66,6 +68,11 @@ class Trainer:
 
     def has_time(self, share: float) -> bool:
         return self.time_left(share) > 0
+
+    def free_memory(self) -> None:
+        """A finished scorer's tables refer to each other, and Python seldom looks for such garbage."""
+        if self.seconds > SMALL_WITHIN:
+            gc.collect()
 
     def is_stopping(self) -> bool:
         """All processes must ask together, and get the same answer."""
@@ -185,3 +192,4 @@ class Trainer:
             )
             self.reporter.plot(self.curve)
             optimisation.offer(score)
+            self.free_memory()
