@@ -102,7 +102,9 @@ def theirs(graph: Graph) -> list[Point]:
                     raise _Finished
                 self.began = time.perf_counter() - seconds
 
-    optimiser = torch.optim.AdamW(model.get_grad_params(), LEARNING_RATE, weight_decay=WEIGHT_DECAY)
+    optimiser = torch.optim.Adam(  # PyKEEN cannot rebuild an AdamW
+        model.get_grad_params(), LEARNING_RATE, weight_decay=WEIGHT_DECAY, decoupled_weight_decay=True
+    )
     loop = LCWATrainingLoop(
         model=model,
         triples_factory=triples,
