@@ -36,7 +36,8 @@ CASES = {
     ),
     "wn18rr": Case("kbgat", ("default", "quick")),
     "nell-one": Case("fsrl", ("quick", "quick"), ("new_examples",)),
-    "fold": Case("fsrl", ("quick", "quick"), ("new_examples", "many_heads")),  # FB15k-237's first
+    # FB15k-237's first. 0.1.0 holds out other relations of it, so only the times compare.
+    "fold": Case("fsrl", ("quick", "quick"), ("new_examples", "many_heads")),
 }
 
 

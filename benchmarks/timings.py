@@ -96,11 +96,14 @@ def main(kind: str, data: str, preset: str, checkpoint: str, *questions: str) ->
     if not Path(checkpoint).exists():
         engine.train(kind, data, out=checkpoint, preset=preset, device="cpu")
     model = engine.load(checkpoint, device="cpu")
-    assert model.summary.evaluation is not None
-    figures = {
-        "MRR": model.summary.evaluation.results["combined"]["mrr"],
-        "training": model.summary.training_seconds,
-    }
+    # Releases differ in the few-shot test that a checkpoint stores.
+    tested = (
+        engine.evaluate(model, shots=3, max_candidates=1000) if kind == "fsrl" else model.summary.evaluation
+    )
+    assert tested is not None
+    print(f"{Path(checkpoint).name}: {tested.protocol}", file=sys.stderr)
+    figures = {"MRR": tested.results["combined"]["mrr"], "training": model.summary.training_seconds}
+    model = engine.load(checkpoint, device="cpu")  # with its caches empty again
     for name in questions:
         times = list(map(seconds_of, QUESTIONS[name](model, Path(data))))
         figures.setdefault("the first answer", times[0])
