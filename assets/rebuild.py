@@ -37,10 +37,8 @@ def train(part: str) -> None:
         tables = [WORLD / "countries" / name for name in ("factbook.csv", "cldr.csv")]
         sources = Sources.of(tables, attribute=["currency", "pays in"], link=["languages", "speaks"])
     else:
-        plan, sources = (
-            Plan(part, seed=SEEDS.get(part, 0), dataset="world"),
-            Sources.of([WORLD / "facts.tsv"]),
-        )
+        plan = Plan(part, seed=SEEDS.get(part, 0), dataset="world")
+        sources = Sources.of([WORLD / "facts.tsv"], nodes=WORLD / "entities.tsv")
     trained(train_model(plan, sources, out, False, TerminalReporter()).summary, str(out))
 
 

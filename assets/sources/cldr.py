@@ -68,6 +68,10 @@ class Cldr:
         )
         return {Fact(head, relation, tail) for head, relation, tail in candidates if head and tail}
 
+    def figures(self) -> dict[str, Element]:
+        """By country code: its population and GDP, and its languages' shares."""
+        return {each.attrib["type"]: each for each in self._data.iterfind("territoryInfo/territory")}
+
     def _supplement(self, name: str) -> Element:
         return parse(self._common / "supplemental" / f"{name}.xml").getroot()
 
@@ -110,8 +114,8 @@ class Cldr:
                 yield self.territories.get(part), relation, self.territories.get(code)
 
     def _languages(self) -> Iterator[Candidate]:
-        for territory in self._data.iterfind("territoryInfo/territory"):
-            country = self.countries.get(territory.attrib["type"])
+        for code, territory in self.figures().items():
+            country = self.countries.get(code)
             # A language is listed once for each script; only its highest status is kept.
             seen = set()
             for status, relation in LANGUAGE_RELATIONS.items():

@@ -72,7 +72,7 @@ class Factbook:
     def __init__(self, territories: Mapping[str, Entity]) -> None:
         countries = {code: t for code, t in territories.items() if t.kind is Kind.COUNTRY}
         self._territories = territories
-        self._profiles = read_profiles(countries)
+        self.profiles = read_profiles(countries)
         self._by_name = {fold(country.name): country for country in countries.values()}
         self._by_name |= {fold(alias): countries[code] for alias, code in COUNTRY_ALIASES.items()}
         self.unresolved: Counter[tuple[str, str]] = Counter()
@@ -80,7 +80,7 @@ class Factbook:
     def facts(self) -> set[Fact]:
         self.unresolved.clear()
         facts = self._products()
-        for country, profile in self._profiles:
+        for country, profile in self.profiles:
             for read in (self._countries, self._organizations, _government, _land_and_people):
                 facts |= {Fact(country, relation, tail) for relation, tail in read(profile)}
             for name in free_text.capitals(text(profile, "Government", "Capital", "name")):
@@ -125,7 +125,7 @@ class Factbook:
     def _products(self) -> set[Fact]:
         facts = {
             Fact(country, "farms" if relation == "grows" and name in ANIMAL_PRODUCTS else relation, product)
-            for country, profile in self._profiles
+            for country, profile in self.profiles
             for relation, path in PRODUCT_FIELDS.items()
             for name in free_text.products(text(profile, *path))
             for product in [Entity(Kind.PRODUCT, name)]

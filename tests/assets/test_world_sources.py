@@ -59,6 +59,17 @@ def test_peru_has_five_neighbours_and_borders_go_both_ways():
     assert borders == {(tail, head) for head, tail in borders}
 
 
+def test_every_entity_has_a_type_and_a_country_has_its_figures():
+    headings, *rows = table("entities.tsv")
+    described = {row[0]: dict(zip(headings, row, strict=True)) for row in rows}
+    assert set(described) == {name for head, _, tail in table("facts.tsv") for name in (head, tail)}
+    types = [described[name]["type"] for name in ("Peru", "Spanish", "Islam", "Amazon basin")]
+    assert types == ["country", "language", "religion", "drainage basin"]
+    assert [described["Peru"][name] for name in ("latitude", "longitude")] == ["-10", "-76"]
+    assert [described[name]["area in km²"] for name in ("Peru", "Chad")] == ["1285216", "1284000"]
+    assert 4e8 < float(described["Spanish"]["speakers"]) < 6e8
+
+
 def test_facts_are_sorted_and_their_names_are_clean():
     facts = table("facts.tsv")
     assert facts == sorted(set(facts))
