@@ -66,6 +66,13 @@ def test_the_failure_is_among_perus_likeliest_neighbours_and_is_none():
     assert link["tail"] in failure.story
 
 
+def test_a_path_along_borders_is_listed_once_though_each_border_is_there_both_ways():
+    asked = {"head": "Peru", "relation": "borders", "tail": "Argentina", "ranker": "pathnet"}
+    paths = engine.explain(load(examples.MISSING_LINKS), **asked, attention_only=True).paths
+    undirected = [tuple(frozenset((f.head, f.relation, f.tail)) for f in path.facts) for path in paths]
+    assert len(set(undirected)) == len(undirected) > 2
+
+
 def test_three_languages_teach_those_of_peru():
     link = examples.FEW_EXAMPLES.parameters
     pairs = list(zip(link["ref_head"], link["ref_tail"], strict=True))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -11,8 +10,9 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
+from ...caching import cached
 from ...device import block_size, upload
-from ...graph.edges import num_directed_relations
+from ...graph.edges import num_directed_relations, undirected
 from ...graph.graph import EVERYONE, Graph, Numbers, Which
 from ...graph.index import GraphIndex
 from ...graph.view import GraphView, Removals
@@ -47,7 +47,7 @@ class PathScorer(Scorer):
     ) -> None:
         super().__init__(device)
         self.network, self.traits, self.layers, self.edges = network, traits, layers, edges
-        self._everyone = lru_cache(2)(self._describe_everyone)  # the graph that answers read, and one other
+        self._everyone = cached(self._describe_everyone, 2)  # the graph that answers read, and one other
 
     @classmethod
     def train(cls, training: Training) -> Weights | None:
@@ -97,7 +97,7 @@ class PathScorer(Scorer):
         ends = graph.edges_around([*query.given, answer])
         edges = ends + index.edges.take(used[first][~np.isin(facts, ends.facts)])
         rows = pd.Index(facts).get_indexer(pd.Index(edges.facts[:, 0]))
-        paths = [_traced(index, *path) for path in attention.paths(answer)[:PATHS_TRACED]]
+        paths = [_traced(index, *path) for path in _distinct(index, attention.paths(answer))[:PATHS_TRACED]]
         return Trace(score, edges, by_fact[rows, :, None], paths=paths, flows=True)
 
     def reasons(self, graph: GraphView, query: Query, answers: Sequence[int]) -> list[str]:
@@ -161,6 +161,14 @@ class PathScorer(Scorer):
         cut, scored = self._forward(graph, walked, relation, wanted)
         weights = [each.cpu().numpy() for each in scored.weights()]
         return float(scored.scores[0, cut.others[0]]), Attention(walked, weights)
+
+
+def _distinct(index: GraphIndex, paths: list[tuple[float, Numbers]]) -> list[tuple[float, Numbers]]:
+    """The first of those that differ only in their facts' directions, as paths along borders do."""
+    kept: dict[tuple[int, ...], tuple[float, Numbers]] = {}
+    for share, edges in paths:
+        kept.setdefault((*undirected(index.relation[edges]), *index.edges.neighbour[edges]), (share, edges))
+    return list(kept.values())
 
 
 def _traced(index: GraphIndex, share: float, edges: Numbers) -> TracedPath:
