@@ -302,7 +302,6 @@ def _run(
         with trainer.seeded():
             predictor = fit()
         stopped, seconds = trainer.reporter.wants_stop, round(trainer.seconds, 1)
-        trainer.free_memory()
         trainer.tell("Measuring on the test part.")
         record = {
             "settings": asdict(predictor.settings),

@@ -150,7 +150,7 @@ def _suggest(
     blocks = in_blocks(Query.along(relation), given, len(predictor.graph.entities), most)
     found = [
         (np.empty((0, 3), np.int64), np.empty(0, np.float32)),
-        *in_threads(suggested, blocks, predictor.device),
+        *(own for _, own in in_threads(suggested, blocks, predictor.device)),
     ]
     facts, odds = map(np.concatenate, zip(*found, strict=True))
     order = np.argsort(-odds, kind="stable")

@@ -76,9 +76,9 @@ def fit_weights(ensemble: Ensemble, training: Training) -> Ensemble:
     found: list[Contest] = []
     relations = set()
 
-    def scored(batch: Batch) -> tuple[Batch, np.ndarray]:
+    def scored(batch: Batch) -> np.ndarray:
         logits = ensemble.as_logits(ensemble.predictions(training.view, batch.query, batch.candidates))
-        return batch, torch.stack([logits[name] for name in ensemble.weights], 1).cpu().numpy()
+        return torch.stack([logits[name] for name in ensemble.weights], 1).cpu().numpy()
 
     batches = _in_time("Weighing", training.validation.weighing, training.trainer, WEIGHING_ENDS_AT)
     for batch, tables in in_threads(scored, batches, ensemble.device):
@@ -120,7 +120,6 @@ def _train_scorers(model: str, training: Training) -> dict[str, Weights]:
     scorers = COMPLETION_MODELS[model].scorers
     trained = {scorer.name: scorer.train(training) for scorer in scorers if scorer.is_distributed}
     training.trainer.processes.part_ways()
-    training.trainer.free_memory()
     trained |= {scorer.name: scorer.train(training) for scorer in scorers if not scorer.is_distributed}
     return {name: weights for name, weights in trained.items() if weights is not None}
 

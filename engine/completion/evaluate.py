@@ -38,8 +38,8 @@ class Ranked:
         batches: Iterable[Batch],
         device: torch.device = CPU,
     ) -> Self:
-        def scored(batch: Batch) -> tuple[Batch, Mapping[str, Tensor]]:
-            return batch, scores_of(graph, batch.query, batch.candidates)
+        def scored(batch: Batch) -> Mapping[str, Tensor]:
+            return scores_of(graph, batch.query, batch.candidates)
 
         held_out, ranks, best_negatives = [], defaultdict(list), defaultdict(list)
         for batch, by_ranker in in_threads(scored, batches, device):

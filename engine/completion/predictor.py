@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ import torch
 from scipy.special import expit
 from torch import Tensor
 
+from ..caching import cached
 from ..checkpoint.file import Checkpoint, stored_arrays, stored_weights
 from ..checkpoint.measurements import Evaluation
 from ..checkpoint.packing import unpack_graph
@@ -84,10 +85,8 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
             scorers, learned.weights, learned.known_first, learned.weights_for_new, learned.first_new
         )
         self.evidence = evidence_scorer(scorers)
-        self.checker_weights = cache(lambda: learned.checker or self._train_checker())
-        self._confidence_features = lru_cache(RELATIONS_KEPT)(
-            lambda query: COMPLETION_MODELS[name].confidence(self.ensemble, self.view, query)
-        )
+        self.checker_weights = cached(self._checker_weights, 1)
+        self._confidence_features = cached(self._describe_confidence, RELATIONS_KEPT)
 
     @classmethod
     def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self:
@@ -124,8 +123,10 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
             return None
         return Checker(weights, Witnesses(self.view, rulebook_of(self.ensemble.scorers)), self.device)
 
-    def _train_checker(self) -> Weights | None:
+    def _checker_weights(self) -> Weights | None:
         """A checkpoint of 0.1.0 has none, but it holds all that one is trained on."""
+        if self.learned.checker:
+            return self.learned.checker
         rulebook, trainer = rulebook_of(self.ensemble.scorers), Trainer(self.settings, self.device, 0)
         with trainer.seeded():
             return train_checker(self.view, rulebook, self.settings.planted_errors, trainer)
@@ -168,7 +169,7 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
             found = self._answers(one, predictions, confidence, top, ranker, listed)
             return [replace(row, shortlist=length) for row in found] if length else found, doubts
 
-        for found, doubts in in_threads(answered, map(query.about, query.given), self.device):
+        for _, (found, doubts) in in_threads(answered, map(query.about, query.given), self.device):
             rows += found
             notes += doubts
         return Completions(
@@ -259,6 +260,9 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
 
     def confidence_features(self, query: Query) -> ConfidenceFeatures:
         return self._confidence_features(query.about())
+
+    def _describe_confidence(self, query: Query) -> ConfidenceFeatures:
+        return COMPLETION_MODELS[self.name].confidence(self.ensemble, self.view, query)
 
     def odds(self, query: Query, scores: Mapping[str, Tensor], answers: Tensor) -> dict[str, Vectors]:
         """By ranker, [given, answers]: the confidence as log odds, which compare between questions."""

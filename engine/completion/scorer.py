@@ -83,9 +83,8 @@ class Scorer(ABC):
     ) -> Tensor:
         """[removals, candidates]: for one given entity, with each set of facts hidden in turn."""
         views = map(graph.without, removals)
-        return torch.cat(
-            list(in_threads(lambda view: self.score(view, query, candidates), views, self.device))
-        )
+        scored = in_threads(lambda view: self.score(view, query, candidates), views, self.device)
+        return torch.cat([scores for _, scores in scored])
 
     def as_logits(self, scores: Tensor) -> Tensor:
         """Its scores in the same order, on a scale on which they can be added to other scorers'."""

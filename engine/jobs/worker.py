@@ -23,7 +23,7 @@ from .job import Job, Progress
 SECONDS_BETWEEN_LOOKS = 0.2
 SECONDS_BETWEEN_REPORTS = 0.5
 LOSSES_KEPT = 400
-TELLING_SHARE = 0.2  # a task that ends before this share of the training says little about the whole
+TELLING_SHARE = 0.3  # a task that ends before this share of the training says little about the whole
 TESTING_SHARE = 0.1  # of the time, which goes on measuring and saving
 
 

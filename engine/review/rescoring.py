@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..alignment.evidence.neighbours import Anchors
 from ..alignment.nmn.structure import Structure
 from ..alignment.pairs import are_among, distinct, paired
 from ..alignment.predictor import AlignmentPredictor
+from ..caching import cached
 from ..graph.edges import NONE, ranges
 from ..graph.graph import Flags, GraphPair, Numbers, Part, Vectors
 from ..store.log_state import LogState
@@ -166,7 +167,7 @@ class Workbench:
         anchors = predictor.learned.evidence.neighbours.anchors
         self._gains = Gains(predictor.nmn.structure, anchors, self.candidates)
         predictor.learned.evidence.features(self.pairs[:1])  # builds its tables now, and not amid a review
-        self.under = lru_cache(BOARDS_KEPT)(self._under)
+        self.under = cached(self._under, BOARDS_KEPT)
 
     @cached_property
     def untouched(self) -> "Board":

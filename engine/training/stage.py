@@ -28,6 +28,7 @@ class Stage:
     speeds: Mapping[str, float] = field(default_factory=dict)  # by parameter name: a multiple of the rate
     warm_up: float = 0.0  # the share of the stage over which the rate rises from nothing
     averaged_from: float | None = None  # from this share on, the mean weights are kept, and not the best
+    usually_ends_at: float | None = None  # what `ends_at` comes to without a limit, if it differs
     divided: bool = False  # among several processes, each of which draws its own share of a batch
     resumable: bool = True  # false where the loss gathers its examples as it goes: the stage then starts anew
 

@@ -1,6 +1,5 @@
 """The one training loop. A model gives it stages, each a loss and a way to validate."""
 
-import gc
 import math
 import signal
 import threading
@@ -23,7 +22,6 @@ from .stage import Optimisation, Stage
 
 SECONDS_TO_WIND_UP = 30  # the time limit, from a stop on, of the work that follows the networks
 MIN_BATCHES = 30  # of work that is cut short. A batch is about one relation, so fewer would not be typical.
-SMALL_WITHIN = 15  # seconds. A training that has taken no longer holds little memory.
 Item = TypeVar("Item")
 
 
@@ -68,11 +66,6 @@ class Trainer:
 
     def has_time(self, share: float) -> bool:
         return self.time_left(share) > 0
-
-    def free_memory(self) -> None:
-        """A finished scorer's tables refer to each other, and Python seldom looks for such garbage."""
-        if self.seconds > SMALL_WITHIN:
-            gc.collect()
 
     def is_stopping(self) -> bool:
         """All processes must ask together, and get the same answer."""
@@ -149,7 +142,7 @@ class Trainer:
         allowed = max(self.limit * stage.ends_at - status.began, 1e-9)
         if self.reporter.wants_stop:
             self._wind_up()
-        with self.reporter.task(stage.name, stage.steps, stage.ends_at) as show:
+        with self.reporter.task(stage.name, stage.steps, stage.usually_ends_at or stage.ends_at) as show:
             while status.done < 1 and status.misses < self.settings.patience:
                 losses.append(loss := optimisation.step(team))
                 # Under a time limit, the schedule and the validations follow whichever runs out first.
@@ -192,4 +185,3 @@ class Trainer:
             )
             self.reporter.plot(self.curve)
             optimisation.offer(score)
-            self.free_memory()

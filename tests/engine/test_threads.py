@@ -25,7 +25,7 @@ def test_two_items_are_worked_on_at_once_and_come_back_in_order(two_cores):
     def work(item):
         if item:  # the first goes alone
             meeting.wait()
-        return item, torch.is_grad_enabled()
+        return torch.is_grad_enabled()
 
     with torch.no_grad():
         assert list(in_threads(work, range(7), CPU)) == [(item, False) for item in range(7)]
@@ -33,7 +33,7 @@ def test_two_items_are_worked_on_at_once_and_come_back_in_order(two_cores):
 
 def test_few_items_are_taken_ahead_so_that_a_time_limit_can_end_the_work(two_cores):
     items = count()
-    assert list(islice(in_threads(str, items, CPU), 5)) == list("01234")
+    assert list(islice(in_threads(str, items, CPU), 5)) == list(enumerate("01234"))
     assert next(items) < 10
 
 
@@ -44,7 +44,7 @@ def test_an_error_in_a_thread_reaches_the_caller(two_cores):
 
 def test_apples_gpu_gets_no_second_thread(two_cores):
     threads = in_threads(lambda _: threading.current_thread(), range(5), torch.device("mps"))
-    assert set(threads) == {threading.current_thread()}
+    assert set(dict(threads).values()) == {threading.current_thread()}
 
 
 @pytest.mark.parametrize("kind", ["kbgat", "fsrl"])

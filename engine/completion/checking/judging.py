@@ -30,7 +30,7 @@ def evidence_on(predictor: CompletionPredictor, facts: Numbers, reporter: Report
     checker, evidence, done = _checker(predictor), np.empty(len(facts)), 0
     with reporter.task("Checking facts", len(facts), math.inf) as show:
         for own, found in in_threads(
-            lambda own: (own, checker.evidence(facts[own])), by_relation(facts), checker.device
+            lambda own: checker.evidence(facts[own]), by_relation(facts), checker.device
         ):
             evidence[own] = found
             show(done := done + len(own), None, None)

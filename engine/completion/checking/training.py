@@ -5,7 +5,7 @@ beside false ones can the checker learn that the lack of evidence is not evidenc
 """
 
 import math
-from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import torch
@@ -41,21 +41,13 @@ def train_checker(view: GraphView, rulebook: Rulebook, errors: int, trainer: Tra
         return None
     whole, count = Witnesses(view, rulebook), min(math.ceil(PLANTED_SHARE * len(facts)), errors)
     names = list(whole.about(facts[:1]).features())
-    relations = range(len(view.graph.relations))
-    contexts = np.stack(list(in_threads(lambda relation: context_of(whole, relation, names), relations, CPU)))
-
-    def examples(
-        copy: GraphView, judged: Numbers, is_true: Flags
-    ) -> Iterator[tuple[Vectors, Vectors, Flags]]:
-        witnesses = Witnesses(copy, rulebook)
-
-        def of_one_relation(own: Numbers) -> tuple[Vectors, Vectors, Flags]:
-            return features_of(witnesses.about(judged[own]), names), contexts[judged[own, 1]], is_true[own]
-
-        return in_threads(of_one_relation, by_relation(judged), CPU)
-
-    copies = trainer.track("Planting errors", range(min(MAX_COPIES, math.ceil(errors / count))), 1.0)
-    found = [each for _ in copies for each in examples(*_planted(view, count, random))]
+    described = in_threads(partial(context_of, whole, names=names), range(len(view.graph.relations)), CPU)
+    contexts, found = np.stack([context for _, context in described]), []
+    for _ in trainer.track("Planting errors", range(min(MAX_COPIES, math.ceil(errors / count))), 1.0):
+        copy, judged, is_true = _planted(view, count, random)
+        read = partial(_features, Witnesses(copy, rulebook), judged, names)
+        for own, table in in_threads(read, by_relation(judged), CPU):
+            found.append((table, contexts[judged[own, 1]], is_true[own]))
     features, context, truth = (
         upload(np.concatenate(part), trainer.device) for part in zip(*found, strict=True)
     )
@@ -80,6 +72,10 @@ def train_checker(view: GraphView, rulebook: Rulebook, errors: int, trainer: Tra
     )
     trainer.run(weigher, stage)
     return Weights(weigher.state_dict() | {"contexts": torch.from_numpy(contexts)}, names)
+
+
+def _features(witnesses: Witnesses, judged: Numbers, names: list[str], own: Numbers) -> Vectors:
+    return features_of(witnesses.about(judged[own]), names)
 
 
 def _planted(view: GraphView, count: int, random: np.random.Generator) -> tuple[GraphView, Numbers, Flags]:

@@ -68,7 +68,7 @@ def judged_suggestions(
             yield ranker, Suggestions(table[judged], right[at][judged])
 
     found = defaultdict(list)
-    for by_ranker in in_threads(lambda each: list(judge(*each)), asked(), ensemble.device):
+    for _, by_ranker in in_threads(lambda each: list(judge(*each)), asked(), ensemble.device):
         for ranker, suggestions in by_ranker:
             found[ranker].append(suggestions)
     return {

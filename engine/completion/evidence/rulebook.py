@@ -79,7 +79,7 @@ def mine_rulebook(view: GraphView, walks_per_fact: int, trainer: Trainer) -> Rul
     def entry(relation: int, walks: float) -> tuple[RuleStats, Vectors]:
         return mine(view, relation, walks, np.random.default_rng([trainer.seed, relation]))
 
-    return Rulebook.of(list(in_threads(lambda each: entry(*each), paced(), CPU)))
+    return Rulebook.of([mined for _, mined in in_threads(lambda each: entry(*each), paced(), CPU)])
 
 
 def mine(

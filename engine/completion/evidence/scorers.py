@@ -3,12 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import cast
 
 import torch
 from torch import Tensor
 
+from ...caching import cached
 from ...graph.graph import EVERYONE, Which
 from ...graph.view import GraphView
 from ...nn.weigher import Weigher, blocks_of
@@ -35,7 +36,7 @@ class EvidenceScorer(Scorer):
         super().__init__(device)
         self.features, self.weigher = weights.features, Weigher(dict.fromkeys(weights.features, 0.0))
         load_network(self.weigher, weights, 0, device)
-        self._gathered = lru_cache(QUERIES_KEPT)(self._gather)
+        self._gathered = cached(self._gather, QUERIES_KEPT)
 
     @classmethod
     def restore(cls, weights: Weights, setup: Setup) -> "EvidenceScorer":

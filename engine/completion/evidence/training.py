@@ -58,13 +58,13 @@ def train_on_facts(
     trainer, random = training.trainer, np.random.default_rng(training.trainer.seed)
     defaults = weigher.defaults.cpu().numpy()
 
-    def read(batch: Batch) -> tuple[Batch, list[Vectors], Vectors]:
+    def read(batch: Batch) -> tuple[list[Vectors], Vectors]:
         evidence = evidence_for(batch.reads or training.view, batch.query.directed_relation)
-        return batch, list(evidence.features(batch.query.entities)), evidence.context
+        return list(evidence.features(batch.query.entities)), evidence.context
 
     def gathered(task: str, asked: Sequence[Batch]) -> _Contests:
-        found = []
-        for batch, features, context in in_threads(read, trainer.track(task, asked, GATHERING_ENDS_AT), CPU):
+        found, in_time = [], trainer.track(task, asked, GATHERING_ENDS_AT)
+        for batch, (features, context) in in_threads(read, in_time, CPU):
             found += [(contest, context) for contest in batch_contests(batch, features, defaults, random)]
         return _Contests.of(found, trainer.device)
 

@@ -1,13 +1,13 @@
 """FSRL as a scorer. The query's right examples are its references."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from ...caching import cached
 from ...device import block_size
 from ...graph.graph import EVERYONE, Numbers, Which
 from ...graph.index import GraphIndex
@@ -33,7 +33,7 @@ class FsrlScorer(Scorer):
     def __init__(self, network: FSRL, settings: FewShotSettings, device: torch.device) -> None:
         super().__init__(device)
         self.network, self.settings = network, settings
-        self._intact = lru_cache(2)(self._encode_all)  # the graph that answers read, and one other
+        self._intact = cached(self._encode_all, 2)  # the graph that answers read, and one other
 
     @classmethod
     def train(cls, training: Training) -> Weights:

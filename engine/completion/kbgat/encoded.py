@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from ...caching import cached
 from ...graph.edges import Edges, num_directed_relations, ranges
 from ...graph.graph import Graph, Numbers
 from ...graph.index import GraphIndex
@@ -102,7 +103,7 @@ class EncodedGraph:
     def __init__(self, network: KBGAT, messages: MessageGraph) -> None:
         self.network, self.messages = network, messages
         # Both decoders ask about the same removals.
-        self._reduced, self.few = lru_cache(2)(self._encode), lru_cache(BLOCKS_KEPT)(self._few)
+        self._reduced, self.few = cached(self._encode, 2), cached(self._few, BLOCKS_KEPT)
 
     @cached_property
     def intact(self) -> Encoding:

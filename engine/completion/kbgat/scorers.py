@@ -94,14 +94,15 @@ class KbgatScorer(_DecoderScorer):
 
     @classmethod
     def restore(cls, weights: Weights, setup: Setup) -> Self:
-        network = build_network(setup.graph, setup.settings)
-        load_network(network, weights, UNMET_SPREAD, setup.device)
+        graph, settings, device, _ = setup
+        network = build_network(graph, settings)
+        load_network(network, weights, UNMET_SPREAD, device)
 
         @lru_cache(2)  # the graph that answers read, and one other
         def encoded(index: GraphIndex) -> EncodedGraph:
-            return EncodedGraph(network, MessageGraph.of(index, setup.settings, setup.device))
+            return EncodedGraph(network, MessageGraph.of(index, settings, device))
 
-        return cls(encoded, setup.device)
+        return cls(encoded, device)
 
     def _decode(self, encoded: EncodedGraph, given: Tensor, relation: int, tails: Tails) -> Tensor:
         decoder, link = encoded.network.decoder, encoded.intact.relations[relation].expand_as(given)

@@ -31,7 +31,8 @@ WARM_UP = 0.03
 SAMPLES = 4  # They take turns. Wiring a new one for each step would cost what sampling saves.
 ENCODER_NEGATIVES = 2
 DECODER_L2 = 1e-5
-ENDS_AT, ENDS_AT_BEFORE_PATHS = 0.55, 0.22  # of a time limit; the other scorers have the rest
+# Of a time limit, and of a training without one. The other scorers have the rest.
+SHARES, SHARES_BEFORE_PATHS = (0.55, 0.55), (0.22, 0.36)
 
 
 class NeighbourSamples:
@@ -83,8 +84,7 @@ class KbgatTraining:
         self.graph, self.trainer, self.device = training.view.graph, training.trainer, training.trainer.device
         graph, settings, trainer, device = self.graph, self.settings, self.trainer, self.device
         self.network, read = build_network(graph, settings).to(device), training.view.index.read
-        self.messages = MessageGraph.of(training.view.index, settings, device)
-        self.validate = (lambda: validate(EncodedGraph(self.network, self.messages))) if validate else None
+        self.messages, self.validate = MessageGraph.of(training.view.index, settings, device), validate
         self.samples = NeighbourSamples(self.messages, len(graph.facts), settings.sampled_edges, trainer.seed)
         rejected = graph.rejected if settings.recipe == "joint" else graph.rejected[:0]
         asked = np.concatenate([graph.facts[read], rejected])
@@ -99,7 +99,7 @@ class KbgatTraining:
         )
         self.batch_size = min(settings.batch_size, math.ceil(len(self.queries) / MIN_BATCHES))
         self.batches = batches(len(self.queries), trainer.processes.share(self.batch_size), device)
-        self.ends_at = ENDS_AT_BEFORE_PATHS if settings.pathnet else ENDS_AT
+        self.ends_at, self.usually_ends_at = SHARES_BEFORE_PATHS if settings.pathnet else SHARES
         self.steps = step_budget(settings.steps, len(self.queries), self.batch_size, settings.epochs)
         if settings.encodings:
             self.steps = min(self.steps, math.ceil(settings.encodings / len(graph.entities)))
@@ -109,14 +109,17 @@ class KbgatTraining:
         pretrain(transe, directed(self.graph.part(Part.TRAIN)), self.trainer, self.ends_at / 7)
         self.network.load_state_dict(transe.state_dict(), strict=False)
         if self.settings.recipe == "joint":
-            self._train(
-                Stage("KBGAT", self.steps, self.joint_loss, self.ends_at, self.validate, warm_up=WARM_UP)
-            )
+            self._train(replace(self._last_stage("KBGAT", self.joint_loss), warm_up=WARM_UP))
         else:
             self._train(
                 Stage("KBGAT encoder", self.settings.encoder_epochs, self._encoder_loss, 0.6 * self.ends_at)
             )
             self._train_decoder()
+
+    def _last_stage(self, name: str, loss: Callable[[int], Tensor]) -> Stage:
+        own = self.validate
+        validate = (lambda: own(EncodedGraph(self.network, self.messages))) if own else None
+        return Stage(name, self.steps, loss, self.ends_at, validate, usually_ends_at=self.usually_ends_at)
 
     def _train(self, stage: Stage) -> None:
         vectors = ("entities", "relations", "second_decoder.relations")
@@ -136,7 +139,7 @@ class KbgatTraining:
             wrong = (F.softplus(scores[:, 1:]) * counted).mean()
             return F.softplus(-scores[:, 0]).mean() + wrong + DECODER_L2 / 2 * decoder.output.square().sum()
 
-        self._train(Stage("ConvKB", self.steps, loss, self.ends_at, self.validate, decoder.parameters()))
+        self._train(replace(self._last_stage("ConvKB", loss), parameters=decoder.parameters()))
 
     def joint_loss(self, step: int) -> Tensor:
         picked = next(self.batches)

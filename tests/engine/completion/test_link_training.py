@@ -1,5 +1,6 @@
 """What KBGAT's training may see, and the graphs that it must cope with."""
 
+import gc
 import tracemalloc
 from itertools import product
 
@@ -13,11 +14,13 @@ from torch.utils._pytree import tree_leaves
 from linklens import engine
 from linklens.engine.completion.evidence import rulebook
 from linklens.engine.completion.hold_out import ValidationSplit
+from linklens.engine.completion.kbgat.encoded import MessageGraph
 from linklens.engine.completion.kbgat.negatives import QUERIES_PER_SAMPLE, softmax_loss
 from linklens.engine.completion.kbgat.settings import PRESETS
 from linklens.engine.completion.kbgat.training import KbgatTraining
 from linklens.engine.completion.scorer import Training
 from linklens.engine.graph.graph import Part
+from linklens.engine.graph.index import GraphIndex
 from linklens.engine.graph.view import GraphView
 from linklens.engine.io.layouts import read_dataset
 from linklens.engine.io.sources import Sources
@@ -37,6 +40,21 @@ def training_on(graph, **changes):
     settings = PRESETS["default"].changed(TINY["kbgat"] | changes)
     view = GraphView.of(graph, Part.TRAIN)
     return KbgatTraining(Training(view, ValidationSplit(), settings, Trainer(settings, CPU, 0)))
+
+
+def test_a_training_leaves_no_tables_that_wait_for_the_garbage_collector(data):
+    def tables():
+        return sum(type(each) in (GraphIndex, MessageGraph) for each in gc.get_objects())
+
+    train(data["kbgat"])  # torch's imports on first use do leave a cycle
+    gc.collect()
+    gc.disable()
+    try:
+        before = tables()
+        train(data["kbgat"])
+        assert tables() == before
+    finally:
+        gc.enable()
 
 
 def test_another_test_file_leaves_all_that_is_learned_the_same_even_with_names_of_its_own(tmp_path):
