@@ -158,11 +158,11 @@ def _suggest(
 
 
 def _rows(predictor: CompletionPredictor, facts: Numbers, odds: np.ndarray, ranker: str) -> list[Completion]:
-    labels = predictor.graph.entities.labels
-    return [
-        _row(predictor, fact, labels[fact[2]], odds[at], {ranker: at + 1}, ranker, at)
-        for at, fact in enumerate(facts.tolist())
-    ]
+    def row(at: int) -> Completion:
+        fact, labels = facts[at].tolist(), predictor.graph.entities.labels
+        return _row(predictor, fact, labels[fact[2]], odds[at], {ranker: at + 1}, ranker, at)
+
+    return [found for _, found in in_threads(row, range(len(facts)), predictor.device)]
 
 
 def _row(

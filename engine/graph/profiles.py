@@ -27,7 +27,7 @@ class Profiles:
     def _products(self, vectors: Vectors, others: Which) -> Vectors:
         if isinstance(others, slice):
             return spread(vectors, self._columns)
-        return np.ascontiguousarray((self.rows[others] @ vectors.T).T)
+        return collect(vectors, self.rows[others])
 
     @cached_property
     def _columns(self) -> sparse.csr_array:
@@ -55,6 +55,14 @@ def spread(weights: Vectors, table: sparse.csr_array) -> Vectors:
     if DENSE * (table.indptr[used + 1] - table.indptr[used]).sum() > table.nnz:
         return np.ascontiguousarray((table.T @ weights.T).T)
     return np.ascontiguousarray((table[used].T @ weights[:, used].T).T)
+
+
+def collect(vectors: Vectors, rows: sparse.csr_array) -> Vectors:
+    """`vectors @ rows.T`. For a few rows, it does not copy the long vectors to transpose them."""
+    if len(vectors) > 1 and DENSE * rows.nnz < rows.shape[1]:
+        vectors = vectors[:, rows.indices]
+        rows = sparse.csr_array((rows.data, np.arange(rows.nnz), rows.indptr), (rows.shape[0], rows.nnz))
+    return np.ascontiguousarray((rows @ vectors.T).T)
 
 
 def rows_of(table: sparse.csr_array, which: Which) -> sparse.csr_array:

@@ -17,7 +17,7 @@ from .counts import CountTable, ReducedTable
 from .edges import Edges
 from .graph import EVERYONE, Flags, Graph, Numbers, Part, Vectors, Which
 from .index import GraphIndex
-from .profiles import Profiles, spread
+from .profiles import Profiles, collect, spread
 
 Removals = Sequence[Sequence[int]]  # sets of facts, each to be hidden by itself
 
@@ -152,7 +152,7 @@ class GraphView:
         """[vectors, all entities] → [vectors, entities]: each one's sum over its neighbours."""
         if isinstance(entities, slice):
             return spread(values, self.adjacency)
-        return np.ascontiguousarray((self.adjacency[entities] @ values.T).T)
+        return collect(values, self.adjacency[entities])
 
     @cached_property
     def _hidden_edges(self) -> Numbers:

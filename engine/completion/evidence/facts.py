@@ -12,7 +12,7 @@ from scipy import sparse
 
 from ...graph.edges import inverse
 from ...graph.graph import EVERYONE, Numbers, Vectors, Which
-from ...graph.profiles import rows_of, spread
+from ...graph.profiles import collect, rows_of, spread
 from ...graph.view import GraphView
 from .backing import BaseRates, backing_of, steps_of
 from .features import HEADS_PER_BLOCK, Columns, by_rules, log_chance, log_count, stacked
@@ -121,7 +121,7 @@ class FactEvidence:
         votes = spread(overlap**2, self.pairs)
         votes, all_votes = votes[:, answers], votes.sum(1, keepdims=True)
         profiles = view.neighbour_profiles.rows
-        beside_answers = np.ascontiguousarray((rows_of(profiles, answers) @ (known @ profiles).toarray().T).T)
+        beside_answers = collect((known @ profiles).toarray(), rows_of(profiles, answers))
         # A known answer's own fact is no evidence for it.
         owner, edge = index.around(heads)
         kept = view.present[edge] & (index.relation[edge] != self.relation)

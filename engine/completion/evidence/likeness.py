@@ -25,7 +25,8 @@ class Likeness:
             list(map(self._widened, view.reach(ends, answers))) for ends in (heads, tails)
         )
         self.beside_tail_profile = self._around(self.tail_profile**2) / view.degree.clip(1)
-        self.beside_head_profile = self._around(self.head_profile**3)
+        # NumPy squares far more quickly than it cubes.
+        self.beside_head_profile = self._around(self.head_profile**2 * self.head_profile)
         self.beside_head_overlap = self._around(self.head_overlap)
 
     def likely_heads(self) -> Numbers:

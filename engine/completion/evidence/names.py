@@ -28,7 +28,7 @@ def like_the_tails(view: GraphView, tails: Numbers, shares: Vectors, answers: Wh
 def like_the_head(view: GraphView, head: int, is_neighbour: Vectors, answers: Which) -> Columns:
     index, start, degree = view.index, np.array([head]), view.degree.clip(1)
     [words] = index.words.cosines(start)
-    namesakes = words**3 * (words > NAMESAKE)
+    namesakes = words**2 * words * (words > NAMESAKE)
     namesakes[head] = 0
     [beside] = view.neighbour_sums((namesakes / np.sqrt(degree))[None])
     neighbours = np.flatnonzero(is_neighbour)
