@@ -56,8 +56,8 @@ def _flow(result: Explanation) -> str:
 
 def _contrast(result: Explanation) -> str:
     return (
-        "Change the relation to “borders”, and the attention moves from trade to the Amazon basin and shared "
-        "neighbours. Then switch Attention to KBGAT, and change the relation again. Its lines keep their "
+        "Change the relation to “borders”, and the attention moves from trade to the shared border and the "
+        "Amazon basin. Then switch Attention to KBGAT, and change the relation again. Its lines keep their "
         "widths, because KBGAT's attention never sees the question."
     )
 

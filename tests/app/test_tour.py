@@ -52,9 +52,16 @@ def test_the_path_networks_attention_is_a_reason_and_moves_as_the_tour_says(stop
         top=USUAL_FACTS_SHOWN,
         attention_only=True,
     )
-    for name in ("Amazon basin", "Colombia borders Peru"):
-        before, after = (any(name in path.words for path in each.paths) for each in (result, borders))
-        assert (before, after) == (False, True)
+
+    def growth(*relations):
+        before, after = (
+            sum(path.attention for path in each.paths if {f.relation for f in path.facts} <= {*relations})
+            for each in (result, borders)
+        )
+        return after / before
+
+    assert growth("imports from", "exports to") < 0.5
+    assert min(growth("borders"), growth("in drainage basin")) > 1.5
 
 
 def test_the_lines_to_click_are_drawn_and_the_first_is_the_bluest(stops):

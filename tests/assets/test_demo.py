@@ -14,12 +14,12 @@ def load(example):
     return engine.load(example.parameters["model"], device="cpu")
 
 
-def test_the_demo_fits_in_12_megabytes():
+def test_the_demo_fits_in_15_megabytes():
     shipped = [
         path for part in ("world", "checkpoints") for path in (FOLDER / part).rglob("*") if path.is_file()
     ]
-    assert {"facts.tsv", "fsrl.lens", "kbgat.lens", "nmn.lens"} <= {path.name for path in shipped}
-    assert sum(path.stat().st_size for path in shipped) <= 12_000_000
+    assert {"facts.tsv", "entities.tsv", "fsrl.lens", "kbgat.lens", "nmn.lens"} <= {path.name for path in shipped}
+    assert sum(path.stat().st_size for path in shipped) <= 15_000_000
 
 
 def test_each_checkpoint_is_of_the_shipped_graph_beats_its_baseline_and_holds_no_path(kind):
@@ -28,6 +28,12 @@ def test_each_checkpoint_is_of_the_shipped_graph_beats_its_baseline_and_holds_no
     assert (summary.entities, summary.triples) == (report.entities, report.triples)
     assert not summary.verdict.loses
     assert not re.search(r"/\w+/", repr(summary))
+
+
+def test_the_worlds_entities_have_types_and_attributes():
+    for example in (examples.MISSING_LINKS, examples.FEW_EXAMPLES):
+        peru = engine.show(load(example), "Peru", top=1)
+        assert (peru.types, peru.attributes["code"]) == (["country"], ["PE"])
 
 
 def test_zinc_is_the_first_suggestion_beside_perus_known_resources():

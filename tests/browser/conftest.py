@@ -18,20 +18,27 @@ OUTSIDE = re.compile(r"^(?!https?://127\.0\.0\.1:\d+/|file:///|blob:|data:)")
 expect.set_options(timeout=30_000)
 
 
+def chromium(playwright):
+    # The shell first, which does without the windows that nobody sees.
+    on_path = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"))
+    found = next(filter(None, on_path), playwright.chromium.executable_path)
+    if not Path(found).exists():
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("No Chromium: install it, or run `.venv/bin/playwright install chromium`.")
+    # An emulated GPU is slow. Blocking by name, unlike routing requests, leaves the cache on.
+    flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    return playwright.chromium.launch(executable_path=found, args=[*flags, "--process-per-site"])
+
+
+def firefox(playwright):
+    """Debian's own build, through WebDriver BiDi."""
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=shutil.which("firefox-esr"))
+
+
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        # The shell first, which does without the windows that nobody sees.
-        on_path = map(
-            shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-        )
-        found = next(filter(None, on_path), playwright.chromium.executable_path)
-        if not Path(found).exists():
-            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-            give_up("No Chromium: install it, or run `.venv/bin/playwright install chromium`.")
-        # An emulated GPU is slow. Blocking by name, unlike routing requests, leaves the cache on.
-        flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        browser = playwright.chromium.launch(executable_path=found, args=[*flags, "--process-per-site"])
+        browser = (firefox if os.environ.get("TEST_BROWSER") == "firefox" else chromium)(playwright)
         # One for all tests, since loading Streamlit's scripts afresh would take most of their time.
         context = browser.new_context(
             viewport={"width": 1366, "height": 1000},
