@@ -145,7 +145,13 @@ def standing(result: Explanation) -> str:
         score += f". That is the sum of {', '.join(parts[:-1])} and {parts[-1]}"
     if result.rank is None:
         return f"By {ranker(result.ranker)}, {score}."
-    return f"Rank {result.rank:,} by {ranker(result.ranker)}, with {score}."
+    return f"Rank {result.rank:,}{_among_suggestions(result)} by {ranker(result.ranker)}, with {score}."
+
+
+def _among_suggestions(result: Explanation) -> str:
+    """Known facts come first, so the best suggestion for a hub may have a rank in the hundreds."""
+    place = result.rank_among_new
+    return "" if place in (None, result.rank) else f" (#{place:,} among suggestions)"
 
 
 def plus_or_minus(value: float) -> str:
@@ -326,7 +332,7 @@ def flow(result: Explanation, for_heads: bool) -> str:
 
 def before_and_after(before: Explanation | None, after: Explanation) -> str:
     if before is None:
-        return f"rank {after.rank:,}, score {after.score:.3f}"
+        return f"rank {after.rank:,}{_among_suggestions(after)}, score {after.score:.3f}"
     return f"rank {before.rank:,} → {after.rank:,}, score {before.score:.3f} → {after.score:.3f}"
 
 

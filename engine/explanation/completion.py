@@ -34,6 +34,7 @@ class PredictedFact(Prediction):
             self.ranker = replace(predictor.ensemble, traced=attention)
         self.query, self.answer, self.view, self.ranked = query, answer, view or predictor.view, ranked
         self.graph = graph = predictor.graph
+        self.known = list(predictor.known_answers(query))
         self.ids, self.labels, self.facts = graph.entities.ids, graph.entities.labels, graph.facts
         head, _, tail = query.fact_with(answer)
         self.centres = {"head": head, "tail": tail}
@@ -65,6 +66,12 @@ class PredictedFact(Prediction):
             [scores] = self.ranker.score(view, self.query, self.ranked)
         order = best_first(scores).cpu().numpy()
         return Ranking(np.arange(len(self.ids))[self.ranked][order], scores.cpu().numpy()[order])
+
+    def rank_among_new(self, ranking: Ranking) -> int | None:
+        if self.answer in self.known:
+            return None
+        ahead = ranking.entities[: ranking.rank_of(self.answer)]
+        return int(np.isin(ahead, self.known, invert=True).sum())
 
     def fact(self, number: int) -> Fact:
         return self.graph.fact(number)

@@ -58,6 +58,7 @@ def explanation_of(
     return replace(
         explanation,
         rank=rank,
+        rank_among_new=prediction.rank_among_new(ranking),
         rivals=[prediction.candidate(ranking, place) for place in places if 0 <= place < len(ranking.scores)],
         decisive=find_decisive(shown, ranking) if decisive else None,
         test=attention_test(shown) if test else None,

@@ -74,6 +74,10 @@ class Prediction(ABC):
         """The two entities side by side, if the prediction is that they are the same."""
         return []
 
+    def rank_among_new(self, ranking: Ranking) -> int | None:
+        """With the known answers left out, if the prediction is a suggested fact."""
+        return None
+
     def score(self, without: Sequence[int]) -> float:
         return float(self.scores([self.answer], without)[0])
 

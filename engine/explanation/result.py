@@ -147,6 +147,7 @@ class Explanation:
     fields: list[ComparedField] = field(default_factory=list)  # NMN, for entities with attributes or synonyms
     removed_attributes: list[str] = field(default_factory=list)
     attention_flows: bool = False  # it is the path network's, and so belongs to this question and this answer
+    rank_among_new: int | None = None  # with the known answers left out; None if it is one, or for a match
 
     def to_frame(self) -> pd.DataFrame:
         return frame_of(Edge, self.edges)

@@ -14,6 +14,16 @@ from linklens.engine.api.results import Completion
 ROW = Completion("a", "r", "b", "B", 2, 1.49, 0.5, False, False, {"combined": 2, "kbgat": 24}, 3.12, "")
 
 
+def test_the_first_suggestion_is_called_so_though_known_facts_stand_before_it(demo):
+    model, asked = demo["kbgat"], {"head": "Peru", "relation": "borders"}
+    [first] = engine.complete(model, **asked, new_only=True, top=1).completions
+    suggested, known = (engine.explain(model, **asked, tail=tail, top=1) for tail in (first.tail, "Chile"))
+    assert (suggested.rank, suggested.rank_among_new, known.rank_among_new) == (6, 1, None)
+    assert wording.standing(suggested).startswith("Rank 6 (#1 among suggestions) by Combined")
+    assert wording.before_and_after(None, suggested).startswith("rank 6 (#1 among suggestions), score")
+    assert "suggestions" not in wording.standing(known)
+
+
 def test_a_part_that_is_larger_than_the_score_stands_in_a_sum_with_its_sign():
     parts = {"kbgat": 3.12, "evidence": -1.63}
     assert wording.scoring_table(replace(ROW, contributions=parts))[1:] == [

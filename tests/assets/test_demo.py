@@ -18,7 +18,9 @@ def test_the_demo_fits_in_15_megabytes():
     shipped = [
         path for part in ("world", "checkpoints") for path in (FOLDER / part).rglob("*") if path.is_file()
     ]
-    assert {"facts.tsv", "entities.tsv", "fsrl.lens", "kbgat.lens", "nmn.lens"} <= {path.name for path in shipped}
+    assert {"facts.tsv", "entities.tsv", "fsrl.lens", "kbgat.lens", "nmn.lens"} <= {
+        path.name for path in shipped
+    }
     assert sum(path.stat().st_size for path in shipped) <= 15_000_000
 
 
