@@ -51,17 +51,24 @@ def predict_best(ensemble: Ensemble, graph: GraphView, query: Query, offered: Fl
     Outside the shortlist, a costly scorer's score is the lowest that it gave inside. The list grows until its
     highest would not lift an outsider among those answers. An outsider that it would put higher is missed.
     """
-    costly = [name for name, scorer in ensemble.scorers.items() if scorer.is_costly]
+    return _shortlisted(ensemble, graph, query, _cheap_scores(ensemble, graph, query), offered, top)
+
+
+def _cheap_scores(ensemble: Ensemble, graph: GraphView, query: Query) -> dict[str, Tensor]:
+    return {name: own.score(graph, query) for name, own in ensemble.scorers.items() if not own.is_costly}
+
+
+def _shortlisted(
+    ensemble: Ensemble, graph: GraphView, query: Query, cheap: dict[str, Tensor], offered: Flags, top: int
+) -> Shortlisted:
+    costly = [name for name in ensemble.scorers if name not in cheap]
     count, size = SHORTEST + FOR_EACH_ANSWER * top, graph.index.size
-    if not (costly and top and offered.any() and count * LEAST_SAVING <= size):
-        return Shortlisted(ensemble.predictions(graph, query))
 
     def combined(scores: dict[str, Tensor]) -> np.ndarray:
         return total(ensemble.contributions(scores, graph, query))[0].cpu().numpy()
 
-    cheap = {name: own.score(graph, query) for name, own in ensemble.scorers.items() if name not in costly}
-    rough = combined(cheap)
-    while count * LEAST_SAVING <= size:
+    while costly and top and offered.any() and count * LEAST_SAVING <= size:
+        rough = combined(cheap)
         # A rank counts the entities that are not offered too.
         inside = np.union1d(highest(np.where(offered, rough, -np.inf), count), highest(rough, count))
         places = torch.as_tensor(inside, device=ensemble.device)
@@ -81,8 +88,9 @@ def predict_best(ensemble: Ensemble, graph: GraphView, query: Query, offered: Fl
 def scores_down_to(ensemble: Ensemble, graph: GraphView, query: Query, answer: int) -> Tensor:
     """`combined` for every entity, from a shortlist that reaches some way past the answer."""
     everyone, top = np.ones(graph.index.size, bool), 2 * PAST_THE_ANSWER
+    cheap = _cheap_scores(ensemble, graph, query)
     while True:
-        predictions, length = predict_best(ensemble, graph, query, everyone, top)
+        predictions, length = _shortlisted(ensemble, graph, query, cheap, everyone, top)
         [scores] = total(ensemble.contributions(predictions, graph, query))
         wanted = int((scores >= scores[answer]).sum()) + PAST_THE_ANSWER
         if length is None or wanted <= top:
