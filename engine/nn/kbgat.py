@@ -28,7 +28,7 @@ class Wiring:
         self.centre = centre
         self.two_hop = (relations[:, 1] >= 0).nonzero()[:, 0]
         # Rows of one table, which holds the entities and then the relations.
-        self.neighbour, self.relation = neighbour, relations[:, 0] + num_entities
+        self.neighbour, self.relation = neighbour, relations[:, 0].int() + num_entities
         self.second_relation = relations[self.two_hop, 1] + num_entities
         self.pattern = Pattern(
             self.for_each_term(centre),

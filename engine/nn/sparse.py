@@ -39,9 +39,14 @@ class Pattern:
         self.shape = shape
         keys = row * shape[1] + column
         found = (keys if keys.is_cuda else keys.cpu()).unique(return_inverse=True)  # MPS errs above 2²⁴
-        cells, self.cell_of = (part.to(keys.device) for part in found)
-        self.row, self.column = cells // shape[1], cells % shape[1]
-        self.starts = segment_starts(self.row, shape[0])
+        cells, cell_of = (part.to(keys.device) for part in found)
+        # In 32 bits, since these are the longest tables that a training keeps.
+        self.cell_of, self.row, self.column = (
+            cell_of.int(),
+            (cells // shape[1]).int(),
+            (cells % shape[1]).int(),
+        )
+        self.starts = segment_starts(self.row, shape[0]).int()
 
     def times(self, values: Tensor, table: Tensor) -> Tensor:
         """Multiply by a table. values: [terms]; table: [columns, width]. Returns [rows, width]."""
@@ -57,7 +62,7 @@ class Pattern:
     def by_column(self) -> tuple[Tensor, Tensor, Tensor]:
         """The cells in the order of their columns, those cells' rows, and where each column starts."""
         column, order = self.column.sort(stable=True)
-        return order, self.row[order], segment_starts(column, self.shape[1])
+        return order.int(), self.row[order], segment_starts(column, self.shape[1]).int()
 
 
 class _TableGradient(torch.autograd.Function):

@@ -53,7 +53,7 @@ class NeighbourSamples:
         self.num_facts, self.wirings = num_facts, [graph.wiring for graph in graphs]
         # A one-hop edge's absent second fact, -1, becomes a spare last place that is never hidden.
         self.facts = [
-            torch.as_tensor(graph.edges.facts.T % (num_facts + 1), device=whole.device).contiguous()
+            torch.as_tensor(graph.edges.facts.T % (num_facts + 1), device=whole.device).int().contiguous()
             for graph in graphs
         ]
 
