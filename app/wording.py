@@ -219,6 +219,8 @@ def _fitting(label: str, width: int) -> int:
 
 
 def size(data: Report | types.Summary | types.ImportedGraph) -> str:
+    if not data.triples:  # tables of records need none
+        return f"{data.entities:,} entities"
     return f"{data.entities:,} entities, {count(data.relations, 'relation')}, {count(data.triples, 'fact')}"
 
 

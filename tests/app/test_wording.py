@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from graphs import BRIEF, TINY, write_rows
+from graphs import BRIEF, TINY, two_shops, write_rows
 
 from linklens import engine
 from linklens.app import wording
@@ -22,6 +22,10 @@ def test_the_first_suggestion_is_called_so_though_known_facts_stand_before_it(de
     assert wording.standing(suggested).startswith("Rank 6 (#1 among suggestions) by Combined")
     assert wording.before_and_after(None, suggested).startswith("rank 6 (#1 among suggestions), score")
     assert "suggestions" not in wording.standing(known)
+
+
+def test_tables_of_records_are_not_said_to_have_no_facts():
+    assert wording.size(engine.inspect(*two_shops(20, 10)[:2], attribute=["name", "title"])) == "40 entities"
 
 
 def test_a_part_that_is_larger_than_the_score_stands_in_a_sum_with_its_sign():

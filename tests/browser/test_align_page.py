@@ -100,7 +100,7 @@ def test_each_key_stores_its_decision_before_the_next_card_and_z_takes_it_back(a
     key(page, "s")
     expect(source(page)).not_to_have_text(card.label)
     expect(
-        page.get_by_text("1 accepted, 0 in bulk, 1 with no counterpart. 1 unsure, 1 rejected.")
+        page.get_by_text("So far: 1 accepted, 1 with no counterpart, 1 unsure, 1 rejected.")
     ).to_be_visible()
     for _ in range(4):
         key(page, "z")

@@ -16,6 +16,7 @@ ORDERS = {
     "By status": (["status", "confidence"], [True, False]),
     "Conflicts first": (["conflict", "target", "confidence"], [False, True, False]),
 }
+SEEDS = "A seed is a pair that the model was given in training. Seeds are listed only if you ask for them."
 
 
 def tab(review: Review) -> None:
@@ -24,7 +25,9 @@ def tab(review: Review) -> None:
         typed = st.text_input(
             "Search", type="search", live=True, placeholder="Search either side", label_visibility="collapsed"
         )
-        statuses = st.pills("Status", STATUSES, selection_mode="multi", format_func=str.capitalize, wrap=True)
+        statuses = st.pills(
+            "Status", STATUSES, selection_mode="multi", format_func=str.capitalize, wrap=True, help=SEEDS
+        )
         low, high = st.slider("Confidence", 0, 100, (0, 100), format="%d%%")
         conflicts_only = st.toggle("Conflicts only")
         order = st.selectbox("Order", list(ORDERS), label_visibility="collapsed")
@@ -75,8 +78,8 @@ def tab(review: Review) -> None:
                 text.entry(match.source_label, match.target_label)
         with st.container(horizontal=True, vertical_alignment="center"):
             lacking = (table.target == "").sum()
-            counts = f"{len(table):,} listed, of which {lacking:,} have no counterpart, or probably none."
-            text.line(f"{counts} Choose one to review it.", "note")
+            unmatched = f", {lacking:,} of them with no likely counterpart" if lacking else ""
+            text.line(f"{len(table):,} listed{unmatched}. Choose one to review it.", "note")
             saved = review.saved
             st.download_button(
                 "Download the model's matches",

@@ -136,7 +136,7 @@ def _row(card: Card, candidate: CardCandidate, key: int | None) -> dict[str, obj
 
 def _status(card: Card, target: str | None) -> str:
     if card.status == results.SEED:
-        return "A seed"
+        return "A seed: the model was given this pair"
     made = card.standing.outcome or card.standing.on(target)
     return f"Saved as {questions.signature(made)}" if made else ""
 

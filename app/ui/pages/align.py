@@ -36,12 +36,16 @@ with heading:
     st.title("Align", anchor=False)
     counts, rejected = review.counts()
     done = sum(counts[status] for status in (ACCEPTED, IN_BULK, NO_COUNTERPART))
-    text.line(
-        f"{done:,} of {counts.total() - counts[SEED]:,} settled: {counts[ACCEPTED]:,} "
-        f"accepted, {counts[IN_BULK]:,} in bulk, {counts[NO_COUNTERPART]:,} with no "
-        f"counterpart. {counts[UNSURE]:,} unsure, {rejected:,} rejected.",
-        "note",
-    )
+    verdicts = {
+        "accepted": counts[ACCEPTED],
+        "in bulk": counts[IN_BULK],
+        "with no counterpart": counts[NO_COUNTERPART],
+        "unsure": counts[UNSURE],
+        "rejected": rejected,
+    }
+    settled = f"{done:,} of {counts.total() - counts[SEED]:,} settled."
+    so_far = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.items() if count)
+    text.line(f"{settled} So far: {so_far}." if so_far else settled, "note")
 
 if withdrawn := review.withdrawn_seeds():
     text.line(

@@ -7,6 +7,7 @@ import numpy as np
 from ...graph.edges import NONE, is_backwards, undirected
 from ...predictor import share_in_words
 from ..evidence.reasons import path_in_words, rule_in_words
+from ..evidence.sentences import walk_in_words
 from .features import End, Testimony
 
 Reason = tuple[float, str]  # how much it tells, in log odds, and the words
@@ -84,13 +85,12 @@ def _by_peers(end: End, at: int, sign: int) -> Reason:
     if not len(own := np.flatnonzero(votes.fact == at)):
         return 0, ""
     best = own[(sign * votes.surprise[own]).argmax()]
-    edge, agreeing = votes.edge[best], int(votes.agreeing[best])
-    clue = _fact(end, None, index.relation[edge], index.edges.neighbour[edge])
-    verb, claim = "have" if agreeing > 1 else "has", _fact(end, None, end.relation, end.answer[at])
-    overall = share_in_words(end.base_rate[at])
+    clue, agreeing = walk_in_words(index, votes.edge[[best]]), int(votes.agreeing[best])
+    given, answer, peers = _label(end, end.given[at]), _label(end, end.answer[at]), int(votes.peers[best])
     return float(sign * votes.surprise[best]), (
-        f"{_label(end, end.given[at])} shares “{clue}” with {int(votes.peers[best]):,} more. "
-        f"Of those, {agreeing or 'none'} {verb} “{claim}”, against {overall} overall."
+        f"{clue}. That also holds for {peers:,} besides {given}, and {agreeing or 'none'} of them "
+        f"{'have' if agreeing > 1 else 'has'} such a fact with {answer}. "
+        f"Overall, {share_in_words(end.base_rate[at])} do."
     )
 
 
@@ -108,8 +108,7 @@ def _label(end: End, entity: int) -> str:
     return end.evidence.view.graph.entities.labels[entity]
 
 
-def _fact(end: End, given: int | None, relation: int, answer: int) -> str:
-    """With no given entity, it is half a fact, such as "in country → Norway"."""
+def _fact(end: End, given: int, relation: int, answer: int) -> str:
     link = end.evidence.view.graph.relations.labels[undirected(relation)]
-    parts = [*([] if given is None else [_label(end, given)]), link, _label(end, answer)]
+    parts = [_label(end, given), link, _label(end, answer)]
     return " → ".join(parts[::-1] if is_backwards(relation) else parts)

@@ -49,6 +49,14 @@ def test_planted_errors_come_first_each_with_a_reason_and_the_right_tail(model):
     assert ids(engine.check(model, relation="has food", top=1).facts) == [WRONG[1]]
 
 
+def test_a_reason_from_peers_is_written_in_whole_facts(demo):
+    rows = engine.check(demo["kbgat"], relation="written in", top=10).facts
+    assert next(row.reason for row in rows if row.head == "Kachin") == (
+        "Kachin is in language family Sino-Tibetan languages. That also holds for 16 besides Kachin, "
+        "and 1 of them has such a fact with Latin script. Overall, 71% do."
+    )
+
+
 def test_a_fact_is_judged_as_if_the_graph_lacked_it(model):
     predictor = predictor_of(model)
     rulebook, graph = rulebook_of(predictor.ensemble.scorers), predictor.graph

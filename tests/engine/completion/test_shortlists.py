@@ -19,12 +19,12 @@ def standings(rows):
 
 
 @pytest.mark.parametrize("references", [LANGUAGES, NEIGHBOURS])
-@pytest.mark.parametrize("new_only", [False, True])
-def test_a_taught_relations_top_ten_are_those_of_the_full_ranking(demo, references, new_only):
+@pytest.mark.parametrize("limits", [{"type": "any"}, {"new_only": True}])
+def test_a_taught_relations_top_ten_are_those_of_the_full_ranking(demo, references, limits):
     for head in ("Brazil", "Nepal", "Zulu"):
-        asked = {"head": head, "references": references, "new_only": new_only}
+        asked = {"head": head, "references": references} | limits
         quick, full = (engine.complete(demo["fsrl"], **asked, top=top).completions for top in (10, 0))
-        assert quick[0].shortlist < len(full) / 4
+        assert quick[0].shortlist < demo["fsrl"].summary.entities / 4
         assert full[0].shortlist is None
         assert [(row.tail, row.rank, row.ranks["evidence"], row.score) for row in quick] == standings(
             full[:10]
@@ -47,7 +47,7 @@ def test_the_shortlist_grows_where_fsrl_outweighs_the_evidence(demo, monkeypatch
 @pytest.mark.parametrize("rank", [1, 25, 400])
 def test_an_explanation_gives_the_rank_and_the_rivals_of_the_full_ranking(demo, rank):
     asked = {"head": "Nepal", "references": NEIGHBOURS}
-    full = engine.complete(demo["fsrl"], **asked, top=0).completions
+    full = engine.complete(demo["fsrl"], **asked, top=0, type="any").completions
     explained = engine.explain(demo["fsrl"], **asked, tail=full[rank - 1].tail, top=1)
     assert explained.rank == rank
     for rival in explained.rivals:
