@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Locator, expect, sync_playwright
 from serving import running_app
 
 from linklens.engine.store.database import Database
@@ -31,7 +31,9 @@ def chromium(playwright):
 
 
 def firefox(playwright):
-    """Debian's own build, through WebDriver BiDi."""
+    """Debian's own build, through WebDriver BiDi. There React does not notice what `fill` writes."""
+    typing = "(box, text) => { box.focus(); box.select(); document.execCommand('insertText', false, text) }"
+    Locator.fill = lambda box, text: box.evaluate(typing, text)
     return playwright.firefox.launch(channel="moz-firefox", executable_path=shutil.which("firefox-esr"))
 
 

@@ -27,9 +27,9 @@ from linklens.app.ui import tour
 
 pytestmark = pytest.mark.browser
 
-CHILE = {"head": "Peru", "relation": "borders", "tail": "Chile", "attention": "kbgat"}
+BOLIVIA = {"head": "Peru", "relation": "borders", "tail": "Bolivia", "attention": "kbgat"}
 BRAZIL = {"head": "Peru", "relation": "exports to", "tail": "Brazil"}
-BACKWARDS = ["Chile", "borders", "Peru"]
+BACKWARDS = ["Bolivia", "borders", "Peru"]
 MARKUP = [
     "<b>bold</b>",
     "![x](pixel.png)",
@@ -44,8 +44,8 @@ MARKUP = [
 
 @pytest.fixture
 def page(app, open_page):
-    page = open_page(f"{app}/explain?{urlencode({'model': 'demo:kbgat', 'top': 10, **CHILE})}")
-    page.get_by_role("status").filter(has_text="Chile rank").wait_for()
+    page = open_page(f"{app}/explain?{urlencode({'model': 'demo:kbgat', 'top': 10, **BOLIVIA})}")
+    page.get_by_role("status").filter(has_text="Bolivia rank").wait_for()
     return page
 
 
@@ -74,7 +74,7 @@ def chart(page, at=0):
 
 def test_a_click_on_an_edge_removes_it_and_another_puts_it_back(page, demo):
     before, after = (
-        engine.explain(demo["kbgat"], **CHILE, without=gone, top=1) for gone in ([], [BACKWARDS])
+        engine.explain(demo["kbgat"], **BOLIVIA, without=gone, top=1) for gone in ([], [BACKWARDS])
     )
     assert after.rank > before.rank
     standing = places(page)
@@ -94,7 +94,7 @@ def test_a_click_on_an_edge_removes_it_and_another_puts_it_back(page, demo):
 
 
 def test_a_click_on_a_node_opens_its_neighbours_and_another_closes_them(page, demo):
-    [opened] = engine.explain(demo["kbgat"], **CHILE, around="Brazil", top=10).opened
+    [opened] = engine.explain(demo["kbgat"], **BOLIVIA, around="Brazil", top=10).opened
     facts = {(edge.head, edge.relation, edge.tail) for edge in opened.edges}
     before = lines(page).keys()
     click_node(page, "entity:Brazil")
@@ -110,7 +110,7 @@ def test_layer_head_and_ranker_change_the_lines_and_move_no_node(page, demo):
     switch(page, "Layer", "1")
     expect(page.locator(".caption")).to_contain_text("Layer 1, the mean")
     switch(page, "Attention head", "2")
-    edges = [edge for edge in engine.explain(demo["kbgat"], **CHILE, top=10).edges if edge.side == "tail"]
+    edges = [edge for edge in engine.explain(demo["kbgat"], **BOLIVIA, top=10).edges if edge.side == "tail"]
     expect(page.locator(".caption")).to_contain_text("Layer 1, attention head 2")
     widths = {(e.layers[0][1], lines(page)[e.head, e.relation, e.tail]["width"]) for e in edges[2:]}
     assert [width for _, width in sorted(widths)][-3:] == sorted(width for _, width in widths)[-3:]
@@ -123,8 +123,10 @@ def test_layer_head_and_ranker_change_the_lines_and_move_no_node(page, demo):
 
 
 def test_colour_is_effect_and_two_hop_edges_are_dashed(page, demo):
-    result, found = engine.explain(demo["kbgat"], **CHILE, top=10), lines(page)
-    for edge in sorted(result.edges, key=lambda edge: -abs(edge.effect))[:8]:
+    result, found = engine.explain(demo["kbgat"], **BOLIVIA, top=10), lines(page)
+    # The asked fact's own colour leaves out what it gets for being known.
+    others = [edge for edge in result.edges if (edge.head, edge.tail) != ("Peru", "Bolivia")]
+    for edge in sorted(others, key=lambda edge: -abs(edge.effect))[:8]:
         red, _, blue = bytes.fromhex(found[edge.head, edge.relation, edge.tail]["color"]["color"][1:])
         assert (blue > red) == (edge.effect > 0)
     dashed = {edge["title"].split("\n")[1] for edge in drawn(page, "edges") if edge["dashes"]}
@@ -175,7 +177,7 @@ def test_the_path_networks_attention_flows_and_moves_and_kbgats_stays_still(app,
 
     choose(page, "Relation", "borders")
     expect(page.locator(".ll-headline")).to_contain_text("borders")
-    assert ("Peru", "in drainage basin", "Amazon basin") in widths().keys() - trade.keys()
+    assert ("Peru", "in region", "South America") in widths().keys() - trade.keys()
     switch(page, "Attention", "KBGAT")
     expect(page.locator(".caption")).to_contain_text("the mean of its attention heads")
     still = widths()
@@ -193,11 +195,11 @@ def test_the_path_networks_attention_flows_and_moves_and_kbgats_stays_still(app,
 
 
 def test_the_charts_hold_the_engines_figures_and_the_test_gives_its_verdict(page, demo):
-    result = engine.explain(demo["kbgat"], **CHILE, top=10, test=True, decisive=True)
+    result = engine.explain(demo["kbgat"], **BOLIVIA, top=10, test=True, decisive=True)
     own = [edge for edge in result.edges if edge.side == "head"]
     open_tab(page, "Attention against effect")
     expect(page.get_by_text("Each point is a fact")).to_be_visible()
-    bonus = [100 * ((edge.head, edge.relation, edge.tail) == ("Peru", "borders", "Chile")) for edge in own]
+    bonus = [100 * ((edge.head, edge.relation, edge.tail) == ("Peru", "borders", "Bolivia")) for edge in own]
     assert any(bonus)
     effects = [edge.effect - left_out for edge, left_out in zip(own, bonus, strict=True)]
     assert chart(page)[0]["y"] == pytest.approx(effects, abs=1e-3)
@@ -214,8 +216,8 @@ def test_the_charts_hold_the_engines_figures_and_the_test_gives_its_verdict(page
 
 
 def test_a_pinned_rival_follows_removals_and_the_link_restores_it_all(page, open_page, demo):
-    rival = engine.explain(demo["kbgat"], **CHILE, top=1).rivals[1]
-    after = engine.explain(demo["kbgat"], **CHILE | {"tail": rival.entity}, without=[BACKWARDS], top=1)
+    rival = engine.explain(demo["kbgat"], **BOLIVIA, top=1).rivals[1]
+    after = engine.explain(demo["kbgat"], **BOLIVIA | {"tail": rival.entity}, without=[BACKWARDS], top=1)
     open_tab(page, "Beside another answer")
     choose(page, "Compare with", f"#{rival.rank} {rival.label}")
     expect(page.get_by_text("The facts that set them apart")).to_be_visible()

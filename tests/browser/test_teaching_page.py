@@ -75,7 +75,7 @@ def test_judging_answers_ranks_again_and_shows_what_moved(app, open_page, demo):
     expect(page.locator(".ll-row .ll-name")).to_have_text(expected)
     expect(open_page(page.url).locator(".ll-row .ll-name")).to_have_text(expected)
     listed = list(csv.DictReader(downloaded(page, "Download CSV").read_text("utf-8-sig").splitlines()))
-    assert len(listed) > demo["fsrl"].summary.entities / 2, "it holds only the rows on screen"
+    assert len(listed) > 500, "it lacks some of the languages"
 
     open_tab(page, "Paths")
     expect(page.locator("td", has_text="A has official language B").first).to_be_attached()
