@@ -85,8 +85,7 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
             scorers, learned.weights, learned.known_first, learned.weights_for_new, learned.first_new
         )
         self.evidence = evidence_scorer(scorers)
-        self.checker_weights = cached(self._checker_weights, 1)
-        self._confidence_features = cached(self._describe_confidence, RELATIONS_KEPT)
+        self.original: CompletionPredictor | None = None  # whose checker a changed graph's predictor borrows
 
     @classmethod
     def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self:
@@ -119,11 +118,12 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
 
     @cached_property
     def checker(self) -> Checker | None:
-        if (weights := self.checker_weights()) is None:
+        if (weights := (self.original or self).checker_weights) is None:
             return None
         return Checker(weights, Witnesses(self.view, rulebook_of(self.ensemble.scorers)), self.device)
 
-    def _checker_weights(self) -> Weights | None:
+    @cached_property
+    def checker_weights(self) -> Weights | None:
         """A checkpoint of 0.1.0 has none, but it holds all that one is trained on."""
         if self.learned.checker:
             return self.learned.checker
@@ -261,7 +261,8 @@ class CompletionPredictor(Predictor[Scorer | Ensemble]):
     def confidence_features(self, query: Query) -> ConfidenceFeatures:
         return self._confidence_features(query.about())
 
-    def _describe_confidence(self, query: Query) -> ConfidenceFeatures:
+    @cached(RELATIONS_KEPT)
+    def _confidence_features(self, query: Query) -> ConfidenceFeatures:
         return COMPLETION_MODELS[self.name].confidence(self.ensemble, self.view, query)
 
     def odds(self, query: Query, scores: Mapping[str, Tensor], answers: Tensor) -> dict[str, Vectors]:

@@ -38,7 +38,7 @@ def reading(old: CompletionPredictor, graph: Graph) -> CompletionPredictor:
     new = CompletionPredictor(name, graph, learned, old.settings, old.device)
     new.view = view
     if learned.checker is None:  # so that one is trained once, and not after every verdict
-        new.checker_weights = old.checker_weights
+        new.original = old.original or old
     return new
 
 

@@ -167,11 +167,10 @@ class Workbench:
         anchors = predictor.learned.evidence.neighbours.anchors
         self._gains = Gains(predictor.nmn.structure, anchors, self.candidates)
         predictor.learned.evidence.features(self.pairs[:1])  # builds its tables now, and not amid a review
-        self.under = cached(self._under, BOARDS_KEPT)
 
     @cached_property
     def untouched(self) -> "Board":
-        return self._under(LogState())
+        return self.under(LogState())
 
     def scored(self, sources: Numbers, targets: Numbers) -> tuple[Vectors, dict[str, Vectors]]:
         """The scores before competition, and their parts if the ranker has any."""
@@ -181,7 +180,8 @@ class Workbench:
         del parts["rivals"]
         return np.sum(list(parts.values()), axis=0), parts
 
-    def _under(self, state: LogState) -> "Board":
+    @cached(BOARDS_KEPT)
+    def under(self, state: LogState) -> "Board":
         decided, sources = Decided.of(self.pair, state), self.sources
         is_out = decided.is_taken(self.pairs) | are_among(self.pairs, decided.rejected)
         is_out = is_out.reshape(self.candidates.shape)

@@ -36,7 +36,6 @@ class EvidenceScorer(Scorer):
         super().__init__(device)
         self.features, self.weigher = weights.features, Weigher(dict.fromkeys(weights.features, 0.0))
         load_network(self.weigher, weights, 0, device)
-        self._gathered = cached(self._gather, QUERIES_KEPT)
 
     @classmethod
     def restore(cls, weights: Weights, setup: Setup) -> "EvidenceScorer":
@@ -65,6 +64,10 @@ class EvidenceScorer(Scorer):
 
     def rules(self, graph: GraphView, query: Query) -> list[Rule]:
         return rules_in_words(graph.graph, self.evidence(graph, query), query.for_heads)
+
+    @cached(QUERIES_KEPT)
+    def _gathered(self, graph: GraphView, query: Query) -> Evidence:
+        return self._gather(graph, query)
 
     @abstractmethod
     def _gather(self, graph: GraphView, query: Query) -> Evidence: ...

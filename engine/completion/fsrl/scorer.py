@@ -33,7 +33,6 @@ class FsrlScorer(Scorer):
     def __init__(self, network: FSRL, settings: FewShotSettings, device: torch.device) -> None:
         super().__init__(device)
         self.network, self.settings = network, settings
-        self._intact = cached(self._encode_all, 2)  # the graph that answers read, and one other
 
     @classmethod
     def train(cls, training: Training) -> Weights:
@@ -90,7 +89,8 @@ class FsrlScorer(Scorer):
             vectors[self._tensor(stale)] = self.network.neighbours(around)[0]
         return vectors
 
-    def _encode_all(self, index: GraphIndex) -> tuple[NeighbourTable, Tensor]:
+    @cached(2)  # the graph that answers read, and one other
+    def _intact(self, index: GraphIndex) -> tuple[NeighbourTable, Tensor]:
         table = NeighbourTable(index, self.settings.neighbours, self.device)
         floats_each = 6 * table.facts.shape[1] * self.settings.dim
         blocks = torch.arange(index.size, device=self.device).split(

@@ -102,8 +102,6 @@ class Encoded(NamedTuple):
 class EncodedGraph:
     def __init__(self, network: KBGAT, messages: MessageGraph) -> None:
         self.network, self.messages = network, messages
-        # Both decoders ask about the same removals.
-        self._reduced, self.few = cached(self._encode, 2), cached(self._few, BLOCKS_KEPT)
 
     @cached_property
     def intact(self) -> Encoding:
@@ -112,7 +110,8 @@ class EncodedGraph:
     def without(self, facts: Sequence[int]) -> tuple[Encoding, SortedTails]:
         return self._reduced(tuple(facts)) if facts else self._whole
 
-    def _few(self, entities: tuple[int, ...], removals: tuple[tuple[int, ...], ...]) -> Encoded:
+    @cached(BLOCKS_KEPT)  # both decoders ask about the same removals
+    def few(self, entities: tuple[int, ...], removals: tuple[tuple[int, ...], ...]) -> Encoded:
         """Both layers are run for them, and the first also for the neighbours that lose an edge."""
         network, edges, size = self.network, self.messages.edges, self.messages.sizes[0]
         near, offsets = edges.around(entities).neighbour, size * np.arange(len(removals))
@@ -137,6 +136,10 @@ class EncodedGraph:
     @cached_property
     def _whole(self) -> tuple[Encoding, SortedTails]:
         return self._encode(())
+
+    @cached(2)
+    def _reduced(self, facts: tuple[int, ...]) -> tuple[Encoding, SortedTails]:
+        return self._encode(facts)
 
     def _encode(self, without: Sequence[int]) -> tuple[Encoding, SortedTails]:
         encoding = self.messages.encode(self.network, without)

@@ -47,7 +47,6 @@ class PathScorer(Scorer):
     ) -> None:
         super().__init__(device)
         self.network, self.traits, self.layers, self.edges = network, traits, layers, edges
-        self._everyone = cached(self._describe_everyone, 2)  # the graph that answers read, and one other
 
     @classmethod
     def train(cls, training: Training) -> Weights | None:
@@ -149,7 +148,8 @@ class PathScorer(Scorer):
         )
         return cut, self.network(cut.on(self.device))
 
-    def _describe_everyone(self, graph: GraphView) -> Tensor:
+    @cached(2)  # the graph that answers read, and one other
+    def _everyone(self, graph: GraphView) -> Tensor:
         return self.network.describe(
             Matrix(features_of(graph.relation_counts, self.traits.table), self.device)
         )

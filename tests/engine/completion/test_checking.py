@@ -140,5 +140,6 @@ def test_a_checkpoint_of_the_first_release_is_updated_and_checks_facts():
     old = engine.load(Path(__file__).parents[2] / "releases/0.1.0/workspace/checkpoints/kbgat.lens")
     more = [WRONG[0], ("Zoë", "has town", "town 5"), ("Zoë", "has food", "food 5")]
     updated = engine.update(old, pd.DataFrame(more, columns=["head", "relation", "tail"]), add=True)
+    del old  # the updated model must not need its caller to keep it
     assert WRONG[0] in ids(engine.check(updated, relation="has team", top=1).facts)
     assert engine.complete(updated, head="Zoë", relation="has team").completions[0].tail == "team 5"
