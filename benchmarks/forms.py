@@ -3,7 +3,8 @@
     python -m benchmarks.forms DATA/fb15k-237
 
 Each pair is checked to give the same numbers before it is timed. Then a training step of the default preset
-is timed with each hand-tuned kernel replaced by torch's own. Run it on an idle machine.
+is timed with each hand-tuned kernel replaced by torch's own, and without bfloat16. Run it on an idle
+machine.
 """
 
 import statistics
@@ -78,6 +79,7 @@ def plain_product(pattern: Pattern, values: Tensor, table: Tensor) -> Tensor:
 PLAIN_KERNELS: dict[str, AbstractContextManager[object]] = {
     "dropout": patch("linklens.engine.nn.kbgat.dropout", F.dropout),
     "sparse product": patch.object(Pattern, "times", plain_product),
+    "bfloat16, if the device has it": patch("linklens.engine.training.trainer.has_bfloat16", lambda _: False),
 }
 
 
