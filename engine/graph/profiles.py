@@ -20,6 +20,10 @@ class Profiles:
         """[entities, others]"""
         return self._products(self.rows[entities].toarray(), others)
 
+    def amended(self, entities: Numbers, intact: Vectors) -> Vectors:
+        """`cosines(entities)`, given what they are with no fact hidden."""
+        return intact
+
     def summed_cosines(self, entities: Numbers, weights: Vectors, others: Which = EVERYONE) -> Vectors:
         """[others]: `weights @ cosines(entities, others)`, however many entities there are."""
         return self._products((weights @ self.rows[entities])[None], others)[0]
@@ -40,6 +44,12 @@ class ChangedProfiles(Profiles):
     def __init__(self, rows: sparse.csr_array, intact: Profiles, changed: Numbers) -> None:
         super().__init__(rows)
         self.intact, self.changed = intact, changed
+
+    def amended(self, entities: Numbers, intact: Vectors) -> Vectors:
+        cosines, is_changed = intact.copy(), np.isin(entities, self.changed)
+        cosines[:, self.changed] = self.cosines(entities, self.changed)
+        cosines[is_changed] = self.cosines(entities[is_changed])
+        return cosines
 
     def _products(self, vectors: Vectors, others: Which) -> Vectors:
         if not isinstance(others, slice):

@@ -136,17 +136,17 @@ class GraphView:
 
     def reach(self, starts: Numbers, ends: Which = EVERYONE) -> list[Vectors]:
         """Where a random walk from each start is after one, two and three steps: [starts, ends] each."""
-        degree = self.degree.clip(1)
 
-        def onward(reached: Vectors) -> Vectors:
-            leaving = reached / degree
+        def onward(reached: sparse.csr_array) -> sparse.csr_array:
             # A walk that is back at its start would only repeat the first step.
-            leaving[np.arange(len(starts)), starts] = 0
-            return leaving
+            is_away = reached.indices != starts.repeat(np.diff(reached.indptr))
+            leaving = reached.data * is_away / self.degree[reached.indices].clip(1)
+            return sparse.csr_array((leaving, reached.indices, reached.indptr), reached.shape)
 
-        first = self.adjacency[starts].toarray() / degree[starts, None]
-        second = spread(onward(first), self.adjacency)
-        return [first[:, ends], second[:, ends], self.neighbour_sums(onward(second), ends)]
+        first = sparse.diags_array(1 / self.degree[starts].clip(1)) @ self.adjacency[starts]
+        second = onward(first) @ self.adjacency
+        third = self.neighbour_sums(onward(second).toarray(), ends)
+        return [first[:, ends].toarray(), second[:, ends].toarray(), third]
 
     def neighbour_sums(self, values: Vectors, entities: Which = EVERYONE) -> Vectors:
         """[vectors, all entities] → [vectors, entities]: each one's sum over its neighbours."""

@@ -114,7 +114,7 @@ class ExampleEvidence:
 
     def reading(self, view: GraphView, answers: Which) -> Self:
         """The same over a view with more facts hidden, for these answers alone. The rules stay."""
-        return replace(self, likeness=Likeness(view, self.right, answers))
+        return replace(self, likeness=Likeness(view, self.right, answers, self.likeness))
 
     def backing(self, rule: int) -> str:
         support, confidence = int(self.stats.support[rule]), self.stats.confidence[rule]

@@ -1,5 +1,7 @@
 """How every entity stands to the example pairs: alike, or near. Tables are [examples, entities]."""
 
+from typing import Self
+
 import numpy as np
 
 from ...graph.graph import EVERYONE, Numbers, Vectors, Which
@@ -11,20 +13,33 @@ LIKELY_HEAD_SHARE = 0.6  # of the likeness that the example heads have to each o
 class Likeness:
     """A *profile* table compares entities by their relations, and an *overlap* table by their neighbours."""
 
-    def __init__(self, view: GraphView, examples: Numbers, answers: Which = EVERYONE) -> None:
-        """answers: the only candidates that will be asked about. Others' columns may be left at 0."""
+    head_profile: Vectors
+    head_overlap: Vectors
+    tail_profile: Vectors
+
+    def __init__(
+        self, view: GraphView, examples: Numbers, answers: Which = EVERYONE, intact: Self | None = None
+    ) -> None:
+        """answers: the only candidates that will be asked about. Others' columns may be left at 0.
+
+        intact: the same examples' with no fact hidden, from which most of the cosines can be taken.
+        """
         self.view, self.examples, self._answers = view, examples, answers
         heads, tails = examples.T
-        self.head_profile, self.head_overlap = (
-            view.relation_profiles.cosines(heads),
-            view.neighbour_profiles.cosines(heads),
-        )
-        self.tail_profile = view.relation_profiles.cosines(tails)
-        self.tail_overlap = self._widened(view.neighbour_profiles.cosines(tails, answers))
+        relations, neighbours = view.relation_profiles, view.neighbour_profiles
+        if intact:
+            self.head_profile = relations.amended(heads, intact.head_profile)
+            self.head_overlap = neighbours.amended(heads, intact.head_overlap)
+            self.tail_profile = relations.amended(tails, intact.tail_profile)
+        else:
+            self.head_profile, self.head_overlap = relations.cosines(heads), neighbours.cosines(heads)
+            self.tail_profile = relations.cosines(tails)
+        self.tail_overlap = self._widened(neighbours.cosines(tails, answers))
         self.head_reach, self.tail_reach = (
             list(map(self._widened, view.reach(ends, answers))) for ends in (heads, tails)
         )
-        self.beside_tail_profile = self._around(self.tail_profile**2) / view.degree.clip(1)
+        beside = view.neighbour_sums(self.tail_profile**2, answers) / view.degree[answers].clip(1)
+        self.beside_tail_profile = self._widened(beside)
         # NumPy squares far more quickly than it cubes.
         self.beside_head_profile = self._around(self.head_profile**2 * self.head_profile)
         self.beside_head_overlap = self._around(self.head_overlap)

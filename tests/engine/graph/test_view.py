@@ -29,3 +29,23 @@ def test_the_cosines_follow_the_changed_rows(views, table):
     found = profiles.cosines(np.arange(len(rows)))
     np.testing.assert_allclose(found, rows @ rows.T, atol=1e-5)
     assert not np.allclose(found, intact.cosines(np.arange(len(rows))), atol=1e-5)
+
+
+@pytest.mark.parametrize("table", ["relation_profiles", "neighbour_profiles"])
+def test_cosines_amended_for_the_hidden_facts_are_those_worked_out_afresh(views, table):
+    intact, profiles = (getattr(view, table) for view in views[:2])
+    entities = np.arange(views[0].index.size)[::-1]
+    before = intact.cosines(entities)
+    np.testing.assert_allclose(profiles.amended(entities, before), profiles.cosines(entities), atol=1e-5)
+    np.testing.assert_array_equal(before, intact.cosines(entities))
+
+
+@pytest.mark.parametrize("ends", [slice(None), np.array([7, 2, 7])])
+def test_a_walks_reach_is_that_of_stepping_to_any_neighbour_but_never_on_from_its_start(views, ends):
+    view, starts = views[1], np.array([3, 0, 3, 11])
+    step = view.adjacency.toarray() / view.degree.clip(1)[:, None]
+    away, expected = starts[:, None] != np.arange(view.index.size), step[starts]
+    for found in view.reach(starts, ends):
+        np.testing.assert_allclose(found, expected[:, ends], atol=1e-6)
+        assert found.dtype == np.float32
+        expected = (expected * away) @ step
