@@ -64,14 +64,13 @@ def tab(review: Review) -> None:
             wrap=True,
         )
         if source is not None:
-            with st.container(horizontal=True, horizontal_alignment="right", wrap=False, width=400):
-                search(
-                    "Another target",
-                    targets,
-                    lambda target: url.update(source=source, target=target),
-                    placeholder="Search the whole target graph",
-                    label_visibility="collapsed",
-                )
+            search(
+                "Another target",
+                targets,
+                lambda target: url.update(source=source, target=target),
+                placeholder="Search the whole target graph",
+                label_visibility="collapsed",
+            )
     if listed:
         text.line(f"{len(listed):,} in this queue. {QUEUES[name].holds}", "note")
     if source is None:

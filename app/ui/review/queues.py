@@ -68,11 +68,10 @@ def _queue(review: FactReview, name: str, listed: Sequence[FactIds], bar: DeltaG
             st.button("Go through them again", on_click=passed.clear)
         return
     with bar:
-        with st.container(width=280):
-            hint = "Search for the right one"
-            card.search(
-                "Another object", review.entities, lambda tail: url.update(instead=tail), placeholder=hint
-            )
+        hint = "Search for the right one"
+        card.search(
+            "Another object", review.entities, lambda tail: url.update(instead=tail), placeholder=hint
+        )
         text.line(f"{len(listed):,} in this queue", "note")
     if dealt is None:
         text.line("Someone else has this card open too. S skips to a free one.", "notice")

@@ -69,7 +69,7 @@ def search(label: str, names: Vocabulary, on_choice: Callable[[str], None], **ap
         _count("answers")
         on_choice(name)
 
-    with st.container(key="card-search"):
+    with st.container(key="card-search", horizontal=True, wrap=False, vertical_alignment="bottom", width=400):
         st.session_state["searched"] = pickers.item(label, names, None, choose, **appearance)
 
 
