@@ -32,8 +32,13 @@ def chromium(playwright):
 
 def firefox(playwright):
     """Debian's own build, through WebDriver BiDi. There React does not notice what `fill` writes."""
-    typing = "(box, text) => { box.focus(); box.select(); document.execCommand('insertText', false, text) }"
-    Locator.fill = lambda box, text: box.evaluate(typing, text)
+
+    def fill(box, text):
+        box.page.bring_to_front()  # a tab behind another is not told when a box loses the focus
+        box.click()
+        box.evaluate("(box, text) => { box.select(); document.execCommand('insertText', false, text) }", text)
+
+    Locator.fill = fill
     return playwright.firefox.launch(channel="moz-firefox", executable_path=shutil.which("firefox-esr"))
 
 
