@@ -88,7 +88,7 @@ def test_the_offered_pair_is_judged_or_skipped_and_another_takes_its_place(app, 
     offered = page.locator(".st-key-next-pair .ll-name")
     for button, becomes in (("Skip", None), ("Yes", ".ll-reference"), ("No", ".ll-wrong")):
         pair = offered.inner_text()
-        press(page, button)
+        page.get_by_role("button", name=button, exact=True).click()
         expect(offered).not_to_have_text(pair)
         if becomes:
             expect(page.locator(becomes).last).to_have_text(pair)
@@ -163,3 +163,37 @@ def test_the_later_verdict_stands_under_the_relations_own_name_and_the_link_keep
     )
     press(page, "Delete")
     expect(page.get_by_text("Deleted “trades near”")).to_be_visible()
+
+
+def test_text_typed_just_before_a_press_is_kept_though_the_server_answers_late(app, open_page):
+    page, held = open_page("about:blank"), None
+
+    def relay(socket):
+        socket.connect_to_server().on_message(
+            lambda message: socket.send(message) if held is None else held.append((socket, message))
+        )
+
+    def type_and_press(box, text, button):
+        """The press is sent with the page's old link, after the server has dealt with the text."""
+        nonlocal held
+        box.wait_for()
+        settle(page)
+        held = []
+        box.fill(text)
+        box.blur()
+        while not held:
+            page.wait_for_timeout(100)
+        page.get_by_role("button", name=button, exact=True).click()
+        late, held = held, None
+        for socket, message in late:
+            socket.send(message)
+
+    page.route_web_socket("**/stream", relay)
+    page.goto(f"{app}/complete?model=demo:fsrl&relation=borders&ref_head=Spain&ref_tail=France&given=Peru")
+    open_tab(page, "Run for many")
+    type_and_press(page.get_by_label("Entities to ask about, one on each line"), "France", "Run")
+    expect(page.get_by_text("3 answers for 1 of 1")).to_be_visible()
+    type_and_press(page.get_by_role("textbox", name="Name"), "typed late", "Save")
+    expect(page.get_by_role("button", name="Saved")).to_be_disabled()
+    press(page, "Delete")
+    expect(page.get_by_text("Deleted “typed late”")).to_be_visible()

@@ -36,7 +36,8 @@ def runner(state: CompleteState) -> None:
         if likely:
             label = f"Likely entities, of {len(likely):,}"
             likely = likely[: st.number_input(label, 1, len(likely), len(likely), width=190)]
-        pressed = st.button("Run", type="primary")
+        # A press straight after typing may still bring the old link, which would empty the box.
+        pressed = st.button("Run", type="primary", on_click=_keep_typed)
     given, problems = pasted_entities(typed, state.entities)
     if problems:
         more = f", with {wording.count(len(problems) - 1, 'other')}" if len(problems) > 1 else ""

@@ -57,6 +57,7 @@ def saving(state: CompleteState) -> None:
 
     def save() -> None:
         typed = tidy(st.session_state["name"])
+        url.update(name=typed)  # a press straight after typing may still bring the old link
         # A name typed and a button pressed arrive together, so the button may not have said "Replace".
         if typed in logs.saved_relations(state.dataset) and not (typed == name and name in saved):
             raise LinkLensError(f"{typed!r} is taken.", "Choose another name, or press Replace.")
