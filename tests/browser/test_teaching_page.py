@@ -75,7 +75,9 @@ def test_judging_answers_ranks_again_and_shows_what_moved(app, open_page, demo):
     expect(page.locator(".ll-row .ll-name")).to_have_text(expected)
     expect(open_page(page.url).locator(".ll-row .ll-name")).to_have_text(expected)
     listed = list(csv.DictReader(downloaded(page, "Download CSV").read_text("utf-8-sig").splitlines()))
-    assert len(listed) > 500, "it lacks some of the languages"
+    every = engine.complete(demo["fsrl"], head="Peru", top=0, **taught).completions
+    assert {row["tail"] for row in listed} == {row.tail for row in every if not row.wrong}
+    assert len(listed) > 500
 
     open_tab(page, "Paths")
     expect(page.locator("td", has_text="A has official language B").first).to_be_attached()
@@ -88,7 +90,7 @@ def test_the_offered_pair_is_judged_or_skipped_and_another_takes_its_place(app, 
     offered = page.locator(".st-key-next-pair .ll-name")
     for button, becomes in (("Skip", None), ("Yes", ".ll-reference"), ("No", ".ll-wrong")):
         pair = offered.inner_text()
-        page.get_by_role("button", name=button, exact=True).click()
+        press(page, button)
         expect(offered).not_to_have_text(pair)
         if becomes:
             expect(page.locator(becomes).last).to_have_text(pair)
